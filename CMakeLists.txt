@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(graphmatch VERSION 0.1.0 DESCRIPTION "grep and sed for ML graphs" LANGUAGES CXX)
+
+option(GRAPHMATCH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GRAPHMATCH_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+include(cmake/Embed.cmake)
+
+find_package(absl CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_subdirectory(src)
+
+if(GRAPHMATCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,24 @@
+# The settings that every target of the project shares.
+function(graphmatch_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
+  # Options structs are filled with designated initialisers, which leave fields out on purpose.
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition
+    $<$<BOOL:${GRAPHMATCH_WERROR}>:-Werror>)
+endfunction()
+
+# graphmatch_layer(<folder> [SOURCES <generated>...] [LINK <library>...])
+# Compiles src/<folder>/*.cpp as the object library gm_<last part of folder>.
+function(graphmatch_layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  cmake_path(GET folder FILENAME name)
+  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp")
+  if(NOT sources)
+    return()
+  endif()
+  add_library(gm_${name} OBJECT ${sources} ${arg_SOURCES})
+  graphmatch_configure(gm_${name})
+  target_include_directories(gm_${name} PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(gm_${name} PRIVATE ${GRAPHMATCH_ABSEIL} ${arg_LINK})
+endfunction()

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// Bounds on what a reader or the matcher accepts. Each is far above what real models need; input that passes one is
+/// refused with an error that names the bound.
+namespace graphmatch::limits {
+
+/// Depth of graphs within graphs.
+inline constexpr int kGraphNesting = 64;
+
+/// Depth of lists, expressions, pickled containers and module scopes.
+inline constexpr int kTermNesting = 200;
+
+/// Dimensions of one tensor.
+inline constexpr size_t kRank = 64;
+
+/// Nodes of one model, nested graphs included.
+inline constexpr size_t kNodes = 20'000'000;
+
+/// Size to which a compressed entry that is parsed, such as a graph or a pickle, may inflate.
+inline constexpr uint64_t kInflatedBytes = uint64_t{512} << 20;
+
+/// Calls in one pattern or replacement, after fragments are inlined.
+inline constexpr size_t kPatternCalls = 10'000;
+
+/// Matcher steps that one sweep may take: this many, plus kMatchStepsPerNode for each node of the graph.
+inline constexpr uint64_t kMatchSteps = 20'000'000;
+inline constexpr uint64_t kMatchStepsPerNode = 2'000;
+
+/// Elements of one tensor that a rule computes.
+inline constexpr int64_t kComputedElements = int64_t{1} << 31;
+
+}  // namespace graphmatch::limits

@@ -1,0 +1,55 @@
+set(GRAPHMATCH_ABSEIL
+  absl::status absl::statusor absl::strings absl::flat_hash_map absl::flat_hash_set absl::node_hash_set
+  absl::inlined_vector)
+
+file(GLOB signature_tables CONFIGURE_DEPENDS ops/tables/*.txt)
+if(signature_tables)
+  set(embedded_tables "${CMAKE_CURRENT_BINARY_DIR}/signature_tables.cpp")
+  graphmatch_embed("${embedded_tables}" signatureTables ${signature_tables})
+endif()
+file(GLOB rule_files CONFIGURE_DEPENDS rules/*.txt)
+if(rule_files)
+  set(embedded_rules "${CMAKE_CURRENT_BINARY_DIR}/rule_files.cpp")
+  graphmatch_embed("${embedded_rules}" ruleFiles ${rule_files})
+endif()
+
+graphmatch_layer(base LINK ZLIB::ZLIB)
+graphmatch_layer(ir)
+graphmatch_layer(ops SOURCES ${embedded_tables})
+graphmatch_layer(pattern)
+graphmatch_layer(text)
+graphmatch_layer(match)
+graphmatch_layer(rewrite)
+graphmatch_layer(rules SOURCES ${embedded_rules})
+graphmatch_layer(subgraph LINK nlohmann_json::nlohmann_json)
+graphmatch_layer(formats/pt2 LINK simdjson::simdjson ZLIB::ZLIB)
+graphmatch_layer(formats/tnn)
+graphmatch_layer(formats/explorer)
+graphmatch_layer(formats/dot)
+graphmatch_layer(io)
+
+# Everything that does not need Protobuf.
+add_library(graphmatch_core)
+add_library(graphmatch::core ALIAS graphmatch_core)
+graphmatch_configure(graphmatch_core)
+foreach(layer base ir ops pattern text match rewrite rules subgraph pt2 tnn explorer dot)
+  if(TARGET gm_${layer})
+    target_sources(graphmatch_core PRIVATE $<TARGET_OBJECTS:gm_${layer}>)
+  endif()
+endforeach()
+target_include_directories(graphmatch_core PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(graphmatch_core
+  PUBLIC ${GRAPHMATCH_ABSEIL}
+  PRIVATE ZLIB::ZLIB simdjson::simdjson ${CMAKE_DL_LIBS})
+
+# The core with ONNX, and the entry points that choose among all formats.
+add_library(graphmatch version.cpp)
+add_library(graphmatch::graphmatch ALIAS graphmatch)
+graphmatch_configure(graphmatch)
+target_compile_definitions(graphmatch PRIVATE GRAPHMATCH_VERSION="${PROJECT_VERSION}")
+target_link_libraries(graphmatch PUBLIC graphmatch_core)
+if(TARGET gm_io)
+  target_sources(graphmatch PRIVATE $<TARGET_OBJECTS:gm_io>)
+endif()
+include(../cmake/Onnx.cmake OPTIONAL)

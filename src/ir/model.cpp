@@ -1,0 +1,104 @@
+#include "graphmatch/ir/model.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/status.h"
+#include "ir/model_store.h"
+
+namespace graphmatch {
+namespace {
+
+UniqueNames namesIn(const std::vector<Graph*>& graphs) {
+  UniqueNames names;
+  for (const Graph* graph : graphs) {
+    for (const Value* input : graph->inputs()) {
+      names.reserve(input->name());
+      names.reserve(input->stored().key);
+    }
+    for (const Node* node : graph->nodes()) {
+      names.reserve(node->name());
+      for (const Value* result : node->results()) names.reserve(result->name());
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string_view nameOf(Format format) {
+  constexpr std::array<std::string_view, 6> kNames = {"text", "pt2", "onnx", "tnnproto", "json", "dot"};
+  return kNames[static_cast<size_t>(format)];
+}
+
+std::string_view nameOf(Dialect dialect) {
+  constexpr std::array<std::string_view, 4> kNames = {"generic", "aten", "onnx", "tnn"};
+  return kNames[static_cast<size_t>(dialect)];
+}
+
+Model::Model(Graph* main) : store_(std::make_unique<ModelStore>()), main_(main) {}
+
+Model::Model() : Model(nullptr) { main_ = &createGraph(""); }
+
+Model::~Model() = default;
+
+Graph& Model::createGraph(std::string_view name, std::string_view source) {
+  return *store_->graphs.emplace_back(new Graph(*this, intern(name), source));
+}
+
+std::vector<Graph*> Model::graphs(bool withBodies) const {
+  std::vector<Graph*> all = graphsWithin(*main_, withBodies);
+  for (const Graph* function : functions_) {
+    const std::vector<Graph*> more = graphsWithin(*function, withBodies);
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  return all;
+}
+
+size_t Model::nodeCount() const {
+  size_t count = 0;
+  for (const Graph* graph : graphs(false)) count += graph->size();
+  return count;
+}
+
+size_t Model::nodeIdLimit() const { return store_->nodeCount; }
+size_t Model::valueIdLimit() const { return store_->valueCount; }
+size_t Model::opIdLimit() const { return store_->ops.size(); }
+std::string_view Model::opName(uint32_t opId) const { return *store_->ops[opId]; }
+
+std::string_view Model::intern(std::string_view text) { return *store_->intern(text); }
+
+const Type* Model::intern(const Type& type) { return &*store_->types.insert(type).first; }
+
+const Scope* Model::intern(const Scope& scope) {
+  const Scope own{scope.parent, intern(scope.path), intern(scope.className), intern(scope.call)};
+  const Scope*& known = store_->scopes[{own.parent, own.path.data(), own.className.data(), own.call.data()}];
+  if (!known) known = new (store_->arena.allocate<Scope>()) Scope(own);
+  return known;
+}
+
+const Origin* Model::intern(const Origin& origin) {
+  return new (store_->arena.allocate<Origin>()) Origin{origin.scope, intern(origin.sourceLine), origin.metadata};
+}
+
+std::string_view Model::keep(Bytes bytes) { return store_->kept.emplace_back(std::move(bytes)).view(); }
+
+std::string_view Model::freshName(std::string_view hint) {
+  if (!store_->usedNames) store_->usedNames = namesIn(graphs());
+  return store_->arena.copy(store_->usedNames->claim(hint.empty() ? "v" : hint));
+}
+
+void Model::markUnedited() {
+  for (Graph* graph : graphs()) graph->markUnedited();
+}
+
+bool Model::edited() const {
+  return main_->edited() || std::any_of(functions_.begin(), functions_.end(), std::mem_fn(&Graph::edited));
+}
+
+absl::Status Model::verify() const {
+  for (const Graph* function : functions_) GM_RETURN_IF_ERROR(function->verify());
+  return main_->verify();
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,50 @@
+#include "ir/names.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace graphmatch {
+namespace {
+
+/// The values of `graph`, those with the best right to their names first.
+std::vector<const Value*> byRightToName(const Graph& graph) {
+  const std::vector<Value*> inputs = graph.inputs();
+  std::vector<const Value*> values(inputs.begin(), inputs.end());
+  for (const Node* node : graph.nodes()) values.insert(values.end(), node->results().begin(), node->results().end());
+  const absl::flat_hash_set<const Value*> outputs(graph.outputs().begin(), graph.outputs().end());
+  std::stable_partition(values.begin() + std::ssize(inputs), values.end(),
+                        [&](const Value* value) { return outputs.contains(value); });
+  std::stable_partition(values.begin(), values.end(), [](const Value* value) { return !value->edited(); });
+  return values;
+}
+
+}  // namespace
+
+std::string UniqueNames::claim(std::string_view hint) {
+  std::string name(hint);
+  if (reserve(name)) return name;
+  uint64_t& suffix = lastSuffix_[name];
+  do {
+    name = cat(hint, '_', ++suffix);
+  } while (!reserve(name));
+  return name;
+}
+
+ValueNames::ValueNames(const Graph& graph, UniqueNames& taken, const Legalise& legalise) {
+  const auto legal = [&](std::string_view name) { return legalise ? legalise(name) : std::string(name); };
+  std::vector<const Value*> displaced;
+  for (const Value* value : byRightToName(graph)) {
+    const std::string_view name = value->name();
+    if (name.empty() || legal(name) != name || !taken.reserve(name)) displaced.push_back(value);
+  }
+  for (const Value* value : displaced)
+    renamed_[value] = taken.claim(legal(value->name().empty() ? "v" : value->name()));
+}
+
+std::string_view ValueNames::operator[](const Value* value) const {
+  const auto found = renamed_.find(value);
+  return found == renamed_.end() ? value->name() : found->second;
+}
+
+}  // namespace graphmatch

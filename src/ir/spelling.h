@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "graphmatch/ir/term.h"
+
+// How SSA text, rules and messages spell the pieces of the IR.
+namespace graphmatch {
+
+/// PyTorch's name of a dtype, without `torch.`: `float32`.
+std::string_view torchNameOf(DType dtype);
+
+/// `text` in double quotes, with quotes, backslashes, control characters and malformed UTF-8 escaped.
+std::string stringLiteral(std::string_view text);
+
+/// `%name`, or `%"name"` unless it is all letters, digits and underscores.
+std::string valueReference(std::string_view name);
+
+/// A term on one line: `%x`, `[1, 2]`, `true`, `"tanh"`, `f32`. Tensors and graphs are only hinted at.
+std::string spell(const Term& term);
+
+}  // namespace graphmatch

@@ -1,0 +1,99 @@
+#include "graphmatch/ir/type.h"
+
+#include <array>
+
+#include "base/text.h"
+#include "ir/spelling.h"
+
+namespace graphmatch {
+namespace {
+
+struct DTypeFacts {
+  std::string_view name;
+  std::string_view torchName;
+  int bits;
+};
+
+// In the order of the enumeration.
+constexpr std::array<DTypeFacts, static_cast<size_t>(DType::String) + 1> kDTypes = {{
+    {"?", "?", 0},
+    {"bool", "bool", 8},
+    {"u2", "uint2", 2},
+    {"i2", "int2", 2},
+    {"u4", "uint4", 4},
+    {"i4", "int4", 4},
+    {"u8", "uint8", 8},
+    {"i8", "int8", 8},
+    {"u16", "uint16", 16},
+    {"i16", "int16", 16},
+    {"u32", "uint32", 32},
+    {"i32", "int32", 32},
+    {"u64", "uint64", 64},
+    {"i64", "int64", 64},
+    {"f4e2m1", "float4_e2m1fn", 4},
+    {"f8e4m3fn", "float8_e4m3fn", 8},
+    {"f8e4m3fnuz", "float8_e4m3fnuz", 8},
+    {"f8e5m2", "float8_e5m2", 8},
+    {"f8e5m2fnuz", "float8_e5m2fnuz", 8},
+    {"f8e8m0", "float8_e8m0fnu", 8},
+    {"f16", "float16", 16},
+    {"bf16", "bfloat16", 16},
+    {"f32", "float32", 32},
+    {"f64", "float64", 64},
+    {"c32", "complex32", 32},
+    {"c64", "complex64", 64},
+    {"c128", "complex128", 128},
+    {"string", "string", 0},
+}};
+
+std::string spellDim(const Dim& dim) { return dim.isSymbolic() ? stringLiteral(dim.expression()) : dim.toString(); }
+
+}  // namespace
+
+std::string_view nameOf(DType dtype) { return kDTypes[static_cast<size_t>(dtype)].name; }
+std::string_view torchNameOf(DType dtype) { return kDTypes[static_cast<size_t>(dtype)].torchName; }
+int bitsOf(DType dtype) { return kDTypes[static_cast<size_t>(dtype)].bits; }
+
+std::optional<DType> dtypeNamed(std::string_view name) {
+  for (size_t i = 0; i < kDTypes.size(); ++i) {
+    if (name == kDTypes[i].name || name == kDTypes[i].torchName) return static_cast<DType>(i);
+  }
+  return std::nullopt;
+}
+
+bool isInteger(DType dtype) { return dtype >= DType::U2 && dtype <= DType::I64; }
+bool isFloating(DType dtype) { return dtype >= DType::F4E2M1 && dtype <= DType::F64; }
+bool isComplex(DType dtype) { return dtype >= DType::C32 && dtype <= DType::C128; }
+
+Dim Dim::symbolic(std::string expression, std::optional<int64_t> hint) {
+  Dim dim;
+  dim.expression_ = std::move(expression);
+  dim.number_ = hint;
+  return dim;
+}
+
+std::string Dim::toString() const { return isSymbolic() ? expression_ : isStatic() ? cat(size()) : "?"; }
+
+Type Type::tensor(DType dtype, std::optional<Shape> shape) {
+  Type type;
+  type.kind = Kind::Tensor;
+  type.dtype = dtype;
+  type.shape = std::move(shape);
+  return type;
+}
+
+std::string Type::toString() const {
+  const std::string known = scalar.isKnown() ? cat('(', spellDim(scalar), ')') : "";
+  switch (kind) {
+    case Kind::Tensor: return cat(nameOf(dtype), '[', shape ? join(*shape, ", ", spellDim) : "*", ']');
+    case Kind::Int: return "int" + known;
+    case Kind::Float: return "float" + known;
+    case Kind::Bool: return "bool" + known;
+    case Kind::None: return "none";
+    case Kind::Other: return cat("other(", stringLiteral(description), ')');
+    case Kind::Unknown: break;
+  }
+  return "?";
+}
+
+}  // namespace graphmatch

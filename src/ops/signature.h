@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "base/arena.h"
+#include "graphmatch/ir/model.h"
+
+namespace graphmatch {
+
+/// The versions in which something exists, both ends included: PyTorch releases as 100 * major + minor, or opsets.
+/// What the newest known version has is open-ended, and what the oldest has starts at 0.
+struct Versions {
+  int64_t since = 0;
+  int64_t until = std::numeric_limits<int64_t>::max();
+
+  bool contains(int64_t version) const { return since <= version && version <= until; }
+};
+
+/// One parameter of an operator.
+struct Parameter {
+  /// The element type, as far as binding, matching and writing care.
+  enum class Type : uint8_t {
+    Any,
+    Tensor,
+    Scalar,
+    Int,  ///< Also SymInt.
+    Float,
+    Bool,
+    String,
+    DType,
+    Layout,
+    MemoryFormat,
+    Device,
+    Graph,
+  };
+
+  std::string name;
+  Type type = Type::Any;
+  bool isList = false;           ///< `int[]`, `Tensor[]`.
+  int listSize = 0;              ///< The 2 of `int[2]`, for which one number stands for all.
+  bool optional = false;         ///< `Tensor?`, `int[]?`: None is allowed.
+  bool optionalItems = false;    ///< `Tensor?[]`.
+  bool variadic = false;         ///< `Tensor... inputs`: takes all remaining positional arguments.
+  bool keywordOnly = false;      ///< After `*` in the schema.
+  bool attribute = false;        ///< An ONNX attribute or a TNN layer parameter: stored by name, and never a value.
+  std::optional<Term> fallback;  ///< The default, with enums as Enum terms. An optional ONNX parameter has None.
+  char aliasSet = 0;             ///< The `a` of `Tensor(a)`; '*' if it may end up in any result.
+  bool written = false;          ///< `Tensor(a!)`.
+  std::string typeVariable;      ///< ONNX: parameters and results that share it have one dtype. May name a dtype.
+  Versions versions;
+};
+
+/// One result of an operator.
+struct ResultSignature {
+  Parameter::Type type = Parameter::Type::Tensor;
+  bool isList = false;    ///< `Tensor[]`, or a variadic ONNX output.
+  bool optional = false;  ///< An ONNX output that a node may leave out.
+  char aliasSet = 0;      ///< It is a view of the parameters with the same set.
+  std::string typeVariable;
+};
+
+/// What an operator takes and gives. ONNX parameters are inputs first, then attributes, ordered so that a position
+/// means the same in every opset where it can: `axes` of ReduceMean is the second before and after opset 18.
+struct Signature {
+  std::string op;  ///< As `Node::op` spells it, with the overload.
+  std::vector<Parameter> parameters;
+  std::vector<ResultSignature> results;
+  Versions versions;
+  bool pointwise = false;        ///< The result has the broadcast shape of the tensor arguments.
+  bool random = false;           ///< It draws from the random generator.
+  bool mayAlias = false;         ///< Tagged by PyTorch as maybe aliasing or mutating, whatever the schema says.
+  bool scriptOnly = false;       ///< Known to TorchScript but not to the dispatcher: never emit it.
+  std::shared_ptr<Arena> terms;  ///< Holds the lists and texts of the defaults.
+
+  /// The position of the parameter called `name`.
+  std::optional<size_t> find(std::string_view name) const;
+};
+
+/// Parses one signature, as the built-in tables and a rule file's `op` declarations spell it:
+///
+///     aten.add_.Tensor(Tensor(a!) self, Tensor other, *, Scalar alpha=1) -> Tensor(a!)
+///
+/// On failure, `*errorOffset` is where in `text` the fault lies.
+absl::StatusOr<Signature> parseSignature(std::string_view text, size_t* errorOffset = nullptr);
+
+/// The built-in signatures of `dialect` for `name`, over all versions: that operator, or for an ATen name without an
+/// overload, each overload in PyTorch's order of resolution. Tables are parsed on demand, a line at a time. The
+/// pointers last for the life of the process. Thread-safe.
+std::vector<const Signature*> builtinSignatures(Dialect dialect, std::string_view name);
+
+/// Every name that `builtinSignatures` knows, without overloads, for suggestions.
+std::vector<std::string_view> builtinOperatorNames(Dialect dialect);
+
+/// The version of `model` that decides whether `op` exists: its PyTorch release, or the opset of the op's domain.
+std::optional<int64_t> versionFor(const ModelInfo& model, std::string_view op);
+
+/// The built-in signature of exactly `op` at the model's version; the newest if the model states none; null if
+/// there is none. It takes a lock, so cache the answer per `Node::opId`.
+const Signature* builtinSignature(const ModelInfo& model, std::string_view op);
+
+}  // namespace graphmatch
