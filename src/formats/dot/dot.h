@@ -1,0 +1,14 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include "graphmatch/base/output.h"
+#include "graphmatch/formats/view.h"
+#include "graphmatch/ir/model.h"
+
+namespace graphmatch::dot {
+
+/// Writes `model` as one Graphviz digraph. Of the options, only the highlights apply.
+absl::Status write(const Model& model, const ViewOptions& options, Output& out);
+
+}  // namespace graphmatch::dot

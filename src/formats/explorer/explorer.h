@@ -1,0 +1,14 @@
+#pragma once
+
+#include <absl/status/status.h>
+
+#include "graphmatch/base/output.h"
+#include "graphmatch/formats/view.h"
+#include "graphmatch/ir/model.h"
+
+namespace graphmatch::explorer {
+
+/// Writes `model` as a Model Explorer document. A tensor whose data cannot be read is shown without it, with a warning.
+absl::Status write(const Model& model, const ViewOptions& options, Output& out);
+
+}  // namespace graphmatch::explorer
