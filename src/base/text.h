@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "graphmatch/base/messages.h"
+
 // Abseil's string helpers take absl::string_view, which some distributions build as a type of its own. These take the
 // standard one, and never depend on the locale.
 namespace graphmatch {
@@ -53,9 +55,6 @@ std::string join(const Range& items, std::string_view separator) {
   return join(items, separator, [](const auto& item) { return item; });
 }
 
-/// "1 node", "2 nodes". Give `plural` where it is not the noun and an s.
-std::string counted(uint64_t count, std::string_view noun, std::string_view plural = {});
-
 /// The parts between separators; empty parts are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
@@ -72,19 +71,10 @@ size_t utf8SequenceLength(std::string_view text);
 /// Appends `codePoint` as UTF-8.
 void appendUtf8(std::string& out, uint32_t codePoint);
 
-/// `text` with control characters and malformed UTF-8 as `\xNN`, so that it is one harmless line on a terminal.
-std::string printable(std::string_view text);
-
-/// `printable(text)` in single quotes, cut short if it is very long. For names in messages.
-std::string quote(std::string_view text);
-
 /// The content of a text file as UTF-8 with `\n` line ends: drops a byte-order mark and decodes UTF-16.
 std::string decodeText(std::string_view raw);
 
 /// Whether `text` fits `pattern`, in which `*` is any run of characters and `?` any one.
 bool globMatches(std::string_view pattern, std::string_view text);
-
-/// "; did you mean 'x'?" for the candidate nearest to `word`, or "" if none is near.
-std::string didYouMean(std::string_view word, const std::vector<std::string_view>& candidates);
 
 }  // namespace graphmatch
