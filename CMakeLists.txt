@@ -18,6 +18,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(tools/gm)
 
 if(GRAPHMATCH_TESTS)
   enable_testing()

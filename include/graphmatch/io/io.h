@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
@@ -30,7 +31,7 @@ absl::StatusOr<std::unique_ptr<Model>> loadModel(const Bytes& bytes, const std::
                                                  const LoadOptions& options = {});
 
 struct SaveOptions {
-  /// By default the path's extension decides, and failing that the model's own format.
+  /// By default the path decides: see `formatToSave`.
   std::optional<Format> format;
 
   ViewOptions view;
@@ -41,6 +42,16 @@ struct SaveOptions {
   /// Called as a long write proceeds, with the bytes written and an estimate of their total.
   std::function<void(uint64_t written, uint64_t total)> progress;
 };
+
+/// The format with this name or extension, in any case and without the dot: `json`, `txt`, `dot`, `tnnproto`, `pt2`,
+/// `onnx`.
+absl::StatusOr<Format> formatNamed(std::string_view name);
+
+/// The format in which `saveModel` would write to `path`: `wanted`, or else that of the extension. No extension, or an
+/// unknown one that the model's own file had too, means the model's own format. Fails for any other extension, and
+/// for a format that would need the operators translated.
+absl::StatusOr<Format> formatToSave(const Model& model, const std::filesystem::path& path,
+                                    std::optional<Format> wanted = std::nullopt);
 
 /// Writes `model` in its own format or as a view; operators are never translated between frameworks. "-" is standard
 /// output. The file appears whole or not at all, so `path` may be the model's own input. ONNX external data, and the

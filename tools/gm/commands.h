@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "options.h"
+
+namespace gm {
+
+enum class Exit : uint8_t {
+  Done = 0,
+  Missed = 1,  ///< No match, or an unmet `--expect`.
+  Error = 2,
+};
+
+/// The commands, one to a file. Each throws Failure.
+Exit run(const ConvertOptions& options);
+Exit run(const InfoOptions& options);
+Exit run(const MatchOptions& options);
+Exit run(const RewriteOptions& options);
+Exit run(const RulesOptions& options);
+Exit run(const MergeOptions& options);
+Exit run(const ExtractOptions& options);
+
+}  // namespace gm

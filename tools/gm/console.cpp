@@ -1,0 +1,80 @@
+#include "console.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "failure.h"
+#include "graphmatch/base/logger.h"
+#include "graphmatch/base/output.h"
+
+namespace gm {
+namespace {
+
+using graphmatch::Logger;
+using graphmatch::LogLevel;
+using namespace std::chrono_literals;
+
+constexpr std::string_view kEraseLine = "\r\033[K";
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+bool isTerminal(Stream stream) { return ::isatty(static_cast<int>(stream)) != 0 && environment("TERM") != "dumb"; }
+
+void writeError(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+std::string prefixOf(LogLevel level) {
+  switch (level) {
+    case LogLevel::Debug: return "gm: " + paint("debug:", Colour::Dim, Stream::Error) + ' ';
+    case LogLevel::Warning: return "gm: " + paint("warning:", Colour::Yellow, Stream::Error) + ' ';
+    case LogLevel::Error: return "gm: " + paint("error:", Colour::Red, Stream::Error) + ' ';
+    default: return "";
+  }
+}
+
+}  // namespace
+
+std::string paint(std::string_view text, Colour colour, Stream stream) {
+  if (!environment("NO_COLOR").empty() || !isTerminal(stream)) return std::string(text);
+  return "\033[" + std::to_string(static_cast<int>(colour)) + 'm' + std::string(text) + "\033[0m";
+}
+
+void logToConsole() {
+  Logger::instance().setSink(
+      [](LogLevel level, std::string_view message) { writeError(prefixOf(level).append(message) + '\n'); });
+}
+
+void print(std::string_view text) {
+  const auto out = orFail(graphmatch::OutputFile::create("-"));
+  out->write(text);
+  orFail(out->commit());
+}
+
+void note(std::string_view line) { Logger::instance().log(LogLevel::Info, line); }
+
+ProgressBar::ProgressBar()
+    : nextDraw_(std::chrono::steady_clock::now() + 300ms),
+      enabled_(isTerminal(Stream::Error) && Logger::instance().enabled(LogLevel::Info)) {}
+
+ProgressBar::~ProgressBar() {
+  if (drawn_) writeError(kEraseLine);
+}
+
+void ProgressBar::update(uint64_t written, uint64_t total) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!enabled_ || now < nextDraw_) return;
+  nextDraw_ = now + 100ms;
+  drawn_ = true;
+  constexpr uint64_t kWidth = 30;
+  constexpr uint64_t kMegabyte = 1'000'000;
+  const uint64_t filled = kWidth * written / std::max({total, written, uint64_t{1}});
+  writeError(std::string(kEraseLine) + "writing [" + std::string(filled, '#') + std::string(kWidth - filled, ' ') +
+             "] " + std::to_string(written / kMegabyte) + " MB");
+}
+
+}  // namespace gm

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include <absl/status/status.h>
+#include <absl/status/statusor.h>
+
+namespace gm {
+
+/// Ends the command: `main` prints the message and exits with 2.
+class Failure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+inline void orFail(const absl::Status& status) {
+  if (!status.ok()) throw Failure(std::string(status.message()));
+}
+
+template <typename T>
+T orFail(absl::StatusOr<T> result) {
+  orFail(result.status());
+  return *std::move(result);
+}
+
+}  // namespace gm

@@ -1,0 +1,63 @@
+#pragma once
+
+namespace gm::help {
+
+/// What `--help` says of a command besides its flags.
+struct Page {
+  const char* name;
+  const char* job;
+  const char* footer;
+};
+
+inline constexpr Page kGm = {"gm", "grep and sed for ML graphs: .pt2, ONNX, .tnnproto and text.", R"(
+Exit status: 0 done, 1 no match or a missed --expect, 2 any error.
+'gm COMMAND --help' lists a command's flags.
+
+Examples:
+  gm convert model.pt2 -o graph.json             # to open in Model Explorer
+  gm info model.onnx
+  gm match model.pt2 --pattern fuse.txt --explain
+  gm rewrite model.pt2 --rules all -o fused.pt2)"};
+
+inline constexpr Page kConvert = {"convert", "Write a model as something to look at, or again in its own format", R"(
+Examples:
+  gm convert model.pt2 -o graph.json             # to open in Model Explorer
+  gm convert model.pt2 --to txt | less
+  gm convert model.onnx --to dot | dot -Tsvg > graph.svg
+  gm convert model.onnx -o elsewhere/model.onnx  # with its external data)"};
+
+inline constexpr Page kInfo = {"info", "Show versions, inputs, outputs, weights and operator counts", R"(
+Examples:
+  gm info model.pt2
+  gm info model.onnx --json)"};
+
+inline constexpr Page kMatch = {"match", "List the places where a pattern matches", R"(
+Examples:
+  gm match model.pt2 --pattern attention.txt
+  gm match model.pt2 --pattern attention.txt --explain      # why did some not match?
+  gm match model.onnx --pattern conv_relu.txt -o graph.json  # with the matches coloured)"};
+
+inline constexpr Page kRewrite = {"rewrite", "Apply rule files and built-in rules, in the order given", R"(
+Examples:
+  gm rewrite model.pt2 --rules all -o fused.pt2
+  gm rewrite model.onnx --rules cleanup --pattern fuse.txt --expect fuse=12 -o fused.onnx
+  gm rewrite model.pt2 --rules attention --dry-run --explain
+  gm rewrite --pattern fuse.txt < graph.txt)"};
+
+inline constexpr Page kRules = {"rules", "List the built-in rule sets, or print one as a rule file", R"(
+Examples:
+  gm rules
+  gm rules rms_norm > my_rules.txt)"};
+
+inline constexpr Page kMerge = {"merge", "Merge a region into one operator", R"(
+Examples:
+  gm merge model.onnx --start 'head/*/Sigmoid' --end boxes,scores --op Decode -o merged.onnx
+  gm merge model.pt2 --module Attention --op attention --dry-run
+  gm merge model.onnx --plugin decode.json --layout nhwc -o merged.onnx)"};
+
+inline constexpr Page kExtract = {"extract", "Cut a region out as a model of its own", R"(
+Examples:
+  gm extract model.onnx --end p3,p4,p5 -o backbone.onnx
+  gm extract model.pt2 --start conv2d_3 --end relu_5 -o block.pt2)"};
+
+}  // namespace gm::help

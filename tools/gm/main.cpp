@@ -1,0 +1,42 @@
+#include <csignal>
+#include <exception>
+#include <new>
+
+#include "commands.h"
+#include "console.h"
+#include "failure.h"
+
+namespace gm {
+namespace {
+
+using graphmatch::Logger;
+using graphmatch::LogLevel;
+
+Exit dispatch(const Command& command) {
+  if (const auto* options = std::get_if<ConvertOptions>(&command)) return run(*options);
+  if (const auto* options = std::get_if<InfoOptions>(&command)) return run(*options);
+  throw Failure("this build lacks the command");
+}
+
+Exit runCommandLine(int argc, const char* const* argv) {
+  try {
+    const std::optional<Invocation> invocation = parseCommandLine(argc, argv);
+    if (!invocation) return Exit::Done;
+    Logger::instance().setLevel(invocation->logLevel);
+    return dispatch(invocation->command);
+  } catch (const std::bad_alloc&) {
+    Logger::instance().log(LogLevel::Error, "out of memory");
+  } catch (const std::exception& failure) {
+    Logger::instance().log(LogLevel::Error, failure.what());
+  }
+  return Exit::Error;
+}
+
+}  // namespace
+}  // namespace gm
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+  gm::logToConsole();
+  return static_cast<int>(gm::runCommandLine(argc, argv));
+}

@@ -1,0 +1,297 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "options.h"
+
+#include <charconv>
+#include <limits>
+#include <sstream>
+#include <string_view>
+#include <utility>
+
+#include <CLI/CLI.hpp>
+
+#include "console.h"
+#include "failure.h"
+#include "graphmatch/base/messages.h"
+#include "graphmatch/version.h"
+#include "help.h"
+
+namespace gm {
+namespace {
+
+using graphmatch::didYouMean;
+using graphmatch::Format;
+using graphmatch::LogLevel;
+using graphmatch::quote;
+using graphmatch::ViewOptions;
+
+using Setter = std::function<void(const std::string&)>;
+
+// Kinds of flag. Each takes exactly one word, so that IN may follow any of them.
+
+CLI::Option* addValue(CLI::App& app, const char* flag, const std::string& type, const char* help, const Setter& set) {
+  const auto setEach = [set](const CLI::results_t& words) {
+    for (const std::string& word : words) set(word);
+    return true;
+  };
+  const auto nonEmpty = [](const std::string& word) { return std::string(word.empty() ? "the value is empty" : ""); };
+  return app.add_option(flag, setEach, help)->type_name(type)->check(nonEmpty);
+}
+
+CLI::Option* addText(CLI::App& app, const char* flag, const char* type, const char* help, std::string& text) {
+  return addValue(app, flag, type, help, [&text](const std::string& word) { text = word; });
+}
+
+std::vector<std::string> namesIn(const std::string& list) {
+  std::vector<std::string> names;
+  std::istringstream words(list);
+  for (std::string name; std::getline(words, name, ',');) {
+    if (!name.empty()) names.push_back(name);
+  }
+  if (names.empty()) throw Failure("expected names between commas, found " + quote(list));
+  return names;
+}
+
+CLI::Option* addNames(CLI::App& app, const char* flag, const char* help, std::vector<std::string>& names) {
+  const auto add = [&names](const std::string& list) {
+    for (std::string& name : namesIn(list)) names.push_back(std::move(name));
+  };
+  return addValue(app, flag, "A,B", help, add)->take_all();
+}
+
+template <typename Number>
+Number numberIn(std::string_view word, const std::string& flag, Number least) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (error == std::errc() && end == word.data() + word.size() && number >= least) return number;
+  throw Failure(flag + ": expected a whole number from " + std::to_string(least) + " to " +
+                std::to_string(std::numeric_limits<Number>::max()) + ", found " + quote(word));
+}
+
+template <typename Number, typename Target>
+CLI::Option* addNumber(CLI::App& app, const char* flag, const char* help, Number least, Target& target) {
+  return addValue(app, flag, "N", help,
+                  [=, &target](const std::string& word) { target = numberIn(word, flag, least); });
+}
+
+template <typename Choice, typename Target>
+CLI::Option* addChoice(CLI::App& app, const char* flag, const char* help,
+                       const std::vector<std::pair<std::string_view, Choice>>& choices, Target& target) {
+  std::string all;
+  for (const auto& choice : choices) all.append(all.empty() ? "" : "|").append(choice.first);
+  return addValue(app, flag, all, help, [=, &target](const std::string& word) {
+    std::vector<std::string_view> names;
+    for (const auto& [name, choice] : choices) {
+      if (name == word) return void(target = choice);
+      names.push_back(name);
+    }
+    throw Failure(flag + (": expected " + all + ", found " + quote(word) + didYouMean(word, names)));
+  });
+}
+
+// Flags that commands share.
+
+void addInput(CLI::App& app, InputOptions& input) {
+  addText(app, "IN", "", "A .pt2, ONNX, .tnnproto, SSA text or TextGraph; by default standard input", input.path);
+  addText(app, "--model", "NAME", "Which program of a .pt2 that holds several", input.load.program);
+}
+
+void addOutput(CLI::App& app, OutputOptions& output,
+               const char* help = "Where to write, in the format of its extension; by default SSA text is printed") {
+  const auto setFormat = [&output](const std::string& word) { output.format = orFail(graphmatch::formatNamed(word)); };
+  for (CLI::Option* option : {
+           addText(app, "-o,--output", "OUT", help, output.path),
+           addValue(app, "--to", "FORMAT", "json, txt, dot, tnnproto, pt2 or onnx, whatever the extension", setFormat),
+           addChoice<ViewOptions::Style>(
+               app, "--style", "Short labels (default), or those of Model Explorer's PyTorch adapter",
+               {{"readable", ViewOptions::Style::Readable}, {"adapter", ViewOptions::Style::Adapter}},
+               output.view.style),
+           addChoice<ViewOptions::EdgeIds>(app, "--edge-ids", "Number edges by user (default for a .pt2) or by port",
+                                           {{"user", ViewOptions::EdgeIds::User}, {"port", ViewOptions::EdgeIds::Port}},
+                                           output.view.edgeIds),
+           addNumber(app, "--const-element-count-limit", "Elements to show of each constant (default 16; -1 for all)",
+                     int64_t{-1}, output.view.constElementCountLimit),
+       }) {
+    option->group("Output");
+  }
+}
+
+void addLogFlags(CLI::App& app, LogLevel& level) {
+  app.add_flag_callback(
+      "-v,--verbose", [&level] { level = LogLevel::Debug; }, "Log each step");
+  app.add_flag_callback(
+      "-q,--quiet", [&level] { level = LogLevel::Error; }, "Log errors only");
+}
+
+// For each command, `declare` adds its flags, and `complete` does what needs all of them parsed.
+
+template <typename Options>
+void complete(const CLI::App& /*app*/, Options& /*options*/) {}
+
+void declare(CLI::App& app, ConvertOptions& options) {
+  addInput(app, options.input);
+  addOutput(app, options.output, "Where to write, in the format of its extension; by default JSON is printed");
+}
+
+void declare(CLI::App& app, InfoOptions& options) {
+  addInput(app, options.input);
+  app.add_flag("--json", options.json, "Print JSON");
+}
+
+void declare(CLI::App& app, MatchOptions& options) {
+  addInput(app, options.input);
+  addText(app, "--pattern", "FILE", "A TextGraph, SSA graph or rule file", options.pattern)->required();
+  app.add_flag("--count", options.count, "Print only the number of matches");
+  app.add_flag("--json", options.json, "Print JSON");
+  app.add_flag("--explain", options.explain, "Show near misses, grouped by cause");
+  addOutput(app, options.output, "Also write a view with the matches coloured");
+}
+
+RewriteOptions::Expectation expectationIn(const std::string& word) {
+  const size_t equals = word.rfind('=');
+  if (equals == 0 || equals == std::string::npos) throw Failure("--expect: expected RULE=N, found " + quote(word));
+  return {word.substr(0, equals), numberIn(word.substr(equals + 1), "--expect", uint64_t{0})};
+}
+
+/// CLI11 gathers values flag by flag, so their order across two flags has to be put back.
+void complete(const CLI::App& app, RewriteOptions& options) {
+  using Kind = RewriteOptions::Source::Kind;
+  const CLI::Option* files = app.get_option("--pattern");
+  const CLI::Option* sets = app.get_option("--rules");
+  std::vector<RewriteOptions::Source>& sources = options.sources;
+  size_t file = 0;
+  size_t set = 0;
+  for (const CLI::Option* option : app.parse_order()) {
+    if (option == files) sources.push_back({Kind::File, files->results().at(file++)});
+    if (option != sets) continue;
+    for (const std::string& name : namesIn(sets->results().at(set++))) sources.push_back({Kind::BuiltIn, name});
+  }
+  if (sources.empty()) throw Failure("rewrite needs --pattern FILE or --rules NAME; 'gm rules' lists the names");
+}
+
+void declare(CLI::App& app, RewriteOptions& options) {
+  addInput(app, options.input);
+  const Setter later = [](const std::string&) {};
+  addValue(app, "--pattern", "FILE", "A rule file, or a pattern to merge", later)->take_all();
+  addValue(app, "--rules", "A,B", "Built-in rule sets; see 'gm rules'", later)->take_all();
+  addText(app, "--op", "NAME", "The operator that a pattern merges into; by default its file's stem", options.op);
+  addNumber(app, "--max-rounds", "Give up on rules that still fire after this many rounds", 1, options.maxRounds);
+  app.add_flag("--explain", options.explain, "Show near misses and refusals, grouped by cause");
+  app.add_flag("--dry-run", options.dryRun, "Count the rewrites, and write no model");
+  const auto expect = [&options](const std::string& word) { options.expectations.push_back(expectationIn(word)); };
+  addValue(app, "--expect", "RULE=N", "Exit with 1 unless the rule applies N times", expect)->take_all();
+  addText(app, "--report", "FILE", "Write counts and times as JSON", options.report);
+  addText(app, "--diff", "DIR", "Write the graphs before and after, linked for Model Explorer", options.diff);
+  addOutput(app, options.output);
+}
+
+void declare(CLI::App& app, RulesOptions& options) { addText(app, "NAME", "", "The set to print", options.name); }
+
+void complete(const CLI::App& /*app*/, MergeOptions& options) {
+  const bool byName = !options.starts.empty() || !options.ends.empty();
+  const int ways =
+      int{byName} + int{!options.module.empty()} + int{!options.pattern.empty()} + int{!options.plugins.empty()};
+  if (ways != 1) throw Failure("merge needs exactly one of --start with --end, --module, --pattern and --plugin");
+  if (options.starts.empty() != options.ends.empty()) throw Failure("merge needs --start and --end together");
+  if (!options.plugins.empty() && !options.op.empty()) throw Failure("a plugin names its own operator; drop --op");
+  if ((byName || !options.module.empty()) && options.op.empty() && !options.dryRun) {
+    throw Failure("merge needs --op NAME for the new operator");
+  }
+}
+
+void declare(CLI::App& app, MergeOptions& options) {
+  addInput(app, options.input);
+  addNames(app, "--start", "The first nodes of the region: node or tensor names, or globs", options.starts);
+  addNames(app, "--end", "Its last nodes", options.ends);
+  addText(app, "--module", "PATH_OR_CLASS", "Merge each call of this module", options.module);
+  addText(app, "--pattern", "FILE", "Merge each match of this pattern", options.pattern);
+  const auto addPlugin = [&options](const std::string& path) { options.plugins.push_back(path); };
+  addValue(app, "--plugin", "FILE", "A JSON file or shared library that describes the merge", addPlugin)->take_all();
+  addText(app, "--op", "NAME", "The new operator", options.op);
+  addChoice<bool>(app, "--layout", "With nhwc, the operator takes and gives channels last, between transposes",
+                  {{"nchw", false}, {"nhwc", true}}, options.nhwc);
+  addNumber(app, "--batch", "Have the plugin adapt its operator to this batch size", int64_t{1}, options.batch);
+  app.add_flag("--dry-run", options.dryRun, "List the members, inputs and outputs, and write no model");
+  addOutput(app, options.output);
+}
+
+void declare(CLI::App& app, ExtractOptions& options) {
+  addInput(app, options.input);
+  addNames(app, "--start", "The first nodes: node or tensor names, or globs; by default the inputs", options.starts);
+  addNames(app, "--end", "The last nodes", options.ends)->required();
+  app.add_flag("--dry-run", options.dryRun, "List the members, inputs and outputs, and write no model");
+  addOutput(app, options.output);
+}
+
+template <typename Options>
+void addCommand(CLI::App& gm, const help::Page& page, Invocation& invocation) {
+  CLI::App& app = *gm.add_subcommand(page.name, page.job)->group("Commands")->footer(page.footer + 1);
+  const auto options = std::make_shared<Options>();
+  declare(app, *options);
+  addLogFlags(app, invocation.logLevel);
+  app.final_callback([&app, options, &invocation] {
+    complete(app, *options);
+    invocation.command = *options;
+  });
+}
+
+// Words that CLI11 did not know. They come first among errors, since a misspelt flag also makes one go missing.
+
+std::string suggestFlag(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  return didYouMean(word.substr(0, word.find('=')), {flags.begin(), flags.end()});
+}
+
+std::string suggestCommand(const CLI::App& gm, const std::string& word) {
+  std::vector<std::string_view> names;
+  for (const CLI::App* command : gm.get_subcommands({})) names.emplace_back(command->get_name());
+  return didYouMean(word, names);
+}
+
+void refuseUnknownWords(const CLI::App& app) {
+  const bool top = app.get_parent() == nullptr;
+  for (const std::string& word : app.remaining()) {
+    if (word == "--") continue;
+    const bool flag = word.size() > 1 && word.front() == '-';
+    std::string hint = flag ? suggestFlag(app, word) : suggestCommand(app, word);
+    if (hint.empty()) hint = "; see 'gm " + (top ? "" : app.get_name() + ' ') + "--help'";
+    const char* what = top ? "unknown command " : "unexpected argument ";
+    throw Failure((flag ? "unknown flag " : what) + quote(word) + hint);
+  }
+  for (const CLI::App* command : app.get_subcommands()) refuseUnknownWords(*command);
+}
+
+}  // namespace
+
+std::optional<Invocation> parseCommandLine(int argc, const char* const* argv) {
+  Invocation invocation;
+  CLI::App gm(help::kGm.job, help::kGm.name);
+  gm.footer(help::kGm.footer + 1)->require_subcommand(0, 1);
+  gm.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  gm.set_version_flag("--version", "gm " + std::string(graphmatch::version()));
+  addLogFlags(gm, invocation.logLevel);
+  addCommand<ConvertOptions>(gm, help::kConvert, invocation);
+  addCommand<InfoOptions>(gm, help::kInfo, invocation);
+  addCommand<MatchOptions>(gm, help::kMatch, invocation);
+  addCommand<RewriteOptions>(gm, help::kRewrite, invocation);
+  addCommand<RulesOptions>(gm, help::kRules, invocation);
+  addCommand<MergeOptions>(gm, help::kMerge, invocation);
+  addCommand<ExtractOptions>(gm, help::kExtract, invocation);
+  try {
+    gm.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    gm.exit(request, text);
+    print(text.str());
+    return std::nullopt;
+  } catch (const std::runtime_error& error) {
+    refuseUnknownWords(gm);
+    throw Failure(graphmatch::printable(error.what()));
+  }
+  if (gm.get_subcommands().empty()) throw Failure("expected a command, such as convert; see 'gm --help'");
+  return invocation;
+}
+
+}  // namespace gm

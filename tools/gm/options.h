@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "graphmatch/base/logger.h"
+#include "graphmatch/io/io.h"
+
+// What the command line says, as plain data. An empty string is a flag that was not given.
+namespace gm {
+
+struct InputOptions {
+  std::string path = "-";
+  graphmatch::LoadOptions load;
+};
+
+struct OutputOptions {
+  std::string path;
+  std::optional<graphmatch::Format> format;
+  graphmatch::ViewOptions view;
+
+  bool given() const { return !path.empty() || format; }
+};
+
+struct ConvertOptions {
+  InputOptions input;
+  OutputOptions output;
+};
+
+struct InfoOptions {
+  InputOptions input;
+  bool json = false;
+};
+
+struct MatchOptions {
+  InputOptions input;
+  OutputOptions output;
+  std::string pattern;
+  bool count = false;
+  bool json = false;
+  bool explain = false;
+};
+
+struct RewriteOptions {
+  /// One `--pattern`, or one name of a `--rules`.
+  struct Source {
+    enum class Kind : uint8_t { File, BuiltIn };
+    Kind kind;
+    std::string name;
+  };
+
+  /// One `--expect RULE=N`.
+  struct Expectation {
+    std::string rule;
+    uint64_t count;
+  };
+
+  InputOptions input;
+  OutputOptions output;
+  std::vector<Source> sources;  ///< In the order given; never empty.
+  std::vector<Expectation> expectations;
+  std::string op;
+  std::string report;
+  std::string diff;
+  std::optional<int> maxRounds;
+  bool explain = false;
+  bool dryRun = false;
+};
+
+struct RulesOptions {
+  std::string name;
+};
+
+/// The region comes from exactly one of `starts` with `ends`, `module`, `pattern` and `plugins`.
+struct MergeOptions {
+  InputOptions input;
+  OutputOptions output;
+  std::vector<std::string> starts;
+  std::vector<std::string> ends;
+  std::string module;
+  std::string pattern;
+  std::vector<std::string> plugins;
+  std::string op;     ///< Given with `starts` and `module`, unless in a dry run; never with `plugins`.
+  bool nhwc = false;  ///< `--layout nhwc`.
+  std::optional<int64_t> batch;
+  bool dryRun = false;
+};
+
+struct ExtractOptions {
+  InputOptions input;
+  OutputOptions output;
+  std::vector<std::string> starts;
+  std::vector<std::string> ends;  ///< Never empty.
+  bool dryRun = false;
+};
+
+using Command =
+    std::variant<ConvertOptions, InfoOptions, MatchOptions, RewriteOptions, RulesOptions, MergeOptions, ExtractOptions>;
+
+struct Invocation {
+  Command command;
+  graphmatch::LogLevel logLevel = graphmatch::LogLevel::Info;
+};
+
+/// Returns nothing if the command line asked for help or the version, which it has then printed. Throws Failure.
+std::optional<Invocation> parseCommandLine(int argc, const char* const* argv);
+
+}  // namespace gm
