@@ -22,6 +22,9 @@ inline constexpr size_t kNodes = 20'000'000;
 /// Size to which a compressed entry that is parsed, such as a graph or a pickle, may inflate.
 inline constexpr uint64_t kInflatedBytes = uint64_t{512} << 20;
 
+/// Words of one .tnnproto.
+inline constexpr size_t kTnnWords = 2'000'000;
+
 /// Calls in one pattern or replacement, after fragments are inlined.
 inline constexpr size_t kPatternCalls = 10'000;
 
