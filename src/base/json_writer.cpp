@@ -65,6 +65,13 @@ void appendJsonEscaped(std::string& out, std::string_view text, bool asciiOnly) 
   }
 }
 
+void writeJsonEscaped(Output& out, std::string_view text, bool asciiOnly) {
+  if (verbatimPrefixLength(text) == text.size()) return out.write(text);
+  std::string escaped;
+  appendJsonEscaped(escaped, text, asciiOnly);
+  out.write(escaped);
+}
+
 std::string jsonString(std::string_view text, bool asciiOnly) {
   std::string out = "\"";
   appendJsonEscaped(out, text, asciiOnly);
@@ -126,9 +133,8 @@ void JsonWriter::breakLine() {
 }
 
 void JsonWriter::writeString(std::string_view text) {
-  if (verbatimPrefixLength(text) < text.size()) return out_.write(jsonString(text, style_.asciiOnly));
   out_.write('"');
-  out_.write(text);
+  writeJsonEscaped(out_, text, style_.asciiOnly);
   out_.write('"');
 }
 

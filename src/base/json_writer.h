@@ -25,6 +25,9 @@ struct JsonStyle {
 /// Appends `text` as the inside of a JSON string, without the quotes. Each malformed byte becomes U+FFFD.
 void appendJsonEscaped(std::string& out, std::string_view text, bool asciiOnly = false);
 
+/// The same onto an Output.
+void writeJsonEscaped(Output& out, std::string_view text, bool asciiOnly = false);
+
 /// `text` as a JSON string, with the quotes.
 std::string jsonString(std::string_view text, bool asciiOnly = false);
 

@@ -8,7 +8,7 @@
 
 namespace graphmatch::explorer {
 
-/// Writes `model` as a Model Explorer document. A tensor whose data cannot be read is shown without it, with a warning.
+/// Writes `model` as a Model Explorer document. Unreadable tensor data is an error in a .pt2, else a warning.
 absl::Status write(const Model& model, const ViewOptions& options, Output& out);
 
 }  // namespace graphmatch::explorer

@@ -1,0 +1,157 @@
+#include "graphmatch/formats/diff.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <system_error>
+
+#include "base/json_writer.h"
+#include "base/status.h"
+#include "formats/explorer/document.h"
+
+namespace graphmatch {
+namespace {
+
+using explorer::BoxIds;
+
+/// Disjoint sets of the nodes whose ids are below a limit.
+class NodeSets {
+ public:
+  explicit NodeSets(size_t limit) : parents_(limit) { std::iota(parents_.begin(), parents_.end(), 0); }
+
+  uint32_t find(const Node* node) {
+    uint32_t id = node->id();
+    while (parents_[id] != id) id = parents_[id] = parents_[parents_[id]];
+    return id;
+  }
+
+  void unite(const Node* a, const Node* b) { parents_[find(a)] = find(b); }
+
+ private:
+  std::vector<uint32_t> parents_;
+};
+
+using Replacement = std::vector<const Node*>;
+using Sides = std::array<const BoxIds*, 2>;
+
+/// The ids that belong together, before and after.
+using MappingEntry = std::array<std::vector<std::string_view>, 2>;
+
+std::span<const std::string> idsOf(const Node* node, const BoxIds& side) {
+  const auto found = side.find(node);
+  return found == side.end() ? std::span<const std::string>() : found->second;
+}
+
+/// The nodes that the viewer cannot pair by id, oldest first: those of `replacements`, and any that came, went or
+/// changed its id besides.
+std::vector<const Node*> changedNodes(const std::vector<Replacement>& replacements, Sides sides) {
+  std::vector<const Node*> nodes;
+  for (const Replacement& replacement : replacements) nodes.insert(nodes.end(), replacement.begin(), replacement.end());
+  for (const BoxIds* side : sides) {
+    for (const auto& entry : *side) {
+      const std::span<const std::string> before = idsOf(entry.first, *sides[0]);
+      const std::span<const std::string> after = idsOf(entry.first, *sides[1]);
+      if (!std::equal(before.begin(), before.end(), after.begin(), after.end())) nodes.push_back(entry.first);
+    }
+  }
+  std::sort(nodes.begin(), nodes.end(), [](const Node* a, const Node* b) { return a->id() < b->id(); });
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
+}
+
+/// Replacements that share a node form one entry. So do those that share an id, since an id may be in only one.
+std::vector<MappingEntry> mappingEntries(const std::vector<Replacement>& replacements, Sides sides, size_t idLimit) {
+  const std::vector<const Node*> nodes = changedNodes(replacements, sides);
+  NodeSets sets(idLimit);
+  for (const Replacement& replacement : replacements) {
+    for (const Node* node : replacement) sets.unite(node, replacement.front());
+  }
+  ViewMap<const Node*> bearers;
+  for (const Node* node : nodes) {
+    for (const BoxIds* side : sides) {
+      for (const std::string& id : idsOf(node, *side)) sets.unite(node, bearers.emplace(id, node).first->second);
+    }
+  }
+
+  std::vector<MappingEntry> entries;
+  absl::flat_hash_map<uint32_t, size_t> entryOfSet;
+  std::array<ViewSet, 2> listed;
+  for (const Node* node : nodes) {
+    for (size_t side = 0; side < sides.size(); ++side) {
+      for (const std::string& id : idsOf(node, *sides[side])) {
+        const auto [entry, isNew] = entryOfSet.emplace(sets.find(node), entries.size());
+        if (isNew) entries.emplace_back();
+        if (listed[side].insert(id).second) entries[entry->second][side].push_back(id);
+      }
+    }
+  }
+  return entries;
+}
+
+void writeMapping(const std::vector<MappingEntry>& entries, Output& out) {
+  JsonWriter json(out, JsonStyle::pretty());
+  json.beginObject().member("type", "sync_navigation").member("showDiffHighlights", true);
+  json.key("mappingEntries").beginArray();
+  for (const MappingEntry& entry : entries) {
+    json.beginObject();
+    for (size_t side = 0; side < entry.size(); ++side) {
+      json.key(side == 0 ? "leftNodeIds" : "rightNodeIds").beginArray();
+      for (const std::string_view id : entry[side]) json.value(id);
+      json.endArray();
+    }
+    json.endObject();
+  }
+  json.endArray().endObject();
+  out.write('\n');
+}
+
+}  // namespace
+
+struct ExplorerDiff::State {
+  const Model& model;
+  ViewOptions options;
+  absl::Status beforeStatus;
+  std::string before;
+  BoxIds beforeIds;
+  std::vector<Replacement> replacements;
+  std::vector<const Node*> added;
+};
+
+ExplorerDiff::ExplorerDiff(const Model& model, const ViewOptions& options)
+    : state_(std::make_unique<State>(State{.model = model, .options = options})) {
+  StringOutput out;
+  state_->beforeStatus = explorer::DocumentWriter(model, options, out).write(nullptr, &state_->beforeIds);
+  state_->before = out.take();
+}
+
+ExplorerDiff::~ExplorerDiff() = default;
+
+void ExplorerDiff::record(std::span<const Node* const> removed, std::span<const Node* const> added) {
+  Replacement& replacement = state_->replacements.emplace_back(removed.begin(), removed.end());
+  replacement.insert(replacement.end(), added.begin(), added.end());
+  state_->added.insert(state_->added.end(), added.begin(), added.end());
+}
+
+absl::Status ExplorerDiff::write(const std::filesystem::path& folder) const {
+  GM_RETURN_IF_ERROR(state_->beforeStatus);
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) return invalid(printable(folder.string()), ": cannot make the folder: ", error.message());
+  GM_ASSIGN_OR_RETURN(const auto before, OutputFile::create(folder / "before.json"));
+  GM_ASSIGN_OR_RETURN(const auto after, OutputFile::create(folder / "after.json"));
+  GM_ASSIGN_OR_RETURN(const auto mapping, OutputFile::create(folder / "mapping.json"));
+
+  before->write(state_->before);
+  ViewOptions options = state_->options;
+  options.highlights = {state_->added};
+  BoxIds afterIds;
+  GM_RETURN_IF_ERROR(explorer::DocumentWriter(state_->model, options, *after).write(&state_->beforeIds, &afterIds));
+  const Sides sides = {&state_->beforeIds, &afterIds};
+  writeMapping(mappingEntries(state_->replacements, sides, state_->model.nodeIdLimit()), *mapping);
+
+  for (OutputFile* file : {before.get(), after.get(), mapping.get()}) GM_RETURN_IF_ERROR(file->flush());
+  for (OutputFile* file : {before.get(), after.get(), mapping.get()}) GM_RETURN_IF_ERROR(file->commit());
+  return absl::OkStatus();
+}
+
+}  // namespace graphmatch
