@@ -25,6 +25,15 @@ inline constexpr uint64_t kInflatedBytes = uint64_t{512} << 20;
 /// Words of one .tnnproto.
 inline constexpr size_t kTnnWords = 2'000'000;
 
+/// Punctuation marks in compressed JSON. Each takes many times its size to parse.
+inline constexpr size_t kInflatedJsonMarks = 24'000'000;
+
+/// Entries of one zip archive.
+inline constexpr size_t kArchiveEntries = 2'000'000;
+
+/// Objects and references in one pickle.
+inline constexpr size_t kPickleItems = 5'000'000;
+
 /// Calls in one pattern or replacement, after fragments are inlined.
 inline constexpr size_t kPatternCalls = 10'000;
 

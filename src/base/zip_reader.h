@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "base/string_map.h"
+#include "graphmatch/base/bytes.h"
+
+namespace graphmatch {
+
+/// One file of a zip archive, as its central directory describes it. It keeps the archive's bytes alive.
+struct ZipEntry {
+  Bytes archive;
+  std::string_view name;
+  uint64_t headerOffset = 0;
+  uint64_t size = 0;
+  uint64_t packedSize = 0;
+  uint32_t crc = 0;  ///< 0 if it was not recorded, as `torch.save` allows.
+  bool deflated = false;
+
+  /// The bytes as they lie in the archive. None of them is touched.
+  absl::StatusOr<Bytes> packed() const;
+
+  /// At least the first `count` bytes of the content, unchecked. No more than those are inflated.
+  absl::StatusOr<Bytes> prefix(uint64_t count) const;
+
+  /// The content, to be parsed: checked against its CRC, and refused if it inflates past `limits::kInflatedBytes`.
+  absl::StatusOr<Bytes> read() const;
+};
+
+/// The directory of a zip archive: stored and deflated entries, with or without zip64. The archive may itself be a
+/// slice of another.
+class ZipReader {
+ public:
+  /// Reads the central directory and nothing else.
+  static absl::StatusOr<ZipReader> open(const Bytes& archive);
+
+  /// In the order of the directory, folders included.
+  const std::vector<ZipEntry>& entries() const { return entries_; }
+
+  /// The entry called `name`, or null. The pointer survives a move of the reader.
+  const ZipEntry* find(std::string_view name) const;
+
+ private:
+  std::vector<ZipEntry> entries_;
+  ViewMap<size_t> positions_;
+};
+
+}  // namespace graphmatch

@@ -1,0 +1,187 @@
+#include "formats/pt2/archive.h"
+
+#include <algorithm>
+
+#include "base/zip_format.h"
+#include "formats/pt2/failure.h"
+#include "formats/pt2/pt2.h"
+#include "graphmatch/base/limits.h"
+
+namespace graphmatch::pt2 {
+namespace {
+
+constexpr std::string_view kFlatGraph = "serialized_exported_program.json";
+constexpr std::string_view kGraphFolder = "models/";
+constexpr std::string_view kGraphExtension = ".json";
+constexpr std::string_view kDefaultProgram = "model";
+constexpr std::string_view kHowToExport = "torch.export.save(torch.export.export(model, args), path)";
+
+bool isZip(std::string_view content) {
+  return content.starts_with(zip::kLocalHeader) || content.starts_with(zip::kEnd);
+}
+
+bool isPickle(std::string_view content) {
+  return content.size() > 1 && content[0] == '\x80' && content[1] >= 2 && content[1] <= 5;
+}
+
+[[noreturn]] void failAsCheckpoint() {
+  fail("this is a torch.save checkpoint, which holds no graph; write a .pt2 with ", kHowToExport);
+}
+
+ZipReader openZip(const Bytes& file) {
+  const std::string_view content = file.view();
+  if (content.empty()) fail("the file is empty; download or export it again");
+  if (content.starts_with("version https://git-lfs")) {
+    fail("this is a Git LFS pointer, not the model; fetch the model with `git lfs pull`");
+  }
+  if (isPickle(content)) failAsCheckpoint();
+  if (!isZip(content)) fail("this is not a .pt2 archive; write one with ", kHowToExport);
+  return orFail(ZipReader::open(file));
+}
+
+/// The folder of an entry, with its slash.
+std::string_view parentOf(std::string_view name) { return name.substr(0, name.rfind('/') + 1); }
+
+bool isZipperLitter(std::string_view name) {
+  const std::string_view file = name.substr(parentOf(name).size());
+  return file.empty() || file == ".DS_Store" || name.starts_with("__MACOSX/");
+}
+
+/// The root folder of the archive, if `name` is that of a graph.
+std::optional<std::string_view> rootOfGraph(std::string_view name) {
+  std::string_view folder = parentOf(name);
+  if (name.substr(folder.size()) == kFlatGraph) return folder;
+  if (!name.ends_with(kGraphExtension) || !folder.ends_with(kGraphFolder)) return std::nullopt;
+  folder.remove_suffix(kGraphFolder.size());
+  return folder.empty() || folder.ends_with('/') ? std::optional(folder) : std::nullopt;
+}
+
+class EntryStorage final : public Storage {
+ public:
+  explicit EntryStorage(ZipEntry entry) : entry_(std::move(entry)) {}
+  uint64_t size() const override { return entry_.size; }
+  absl::StatusOr<Bytes> read(uint64_t count) const override {
+    return guarded([&] { return entry_.prefix(count); });
+  }
+
+ private:
+  ZipEntry entry_;
+};
+
+}  // namespace
+
+bool recognises(std::string_view content) { return isZip(content) || isPickle(content); }
+
+Archive::Archive(const Bytes& file, std::string_view program) : zip_(openZip(file)), fileSize_(file.size()) {
+  findPrograms();
+  if (programs_.empty()) failAsOtherZip();
+  choose(program);
+  if (layout_ == Layout::Raw && find(pickledTablePath(Table::Weights))) layout_ = Layout::Pickled;
+}
+
+void Archive::findPrograms() {
+  // A user's extra files may have any name, but lie deeper than the graphs.
+  for (const ZipEntry* entry : entries()) {
+    const std::optional<std::string_view> root = rootOfGraph(entry->name);
+    if (!root || (!programs_.empty() && *root != root_ && root->size() >= root_.size())) continue;
+    if (*root != root_) programs_.clear();
+    root_ = *root;
+    std::string_view file = entry->name.substr(parentOf(entry->name).size());
+    layout_ = file == kFlatGraph ? Layout::Flat : Layout::Raw;
+    file.remove_suffix(kGraphExtension.size());
+    programs_.push_back(layout_ == Layout::Flat ? kDefaultProgram : file);
+  }
+  std::sort(programs_.begin(), programs_.end());
+}
+
+void Archive::choose(std::string_view program) {
+  program_ = !program.empty() ? program : programs_.size() == 1 ? programs_.front() : kDefaultProgram;
+  if (std::binary_search(programs_.begin(), programs_.end(), program_)) return;
+  constexpr size_t kListed = 20;
+  const std::string names = join(std::span(programs_).first(std::min(programs_.size(), kListed)), ", ", quote);
+  if (program.empty()) fail("the archive holds several programs; pick one of ", names, " with --model");
+  fail("the archive has no program ", quote(program), ", only ", names, didYouMean(program, programs_));
+}
+
+void Archive::failAsOtherZip() const {
+  const auto has = [&](std::string_view part) {
+    return std::any_of(zip_.entries().begin(), zip_.entries().end(),
+                       [&](const ZipEntry& entry) { return entry.name.find(part) != std::string_view::npos; });
+  };
+  if (has("data/aotinductor/")) {
+    fail("this is an AOTInductor package, which holds compiled code but no graph; write a .pt2 with ", kHowToExport);
+  }
+  if (has("constants.pkl")) {
+    fail("this is a TorchScript file; write a .pt2 from the original module with ", kHowToExport);
+  }
+  if (has("data.pkl")) failAsCheckpoint();
+  fail("this zip archive holds no exported program; write a .pt2 with ", kHowToExport);
+}
+
+std::string Archive::graphPath() const {
+  return layout_ == Layout::Flat ? std::string(kFlatGraph) : cat(kGraphFolder, program_, kGraphExtension);
+}
+
+std::string Archive::samplesPath() const {
+  return layout_ == Layout::Flat ? "serialized_example_inputs.pt" : cat("data/sample_inputs/", program_, ".pt");
+}
+
+std::string_view Archive::folderOf(Table table) {
+  return table == Table::Weights ? "data/weights/" : "data/constants/";
+}
+
+std::string Archive::pickledTablePath(Table table) const {
+  if (layout_ != Layout::Flat) return cat(folderOf(table), program_, ".pt");
+  const std::string stem = table == Table::Weights ? "serialized_state_dict" : "serialized_constants";
+  return find(stem + ".json") ? stem + ".json" : stem + ".pt";
+}
+
+std::string Archive::tablePath(Table table) const {
+  if (layout_ != Layout::Raw) return pickledTablePath(table);
+  return cat(folderOf(table), program_, table == Table::Weights ? "_weights_config.json" : "_constants_config.json");
+}
+
+std::string Archive::bodiesPath() const {
+  return cat(layout_ == Layout::Flat ? "extra_files/" : "extra/", "graphmatch_ops",
+             program_ == kDefaultProgram ? "" : '.' + program_, ".json");
+}
+
+std::vector<const ZipEntry*> Archive::entries() const {
+  std::vector<const ZipEntry*> files;
+  for (const ZipEntry& entry : zip_.entries()) {
+    if (!isZipperLitter(entry.name)) files.push_back(&entry);
+  }
+  return files;
+}
+
+const ZipEntry* Archive::find(std::string_view path) const { return zip_.find(cat(root_, path)); }
+
+std::string_view Archive::pathOf(const ZipEntry& entry) const {
+  return entry.name.substr(entry.name.starts_with(root_) ? root_.size() : 0);
+}
+
+std::string Archive::entryName(std::string_view path) const {
+  if (layout_ == Layout::Flat) return std::string(path);
+  if (root_.empty()) return cat("archive/", path);
+  return cat(root_.substr(parentOf(root_.substr(0, root_.size() - 1)).size()), path);
+}
+
+std::unique_ptr<JsonDocument> readJson(const ZipEntry& entry) {
+  // The parser's index takes up to twice the text again.
+  constexpr uint64_t kLongest = limits::kInflatedBytes / 2;
+  if (entry.deflated && entry.size > kLongest) {
+    failWith(overLimit(quote(entry.name), " inflates to more than ", kLongest >> 20, " MB; zip it uncompressed"));
+  }
+  Bytes text = orFail(entry.read());
+  const auto isMark = [](char c) { return c == ',' || c == ':' || c == '[' || c == ']' || c == '{' || c == '}'; };
+  if (entry.deflated && text.size() > limits::kInflatedJsonMarks &&
+      static_cast<size_t>(std::count_if(text.view().begin(), text.view().end(), isMark)) > limits::kInflatedJsonMarks) {
+    failWith(overLimit(quote(entry.name), " inflates to more than ", limits::kInflatedJsonMarks,
+                       " JSON tokens; zip it uncompressed"));
+  }
+  return std::make_unique<JsonDocument>(std::move(text));
+}
+
+std::shared_ptr<const Storage> storageOf(const ZipEntry& entry) { return std::make_shared<EntryStorage>(entry); }
+
+}  // namespace graphmatch::pt2

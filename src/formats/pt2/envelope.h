@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "base/string_map.h"
+#include "formats/pt2/archive.h"
+#include "formats/pt2/schema.h"
+#include "formats/pt2/tensor_table.h"
+#include "graphmatch/ir/model.h"
+
+namespace graphmatch::pt2 {
+
+/// What the file says of one graph, beyond its nodes.
+struct GraphRecord {
+  Json json;
+
+  /// The entries of its value tables that describe no value.
+  std::vector<std::pair<const ValueTable*, Json>> unclaimed;
+};
+
+/// An input of the main graph, as it was read.
+struct InputRecord {
+  const Value* value;
+  std::string_view name;
+  const Type* type;
+  Stored stored;
+  Json spec;
+  Table table;  ///< Where its data is, if it has a key.
+};
+
+/// A .pt2 as it was read. The model's sources point into its documents.
+struct Pt2Envelope final : Envelope {
+  Pt2Envelope(const Bytes& file, std::string_view program) : archive(file, program) {}
+
+  Json program() const { return document->root(); }
+  Json graphModule() const { return program().required("graph_module"); }
+  const TensorTable& table(Table which) const { return tables[static_cast<size_t>(which)]; }
+
+  Archive archive;
+  std::unique_ptr<JsonDocument> document;
+  std::unique_ptr<JsonDocument> bodies;  ///< Null without merged operators.
+  std::array<TensorTable, 2> tables;
+  Spelling spelling;
+
+  /// The JSON string that spells each symbolic size, by its infix text.
+  StringMap<std::string_view> expressions;
+
+  /// By the start of `Graph::source`.
+  absl::flat_hash_map<const char*, GraphRecord> graphs;
+
+  std::vector<InputRecord> inputs;
+  std::vector<Argument> outputs;
+
+  /// The values of the main graph that preserved module signatures mention, by the names that they had.
+  ViewMap<const Value*> preserved;
+};
+
+}  // namespace graphmatch::pt2

@@ -1,0 +1,113 @@
+#include "formats/pt2/origin_reader.h"
+
+#include <algorithm>
+
+#include "formats/pt2/failure.h"
+#include "formats/pt2/schema.h"
+#include "graphmatch/base/limits.h"
+
+namespace graphmatch::pt2 {
+namespace {
+
+/// The positions of the commas in `text`; if `outermost`, only of those outside brackets.
+std::vector<size_t> commasIn(std::string_view text, bool outermost) {
+  std::vector<size_t> commas;
+  int depth = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '(' || text[i] == '[') ++depth;
+    if (text[i] == ')' || text[i] == ']') --depth;
+    if (text[i] == ',' && (depth == 0 || !outermost)) commas.push_back(i);
+  }
+  return commas;
+}
+
+/// Splits `key,path,class`, in which nothing is escaped. Gives nothing if the text must go on past a semicolon.
+std::optional<Scope> splitFrame(std::string_view frame) {
+  std::vector<size_t> commas = commasIn(frame, true);
+  if (commas.size() != 2) commas = commasIn(frame, false);
+  if (commas.size() < 2) return std::nullopt;
+  // A class has no comma. A key has those of its path, or none at all.
+  const size_t last = commas.back();
+  const size_t middle = commas[(commas.size() - 2) / 2];
+  const size_t firstPart = frame.substr(middle + 1).find(',');
+  const bool keyRepeatsPath = frame.substr(0, commas.front()).ends_with(frame.substr(middle + 1, firstPart));
+  const size_t first = commas.size() % 2 == 0 && keyRepeatsPath ? middle : commas.front();
+  return Scope{nullptr, frame.substr(first + 1, last - first - 1), frame.substr(last + 1), frame.substr(0, first)};
+}
+
+bool isInsidePyTorch(std::string_view path) {
+  return path.starts_with("torch/") || path.find("/torch/") != std::string_view::npos ||
+         path.find(R"(\\torch\\)") != std::string_view::npos || path.starts_with("<eval_with_key>");
+}
+
+/// `model.py:12` for the innermost frame of a still escaped traceback that is not PyTorch's own, else the innermost.
+std::string sourceLineOf(std::string_view trace) {
+  constexpr std::string_view kBeforePath = R"(File \")";
+  constexpr std::string_view kBeforeLine = R"(\", line )";
+  std::string_view file;
+  std::string_view line;
+  for (size_t at = trace.rfind(kBeforePath); at != std::string_view::npos; at = trace.rfind(kBeforePath)) {
+    const std::string_view frame = trace.substr(at + kBeforePath.size());
+    trace = trace.substr(0, at);
+    const size_t pathEnd = frame.find(kBeforeLine);
+    if (pathEnd == std::string_view::npos) continue;
+    const std::string_view path = frame.substr(0, pathEnd);
+    const bool isAuthors = !isInsidePyTorch(path);
+    if (isAuthors || file.empty()) {
+      file = path.substr(path.rfind('/') + 1);
+      line = frame.substr(pathEnd + kBeforeLine.size());
+    }
+    if (isAuthors) break;
+  }
+  if (file.empty()) return {};
+  line = line.substr(0, line.find_first_not_of("0123456789"));
+  if (file.find('\\') == std::string_view::npos) return cat(file, ':', line);
+  const JsonDocument escaped(cat("[\"", file, "\"]"));
+  const std::string_view path = (*escaped.root().begin()).text();
+  return cat(path.substr(path.rfind('\\') + 1), ':', line);
+}
+
+}  // namespace
+
+const Origin* OriginReader::read(Json metadata) {
+  if (!metadata.isObject()) return nullptr;
+  const std::string sourceLine = sourceLineOf(metadata["stack_trace"].raw());
+  return model_.intern(Origin{scopeOf(metadata["nn_module_stack"]), sourceLine, metadata.raw()});
+}
+
+const Scope* OriginReader::scopeOf(Json stack) {
+  if (!stack.isString()) return nullptr;
+  if (stack.raw() == lastStack_) return lastScope_;
+  lastStack_ = stack.raw();
+  const auto [known, isNew] = scopes_.try_emplace(lastStack_);
+  if (isNew) known->second = decodeStack(stack.text());
+  return lastScope_ = known->second;
+}
+
+const Scope* OriginReader::decodeStack(std::string_view stack) {
+  const Scope* scope = nullptr;
+  size_t start = 0;
+  for (size_t end = 0, parts = 0; end < stack.size(); ++end) {
+    if (++parts > limits::kTermNesting) {
+      failWith(overLimit("modules nest more than ", limits::kTermNesting, " levels deep"));
+    }
+    end = std::min(stack.find(';', end), stack.size());
+    std::optional<Scope> frame = splitFrame(stack.substr(start, end - start));
+    if (!frame) continue;  // The semicolon is part of a module's name.
+    frame->parent = scope;
+    scope = model_.intern(*frame);
+    start = end + 1;
+  }
+  return scope;
+}
+
+Annotations readAnnotations(Json metadata) {
+  const Json custom = metadata["custom"];
+  if (!custom.isString() || custom.raw().find("graphmatch_") == std::string_view::npos) return {};
+  if (!custom.text().starts_with('{')) return {};
+  const JsonDocument document(custom.text());
+  const Json rule = document.root()[kRuleKey];
+  return {std::string(rule.isString() ? rule.text() : ""), document.root()[kBodyKey].maybeInteger()};
+}
+
+}  // namespace graphmatch::pt2
