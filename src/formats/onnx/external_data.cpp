@@ -1,0 +1,101 @@
+#include "formats/onnx/external_data.h"
+
+#include <algorithm>
+
+#include "base/log.h"
+#include "formats/onnx/failure.h"
+#include "formats/onnx/messages.h"
+#include "formats/onnx/tensor_walk.h"
+
+namespace graphmatch::onnx {
+namespace {
+
+namespace fs = std::filesystem;
+
+uint64_t byteCountIn(const Entry& entry) {
+  const std::optional<int64_t> count = parseInt(entry.value);
+  if (!count || *count < 0) fail("a tensor's external data has the ", entry.key, ' ', quote(entry.value));
+  return static_cast<uint64_t>(*count);
+}
+
+}  // namespace
+
+std::optional<DataRange> DataRange::of(std::string_view tensor) {
+  if (integerField(tensor, pb::Tensor::kIsExternalFieldNumber) != 1) return std::nullopt;
+  DataRange range;
+  for (const std::string_view message : repeatedField(tensor, pb::Tensor::kExternalFieldNumber)) {
+    const Entry entry = Entry::read(message);
+    if (entry.key == "location") range.location = entry.value;
+    if (entry.key == "offset") range.offset = byteCountIn(entry);
+    if (entry.key == "length") range.length = byteCountIn(entry);
+  }
+  if (range.location.empty()) fail("a tensor's external data has no location");
+  return range;
+}
+
+std::optional<fs::path> resolveWithin(const fs::path& folder, const std::string& location) {
+  const fs::path relative = fs::path(location).lexically_normal();
+  if (relative.empty() || relative.has_root_path() || *relative.begin() == "..") return std::nullopt;
+  if (location.find('\0') != std::string::npos) return std::nullopt;
+  std::error_code error;
+  const fs::path root = fs::weakly_canonical(folder, error);
+  if (error) return std::nullopt;
+  // Normalising again matters: `missing/../link` resolves no further than `link` the first time.
+  fs::path path = fs::weakly_canonical(root / location, error);
+  if (!error) path = fs::weakly_canonical(path, error);
+  const fs::path way = path.lexically_relative(root);
+  if (error || way.empty() || *way.begin() == "..") return std::nullopt;
+  return path;
+}
+
+ExternalData::ExternalData(std::string_view model, const fs::path& folder) {
+  std::error_code ignored;
+  folder_ = fs::absolute(folder.empty() ? "." : folder, ignored);
+  mapTensors(Holder::Model, model, [&](std::string_view tensor) {
+    if (const std::optional<DataRange> range = DataRange::of(tensor)) add(*range);
+    return std::nullopt;
+  });
+  const auto broken = [](const auto& entry) { return !entry.second.state.ok(); };
+  const auto first = std::find_if(files_.begin(), files_.end(), broken);
+  if (first == files_.end()) return;
+  const auto others = std::count_if(std::next(first), files_.end(), broken);
+  warn(messageOf(first->second.state), others > 0 ? cat(", like ", others, " more") : "",
+       "; the graph can be viewed, but those tensors have no values");
+}
+
+ExternalData::File ExternalData::locate(const std::string& location) const {
+  const std::optional<fs::path> path = resolveWithin(folder_, location);
+  if (!path) fail("the external data file ", quote(location), " is not inside the model's folder");
+  std::error_code error;
+  const uint64_t size = fs::file_size(*path, error);
+  if (!error) return {*path, size};
+  return {*path, 0, absl::NotFoundError(cat("the external data file ", quote(location), " is missing"))};
+}
+
+void ExternalData::add(const DataRange& range) {
+  const auto [entry, isNew] = files_.try_emplace(range.location);
+  File& file = entry->second;
+  if (isNew) file = locate(range.location);
+  if (file.state.ok() && range.offset + range.length.value_or(0) > file.size) {
+    file.state = invalid("the external data file ", quote(range.location), " is too short");
+  }
+  ranges_.insert(range);
+}
+
+const ExternalData::File& ExternalData::file(const std::string& location) const {
+  const auto found = files_.find(location);
+  if (found == files_.end()) fail("the external data file ", quote(location), " belongs to another model");
+  return found->second;
+}
+
+std::shared_ptr<const Storage> ExternalData::storage(const DataRange& range, std::optional<uint64_t> size) const {
+  const File& data = file(range.location);
+  const uint64_t length = range.length.value_or(size.value_or(data.size - std::min(data.size, range.offset)));
+  return Storage::deferred(length, [data, offset = range.offset, length]() -> absl::StatusOr<Bytes> {
+    GM_RETURN_IF_ERROR(data.state);
+    GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(data.path));
+    return bytes.slice(offset, length);
+  });
+}
+
+}  // namespace graphmatch::onnx

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+// The first pass of the reader works on names alone. It finds what each nested graph takes from outside, which the
+// IR needs before it can make the owning node, and puts the nodes in a topological order.
+namespace graphmatch::onnx {
+
+struct GraphOutline;
+
+struct NodeOutline {
+  std::string_view message;
+  std::vector<GraphOutline> graphs;        ///< In the order of the attributes.
+  std::vector<std::string_view> captures;  ///< The outer names that any of them reads.
+};
+
+/// The parts of a Graph or Function message.
+struct GraphOutline {
+  /// An input, an output or an initializer. A function's inputs and outputs have no message.
+  struct Item {
+    std::string_view name;
+    std::string_view message;
+    bool sparse = false;
+  };
+
+  std::string_view message;
+  std::vector<Item> inputs;
+  std::vector<Item> initializers;
+  std::vector<Item> outputs;
+  std::vector<std::string_view> valueInfos;
+  std::vector<NodeOutline> nodes;           ///< Sorted; in the file's order if that is topological.
+  std::vector<std::string_view> freeNames;  ///< What it reads and does not define.
+};
+
+/// Outlines the graphs of one model, and holds them to the limits together.
+class Outliner {
+ public:
+  GraphOutline graph(std::string_view message);
+  GraphOutline function(std::string_view message);
+
+ private:
+  NodeOutline node(std::string_view message);
+
+  int depth_ = 0;
+  size_t nodes_ = 0;
+  size_t capturedInputs_ = 0;
+};
+
+}  // namespace graphmatch::onnx
