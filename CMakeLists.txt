@@ -1,8 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
 project(graphmatch VERSION 0.1.0 DESCRIPTION "grep and sed for ML graphs" LANGUAGES CXX)
 
-option(GRAPHMATCH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(BUILD_SHARED_LIBS "Build shared libraries" OFF)
+option(GRAPHMATCH_CLI "Build gm" ${PROJECT_IS_TOP_LEVEL})
+option(GRAPHMATCH_TESTS "Build the tests, which need gm" ${PROJECT_IS_TOP_LEVEL})
+option(GRAPHMATCH_INSTALL "Add install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(GRAPHMATCH_WERROR "Treat compiler warnings as errors" OFF)
+option(GRAPHMATCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GRAPHMATCH_FUZZ "Build the fuzzers with libFuzzer, which needs Clang" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -18,9 +23,16 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_subdirectory(src)
-add_subdirectory(tools/gm)
+
+if(GRAPHMATCH_CLI OR GRAPHMATCH_TESTS)
+  add_subdirectory(tools/gm)
+endif()
 
 if(GRAPHMATCH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(GRAPHMATCH_INSTALL)
+  include(cmake/Install.cmake)
 endif()

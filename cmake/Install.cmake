@@ -1,0 +1,52 @@
+# What `cmake --install` and CPack give: gm, the headers, the libraries, a CMake package and a pkg-config file.
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/graphmatch")
+
+install(TARGETS graphmatch graphmatch_core EXPORT graphmatch)
+install(DIRECTORY include/graphmatch TYPE INCLUDE)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+if(TARGET gm)
+  install(TARGETS gm)
+endif()
+
+# Shared libraries are found wherever the tree is moved.
+if(BUILD_SHARED_LIBS)
+  set_property(TARGET graphmatch APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
+  if(TARGET gm)
+    file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    set_property(TARGET gm APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+  endif()
+endif()
+
+install(EXPORT graphmatch NAMESPACE graphmatch:: FILE graphmatchTargets.cmake DESTINATION "${package_dir}")
+configure_file(cmake/graphmatchConfig.cmake.in package/graphmatchConfig.cmake @ONLY)
+write_basic_package_version_file(package/graphmatchConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES "${PROJECT_BINARY_DIR}/package/graphmatchConfig.cmake"
+              "${PROJECT_BINARY_DIR}/package/graphmatchConfigVersion.cmake"
+        DESTINATION "${package_dir}")
+
+# A static library's own dependencies are always needed, with or without `pkg-config --static`.
+string(REPLACE "::" "_" pc_requires "${GRAPHMATCH_ABSEIL}")
+set(pc_libs "-lgraphmatch -lgraphmatch_core")
+if(NOT BUILD_SHARED_LIBS)
+  list(APPEND pc_requires protobuf-lite zlib)
+  string(APPEND pc_libs " -lsimdjson -ldl")
+endif()
+list(JOIN pc_requires " " pc_requires)
+file(RELATIVE_PATH pc_includedir "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+configure_file(cmake/graphmatch.pc.in package/graphmatch.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/package/graphmatch.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_CONTACT "The graphmatch project" CACHE STRING "The maintainer of the .deb")
+  set(CPACK_PACKAGE_VENDOR graphmatch)
+  set(CPACK_PACKAGE_DESCRIPTION "Views, matches and rewrites .pt2, ONNX and .tnnproto models.")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libabsl-dev, libprotobuf-dev, libsimdjson-dev, zlib1g-dev")
+  include(CPack)
+endif()

@@ -1,0 +1,20 @@
+#pragma once
+
+// The whole library.
+#include "graphmatch/base/bytes.h"
+#include "graphmatch/base/limits.h"
+#include "graphmatch/base/logger.h"
+#include "graphmatch/base/messages.h"
+#include "graphmatch/base/output.h"
+#include "graphmatch/formats/diff.h"
+#include "graphmatch/formats/net.h"
+#include "graphmatch/formats/view.h"
+#include "graphmatch/io/io.h"
+#include "graphmatch/io/summary.h"
+#include "graphmatch/ir/graph.h"
+#include "graphmatch/ir/model.h"
+#include "graphmatch/ir/node.h"
+#include "graphmatch/ir/tensor.h"
+#include "graphmatch/ir/term.h"
+#include "graphmatch/ir/type.h"
+#include "graphmatch/version.h"

@@ -1,0 +1,71 @@
+#include "graphmatch/io/io.h"
+
+#include <thread>
+
+#include "graphmatch/io/summary.h"
+#include "support/testing.h"
+
+namespace graphmatch {
+namespace {
+
+constexpr std::string_view kExamplePt2 = "docs/examples/model.pt2";
+constexpr std::string_view kExampleTnn = "tests/fixtures/tnn/first_version.tnnproto";
+
+/// Everything that can be written of one file.
+std::string allOutputsOf(std::string_view path) {
+  const auto model = must(loadModel(projectFile(path)));
+  std::string all = summarize(*model).toJson();
+  for (const Format format : {Format::Explorer, Format::Text, Format::Dot, model->info().format}) {
+    all += must(saveToString(*model, format, {.forceReencode = true}));
+  }
+  return all;
+}
+
+TEST(Io, SeparateModelsWorkInSeparateThreads) {
+  constexpr size_t kThreads = 8;
+  const auto pathFor = [](size_t i) { return i % 2 == 0 ? kExamplePt2 : kExampleTnn; };
+  std::vector<std::string> results(kThreads);
+  std::vector<std::thread> threads(kThreads);
+  for (size_t i = 0; i < kThreads; ++i) threads[i] = std::thread([&, i] { results[i] = allOutputsOf(pathFor(i)); });
+  for (std::thread& thread : threads) thread.join();
+  for (size_t i = 0; i < kThreads; ++i) EXPECT_TRUE(results[i] == allOutputsOf(pathFor(i))) << "thread " << i;
+}
+
+TEST(Io, AnErrorStartsWithThePath) {
+  EXPECT_THAT(errorOf(loadModel(Bytes("1 2 1 3,"), "a/b.tnnproto")), testing::StartsWith("a/b.tnnproto:1:1: "));
+  EXPECT_THAT(errorOf(loadModel(Bytes("PK\3\4"), "a/b.pt2")), testing::StartsWith("a/b.pt2: "));
+  EXPECT_THAT(errorOf(loadModel(Bytes(), "-")), testing::StartsWith("<stdin>: an empty file"));
+}
+
+TEST(Io, ThePathChoosesTheFormat) {
+  const auto model = must(loadModel(Bytes(readFile(projectFile(kExampleTnn))), "net.proto"));
+  EXPECT_EQ(must(formatToSave(*model, "a.b/OUT.Json")), Format::Explorer);
+  EXPECT_EQ(must(formatToSave(*model, "a.json", Format::Dot)), Format::Dot);
+  EXPECT_EQ(must(formatToSave(*model, "a.b/out")), Format::Tnn);
+  EXPECT_EQ(must(formatToSave(*model, "out.proto")), Format::Tnn);
+  EXPECT_ERROR(formatToSave(*model, "out.jsn"), "did you mean 'json'?");
+  EXPECT_ERROR(saveToString(*model, Format::Onnx), "translating operators between frameworks is out of scope");
+}
+
+TEST(Io, ProgressEndsAtTheSizeOfTheFile) {
+  const TemporaryFolder folder;
+  uint64_t last = 0;
+  const auto progress = [&](uint64_t written, uint64_t total) {
+    EXPECT_GT(written, last);
+    EXPECT_GE(total, written);
+    last = written;
+  };
+  ASSERT_OK(saveModel(*must(loadModel(projectFile(kExamplePt2))), folder / "out.pt2", {.progress = progress}));
+  EXPECT_EQ(last, std::filesystem::file_size(folder / "out.pt2"));
+}
+
+TEST(Io, ABrokenGraphIsNotWritten) {
+  const TemporaryFolder folder;
+  const auto model = must(loadModel(projectFile(kExampleTnn)));
+  model->graph().move(model->graph().firstNode(), nullptr);
+  EXPECT_ERROR(saveModel(*model, folder / "out.tnnproto"), "out.tnnproto: the graph is broken");
+  EXPECT_THAT(folder.list(), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace graphmatch

@@ -1,0 +1,82 @@
+"""The rules of the source tree: which layer may include which, and what is public."""
+
+import re
+import unittest
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PUBLIC = ROOT / "include" / "graphmatch"
+FORMATS = [f"formats/{name}" for name in ("pt2", "onnx", "tnn", "explorer", "dot")]
+
+# A layer may include itself, the layers listed for it, and whatever those may.
+USES = {
+    "base": [],
+    "ir": ["base"],
+    "ops": ["ir"],
+    "pattern": ["ops"],
+    "text": ["pattern"],
+    "match": ["pattern"],
+    "rewrite": ["match"],
+    "rules": ["text", "rewrite"],
+    "subgraph": ["rewrite"],
+    "formats": ["ir"],  # The public headers that the formats share.
+    **{name: ["formats", "ops"] for name in FORMATS},
+    "io": ["text", *FORMATS],
+}
+
+
+def within_reach(layer: str) -> set[str]:
+    return {layer}.union(*map(within_reach, USES[layer]))
+
+
+def layer_of(path: Path) -> str:
+    """The folder under src/ or include/graphmatch/; '.' for a file at the top of either."""
+    return path.parent.relative_to(PUBLIC if PUBLIC in path.parents else ROOT / "src").as_posix()
+
+
+def sources(*folders: Path) -> list[Path]:
+    found = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".h", ".cpp"))
+    assert found, f"no sources in {folders}"
+    return found
+
+
+def includes(path: Path) -> Iterator[Path]:
+    """The project's files that `path` includes, however it spells them."""
+    for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(encoding="utf-8"), re.MULTILINE):
+        candidates = [folder / name for folder in (path.parent, ROOT / "include", ROOT / "src")]
+        yield from [candidate.resolve() for candidate in candidates if candidate.is_file()][:1]
+
+
+class LayoutTest(unittest.TestCase):
+    def test_layers_include_only_what_is_below_them(self):
+        strays = [
+            f"{path.relative_to(ROOT)} includes {header.relative_to(ROOT)}"
+            for path in sources(ROOT / "src", PUBLIC)
+            if layer_of(path) != "."
+            for header in includes(path)
+            if layer_of(header) not in within_reach(layer_of(path))
+        ]
+        self.assertEqual(strays, [])
+
+    def test_gm_examples_and_public_headers_see_public_headers_only(self):
+        strays = [
+            f"{path.relative_to(ROOT)} includes {header.relative_to(ROOT)}"
+            for path in sources(ROOT / "tools", ROOT / "docs", PUBLIC)
+            for header in includes(path)
+            if PUBLIC not in header.parents and header.parent != path.parent
+        ]
+        self.assertEqual(strays, [])
+
+    def test_protobuf_stays_in_the_onnx_format(self):
+        mentions = re.compile(rb"#\s*include\s*.(google/protobuf|.*\.pb\.h)")
+        layers = {layer_of(path) for path in sources(ROOT / "src", PUBLIC) if mentions.search(path.read_bytes())}
+        self.assertEqual(layers, {"formats/onnx"})
+
+    def test_the_umbrella_header_includes_every_public_header(self):
+        umbrella = PUBLIC / "graphmatch.h"
+        self.assertEqual({umbrella, *includes(umbrella)}, set(sources(PUBLIC)))
+
+
+if __name__ == "__main__":
+    unittest.main()

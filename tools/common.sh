@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it moves to the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+JOBS=${JOBS:-$(nproc)}
+# shellcheck disable=SC2034 # The scripts read these.
+{
+  BUILD_PACKAGES=(g++ cmake ninja-build libabsl-dev libcli11-dev libprotobuf-dev protobuf-compiler libsimdjson-dev
+    nlohmann-json3-dev zlib1g-dev)
+  TEST_PACKAGES=(libgtest-dev libgmock-dev libbenchmark-dev python3 graphviz locales)
+}
+
+fail() {
+  echo "$0: $*" >&2
+  exit 2
+}
+
+# install_packages NAME...: installs those of the Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get here; going on as if the equivalents of these are installed: $*" >&2
+    return
+  fi
+  local name missing=() sudo=()
+  for name; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "run this as root, or have these installed: ${missing[*]}"
+    sudo=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq || echo "Some package lists could not be updated; trying those at hand." >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
+}
+
+# install_clang: Clang with the run-time libraries of its sanitizers, which only some releases package apart.
+install_clang() {
+  install_packages clang
+  local runtime
+  runtime=libclang-rt-$(clang -dumpversion | cut -d. -f1)-dev
+  if apt-cache show "$runtime" >/dev/null 2>&1; then install_packages "$runtime"; fi
+}
+
+# configure_release CMAKE_FLAG...: sets up build/. One that exists keeps its generator and settings.
+configure_release() {
+  if [[ -f build/build.ninja || -f build/Makefile ]]; then
+    cmake -S . -B build --log-level=WARNING "$@"
+  else
+    cmake --preset release --log-level=WARNING "$@"
+  fi
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Usage: tools/install-torch.sh RELEASE
+# Installs that PyTorch release, such as 2.13, in build/torch-RELEASE unless it is there, and prints its interpreter.
+# It takes conda-forge's packages if micromamba is at hand, and otherwise pip's. From 2.13 on, ONNX Runtime comes too.
+# shellcheck source=tools/common.sh
+source "$(dirname "$0")/common.sh"
+
+[[ ${1:-} =~ ^2\.([0-9]+)$ ]] || fail "expected a PyTorch release such as 2.13"
+release=$1
+minor=${BASH_REMATCH[1]}
+prefix=$PWD/build/torch-$release
+packages=(numpy)
+if ((minor >= 13)); then packages+=(onnx onnxruntime torchvision); fi
+
+with_micromamba() {
+  local python=3.11 variant='cpu_generic*'
+  if ((minor >= 14)); then python=3.13 variant='cpu*'; fi
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
+    "python=$python" "pytorch=$release.*=$variant" "${packages[@]/torchvision/torchvision=*=cpu*}"
+}
+
+with_pip() {
+  python3 -m venv "$prefix"
+  "$prefix/bin/python" -m pip install --quiet "torch==$release.*" "${packages[@]}"
+}
+
+if [[ ! -f $prefix/.complete ]]; then
+  echo "Installing PyTorch $release in $prefix" >&2
+  rm -rf "$prefix"
+  mkdir -p build
+  if command -v micromamba >/dev/null; then with_micromamba >&2; else with_pip >&2; fi
+  touch "$prefix/.complete"
+fi
+echo "$prefix/bin/python"

@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+caller=$PWD
+# shellcheck source=tools/common.sh
+source "$(dirname "$0")/common.sh"
+
+usage() {
+  cat <<'END'
+Usage: tools/test.sh [--interop] [--torch RELEASE]... [--python INTERPRETER]... [-DSETTING=VALUE]...
+
+Installs what is missing, builds in build/ and runs the tests. These options add the interop tests, which run written
+models in real PyTorch and ONNX Runtime:
+
+  --interop             with PyTorch 2.13, which it installs in build/
+  --torch RELEASE       with another release that it installs, such as 2.7
+  --python INTERPRETER  with an interpreter that has torch, and if possible onnx and onnxruntime
+END
+}
+
+releases=()
+interpreters=()
+settings=()
+while (($#)); do
+  case $1 in
+    --interop) releases+=(2.13) ;;
+    --torch) releases+=("${2:?needs a release}") && shift ;;
+    --python)
+      found=$(cd "$caller" && realpath --no-symlinks "$(command -v "${2:?needs an interpreter}")" 2>/dev/null) ||
+        fail "cannot find the interpreter ${2:-}"
+      "$found" -c 'import torch' || fail "$2 has no PyTorch"
+      interpreters+=("$found") && shift
+      ;;
+    -D*) settings+=("$1") ;;
+    -h | --help) usage && exit ;;
+    *) usage >&2 && exit 2 ;;
+  esac
+  shift
+done
+
+if ((${#releases[@]})) && ! command -v micromamba >/dev/null; then TEST_PACKAGES+=(python3-venv); fi
+install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+
+# PyTorch downloads while the compiler works.
+(for release in "${releases[@]}"; do tools/install-torch.sh "$release" >/dev/null; done) &
+downloads=$!
+trap 'kill "$downloads" 2>/dev/null || true' EXIT
+
+configure_release -DGRAPHMATCH_TESTS=ON "${settings[@]}"
+cmake --build build --parallel "$JOBS"
+ctest --test-dir build --parallel "$JOBS" --output-on-failure
+
+wait "$downloads"
+trap - EXIT
+for release in "${releases[@]}"; do interpreters+=("$(tools/install-torch.sh "$release")"); done
+for python in "${interpreters[@]}"; do
+  echo "Interop tests with $python"
+  GM_BUILD=$PWD/build "$python" -B -m unittest discover --start-directory tests/interop
+done
