@@ -19,8 +19,10 @@ constexpr std::array<Colours, 8> kHighlightColours = {{
     {"#d7ccc8", "#4e342e"},
 }};
 
-// Their operators are Python callables, which have no overloads.
-constexpr std::array<std::string_view, 4> kPythonModules = {"higher_order.", "_operator.", "math.", "torch."};
+bool isPythonCallable(std::string_view op) {
+  constexpr std::array<std::string_view, 4> kModules = {"higher_order.", "_operator.", "math.", "torch."};
+  return std::any_of(kModules.begin(), kModules.end(), [&](std::string_view name) { return op.starts_with(name); });
+}
 
 std::string_view beforeLast(std::string_view text, char separator) {
   const size_t at = text.rfind(separator);
@@ -42,9 +44,14 @@ std::string_view modulePathOfWeight(const Value& weight, Dialect dialect) {
 std::string_view withoutOverload(Dialect dialect, std::string_view op) {
   if (dialect != Dialect::Aten) return op;
   const size_t lastDot = op.rfind('.');
-  const auto isModuleOfOp = [&](std::string_view prefix) { return op.starts_with(prefix); };
-  if (std::any_of(kPythonModules.begin(), kPythonModules.end(), isModuleOfOp)) return op.substr(lastDot + 1);
+  if (isPythonCallable(op)) return op.substr(lastDot + 1);
   return op.find('.') == lastDot ? op : op.substr(0, lastDot);
+}
+
+std::string_view overloadOf(Dialect dialect, std::string_view op) {
+  const size_t lastDot = op.rfind('.');
+  const bool hasOverload = dialect == Dialect::Aten && op.find('.') != lastDot && !isPythonCallable(op);
+  return hasOverload ? op.substr(lastDot + 1) : std::string_view();
 }
 
 std::string_view shortOperatorName(Dialect dialect, std::string_view op) {
@@ -54,12 +61,12 @@ std::string_view shortOperatorName(Dialect dialect, std::string_view op) {
 }
 
 std::string_view modulePathOf(const Node& node) {
-  const Dialect dialect = node.graph().model().info().dialect;
+  const ModelInfo& model = node.graph().model().info();
   if (node.kind() == Node::Kind::Placeholder) {
-    return node.result()->isWeight() ? modulePathOfWeight(*node.result(), dialect) : std::string_view();
+    return node.result()->isWeight() ? modulePathOfWeight(*node.result(), model.dialect) : std::string_view();
   }
   if (node.origin().scope) return node.origin().scope->path;
-  return dialect == Dialect::Aten || !node.isCall() ? std::string_view() : beforeLast(node.label(), '/');
+  return model.format == Format::Text && node.isCall() ? beforeLast(node.label(), '/') : std::string_view();
 }
 
 std::vector<std::string_view> moduleLevels(Dialect dialect, std::string_view path) {

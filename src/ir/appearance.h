@@ -14,11 +14,14 @@ namespace graphmatch {
 /// An operator as a reader knows it: `aten.add.Tensor` is `aten.add`, and `higher_order.cond` is `cond`.
 std::string_view withoutOverload(Dialect dialect, std::string_view op);
 
-/// The same, less an `aten.` in front.
+/// The `Tensor` of `aten.add.Tensor`. Empty for a Python callable, and in other dialects.
+std::string_view overloadOf(Dialect dialect, std::string_view op);
+
+/// `withoutOverload`, less an `aten.` in front.
 std::string_view shortOperatorName(Dialect dialect, std::string_view op);
 
-/// The module that a call or a weight's placeholder belongs to, as the file spells it; empty for the root. Where the
-/// file records no modules, it is taken from names such as `/layer1/conv/Conv`.
+/// The module that a call or a weight's placeholder belongs to, as the file spells it; empty for the root. Text has
+/// no modules, so there it is taken from names such as `/layer1/conv/Conv`.
 std::string_view modulePathOf(const Node& node);
 
 /// The levels of such a path, outermost first.

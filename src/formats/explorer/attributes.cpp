@@ -157,13 +157,8 @@ void AttributeWriter::writeTerm(std::string_view key, const Term& term, const Di
 }
 
 void AttributeWriter::writeProvenance(const Node& node, ArrayMember& attrs) const {
-  if (model_.dialect == Dialect::Aten) {
-    const std::string_view op = node.op();
-    const std::string_view packet = withoutOverload(Dialect::Aten, op);
-    if (op.size() > packet.size() && op.data() == packet.data()) {
-      attrs.addAttribute("overload", op.substr(packet.size() + 1));
-    }
-  }
+  const std::string_view overload = overloadOf(model_.dialect, node.op());
+  if (!overload.empty()) attrs.addAttribute("overload", overload);
   if (!node.origin().sourceLine.empty()) attrs.addAttribute("source line", node.origin().sourceLine);
   if (!node.rule().empty()) attrs.addAttribute("made by", node.rule());
 }

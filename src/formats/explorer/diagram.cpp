@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "ir/appearance.h"
+#include "ops/signature.h"
 
 namespace graphmatch::explorer {
 namespace {
@@ -14,11 +15,22 @@ bool isNone(const Value* value) { return value && value->type().kind == Type::Ki
 
 /// FX's name for a call that has none: `split_tensor`, `cond`.
 std::string fxNameOf(std::string_view op) {
-  const std::string_view packet = withoutOverload(Dialect::Aten, op);
-  std::string name(op.starts_with(packet) ? op.substr(op.find('.') + 1) : packet);
+  std::string name(op.substr((overloadOf(Dialect::Aten, op).empty() ? op.rfind('.') : op.find('.')) + 1));
   std::replace(name.begin(), name.end(), '.', '_');
   absl::AsciiStrToLower(&name);
   return name;
+}
+
+/// The name that loading gives to a call with a single result; empty if it makes one up. Up to PyTorch 2.4 it does so
+/// for an operator that returns a number.
+std::string_view loadedNameOf(const Node& node) {
+  const Value& result = *node.result();
+  const Type::Kind kind = result.type().kind;
+  if (kind == Type::Kind::None) return {};
+  if (kind != Type::Kind::Int && kind != Type::Kind::Float && kind != Type::Kind::Bool) return result.name();
+  const std::optional<int64_t> release = versionFor(node.graph().model().info(), node.op());
+  const bool forgotten = release && *release <= 204 && !overloadOf(Dialect::Aten, node.op()).empty();
+  return forgotten ? std::string_view() : result.name();
 }
 
 /// `name` without a final `_12`.
@@ -63,7 +75,7 @@ void Diagram::addCall(const Node& node) {
   }
   if (node.hasSubgraphs()) addGetAttrs(node);
   if (node.resultForm() == ResultForm::Single) {
-    return add({.node = &node, .value = node.result()}, isNone(node.result()) ? "" : node.result()->name());
+    return add({.node = &node, .value = node.result()}, loadedNameOf(node));
   }
   const auto call = static_cast<uint32_t>(boxes_.size());
   const Term* tree = node.resultTree();

@@ -52,9 +52,19 @@ std::string DocumentWriter::enqueue(const Graph& graph, std::string_view idHint)
   return pending_.emplace_back(&graph, graphIds_.claim(idHint)).second;
 }
 
+/// An archive repeats a graph for each `get_attr` of it. Those are one graph, unless an edit has parted them.
+std::string DocumentWriter::enqueueAttribute(const Graph& graph, std::string_view idHint) {
+  auto& [last, id] = attributesByName_[graph.name()];
+  const bool repeated = last && !last->edited() && !graph.edited() && last->source() == graph.source();
+  if (!repeated) id = enqueue(graph, idHint);
+  last = &graph;
+  return id;
+}
+
 void DocumentWriter::writeGraph(const Graph& graph, std::string_view id, const Diagram& diagram) {
   Namespaces namespaces(model_.info(), style_);
   users_.assign(diagram.boxes().size(), {});
+  attributesByName_.clear();
   put(out_, R"({"id":")", Escaped{id}, R"(","nodeLabelsToHide":[],"nodes":[)");
   for (const Box& box : diagram.boxes()) {
     put(out_, "\n", R"({"id":")", Escaped{box.id}, R"(","label":")", Escaped{labelOf(box)}, R"(","namespace":")",
@@ -206,9 +216,10 @@ void DocumentWriter::writeLinks(const Box& box, const Diagram& diagram, std::str
     forEachLeaf(argument.term, [&](const Term& leaf) {
       if (!leaf.asGraph()) return;
       const int64_t getAttr = diagram.sourceOf(leaf);
-      const std::string hint = getAttr >= 0 ? cat(outer, diagram.boxes()[getAttr].id)
-                                            : cat(outer, box.id, '/', argument.name.empty() ? "body" : argument.name);
-      links.add("\"", Escaped{enqueue(*leaf.asGraph(), hint)}, "\"");
+      const std::string_view role = argument.name.empty() ? "body" : argument.name;
+      const std::string id = getAttr >= 0 ? enqueueAttribute(*leaf.asGraph(), cat(outer, diagram.boxes()[getAttr].id))
+                                          : enqueue(*leaf.asGraph(), cat(outer, box.id, '/', role));
+      links.add("\"", Escaped{id}, "\"");
     });
   }
 }

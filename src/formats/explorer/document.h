@@ -40,6 +40,7 @@ class DocumentWriter {
   };
 
   std::string enqueue(const Graph& graph, std::string_view idHint);
+  std::string enqueueAttribute(const Graph& graph, std::string_view idHint);
   void writeGraph(const Graph& graph, std::string_view id, const Diagram& diagram);
   void writeGroupAttributes(const Graph& graph, const Namespaces& namespaces);
   void writeModelFacts(JsonWriter& json) const;
@@ -66,8 +67,12 @@ class DocumentWriter {
   UniqueNames graphIds_;
   ViewMap<std::string> functionIds_;
 
-  std::vector<Users> users_;  // Of the graph at hand.
-  std::vector<Edge> edges_;   // Of the box at hand.
+  // Of the graph at hand.
+  std::vector<Users> users_;
+  ViewMap<std::pair<const Graph*, std::string>> attributesByName_;
+
+  // Of the box at hand.
+  std::vector<Edge> edges_;
 };
 
 }  // namespace graphmatch::explorer
