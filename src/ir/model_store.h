@@ -48,9 +48,9 @@ class ModelStore {
 
   // What a node or a value points to when it has nothing of the kind.
   const std::string_view noText;
-  const Type unknownType;
-  const Origin noOrigin;
-  const Stored nothingStored;
+  const Type unknownType{};
+  const Origin noOrigin{};
+  const Stored nothingStored{};
 
  private:
   ViewMap<const std::string_view*> texts_;
