@@ -1,6 +1,5 @@
 #include "ir/appearance.h"
 
-#include <algorithm>
 #include <array>
 
 #include "graphmatch/base/limits.h"
@@ -20,8 +19,8 @@ constexpr std::array<Colours, 8> kHighlightColours = {{
 }};
 
 bool isPythonCallable(std::string_view op) {
-  constexpr std::array<std::string_view, 4> kModules = {"higher_order.", "_operator.", "math.", "torch."};
-  return std::any_of(kModules.begin(), kModules.end(), [&](std::string_view name) { return op.starts_with(name); });
+  return op.starts_with("higher_order.") || op.starts_with("_operator.") || op.starts_with("math.") ||
+         op.starts_with("torch.");
 }
 
 std::string_view beforeLast(std::string_view text, char separator) {

@@ -25,7 +25,8 @@ SAME_TYPES = {"SymInt": "int", "SymBool": "bool", "DeviceIndex": "int"}
 C10_ENUMS = {"ScalarType": {4: "i64"}, "MemoryFormat": {0: "contiguous_format"}}
 
 QUOTED = re.compile(r'"(?:\\.|[^"\\])*"')
-TYPE = re.compile(r"(?P<base>[\w.]+)(?P<alias>\([\w|*!> -]*\))?(?P<suffixes>(?:\?|\[\d*\])*)(?P<outer>\([\w|*!> -]*\))?")
+ALIAS = r"\([\w|*!> -]*\)"
+TYPE = re.compile(rf"(?P<base>[\w.]+)(?P<alias>{ALIAS})?(?P<suffixes>(?:\?|\[\d*\])*)(?P<outer>{ALIAS})?")
 
 
 @dataclass

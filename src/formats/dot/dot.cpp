@@ -14,8 +14,10 @@ namespace graphmatch::dot {
 namespace {
 
 constexpr std::string_view kPreamble = R"(digraph model {
-  graph [fontname="Helvetica", fontsize=10, fontcolor="#5f6368", labeljust=l, compound=true, newrank=true, nodesep=0.25, ranksep=0.3]
-  node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", color="#80868b", fillcolor=white, margin="0.12,0.06", height=0.3]
+  graph [fontname="Helvetica", fontsize=10, fontcolor="#5f6368", labeljust=l]
+  graph [compound=true, newrank=true, nodesep=0.25, ranksep=0.3]
+  node [fontname="Helvetica", fontsize=11, shape=box, margin="0.12,0.06", height=0.3]
+  node [style="rounded,filled", color="#80868b", fillcolor=white]
   edge [fontname="Helvetica", fontsize=9, fontcolor="#5f6368", color="#80868b", arrowsize=0.6]
 )";
 constexpr std::string_view kModuleStyle = R"(style="rounded,filled"; color="#dadce0"; fillcolor="#5f63680a")";
@@ -61,36 +63,35 @@ class DotWriter {
 
   void write(const Model& model) {
     out_.write(kPreamble);
+    writeGraph(model.graph());
+    for (const Graph* function : model.functions()) writeFramed(*function, function->name());
     for (const Graph* graph : model.graphs()) {
-      if (graph == &model.graph()) {
-        writeGraph(*graph);
-      } else {
-        writeFramed(*graph);
+      for (const Node* node : graph->nodes()) {
+        if (node->hasSubgraphs()) writeNested(*node);
       }
     }
     out_.write("}\n");
   }
 
  private:
+  void writeNested(const Node& owner) {
+    for (const Argument& argument : owner.arguments()) {
+      const std::string_view title = argument.passing == Passing::Body ? owner.op() : argument.name;
+      forEachLeaf(argument.term, [&](const Term& leaf) {
+        if (const Graph* graph = leaf.asGraph()) writeFramed(*graph, title.empty() ? graph->name() : title);
+      });
+    }
+  }
+
   /// A nested graph or a function stands beside the main graph, and a dashed line leads to it from its owner.
-  void writeFramed(const Graph& graph) {
-    const std::string cluster = openCluster(titleOf(graph), kNestedStyle);
+  void writeFramed(const Graph& graph, std::string_view title) {
+    const std::string cluster = openCluster(title, kNestedStyle);
     writeGraph(graph);
     closeCluster();
     if (!graph.owner()) return;
     const std::vector<Value*> inputs = graph.inputs();
     const Node* entry = inputs.empty() ? graph.firstNode() : inputs.front()->producer();
     if (entry) line('n', graph.owner()->id(), " -> n", entry->id(), " [style=dashed, lhead=", cluster, ']');
-  }
-
-  static std::string_view titleOf(const Graph& graph) {
-    if (!graph.owner()) return graph.name();
-    for (const Argument& argument : graph.owner()->arguments()) {
-      if (argument.term.asGraph() != &graph) continue;
-      if (argument.passing == Passing::Body) return graph.owner()->op();
-      if (!argument.name.empty()) return argument.name;
-    }
-    return graph.name();
   }
 
   void writeGraph(const Graph& graph) {

@@ -63,8 +63,15 @@ void Diagram::add(Box box, std::string_view name) {
   if (!boxes_.empty() && boxes_.back().node == box.node) box.ordinal = boxes_.back().ordinal + 1;
   if (box.value) sources_[box.value] = boxes_.size();
   if (box.graph) sources_[box.graph] = boxes_.size();
-  box.id = name;
+  box.id = legalId(name);
   boxes_.push_back(box);
+}
+
+/// Two names that differ only in malformed UTF-8 would be one id once JSON has repaired them.
+std::string_view Diagram::legalId(std::string_view name) {
+  name = name.substr(0, kLongestName);
+  const bool ascii = std::all_of(name.begin(), name.end(), [](char c) { return absl::ascii_isascii(c); });
+  return ascii ? name : inventedIds_.copy(printable(name));
 }
 
 void Diagram::addCall(const Node& node) {
@@ -123,7 +130,7 @@ void Diagram::assignIds(const BoxIds* earlier) {
     return true;
   };
   if (earlier) std::erase_if(nameless, keepsEarlierId);
-  for (Box* box : nameless) box->id = inventId(box->id.empty() ? idHint(*box) : box->id);
+  for (Box* box : nameless) box->id = inventId(box->id.empty() ? legalId(idHint(*box)) : box->id);
 }
 
 /// As FX does: `true_graph_0` is followed by `true_graph_1`.

@@ -13,6 +13,9 @@
 
 namespace graphmatch::explorer {
 
+/// Ids and namespaces are repeated many times in a document, so longer names are cut to this many bytes.
+inline constexpr size_t kLongestName = 1024;
+
 /// One node as Model Explorer draws it. A call in a .pt2 may take several, because `torch.export.load` rebuilds the
 /// `get_attr` and `getitem` nodes that the archive leaves out.
 struct Box {
@@ -49,6 +52,7 @@ class Diagram {
   void addGetAttrs(const Node& node);
   void addGetItem(const Node& node, uint32_t parent, size_t position, const Term& item);
 
+  std::string_view legalId(std::string_view name);
   void assignIds(const BoxIds* earlier);
   std::string_view inventId(std::string_view hint);
   std::string idHint(const Box& box) const;

@@ -49,7 +49,7 @@ absl::Status DocumentWriter::write(const BoxIds* earlier, BoxIds* written) {
 }
 
 std::string DocumentWriter::enqueue(const Graph& graph, std::string_view idHint) {
-  return pending_.emplace_back(&graph, graphIds_.claim(idHint)).second;
+  return pending_.emplace_back(&graph, graphIds_.claim(printable(idHint.substr(0, kLongestName)))).second;
 }
 
 /// An archive repeats a graph for each `get_attr` of it. Those are one graph, unless an edit has parted them.
@@ -108,7 +108,7 @@ void DocumentWriter::writeModelFacts(JsonWriter& json) const {
   UniqueNames keys;
   keys.reserve("class");
   const auto add = [&](std::string_view key, std::string_view text) {
-    if (!text.empty()) json.member(keys.claim(key), text);
+    if (!text.empty()) json.member(keys.claim(printable(key)), text);
   };
   add("format", trim(cat(nameOf(info.format), ' ', info.formatVersion)));
   add("producer", info.producer);

@@ -1,5 +1,7 @@
 #include "formats/explorer/namespaces.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "ir/appearance.h"
 
@@ -33,9 +35,9 @@ std::string_view Namespaces::of(const Box& box) {
 }
 
 std::string_view Namespaces::ofPath(std::string_view path) {
-  const auto [entry, isNew] = byPath_.try_emplace(path);
+  const auto [entry, isNew] = byPath_.try_emplace(path.substr(0, kLongestName));
   if (isNew) {
-    for (const std::string_view level : moduleLevels(dialect_, path)) appendLevel(entry->second, level, "\\/");
+    for (const std::string_view level : moduleLevels(dialect_, entry->first)) appendLevel(entry->second, level, "\\/");
   }
   return entry->second;
 }
@@ -47,6 +49,7 @@ std::string_view Namespaces::ofClasses(const Scope* scope) {
   std::string text(ofClasses(scope->parent));
   const std::string_view leaf = scope->path.substr(scope->path.rfind('.') + 1);
   appendLevel(text, cat(scope->className, scope->path.empty() ? "" : "_", leaf), "/");
+  text.resize(std::min(text.size(), 4 * kLongestName));
   return byScope_[scope] = std::move(text);
 }
 

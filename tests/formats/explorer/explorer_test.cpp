@@ -43,6 +43,15 @@ TEST(Explorer, IdsStayDistinctWhenNamesRepeatOrAreMissing) {
   EXPECT_THAT(Viewer(*model).ids(), ElementsAre("output", "v_2", "v_1", "Op", "Op_1", "output_1"));
 }
 
+TEST(Explorer, IdsStayDistinctWhenNamesAreMalformedOrEndless) {
+  const auto model = emptyModel(Format::Text, Dialect::Generic);
+  const std::string stem(1024, 'n');
+  for (const std::string& name : {cat("\xfe"), cat("\xff"), cat("层"), cat(stem, 'a'), cat(stem, 'b')}) {
+    call(model->graph(), "Op", {}, {name});
+  }
+  EXPECT_THAT(Viewer(*model).ids(), ElementsAre("\\xfe", "\\xff", "层", stem, stem + "_1", "output"));
+}
+
 TEST(Explorer, RebuildsTheNodesThatAnArchiveLeavesOut) {
   const auto model = emptyModel(Format::Pt2, Dialect::Aten);
   Graph& graph = model->graph();
