@@ -30,6 +30,9 @@ class Arena {
 
   std::string_view copy(std::string_view text) { return {copy(std::span<const char>(text)).data(), text.size()}; }
 
+  /// Frees everything at once.
+  void clear() { memory_.release(); }
+
  private:
   std::pmr::monotonic_buffer_resource memory_;
 };

@@ -21,8 +21,8 @@ std::string spellEnum(const Term& term) {
   return cat("operator(", stringLiteral(term.text()), ')');
 }
 
-std::string spellList(const Term& term) {
-  const std::string items = join(term.items(), ", ", [](const Term& item) { return spell(item); });
+std::string spellList(const Term& term, const std::function<std::string(const Term&)>& spellReferent) {
+  const std::string items = join(term.items(), ", ", [&](const Term& item) { return spell(item, spellReferent); });
   switch (term.listKind()) {
     case Term::ListKind::Dict: return cat("dict(", items, ')');
     case Term::ListKind::Complex: return cat("complex(", items, ')');
@@ -50,16 +50,23 @@ std::string valueReference(std::string_view name) {
 }
 
 std::string spell(const Term& term) {
+  return spell(term, [](const Term& leaf) {
+    if (leaf.asValue()) return valueReference(leaf.asValue()->name());
+    return leaf.asTensor() ? cat("tensor(", leaf.asTensor()->type().toString(), ')') : "a nested graph";
+  });
+}
+
+std::string spell(const Term& term, const std::function<std::string(const Term&)>& spellReferent) {
   switch (term.kind()) {
-    case Term::Kind::Value: return valueReference(term.asValue()->name());
+    case Term::Kind::Value:
+    case Term::Kind::Tensor:
+    case Term::Kind::Graph: return spellReferent(term);
     case Term::Kind::Bool: return term.asBool() ? "true" : "false";
     case Term::Kind::Int: return cat(term.asInt());
     case Term::Kind::Float: return formatDouble(term.asFloat());
     case Term::Kind::String: return stringLiteral(term.text());
     case Term::Kind::Enum: return spellEnum(term);
-    case Term::Kind::List: return spellList(term);
-    case Term::Kind::Tensor: return cat("tensor(", term.asTensor()->type().toString(), ')');
-    case Term::Kind::Graph: return cat("graph ", stringLiteral(term.asGraph()->name()));
+    case Term::Kind::List: return spellList(term, spellReferent);
     case Term::Kind::Opaque: return cat("opaque(", stringLiteral(term.text()), ')');
     case Term::Kind::None: break;
   }

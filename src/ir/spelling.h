@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -19,5 +20,8 @@ std::string valueReference(std::string_view name);
 
 /// A term on one line: `%x`, `[1, 2]`, `true`, `"tanh"`, `f32`. Tensors and graphs are only hinted at.
 std::string spell(const Term& term);
+
+/// The same, where `spellReferent` spells each value, tensor and graph.
+std::string spell(const Term& term, const std::function<std::string(const Term&)>& spellReferent);
 
 }  // namespace graphmatch

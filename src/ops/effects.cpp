@@ -1,0 +1,167 @@
+#include <algorithm>
+
+#include "ops/binding.h"
+#include "ops/graph_facts.h"
+#include "ops/operators.h"
+#include "ops/word_list.h"
+
+namespace graphmatch {
+namespace {
+
+// What PyTorch's schemas do not say.
+constexpr std::string_view kDropouts =
+    "dropout dropout_ feature_dropout feature_dropout_ alpha_dropout alpha_dropout_ feature_alpha_dropout "
+    "feature_alpha_dropout_";
+constexpr std::string_view kUnmarkedAliases =
+    "type_as einsum _unsafe_view unsafe_split unsafe_split_with_sizes unsafe_chunk atleast_1d atleast_2d atleast_3d "
+    "broadcast_tensors meshgrid cartesian_prod sum_to_size to_dense conj_physical dequantize lift data set_ set_data";
+constexpr std::string_view kStatisticsWriters =
+    "batch_norm native_batch_norm instance_norm cudnn_batch_norm miopen_batch_norm _batch_norm_impl_index "
+    "batch_norm_update_stats batch_norm_gather_stats batch_norm_gather_stats_with_counts";
+
+// Views on every run, unlike reshape, contiguous or to, which copy when they must.
+constexpr std::string_view kSureViews =
+    "view view_as permute transpose t select slice squeeze unsqueeze expand expand_as alias detach narrow split "
+    "split_with_sizes chunk unbind as_strided diagonal unfold movedim swapaxes _unsafe_view";
+
+bool isScalar(const Value& value) {
+  const Type::Kind kind = value.type().kind;
+  return kind == Type::Kind::Int || kind == Type::Kind::Float || kind == Type::Kind::Bool;
+}
+
+template <typename Values>
+void addTensors(const Term* term, Values& values) {
+  if (!term) return;
+  forEachLeaf(*term, [&](const Term& leaf) {
+    if (leaf.asValue() && !isScalar(*leaf.asValue())) values.push_back(leaf.asValue());
+  });
+}
+
+template <typename Values>
+void addAllTensors(const Node& node, Values& values) {
+  for (const Argument& argument : node.arguments()) addTensors(&argument.term, values);
+}
+
+bool returnsNothing(const Node& node) {
+  return std::all_of(node.results().begin(), node.results().end(),
+                     [](const Value* result) { return result->type().kind == Type::Kind::None; });
+}
+
+bool isOff(const Term* flag) { return flag && !flag->asValue() && flag->asFloat() == 0; }
+
+bool changesDtype(const Node& node) {
+  if (node.operands().empty() || node.results().size() != 1) return false;
+  const DType from = node.operands()[0]->type().dtype;
+  const DType to = node.result()->type().dtype;
+  return from != to && from != DType::Unknown && to != DType::Unknown;
+}
+
+}  // namespace
+
+Effects Operators::effectsOf(const Node& node) {
+  if (!node.isCall()) return {};
+  const Signature* signature = signatureOf(node);
+  Effects effects = node.hasSubgraphs() ? nestedEffects(node)
+                    : signature         ? declaredEffects(node, *signature)
+                                        : assumedEffects(node);
+  if (dialect() == Dialect::Aten && signature) addHiddenEffects(node, effects);
+  if (dialect() == Dialect::Onnx && node.op() == "Dropout") {
+    const Term* training = argumentOf(node, "training_mode");
+    effects.random = training && !training->isNone();
+  }
+  effects.observable = effects.observable || returnsNothing(node);
+  return effects;
+}
+
+Effects Operators::declaredEffects(const Node& node, const Signature& signature) {
+  Effects effects{.random = signature.random};
+  const auto annotated = [](const Parameter& parameter) { return parameter.aliasSet != 0 || parameter.written; };
+  if (std::none_of(signature.parameters.begin(), signature.parameters.end(), annotated)) return effects;
+  const Binding binding = bindArguments(signature, node.arguments());
+  for (size_t i = 0; i < signature.parameters.size(); ++i) {
+    const Parameter& parameter = signature.parameters[i];
+    if (!binding.given[i] || !annotated(parameter)) continue;
+    addTensors(&binding.given[i]->term, effects.aliased);
+    if (parameter.written) addTensors(&binding.given[i]->term, effects.written);
+  }
+  const auto isView = [](const ResultSignature& result) { return result.aliasSet != 0; };
+  const bool returnsViews = std::any_of(signature.results.begin(), signature.results.end(), isView);
+  const bool isWildcard = std::any_of(signature.parameters.begin(), signature.parameters.end(),
+                                      [](const Parameter& parameter) { return parameter.aliasSet == '*'; });
+  if (!returnsViews && !isWildcard) effects.aliased.clear();
+  effects.surelyAliases = effects.aliased.size() == 1 && effects.written == effects.aliased;
+  return effects;
+}
+
+void Operators::addHiddenEffects(const Node& node, Effects& effects) {
+  const std::string_view base = entryOf(node.opId()).base;
+  if (node.operands().empty()) return;
+  if (isAmong(base, kDropouts)) {
+    const bool idle = isOff(argumentOf(node, "train")) || isOff(argumentOf(node, "p"));
+    if (!idle) return;
+    effects.written.clear();
+    effects.aliased.assign(1, node.operands()[0]);
+    effects.surelyAliases = true;
+    effects.random = false;
+  } else if (base == "detach_") {
+    effects.written.clear();
+  } else if (isAmong(base, "to type_as") && changesDtype(node)) {
+    effects.aliased.clear();
+  } else if (isAmong(base, kStatisticsWriters)) {
+    if (isOff(argumentOf(node, "training")) || isOff(argumentOf(node, "use_input_stats"))) return;
+    addTensors(argumentOf(node, "running_mean"), effects.written);
+    addTensors(argumentOf(node, "running_var"), effects.written);
+  } else if (isAmong(base, kUnmarkedAliases) || signatureOf(node)->mayAlias) {
+    addAllTensors(node, effects.aliased);
+  } else if (base.find("scaled_dot_product") != std::string_view::npos) {
+    effects.random = !isOff(argumentOf(node, "dropout_p"));
+  }
+  if (isAmong(base, kSureViews) && effects.aliased.size() == 1) effects.surelyAliases = true;
+}
+
+Effects Operators::nestedEffects(const Node& node) {
+  if (const auto known = nested_.find(&node); known != nested_.end()) return known->second;
+  Effects effects;
+  for (const Graph* graph : node.subgraphs()) {
+    GraphFacts facts(*graph, *this);
+    const std::vector<Value*> inputs = graph->inputs();
+    // Only a body says which operand each input stands for; for the others, any may be any.
+    const auto addOperand = [&](size_t input, auto& values) {
+      if (graph == node.body()) return values.push_back(node.operands()[input]);
+      if (values.empty()) addAllTensors(node, values);
+    };
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (facts.isWritten(inputs[i])) addOperand(i, effects.written);
+      if (dialect() == Dialect::Aten && facts.reachesOutput(inputs[i])) addOperand(i, effects.aliased);
+    }
+    for (const Node* inner : graph->nodes()) {
+      const Effects innerEffects = effectsOf(*inner);
+      effects.random = effects.random || innerEffects.random;
+      effects.observable = effects.observable || innerEffects.observable;
+    }
+  }
+  return nested_[&node] = effects;
+}
+
+Effects Operators::assumedEffects(const Node& node) const {
+  Effects effects;
+  if (dialect() != Dialect::Aten) return effects;
+  const std::string_view base = atenBaseName(node.op());
+  // An operator that a rule made stands for the nodes that it replaced, whose writes were harmless.
+  if (base.empty() && !node.rule().empty()) return effects;
+  addAllTensors(node, effects.aliased);
+  if (base.empty() || base.ends_with('_') || node.argument("out")) effects.written = effects.aliased;
+  return effects;
+}
+
+bool Operators::anyEffects() {
+  if (dialect() == Dialect::Aten || !declared_.empty()) return true;
+  for (uint32_t opId = 0; opId < model_.opIdLimit(); ++opId) {
+    for (const Signature* signature : entryOf(opId).overloads) {
+      if (signature->random) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace graphmatch

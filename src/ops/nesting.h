@@ -1,0 +1,19 @@
+#pragma once
+
+#include "graphmatch/ir/model.h"
+
+// A nested graph is closed, so the weights that it reads arrive as operands of its owner. Those that every graph of
+// the owner receives unchanged, as its last inputs, are the owner's "shared operands".
+namespace graphmatch {
+
+/// Lets each nested graph see which of its inputs are constants. Call it after reading a model.
+void propagateConstants(Model& model);
+
+/// Whether a rule may add a weight to `graph`, given that a .pt2 keeps weights in the main graph only.
+bool canHoldNewWeights(const Graph& graph);
+
+/// After the graphs of `owner` were rewritten: drops the constant shared operands that none of them reads any longer,
+/// with the weights that this orphans, and in a .pt2 moves their new weights out to the graph of `owner`.
+void settleSharedOperands(Node& owner);
+
+}  // namespace graphmatch

@@ -1,0 +1,135 @@
+#include "ops/operators.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "ops/binding.h"
+#include "ops/word_list.h"
+
+namespace graphmatch {
+namespace {
+
+constexpr std::string_view kAten = "aten.";
+
+/// Whether `op` is `name`, or `name` and an overload.
+bool isOverloadOf(std::string_view name, std::string_view op) {
+  if (!op.starts_with(name)) return false;
+  return op.size() == name.size() || (op.rfind('.') == name.size() && name.find('.') != std::string_view::npos);
+}
+
+bool sameNumbers(const Term& a, const Term& b) {
+  const auto numeric = [](const Term& term) { return term.isNumber() || term.is(Term::Kind::Bool); };
+  // ONNX stores a float attribute in single precision.
+  if (a.is(Term::Kind::Float) && b.is(Term::Kind::Float) && static_cast<float>(b.asFloat()) == a.asFloat()) return true;
+  if (numeric(a) && numeric(b)) return a.asFloat() == b.asFloat();
+  if (!a.is(Term::Kind::List) || !b.is(Term::Kind::List)) return a == b;
+  return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), sameNumbers);
+}
+
+}  // namespace
+
+std::string_view atenBaseName(std::string_view op) {
+  if (!op.starts_with(kAten)) return {};
+  op.remove_prefix(kAten.size());
+  return op.substr(0, op.find('.'));
+}
+
+bool nameCovers(Dialect dialect, std::string_view name, std::string_view op) {
+  if (name == op) return true;
+  if (dialect != Dialect::Aten) return false;
+  if (isOverloadOf(name, op) || isOverloadOf(cat(kAten, name), op) || op == cat("higher_order.", name)) return true;
+  return name == cat(op, ".default");
+}
+
+std::string outOfPlaceName(std::string_view op) {
+  const std::string_view base = atenBaseName(op);
+  if (!base.ends_with('_') || base.ends_with("__")) return "";
+  return std::string(op).erase(kAten.size() + base.size() - 1, 1);
+}
+
+bool isDefault(const Parameter& parameter, const Term& term) {
+  if (!parameter.fallback) return parameter.optional && term.isNone();
+  const Term& fallback = *parameter.fallback;
+  if (sameNumbers(term, fallback)) return true;
+  if (parameter.listSize == 0 || fallback.items().empty()) return false;
+  return sameNumbers(term.items().size() == 1 ? term.items()[0] : term, fallback.items()[0]);
+}
+
+void Operators::declare(const Signature& signature) {
+  if (std::find(declared_.begin(), declared_.end(), &signature) != declared_.end()) return;
+  declared_.push_back(&signature);
+  entries_.clear();
+}
+
+std::vector<const Signature*> Operators::candidates(std::string_view name) const {
+  std::vector<const Signature*> found;
+  for (const Signature* signature : declared_) {
+    if (nameCovers(dialect(), name, signature->op)) found.push_back(signature);
+  }
+  if (found.empty()) found = builtinSignatures(dialect(), name);
+  if (found.empty() && dialect() == Dialect::Aten) found = builtinSignatures(dialect(), cat(kAten, name));
+  return found;
+}
+
+const Operators::Entry& Operators::entryOf(uint32_t opId) {
+  if (opId >= entries_.size()) entries_.resize(model_.opIdLimit());
+  if (entries_[opId]) return *entries_[opId];
+  const std::string_view op = model_.opName(opId);
+  Entry& entry = entries_[opId].emplace(Entry{.base = atenBaseName(op)});
+  for (const Signature* signature : declared_) {
+    const bool same = signature->op == op || (dialect() == Dialect::Aten && cat(signature->op, ".default") == op);
+    if (same) entry.overloads = {signature};
+  }
+  if (!entry.overloads.empty()) return entry;
+  if (const Signature* exact = builtinSignature(model_.info(), op)) {
+    entry.overloads = {exact};
+  } else if (dialect() == Dialect::Aten) {
+    entry.overloads = builtinSignatures(dialect(), op);
+  }
+  return entry;
+}
+
+const Signature* Operators::signatureOf(const Node& node) {
+  const std::vector<const Signature*>& overloads = entryOf(node.opId()).overloads;
+  if (overloads.size() == 1) return overloads[0];
+  for (const Signature* signature : overloads) {
+    const Binding binding = bindArguments(*signature, node.arguments());
+    bool complete = binding.extra.empty() && !signature->scriptOnly;
+    for (size_t i = 0; complete && i < binding.given.size(); ++i) {
+      complete = binding.given[i] || signature->parameters[i].fallback;
+    }
+    if (complete) return signature;
+  }
+  return nullptr;
+}
+
+const Term* Operators::argumentOf(const Node& node, std::string_view name) {
+  if (const Term* named = node.argument(name)) return named;
+  const Signature* signature = signatureOf(node);
+  const std::optional<size_t> index = signature ? signature->find(name) : std::nullopt;
+  if (!index) return nullptr;
+  if (const Argument* given = bindArguments(*signature, node.arguments()).given[*index]) return &given->term;
+  const std::optional<Term>& fallback = signature->parameters[*index].fallback;
+  return fallback ? &*fallback : nullptr;
+}
+
+std::optional<std::pair<size_t, size_t>> Operators::commutingPair(const Node& node) {
+  constexpr std::pair<size_t, size_t> kFirstTwo = {0, 1};
+  if (dialect() != Dialect::Aten) {
+    const bool commutes = isAmong(node.op(), "Add Mul") ||
+                          (dialect() == Dialect::Onnx && isAmong(node.op(), "And Or Xor Equal Sum Max Min"));
+    return commutes && node.operands().size() == 2 ? std::optional(kFirstTwo) : std::nullopt;
+  }
+  std::string_view base = entryOf(node.opId()).base;
+  if (base == "transpose") return std::pair<size_t, size_t>{1, 2};
+  if (base.ends_with('_')) base.remove_suffix(1);
+  if (base == "add") {
+    const Term* alpha = argumentOf(node, "alpha");
+    return !alpha || alpha->asFloat() == 1 ? std::optional(kFirstTwo) : std::nullopt;
+  }
+  const bool commutes =
+      isAmong(base, "mul multiply maximum minimum eq ne logical_and logical_or bitwise_and bitwise_or");
+  return commutes ? std::optional(kFirstTwo) : std::nullopt;
+}
+
+}  // namespace graphmatch

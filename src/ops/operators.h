@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
+#include "ops/signature.h"
+
+namespace graphmatch {
+
+/// What a call does besides computing its results.
+struct Effects {
+  absl::InlinedVector<Value*, 2> aliased;  ///< Operands whose storage a result may share.
+  absl::InlinedVector<Value*, 2> written;  ///< Operands that it may write to.
+  bool surelyAliases = false;              ///< Every result is a view of the one aliased operand, on every run.
+  bool random = false;
+  bool observable = false;  ///< It matters even if nothing uses it, as an assertion does.
+
+  /// Whether it may be moved or dropped as far as dataflow allows.
+  bool pure() const { return written.empty() && !random && !observable; }
+};
+
+/// What is known about the operators of one model: the built-in tables, and what rule files declare.
+class Operators {
+ public:
+  explicit Operators(const Model& model) : model_(model) {}
+
+  const Model& model() const { return model_; }
+  Dialect dialect() const { return model_.info().dialect; }
+
+  /// Adds a signature that takes precedence over the built-in ones. It must outlive this object.
+  void declare(const Signature& signature);
+
+  /// The signatures that `name` may mean in a rule, over all versions.
+  std::vector<const Signature*> candidates(std::string_view name) const;
+
+  /// The signature of a call, or null.
+  const Signature* signatureOf(const Node& node);
+
+  /// What `node` passes for the parameter `name`, or else its default. Null if there is neither.
+  const Term* argumentOf(const Node& node, std::string_view name);
+
+  /// Unknown ATen operators may alias their operands, and unknown custom ones in a .pt2 may write to them.
+  Effects effectsOf(const Node& node);
+
+  /// Whether any call of the model could alias, write or be random.
+  bool anyEffects();
+
+  /// The positions of two arguments that may be swapped without changing the result of `node`.
+  std::optional<std::pair<size_t, size_t>> commutingPair(const Node& node);
+
+ private:
+  struct Entry {
+    std::vector<const Signature*> overloads;  // Several only if the node names none.
+    std::string_view base;
+  };
+
+  const Entry& entryOf(uint32_t opId);
+  Effects declaredEffects(const Node& node, const Signature& signature);
+  void addHiddenEffects(const Node& node, Effects& effects);
+  Effects nestedEffects(const Node& node);
+  Effects assumedEffects(const Node& node) const;
+
+  const Model& model_;
+  std::vector<const Signature*> declared_;
+  std::vector<std::optional<Entry>> entries_;
+  absl::flat_hash_map<const Node*, Effects> nested_;
+};
+
+/// `add_` for `aten.add_.Tensor`; empty for an operator outside the `aten` namespace.
+std::string_view atenBaseName(std::string_view op);
+
+/// Whether `name`, as a rule spells it, covers the operator `op`: `add`, `aten.add` and `aten.add.Tensor` all cover
+/// `aten.add.Tensor`.
+bool nameCovers(Dialect dialect, std::string_view name, std::string_view op);
+
+/// `aten.add.Tensor` for `aten.add_.Tensor`; empty unless `op` is an in-place ATen operator.
+std::string outOfPlaceName(std::string_view op);
+
+/// Whether `term` says the same as leaving `parameter` out.
+bool isDefault(const Parameter& parameter, const Term& term);
+
+}  // namespace graphmatch

@@ -1,0 +1,335 @@
+#include "pattern/evaluator.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "base/status.h"
+#include "ir/elements.h"
+#include "ir/spelling.h"
+#include "ops/word_list.h"
+#include "pattern/tensor_math.h"
+
+namespace graphmatch {
+namespace {
+
+constexpr int64_t kLongestListTensor = 4096;
+
+/// The relative tolerance of `~`: about two units in the last place of a narrow dtype, and otherwise room for a
+/// constant that was typed with six or seven digits.
+double toleranceOf(DType dtype) {
+  if (dtype == DType::BF16) return 8e-3;
+  if (dtype == DType::F16) return 1e-3;
+  return dtype == DType::F64 ? 1e-7 : 1e-5;
+}
+
+bool isNumeric(const Term& term) { return term.isNumber() || term.is(Term::Kind::Bool); }
+
+absl::Status notStatic(const Term& size) {
+  return size.text().empty() ? invalid("a size is unknown")
+                             : invalid("the size ", printable(size.text()), " is symbolic");
+}
+
+absl::StatusOr<std::vector<Term>> elementsOf(const Tensor& tensor) {
+  std::vector<Term> elements;
+  if (isFloating(tensor.dtype)) {
+    GM_ASSIGN_OR_RETURN(const std::vector<double> numbers, numbersOf(tensor));
+    for (const double number : numbers) elements.push_back(Term::floating(number));
+  } else {
+    GM_ASSIGN_OR_RETURN(const std::vector<int64_t> numbers, tensor.toInts());
+    for (const int64_t number : numbers) {
+      elements.push_back(tensor.dtype == DType::Bool ? Term::boolean(number != 0) : Term::integer(number));
+    }
+  }
+  return elements;
+}
+
+absl::StatusOr<Term> asTerm(const absl::StatusOr<bool>& flag) {
+  if (!flag.ok()) return flag.status();
+  return Term::boolean(*flag);
+}
+
+}  // namespace
+
+std::optional<Term> literalNamed(std::string_view word) {
+  if (word.starts_with("torch.")) word.remove_prefix(6);
+  if (isAmong(word, "none None")) return Term();
+  if (isAmong(word, "true True")) return Term::boolean(true);
+  if (isAmong(word, "false False")) return Term::boolean(false);
+  if (word == "inf") return Term::floating(std::numeric_limits<double>::infinity());
+  if (word == "nan") return Term::floating(std::numeric_limits<double>::quiet_NaN());
+  if (word == "pi") return Term::floating(std::numbers::pi);
+  if (word == "strided") return Term::enumerator(Term::EnumKind::Layout, "strided");
+  for (const std::string_view format : {"contiguous_format", "preserve_format", "channels_last", "channels_last_3d"}) {
+    if (word == format) return Term::enumerator(Term::EnumKind::MemoryFormat, format);
+  }
+  const std::optional<DType> dtype = dtypeNamed(word);
+  return dtype ? std::optional(Term::dtype(*dtype)) : std::nullopt;
+}
+
+bool actsAsScalar(const Value* constant, const Tensor& content, const Node& user) {
+  if (content.elementCount() != 1) return false;
+  return content.dims.empty() || std::any_of(user.operands().begin(), user.operands().end(), [&](const Value* other) {
+           const std::optional<Shape>& shape = other->type().shape;
+           return other != constant && shape && shape->size() >= content.dims.size();
+         });
+}
+
+const Tensor* Evaluator::contentOf(const Term& term) const {
+  if (!term.asValue()) return term.asTensor();
+  return environment_.facts ? environment_.facts->constant(term.asValue()) : term.asValue()->constant();
+}
+
+absl::StatusOr<Tensor> Evaluator::toTensor(const Term& term) {
+  if (const Tensor* content = contentOf(term)) return *content;
+  if (isNumeric(term)) return scalarTensor(term.is(Term::Kind::Float) ? DType::F32 : DType::I64, term.asFloat());
+  if (term.asValue()) return invalid(spell(term), " is not known at rewrite time");
+  if (!term.is(Term::Kind::List)) return invalid("expected a tensor, found ", spell(term));
+  std::vector<double> reals;
+  bool integers = true;
+  for (const Term& item : term.items()) {
+    GM_ASSIGN_OR_RETURN(const Term number, toNumber(item));
+    integers = integers && !number.is(Term::Kind::Float);
+    reals.push_back(number.asFloat());
+  }
+  if (!integers) return Tensor::fromDoubles(DType::F64, {std::ssize(reals)}, reals);
+  GM_ASSIGN_OR_RETURN(const std::vector<int64_t> exact, toIntegers(term));
+  return Tensor::fromInts(DType::I64, {std::ssize(exact)}, exact);
+}
+
+absl::StatusOr<Term> Evaluator::toNumber(const Term& term) {
+  if (isNumeric(term)) return term;
+  if (term.is(Term::Kind::Opaque)) return notStatic(term);
+  const Tensor* content = contentOf(term);
+  if (!content && term.asValue()) return invalid(spell(term), " is not known at rewrite time");
+  if (!content || content->elementCount() != 1) return invalid("expected one number, found ", spell(term));
+  GM_ASSIGN_OR_RETURN(const std::vector<Term> elements, elementsOf(*content));
+  return elements[0];
+}
+
+absl::StatusOr<int64_t> Evaluator::toInteger(const Term& term) {
+  GM_ASSIGN_OR_RETURN(const Term number, toNumber(term));
+  if (!number.is(Term::Kind::Float)) return number.asInt();
+  const double real = number.asFloat();
+  if (real != std::trunc(real) || std::abs(real) >= 0x1p53) return invalid("expected an integer, found ", real);
+  return static_cast<int64_t>(real);
+}
+
+absl::StatusOr<Term> Evaluator::toList(const Term& term) {
+  if (term.is(Term::Kind::List)) return term;
+  const Tensor* content = contentOf(term);
+  if (!content || content->dims.size() != 1 || content->dims[0] > kLongestListTensor) {
+    return invalid("expected a list, found ", spell(term));
+  }
+  GM_ASSIGN_OR_RETURN(const std::vector<Term> elements, elementsOf(*content));
+  return scratch_.list(elements);
+}
+
+absl::StatusOr<std::vector<int64_t>> Evaluator::toIntegers(const Term& term) {
+  GM_ASSIGN_OR_RETURN(const Term list, toList(term));
+  std::vector<int64_t> integers;
+  for (const Term& item : list.items()) {
+    GM_ASSIGN_OR_RETURN(integers.emplace_back(), toInteger(item));
+  }
+  return integers;
+}
+
+absl::StatusOr<bool> Evaluator::equal(const Term& a, const Term& b, bool approximately) {
+  if (a.is(Term::Kind::Opaque) || b.is(Term::Kind::Opaque)) {
+    if (a == b && !a.text().empty()) return true;
+    return notStatic(a.is(Term::Kind::Opaque) ? a : b);
+  }
+  if (a.is(Term::Kind::List) || b.is(Term::Kind::List)) return equalLists(a, b, approximately);
+  if (a == b) return true;
+  const Tensor* left = contentOf(a);
+  const Tensor* right = contentOf(b);
+  if (left && right && (left->dims != right->dims || left->dtype != right->dtype)) return false;
+  if (left && right && left->elementCount() != 1) {
+    return Term::tensor(*left) == Term::tensor(*right) && left->storage ? true : equalLists(a, b, approximately);
+  }
+  return equalNumbers(a, b, approximately);
+}
+
+absl::StatusOr<bool> Evaluator::equalLists(const Term& a, const Term& b, bool approximately) {
+  const absl::StatusOr<Term> left = toList(a);
+  const absl::StatusOr<Term> right = toList(b);
+  if (!left.ok() || !right.ok() || left->items().size() != right->items().size()) return false;
+  absl::StatusOr<bool> verdict = true;
+  for (size_t i = 0; i < left->items().size(); ++i) {
+    const absl::StatusOr<bool> same = equal(left->items()[i], right->items()[i], approximately);
+    if (same.ok() && !*same) return false;
+    if (!same.ok()) verdict = same;
+  }
+  return verdict;
+}
+
+absl::StatusOr<bool> Evaluator::equalNumbers(const Term& a, const Term& b, bool approximately) {
+  const Tensor* content = contentOf(a) ? contentOf(a) : contentOf(b);
+  const auto comparable = [&](const Term& term) {
+    return isNumeric(term) || (contentOf(term) && contentOf(term)->elementCount() == 1);
+  };
+  if (!comparable(a) || !comparable(b)) return false;
+  GM_ASSIGN_OR_RETURN(const Term left, toNumber(a));
+  GM_ASSIGN_OR_RETURN(const Term right, toNumber(b));
+  if (!left.is(Term::Kind::Float) && !right.is(Term::Kind::Float)) return left.asInt() == right.asInt();
+  // A number is compared at the precision in which the file holds it. ONNX attributes are single precision.
+  const bool onnx = environment_.facts && environment_.facts->operators().dialect() == Dialect::Onnx;
+  const DType dtype = content ? content->dtype : onnx ? DType::F32 : DType::Unknown;
+  const double x = left.asFloat();
+  const double y = right.asFloat();
+  const bool finite = std::isfinite(x) && std::isfinite(y);
+  if (x == y || (finite && (roundedTo(dtype, x) == y || x == roundedTo(dtype, y)))) return true;
+  return approximately && finite && std::abs(x - y) <= toleranceOf(dtype) * std::max(std::abs(x), std::abs(y));
+}
+
+absl::StatusOr<std::vector<Term>> Evaluator::evaluateAll(const std::vector<Expr>& exprs) {
+  std::vector<Term> terms;
+  for (const Expr& expr : exprs) {
+    GM_ASSIGN_OR_RETURN(terms.emplace_back(), evaluate(expr));
+  }
+  return terms;
+}
+
+absl::StatusOr<Term> Evaluator::evaluate(const Expr& expr) {
+  switch (expr.kind) {
+    case Expr::Kind::Literal: return expr.literal;
+    case Expr::Kind::Near: return evaluate(expr.children[0]);
+    case Expr::Kind::Choice: return evaluateChoice(expr);
+    case Expr::Kind::Operator: return evaluateOperator(expr);
+    case Expr::Kind::Call:
+    case Expr::Kind::Label: return evaluateCall(expr);
+    case Expr::Kind::Variable:
+      if (expr.slot < 0 || !environment_.slots) break;
+      return (*environment_.slots)[expr.slot];
+    case Expr::Kind::List: {
+      GM_ASSIGN_OR_RETURN(const std::vector<Term> items, evaluateAll(expr.children));
+      return scratch_.list(items);
+    }
+    case Expr::Kind::Function: {
+      if (expr.name == "if") {
+        GM_ASSIGN_OR_RETURN(const bool condition, holds(expr.children[0]));
+        return evaluate(expr.children[condition ? 1 : 2]);
+      }
+      const BuiltinFunction* function = findFunction(expr.name);
+      if (!function->apply) break;
+      GM_ASSIGN_OR_RETURN(const std::vector<Term> arguments, evaluateAll(expr.children));
+      return function->apply(*this, arguments);
+    }
+    case Expr::Kind::Type: {
+      // The shape of a tensor literal, which `tensor` then fills.
+      GM_ASSIGN_OR_RETURN(const Type type, evaluateType(expr));
+      Tensor empty{.dtype = type.dtype};
+      for (const Dim& dim : type.shape.value_or(Shape(1))) empty.dims.push_back(dim.isStatic() ? dim.size() : -1);
+      GM_RETURN_IF_ERROR(empty.validate());
+      return scratch_.tensor(empty);
+    }
+    default: break;
+  }
+  return invalid(quote(expr.text), " has no value here");
+}
+
+absl::StatusOr<Term> Evaluator::evaluateCall(const Expr& call) {
+  return invalid(quote(call.text), " has no value here");
+}
+
+absl::StatusOr<Term> Evaluator::evaluateChoice(const Expr& choice) {
+  absl::Status firstFailure;
+  for (const Expr& alternative : choice.children) {
+    absl::StatusOr<Term> term = evaluate(alternative);
+    if (term.ok()) return term;
+    firstFailure.Update(term.status());
+  }
+  return firstFailure;
+}
+
+absl::StatusOr<bool> Evaluator::holds(const Expr& expr) {
+  GM_ASSIGN_OR_RETURN(const Term term, evaluate(expr));
+  GM_ASSIGN_OR_RETURN(const Term flag, toNumber(term));
+  return flag.asFloat() != 0;
+}
+
+absl::StatusOr<bool> Evaluator::evaluateLogic(const Expr& expr) {
+  absl::StatusOr<bool> left = holds(expr.children[0]);
+  if (expr.name == "not") return left.ok() ? absl::StatusOr<bool>(!*left) : left;
+  const bool decisive = expr.name == "or";
+  if (left.ok() && *left == decisive) return decisive;
+  absl::StatusOr<bool> right = holds(expr.children[1]);
+  if (right.ok() && *right == decisive) return decisive;
+  return left.ok() ? right : left;
+}
+
+absl::StatusOr<bool> Evaluator::compare(const Expr& expr, const Term& a, const Term& b) {
+  if (expr.name == "in") {
+    GM_ASSIGN_OR_RETURN(const Term list, toList(b));
+    absl::StatusOr<bool> verdict = false;
+    for (const Term& item : list.items()) {
+      const absl::StatusOr<bool> same = equal(a, item);
+      if (same.ok() && *same) return true;
+      if (!same.ok()) verdict = same;
+    }
+    return verdict;
+  }
+  if (expr.name == "==" || expr.name == "!=") {
+    const bool approximately = expr.children[0].is(Expr::Kind::Near) || expr.children[1].is(Expr::Kind::Near);
+    GM_ASSIGN_OR_RETURN(const bool same, equal(a, b, approximately));
+    return same == (expr.name == "==");
+  }
+  GM_ASSIGN_OR_RETURN(const Term left, toNumber(a));
+  GM_ASSIGN_OR_RETURN(const Term right, toNumber(b));
+  const bool exact = left.is(Term::Kind::Int) && right.is(Term::Kind::Int);
+  const std::partial_ordering order = exact ? left.asInt() <=> right.asInt() : left.asFloat() <=> right.asFloat();
+  return (expr.name.ends_with('=') && std::is_eq(order)) ||
+         (expr.name[0] == '<' ? std::is_lt(order) : std::is_gt(order));
+}
+
+absl::StatusOr<Term> Evaluator::evaluateOperator(const Expr& expr) {
+  if (isAmong(expr.name, "and or not")) return asTerm(evaluateLogic(expr));
+  GM_ASSIGN_OR_RETURN(const Term left, evaluate(expr.children[0]));
+  if (expr.children.size() == 1) return applyArithmetic(*this, "*", left, Term::integer(-1));
+  if (expr.name == "??") return left.isNone() ? evaluate(expr.children[1]) : left;
+  GM_ASSIGN_OR_RETURN(const Term right, evaluate(expr.children[1]));
+  if (isAmong(expr.name, "== != < <= > >= in")) return asTerm(compare(expr, left, right));
+  return applyArithmetic(*this, expr.name, left, right);
+}
+
+absl::StatusOr<Dim> Evaluator::evaluateDim(const Expr& expr) {
+  if (expr.is(Expr::Kind::Wildcard) || expr.name == "?") return Dim();
+  GM_ASSIGN_OR_RETURN(const Term term, evaluate(expr));
+  if (term.is(Term::Kind::String) || term.is(Term::Kind::Opaque)) return Dim::symbolic(std::string(term.text()));
+  GM_ASSIGN_OR_RETURN(const int64_t size, toInteger(term));
+  return Dim(size);
+}
+
+absl::StatusOr<Type> Evaluator::evaluateType(const Expr& expr) {
+  if (expr.name == "like") {
+    GM_ASSIGN_OR_RETURN(const std::vector<Term> arguments, evaluateAll(expr.children));
+    if (!arguments[0].asValue()) return invalid("like() needs a value, not ", spell(arguments[0]));
+    Type type = arguments[0].asValue()->type();
+    if (arguments.size() > 1) type.dtype = dtypeNamed(arguments[1].text()).value_or(DType::Unknown);
+    type.requiresGrad = type.requiresGrad && isFloating(type.dtype);
+    return type;
+  }
+  Type type;
+  if (isAmong(expr.name, "int float bool") && !expr.is(Expr::Kind::Type)) {
+    type.kind = expr.name == "int" ? Type::Kind::Int : expr.name == "float" ? Type::Kind::Float : Type::Kind::Bool;
+    if (expr.children.empty()) return type;
+    GM_ASSIGN_OR_RETURN(type.scalar, evaluateDim(expr.children[0]));
+    return type;
+  }
+  if (expr.name == "none") return Type{.kind = Type::Kind::None};
+  if (expr.name == "other" && expr.children.size() == 1) {
+    return Type{.kind = Type::Kind::Other, .description = std::string(expr.children[0].literal.text())};
+  }
+  const std::optional<DType> dtype = dtypeNamed(expr.name);
+  if (!dtype) return invalid("expected a type such as f32[1, 3] or like(%y), found ", quote(expr.text));
+  if (!expr.is(Expr::Kind::Type)) return *dtype == DType::Unknown ? type : Type::tensor(*dtype, std::nullopt);
+  if (expr.optional) return Type::tensor(*dtype, std::nullopt);
+  Shape shape;
+  for (const Expr& dim : expr.children) {
+    GM_ASSIGN_OR_RETURN(shape.emplace_back(), evaluateDim(dim));
+  }
+  return Type::tensor(*dtype, std::move(shape));
+}
+
+}  // namespace graphmatch

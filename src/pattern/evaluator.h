@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "ops/graph_facts.h"
+#include "pattern/expr.h"
+#include "pattern/scratch.h"
+
+namespace graphmatch {
+
+/// What the variables of an expression stand for.
+struct Environment {
+  const std::vector<Term>* slots = nullptr;  ///< By `Expr::slot`; None for a variable that is not bound.
+  std::span<Node* const> nodes;              ///< The matched nodes.
+  GraphFacts* facts = nullptr;               ///< Null when there is no model.
+};
+
+/// Computes the expressions of guards and replacements. Results are Terms; a size that is not static is an Opaque
+/// with its expression, or with no text if it is unknown. An error means "cannot tell" and says why: it makes a guard
+/// fail, even under `not`, unless `and` or `or` is decided by its other side.
+class Evaluator {
+ public:
+  Evaluator(Scratch& scratch, const Environment& environment) : scratch_(scratch), environment_(environment) {}
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
+  virtual ~Evaluator() = default;
+
+  absl::StatusOr<Term> evaluate(const Expr& expr);
+  absl::StatusOr<bool> holds(const Expr& expr);
+
+  /// The type that an annotation spells: `f32[1, dim(%x, 0)]`, `like(%y)`, `like(%y, f32)`, `int`.
+  absl::StatusOr<Type> evaluateType(const Expr& expr);
+
+  /// Whether `term` is the number, or a one-element constant that holds it, and likewise for lists.
+  absl::StatusOr<bool> equal(const Term& a, const Term& b, bool approximately = false);
+
+  /// `term` as one kind of thing, looking into a constant value if need be.
+  absl::StatusOr<Tensor> toTensor(const Term& term);
+  absl::StatusOr<Term> toNumber(const Term& term);
+  absl::StatusOr<int64_t> toInteger(const Term& term);
+  absl::StatusOr<Term> toList(const Term& term);
+  absl::StatusOr<std::vector<int64_t>> toIntegers(const Term& term);
+
+  /// The content of a Tensor or of a constant Value; otherwise null.
+  const Tensor* contentOf(const Term& term) const;
+
+  Scratch& scratch() const { return scratch_; }
+  const Environment& environment() const { return environment_; }
+
+ protected:
+  /// Evaluates a call of a model's operator, which only a replacement can do.
+  virtual absl::StatusOr<Term> evaluateCall(const Expr& call);
+
+ private:
+  absl::StatusOr<std::vector<Term>> evaluateAll(const std::vector<Expr>& exprs);
+  absl::StatusOr<Term> evaluateChoice(const Expr& choice);
+  absl::StatusOr<Term> evaluateOperator(const Expr& expr);
+  absl::StatusOr<bool> evaluateLogic(const Expr& expr);
+  absl::StatusOr<bool> compare(const Expr& expr, const Term& a, const Term& b);
+  absl::StatusOr<bool> equalLists(const Term& a, const Term& b, bool approximately);
+  absl::StatusOr<bool> equalNumbers(const Term& a, const Term& b, bool approximately);
+  absl::StatusOr<Dim> evaluateDim(const Expr& expr);
+
+  Scratch& scratch_;
+  Environment environment_;
+};
+
+/// A function that expressions can call.
+struct BuiltinFunction {
+  std::string_view name;
+  size_t fewestArguments;
+  size_t mostArguments;
+  absl::StatusOr<Term> (*apply)(Evaluator&, std::span<const Term>);  ///< Null for `if` and `like`, which are syntax.
+};
+
+std::span<const BuiltinFunction> builtinFunctions();
+const BuiltinFunction* findFunction(std::string_view name);
+
+/// Applies `+`, `-`, `*`, `/`, `//` or `**` to numbers and tensors.
+absl::StatusOr<Term> applyArithmetic(Evaluator& evaluator, std::string_view op, const Term& a, const Term& b);
+
+/// Whether a one-element `constant` acts as a plain number in `user`, rather than raising the rank by broadcasting.
+bool actsAsScalar(const Value* constant, const Tensor& content, const Node& user);
+
+/// The literal that a bare word spells: `none`, `true`, `inf`, `f32`, `channels_last`.
+std::optional<Term> literalNamed(std::string_view word);
+
+}  // namespace graphmatch

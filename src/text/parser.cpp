@@ -1,0 +1,67 @@
+#include "graphmatch/text/parser.h"
+
+#include "base/log.h"
+#include "text/graph_readers.h"
+#include "text/text_model.h"
+
+namespace graphmatch {
+namespace {
+
+enum class Spelling : uint8_t { Ssa, TextGraph };
+
+absl::StatusOr<std::unique_ptr<Model>> readAs(Spelling spelling, const Source& source, const GraphRegistry* registry) {
+  return catchingSyntaxErrors(source, [&] {
+    auto model = std::make_unique<Model>();
+    if (spelling == Spelling::Ssa) {
+      readSsa(source, registry, *model);
+    } else {
+      readTextGraph(source.text, model->graph());
+      model->info().dialect = impliedDialect(*model);
+    }
+    return model;
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Model>> readTextModel(std::string_view raw, std::string_view fileName) {
+  const Source source(fileName, raw);
+  return readAs(startsWithKeyword(source.text) ? Spelling::Ssa : Spelling::TextGraph, source, nullptr);
+}
+
+absl::Status GraphRegistry::registerGraph(const std::string& name, std::shared_ptr<const Graph> graph) {
+  if (!graph) return invalid("cannot register ", quote(name), ": the graph is null");
+  if (!graphs_.emplace(name, std::move(graph)).second) return invalid(quote(name), " is already registered");
+  return absl::OkStatus();
+}
+
+std::shared_ptr<const Graph> GraphRegistry::getGraph(std::string_view name) const {
+  const auto found = graphs_.find(name);
+  return found == graphs_.end() ? nullptr : found->second;
+}
+
+bool Parser::keep(absl::StatusOr<std::unique_ptr<Model>> parsed) {
+  status_ = parsed.status();
+  graph_ = nullptr;
+  if (!parsed.ok()) {
+    logAt(LogLevel::Error, messageOf(status_));
+    return false;
+  }
+  const std::shared_ptr<Model> model = *std::move(parsed);
+  graph_ = std::shared_ptr<Graph>(model, &model->graph());
+  return true;
+}
+
+bool TextGraphParser::parseFromString(std::string_view text) {
+  return keep(readAs(Spelling::TextGraph, Source("<text>", text), nullptr));
+}
+
+bool TextGraphParser::parseFromString(const std::vector<std::string>& lines) {
+  return parseFromString(join(lines, "\n"));
+}
+
+bool GraphParser::parseFromString(std::string_view text) {
+  return keep(readAs(Spelling::Ssa, Source("<text>", text), registry_));
+}
+
+}  // namespace graphmatch

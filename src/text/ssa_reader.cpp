@@ -1,0 +1,236 @@
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/string_map.h"
+#include "graphmatch/base/limits.h"
+#include "ir/clone.h"
+#include "ops/word_list.h"
+#include "pattern/evaluator.h"
+#include "text/graph_readers.h"
+#include "text/syntax.h"
+
+namespace graphmatch {
+namespace {
+
+class SsaReader {
+ public:
+  SsaReader(const Source& source, const GraphRegistry* registry, Model& model)
+      : source_(source), registry_(registry), model_(model), syntax_(Lexer(source.text), scratch_) {}
+
+  void read() {
+    const bool statesDialect = syntax_.at("dialect");
+    syntax_.dialectHeader(model_.info());
+    syntax_.expect("graph");
+    readGraph(model_.graph(), 0);
+    while (!syntax_.atEnd()) readFurtherGraph();
+    for (const Promised& promised : promised_) {
+      if (!promised.defined) failAt(promised.where, "there is no subgraph ", quote(promised.graph->name()), " below");
+    }
+    if (!statesDialect) model_.info().dialect = impliedDialect(model_);
+  }
+
+ private:
+  /// A nested graph that a node mentions before the text defines it.
+  struct Promised {
+    Graph* graph;
+    Location where;
+    int depth;
+    bool defined = false;
+  };
+
+  void readFurtherGraph() {
+    if (syntax_.accept("function")) {
+      Graph& function = model_.createGraph(syntax_.name("the function's name"));
+      model_.addFunction(function);
+      return readGraph(function, 0);
+    }
+    if (isAmong(syntax_.token().text, "where replace")) {
+      failAt(syntax_.token().where, "this is a rule, not a model; pass it as a pattern");
+    }
+    if (!syntax_.accept("subgraph")) syntax_.failExpecting("'subgraph', 'function' or the end of the file");
+    const Location where = syntax_.token().where;
+    const std::string name = syntax_.name("the subgraph's name");
+    const auto found = promisedByName_.find(name);
+    if (found == promisedByName_.end()) failAt(where, "no node above mentions @", printable(name));
+    Promised& promised = promised_[found->second];
+    if (std::exchange(promised.defined, true)) failAt(where, "the subgraph ", quote(name), " is defined twice");
+    readGraph(*promised.graph, promised.depth);
+  }
+
+  void readGraph(Graph& graph, int depth) {
+    graph_ = &graph;
+    depth_ = depth;
+    values_.clear();
+    for (const Definition& input : syntax_.header()) readInput(input);
+    while (!syntax_.at("return")) {
+      readStatement(syntax_.statement());
+      scratch_.clear();
+    }
+    const Location where = syntax_.token().where;
+    graph.setArguments(graph.returnNode(), argumentsOf(syntax_.returnStatement()));
+    const Node* owner = graph.owner();
+    if (owner && owner->body() == &graph &&
+        (graph.inputs().size() != owner->operands().size() || graph.outputs().size() != owner->results().size())) {
+      failAt(where, "this body and its operator differ in their inputs or outputs");
+    }
+  }
+
+  ValueSpec specOf(const Definition& definition) {
+    if (definition.name[0] != '%' || definition.optional) failAt(definition.where, "only a pattern can have this");
+    const std::string_view name = std::string_view(definition.name).substr(1);
+    if (!definition.type) return {name};
+    checkFunctions(*definition.type);
+    return {name, model_.intern(orFailAt(definition.type->where, evaluator_.evaluateType(*definition.type)))};
+  }
+
+  void readInput(const Definition& input) {
+    const ValueSpec spec = specOf(input);
+    if (values_.contains(spec.name)) failAt(input.where, printable(input.name), " is listed twice");
+    if (!input.constant) return define(input, graph_->addInput(spec));
+    if (!input.type) failAt(input.where, "a constant needs a type, such as f32[8]");
+    Expr literal{.kind = Expr::Kind::Function, .where = input.type->where, .name = "tensor", .children = {*input.type}};
+    if (input.content) literal.children.push_back(*input.content);
+    const Term content = constantOf(literal);
+    define(input, graph_->addInput(spec, graph_->owner() ? Role::Input : Role::Parameter,
+                                   {spec.name, content.asTensor(), true}));
+  }
+
+  void define(const Definition& definition, Value* value) {
+    const std::string_view name = model_.intern(std::string_view(definition.name).substr(1));
+    if (!values_.insert_or_assign(name, value).second) {
+      warn(source_.describe(definition.where,
+                            cat(printable(definition.name), " is defined again; later lines see the new one")));
+    }
+  }
+
+  void readStatement(Statement statement) {
+    const Expr call = asCall(std::move(statement.expr));
+    if (statement.keep) failAt(statement.where, "only a pattern can have 'keep'");
+    if (!call.is(Expr::Kind::Call)) failAt(call.where, "expected a call such as Add(%a, %b), found ", quote(call.text));
+    std::vector<ValueSpec> specs;
+    for (const Definition& definition : statement.definitions) specs.push_back(specOf(definition));
+    const std::vector<Value*> results = appendCall(call, specs);
+    for (size_t i = 0; i < specs.size(); ++i) define(statement.definitions[i], results[i]);
+  }
+
+  std::vector<Value*> appendCall(const Expr& call, std::span<const ValueSpec> results) {
+    if (!call.otherNames.empty()) failAt(call.where, "only a pattern can offer several operators");
+    if (model_.nodeIdLimit() > limits::kNodes) failAt(call.where, "the model has more than ", limits::kNodes, " nodes");
+    const std::vector<Argument> arguments = argumentsOf(call.children);
+    if (const auto fragment = registry_ ? registry_->getGraph(call.name) : nullptr) {
+      return inlineGraph(call, *fragment, arguments, results);
+    }
+    Node* node = graph_->append({.op = call.name, .name = call.label, .arguments = arguments, .results = results});
+    const Term* content = node->op() == "Constant" && results.size() == 1 ? node->argument("value") : nullptr;
+    if (content && content->asTensor())
+      graph_->setStored(node->result(), {.tensor = content->asTensor(), .constant = true});
+    return {node->results().begin(), node->results().end()};
+  }
+
+  std::vector<Value*> inlineGraph(const Expr& call, const Graph& fragment, const std::vector<Argument>& arguments,
+                                  std::span<const ValueSpec> results) {
+    const std::vector<Value*> inputs = fragment.inputs();
+    if (inputs.size() != arguments.size() || fragment.outputs().size() != results.size()) {
+      failAt(call.where, quote(call.name), " takes ", counted(inputs.size(), "value"), " and gives ",
+             fragment.outputs().size());
+    }
+    Cloner cloner(*graph_);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (!arguments[i].term.asValue()) failAt(call.children[i].where, quote(call.name), " takes only values");
+      cloner.map(inputs[i], arguments[i].term.asValue());
+    }
+    for (const Node* node : fragment.nodes()) graph_->insert(cloner.draft(*node));
+    std::vector<Value*> outputs;
+    for (const Value* output : fragment.outputs()) {
+      outputs.push_back(cloner[output]);
+      if (output->role() == Role::Result) graph_->setName(outputs.back(), results[outputs.size() - 1].name);
+    }
+    return outputs;
+  }
+
+  std::vector<Argument> argumentsOf(const std::vector<Expr>& exprs) {
+    std::vector<Argument> arguments;
+    for (const Expr& expr : exprs) arguments.push_back({expr.keyword, expr.passing, termOf(expr)});
+    return arguments;
+  }
+
+  Term constantOf(const Expr& expr) {
+    checkFunctions(expr);
+    return orFailAt(expr.where, evaluator_.evaluate(expr));
+  }
+
+  Term termOf(const Expr& expr) {
+    if (isClosed(expr)) return constantOf(expr);
+    if (expr.is(Expr::Kind::Variable) && expr.name[0] == '%' && !expr.optional) return Term::value(valueOf(expr));
+    if (expr.is(Expr::Kind::Label) && expr.children.empty()) return Term::graph(promise(expr));
+    if (expr.is(Expr::Kind::List) || (expr.is(Expr::Kind::Function) && isAmong(expr.name, "dict complex unknown"))) {
+      Expr list{.kind = expr.kind, .where = expr.where, .name = expr.name};
+      for (const Expr& item : expr.children) list.children.push_back({.literal = termOf(item)});
+      return constantOf(list);
+    }
+    if (expr.is(Expr::Kind::Call) || expr.is(Expr::Kind::Function)) {
+      const ValueSpec unnamed;
+      return Term::value(appendCall(expr, {&unnamed, 1})[0]);
+    }
+    if (expr.is(Expr::Kind::Name)) failAt(expr.where, "unknown word ", quote(expr.name), "; a value starts with %");
+    failAt(expr.where, "only a pattern can have ", quote(expr.text));
+  }
+
+  Value* valueOf(const Expr& variable) {
+    const std::string_view name = std::string_view(variable.name).substr(1);
+    if (const auto found = values_.find(name); found != values_.end()) return found->second;
+    if (graph_->owner()) failAt(variable.where, printable(variable.name), " is not defined in this subgraph");
+    warn(
+        source_.describe(variable.where, cat(printable(variable.name), " is not defined; it becomes a further input")));
+    Value* input = graph_->addInput({name});
+    return values_[input->name()] = input;
+  }
+
+  Graph& promise(const Expr& label) {
+    if (depth_ >= limits::kGraphNesting)
+      failAt(label.where, "graphs nest deeper than ", limits::kGraphNesting, " levels");
+    if (!promisedByName_.emplace(label.name, promised_.size()).second) {
+      failAt(label.where, "the subgraph ", quote(label.name), " already belongs to a node");
+    }
+    promised_.push_back({&model_.createGraph(label.name), label.where, depth_ + 1});
+    return *promised_.back().graph;
+  }
+
+  const Source& source_;
+  const GraphRegistry* registry_;
+  Model& model_;
+  Scratch scratch_;
+  Evaluator evaluator_{scratch_, {}};
+  Syntax syntax_;
+  Graph* graph_ = nullptr;
+  int depth_ = 0;
+  ViewMap<Value*> values_;
+  std::vector<Promised> promised_;
+  StringMap<size_t> promisedByName_;
+};
+
+}  // namespace
+
+bool startsWithKeyword(std::string_view text) {
+  try {
+    Lexer lexer(text);
+    Token first = lexer.next();
+    if (first.kind == Token::Kind::Newline) first = lexer.next();
+    return isAmong(first.text, "graph dialect rule pattern op");
+  } catch (const SyntaxError&) {
+    return false;
+  }
+}
+
+Dialect impliedDialect(const Model& model) {
+  for (uint32_t opId = 0; opId < model.opIdLimit(); ++opId) {
+    if (model.opName(opId).starts_with("aten.")) return Dialect::Aten;
+  }
+  return Dialect::Generic;
+}
+
+void readSsa(const Source& source, const GraphRegistry* registry, Model& model) {
+  SsaReader(source, registry, model).read();
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graphmatch/ir/model.h"
+#include "pattern/scratch.h"
+#include "text/lexer.h"
+
+namespace graphmatch {
+
+/// A name that a graph's header or a statement defines: `const %w?: f32[8] = [...]`.
+struct Definition {
+  Location where;
+  std::string name;  ///< With its sigil.
+  bool optional = false;
+  bool constant = false;
+  std::optional<Expr> type;
+  std::optional<Expr> content;
+};
+
+/// `[keep] [definitions =] expression`.
+struct Statement {
+  Location where;
+  bool keep = false;
+  std::vector<Definition> definitions;
+  Expr expr;
+};
+
+/// The grammar that SSA text and rule files share. Throws SyntaxError.
+class Syntax {
+ public:
+  /// String literals are copied to `scratch`.
+  Syntax(const Lexer& lexer, Scratch& scratch);
+
+  const Token& token() const { return token_; }
+  bool at(std::string_view spelling) const { return token_.is(spelling); }
+  bool atEnd() const { return token_.kind == Token::Kind::End; }
+  Token advance();
+  bool accept(std::string_view spelling);
+  void expect(std::string_view spelling);
+  [[noreturn]] void failExpecting(std::string_view what) const;
+
+  /// A word or a string.
+  std::string name(std::string_view what);
+
+  /// Requires the end of a line, and moves past it.
+  void endLine();
+  void skipLineEnds();
+
+  /// The raw text after the current token to the end of its statement, which it moves past.
+  std::pair<std::string, Location> restOfStatement();
+
+  Expr expression();
+
+  /// `(expression, name=expression, ...)`.
+  std::vector<Expr> arguments();
+
+  /// `(definition, ...):` and the end of the line.
+  std::vector<Definition> header();
+
+  Statement statement();
+
+  /// `return (expression, ...)` and the end of the line.
+  std::vector<Expr> returnStatement();
+
+  /// `aten`, `onnx`, `tnn` or `generic`.
+  Dialect dialectName();
+
+  /// The optional first line `dialect NAME(domain=version, ...)`.
+  void dialectHeader(ModelInfo& info);
+
+ private:
+  Token peek() const { return Lexer(lexer_).next(); }
+  Definition definition();
+  Expr argument();
+  Expr binary(size_t level);
+  Expr unary();
+  Expr primary();
+  Expr word();
+  Expr number(const Token& digits, bool negative);
+  Expr call(Expr callee, bool mayBeFunction);
+  Expr type(Expr element);
+  Expr start(Expr::Kind kind) const;
+  Expr finish(Expr expr) const;
+
+  template <typename Parse>
+  void commaSeparated(std::string_view closing, Parse parse);
+
+  Lexer lexer_;
+  Scratch& scratch_;
+  Token token_;
+  const char* previousEnd_ = nullptr;
+  int depth_ = 0;
+};
+
+/// Turns a Function into a Call of the operator with that name. Outside guards and replacements, `reshape(%x, ...)`
+/// can only mean the operator.
+Expr asCall(Expr expr);
+
+/// Whether `expr` can be evaluated with no match at hand.
+bool isClosed(const Expr& expr);
+
+/// Checks the number of arguments of every built-in function in `expr`.
+void checkFunctions(const Expr& expr);
+
+}  // namespace graphmatch
