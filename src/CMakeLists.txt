@@ -52,14 +52,8 @@ target_link_libraries(graphmatch PUBLIC graphmatch_core)
 if(TARGET gm_io)
   target_sources(graphmatch PRIVATE $<TARGET_OBJECTS:gm_io>)
 endif()
-include(../cmake/Onnx.cmake OPTIONAL)
+include(../cmake/Onnx.cmake)
 
 set_target_properties(graphmatch_core PROPERTIES EXPORT_NAME core)
 set_target_properties(graphmatch graphmatch_core PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-
-add_library(gm_pending STATIC ../cmake/pending.cpp)
-graphmatch_configure(gm_pending)
-target_include_directories(gm_pending PRIVATE . ../include)
-target_link_libraries(gm_pending PRIVATE ${GRAPHMATCH_ABSEIL})
-target_link_libraries(graphmatch_core PRIVATE $<BUILD_INTERFACE:gm_pending>)

@@ -17,4 +17,6 @@
 #include "graphmatch/ir/tensor.h"
 #include "graphmatch/ir/term.h"
 #include "graphmatch/ir/type.h"
+#include "graphmatch/pattern/rule.h"
+#include "graphmatch/text/parser.h"
 #include "graphmatch/version.h"

@@ -5,7 +5,8 @@
 #include "formats/tnn/tnn.h"
 #include "graphmatch/io/io.h"
 #include "io/detect.h"
-#include "io/pending.h"
+#include "ops/nesting.h"
+#include "text/text_model.h"
 
 namespace graphmatch {
 namespace {

@@ -9,7 +9,7 @@
 #include "formats/tnn/tnn.h"
 #include "graphmatch/io/io.h"
 #include "graphmatch/io/summary.h"
-#include "io/pending.h"
+#include "text/text_model.h"
 
 namespace graphmatch {
 namespace {

@@ -19,7 +19,6 @@ namespace gm {
 namespace {
 
 using graphmatch::didYouMean;
-using graphmatch::Format;
 using graphmatch::LogLevel;
 using graphmatch::quote;
 using graphmatch::ViewOptions;
