@@ -4,13 +4,15 @@
 
 #include "graphmatch/ir/model.h"
 
-// Type inference for ONNX operators. What it states is true of every run that succeeds; the rest stays unknown.
+// Type inference for ONNX operators. What it states is true of every run that succeeds, given that the declared types
+// of the inputs are, and that no symbolic size in a Reshape is 0. The rest stays unknown.
 namespace graphmatch {
 
 /// One type for each result of `node`, which may be a draft, from its attributes and its operands' types and constants.
 std::vector<Type> inferOnnxResults(const Node& node);
 
-/// Completes the types of all values of `model`. What a type already states is kept.
+/// Completes the types of all values of `model`. A stated size gives way to one that follows from the inputs, except in
+/// the main graph's interface. A size that nothing tells gets a new symbol, so that it can be seen to recur.
 void inferOnnxTypes(Model& model);
 
 }  // namespace graphmatch

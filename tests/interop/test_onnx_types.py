@@ -1,0 +1,145 @@
+"""ONNX type inference against the tensors that really come out."""
+
+import unittest
+import warnings
+
+from test_onnx import SHIPPED, Case, describe, np, numpy_helper, onnx, onnxruntime
+
+DTYPES = {"float": "f", "bfloat": "bf", "uint": "u", "int": "i", "complex": "c", "object": "string"}
+
+
+def dtype_name(array):
+    name = array.dtype.name.replace("_", "").replace("e2m1fn", "e2m1").replace("e8m0fnu", "e8m0")
+    return next((name.replace(long, short) for long, short in DTYPES.items() if name.startswith(long)), name)
+
+
+def read_tensor(path):
+    return numpy_helper.to_array(onnx.load_tensor(path))
+
+
+def without_declarations(model):
+    del model.graph.value_info[:]
+    for output in model.graph.output:
+        output.ClearField("type")
+    return model
+
+
+def every_value(model, feeds):
+    """Runs the model with each result as an output."""
+    probe = onnx.ModelProto()
+    probe.CopyFrom(model)
+    names = [name for node in probe.graph.node for name in node.output if name]
+    del probe.graph.output[:]
+    probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    values = onnxruntime.InferenceSession(probe.SerializeToString(), options).run(None, feeds)
+    return {name: value for name, value in zip(names, values) if isinstance(value, np.ndarray)}
+
+
+class Inference(Case):
+    def assert_true_of(self, inferred, arrays, where):
+        """Checks each claim, symbols included, and returns the names whose dtype and rank are known."""
+        symbols = {}
+        known = []
+        for name, array in arrays.items():
+            dtype, shape, _ = inferred[name]
+            context = f"{where}: {name} is {array.dtype}{list(array.shape)}, not {dtype}{shape}"
+            self.assertIn(dtype, ("?", dtype_name(array)), context)
+            if shape is None:
+                continue
+            self.assertEqual(len(shape), array.ndim, context)
+            for text, size in zip(shape, array.shape):
+                if text != "?":
+                    self.assertEqual(int(text) if text.isdigit() else symbols.setdefault(text, size), size, context)
+            if dtype != "?":
+                known.append(name)
+        return known
+
+    def check_shipped_models(self, prepare):
+        """Returns how many outputs there are, and how many of them get a dtype and a static shape."""
+        cases = []
+        for path in sorted(SHIPPED.glob("*/*/model.onnx")):
+            model, data = onnx.load(path), path.parent / "test_data_set_0"
+            outputs = {
+                output.name: read_tensor(data / f"output_{index}.pb")
+                for index, output in enumerate(model.graph.output)
+                if output.type.HasField("tensor_type")
+            }
+            prepare(model, data)
+            cases.append((self.save(without_declarations(model), f"{len(cases)}.onnx"), outputs, path.parent.name))
+        total = exact = 0
+        for inferred, (_, outputs, name) in zip(describe(*(case[0] for case in cases)), cases):
+            with self.subTest(name):
+                known = self.assert_true_of(inferred, outputs, name)
+                total += len(outputs)
+                exact += sum(all(size.isdigit() for size in inferred[output][1]) for output in known)
+        return total, exact
+
+    @staticmethod
+    def free_inputs(model):
+        weights = {tensor.name for tensor in model.graph.initializer}
+        return [value for value in model.graph.input if value.name not in weights]
+
+    def test_shipped_models_with_constant_inputs(self):
+        def freeze(model, data):
+            for index, value in enumerate(self.free_inputs(model)):
+                if value.type.HasField("tensor_type") and model.ir_version >= 4:
+                    model.graph.initializer.append(onnx.load_tensor(data / f"input_{index}.pb"))
+                    model.graph.initializer[-1].name = value.name
+                    model.graph.input.remove(value)
+
+        total, exact = self.check_shipped_models(freeze)
+        self.assertGreater(exact, 0.75 * total, (exact, total))
+
+    def test_shipped_models_as_they_are(self):
+        total, exact = self.check_shipped_models(lambda model, data: None)
+        self.assertGreater(exact, 0.6 * total, (exact, total))
+
+    def test_shipped_models_with_symbolic_inputs(self):
+        def name_sizes(model, _):
+            for value in self.free_inputs(model):
+                for dim in value.type.tensor_type.shape.dim:
+                    if dim.HasField("dim_value"):
+                        dim.dim_param = f"is{dim.dim_value}"
+
+        self.check_shipped_models(name_sizes)
+
+    def test_exported_model_with_dynamic_axes(self):
+        try:
+            import torch
+        except ImportError:
+            self.skipTest("needs PyTorch")
+
+        class Net(torch.nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.stem = torch.nn.Conv2d(3, 8, 3, stride=2, padding=1)
+                self.qkv = torch.nn.Linear(8, 24)
+
+            def forward(self, image):
+                x = torch.nn.functional.pad(self.stem(image), (1, 0, 0, 1))
+                x = torch.nn.functional.interpolate(x, scale_factor=2.0).flatten(2).transpose(1, 2)
+                batch, length, _ = x.shape
+                q, k, v = (part.view(batch, length, -1, 4).transpose(1, 2) for part in self.qkv(x).split(8, -1))
+                steps = torch.arange(length)
+                mask = (steps[:, None] < steps[None, :]).expand(batch, 1, -1, -1)
+                weights = (q @ k.transpose(-1, -2)).masked_fill(mask, -1e9).softmax(-1)
+                return (weights @ v).transpose(1, 2).reshape(batch, length, -1)[:, 1:].mean(1)
+
+        path = self.folder / "net.onnx"
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            axes = {"image": {0: "batch", 2: "height", 3: "width"}}
+            torch.onnx.export(Net(), (torch.ones(2, 3, 8, 8),), path, input_names=["image"], dynamic_axes=axes, dynamo=False)
+        model, inferred = onnx.load(path), describe(path)[0]
+        for shape in ((1, 3, 1, 1), (3, 3, 7, 10)):
+            arrays = every_value(model, {"image": np.ones(shape, np.float32)})
+            self.assertEqual(self.assert_true_of(inferred, arrays, shape), list(arrays))
+        softmax = next(node for node in model.graph.node if node.op_type == "Softmax")
+        batch, heads, rows, columns = inferred[softmax.output[0]][1]
+        self.assertEqual((batch, heads, rows), ("batch", "2", columns))
+
+
+if __name__ == "__main__":
+    unittest.main()
