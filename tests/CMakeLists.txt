@@ -1,5 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)

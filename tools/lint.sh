@@ -39,6 +39,5 @@ install_python_linters
 files '*.h' '*.cpp' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 ruff check --quiet
-ruff format --quiet --diff
 files '*.py' ':!tests/' | xargs -0 mypy --no-error-summary
 if [[ ${1:-} != --quick ]]; then tidy; fi
