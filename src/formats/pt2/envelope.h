@@ -41,17 +41,25 @@ struct Pt2Envelope final : Envelope {
   Json graphModule() const { return program().required("graph_module"); }
   const TensorTable& table(Table which) const { return tables[static_cast<size_t>(which)]; }
 
+  /// What the file says of `graph`, or of the one that it was copied from; null for a new graph.
+  const GraphRecord* recordOf(const Graph& graph) const {
+    if (!graph.owner()) return &main;
+    const auto found = nested.find(graph.source().data());
+    return found == nested.end() ? nullptr : &found->second;
+  }
+
   Archive archive;
   std::unique_ptr<JsonDocument> document;
   std::unique_ptr<JsonDocument> bodies;  ///< Null without merged operators.
   std::array<TensorTable, 2> tables;
   Spelling spelling;
+  const Scope* rootScope = nullptr;  ///< The outermost module; null if no node names one.
 
   /// The JSON string that spells each symbolic size, by its infix text.
   StringMap<std::string_view> expressions;
 
-  /// By the start of `Graph::source`.
-  absl::flat_hash_map<const char*, GraphRecord> graphs;
+  GraphRecord main;
+  absl::flat_hash_map<const char*, GraphRecord> nested;  ///< By the start of `Graph::source`.
 
   std::vector<InputRecord> inputs;
   std::vector<Argument> outputs;

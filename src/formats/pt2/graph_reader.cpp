@@ -235,7 +235,7 @@ void GraphReader::readOutputs(std::span<const std::string> roles) {
 }
 
 void GraphReader::recordGraph() {
-  GraphRecord& record = reading_.envelope.graphs[graph_.source().data()];
+  GraphRecord& record = depth_ == 0 ? reading_.envelope.main : reading_.envelope.nested[graph_.source().data()];
   record.json = json_;
   for (const auto& [name, slot] : slots_) {
     if (!slot.value) record.unclaimed.emplace_back(slot.table, slot.entry);

@@ -66,6 +66,15 @@ void readInfo(const Pt2Envelope& envelope, ModelInfo& info) {
   for (const Json range : program["range_constraints"]) info.symbols.push_back(readSymbolRange(range));
 }
 
+const Scope* rootScopeOf(const Graph& graph) {
+  for (const Node* node : graph.nodes()) {
+    const Scope* scope = node->origin().scope;
+    while (scope && scope->parent) scope = scope->parent;
+    if (scope && scope->path.empty()) return scope;
+  }
+  return nullptr;
+}
+
 void readProgram(Model& model, Pt2Envelope& envelope) {
   const Archive& archive = envelope.archive;
   const ZipEntry* graph = archive.find(archive.graphPath());
@@ -87,6 +96,7 @@ void readProgram(Model& model, Pt2Envelope& envelope) {
     for (const Json merged : envelope.bodies->root()["calls"]) reading.bodies.push_back(merged);
   }
   readMainGraph(reading);
+  envelope.rootScope = rootScopeOf(model.graph());
 }
 
 }  // namespace

@@ -61,14 +61,13 @@ std::optional<int64_t> enumNumber(Term::EnumKind kind, std::string_view name, in
 struct ValueTable {
   std::string_view name;
   Type::Kind kind;
-  std::string_view literal;  ///< The variant of a scalar that is not symbolic.
 };
 
-inline constexpr ValueTable kValueTables[] = {{"tensor_values", Type::Kind::Tensor, ""},
-                                              {"sym_int_values", Type::Kind::Int, "as_int"},
-                                              {"sym_bool_values", Type::Kind::Bool, "as_bool"},
-                                              {"sym_float_values", Type::Kind::Float, "as_float"},
-                                              {"custom_obj_values", Type::Kind::Other, ""}};
+inline constexpr ValueTable kValueTables[] = {{"tensor_values", Type::Kind::Tensor},
+                                              {"sym_int_values", Type::Kind::Int},
+                                              {"sym_bool_values", Type::Kind::Bool},
+                                              {"sym_float_values", Type::Kind::Float},
+                                              {"custom_obj_values", Type::Kind::Other}};
 
 /// One kind of input or output in the signature.
 struct SpecKind {
@@ -106,7 +105,8 @@ struct Spelling {
   bool nodeNames = false;
 
   bool wrapsOptionalTensors() const { return release >= 204; }
-  bool hasArgumentNames() const { return release >= 206; }
+  bool namesLiteralInputs() const { return release >= 204; }
+  bool hasNullBounds() const { return release >= 206; }
   std::string_view none() const { return release >= 206 ? "true" : "[]"; }
   bool writesNulls() const { return release >= 207; }
   bool hasArgumentKinds() const { return release >= 207; }

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "formats/pt2/saved_object.h"
+#include "graphmatch/base/output.h"
+
+namespace graphmatch::pt2 {
+
+/// Writes what `torch.load` reads, from new objects and those of an earlier SavedObject.
+class SavedObjectWriter {
+ public:
+  /// `base` may be null.
+  explicit SavedObjectWriter(const SavedObject* base) : base_(base) {}
+
+  PyHeap& heap() { return heap_; }
+
+  /// An object for a contiguous copy of `tensor`, whose data is fetched only when it is written.
+  const PyObject* tensor(const Tensor& tensor, std::string_view device);
+  const PyObject* parameter(const PyObject* tensor, bool requiresGrad);
+
+  /// Writes `root` and the storages that it refers to.
+  void write(const PyObject* root, Output& out) const;
+
+ private:
+  const PyObject* noHooks();
+  std::string freshKey();
+
+  const SavedObject* base_;
+  PyHeap heap_;
+  std::vector<std::pair<std::string, Tensor>> storages_;
+  size_t nextKey_ = 0;
+};
+
+}  // namespace graphmatch::pt2
