@@ -22,8 +22,9 @@ inline constexpr size_t kNodes = 20'000'000;
 /// Size to which a compressed entry that is parsed, such as a graph or a pickle, may inflate.
 inline constexpr uint64_t kInflatedBytes = uint64_t{512} << 20;
 
-/// Words of one .tnnproto.
-inline constexpr size_t kTnnWords = 2'000'000;
+/// Words of one .tnnproto, and its inputs and constants.
+inline constexpr size_t kTnnWords = 3'000'000;
+inline constexpr size_t kTnnInputs = 100'000;
 
 /// Punctuation marks in compressed JSON. Each takes many times its size to parse.
 inline constexpr size_t kInflatedJsonMarks = 24'000'000;

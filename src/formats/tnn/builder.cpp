@@ -5,8 +5,14 @@
 
 namespace graphmatch::tnn {
 
-absl::StatusOr<const Value*> NetBuilder::addInput(std::string_view name, DType dtype, std::span<const int64_t> sizes) {
+absl::Status NetBuilder::admitInput(std::string_view name) {
   if (blobs_.contains(name)) return invalid("the input ", quote(name), " is declared twice");
+  if (++inputCount_ > limits::kTnnInputs) return overLimit("more than ", limits::kTnnInputs, " inputs and constants");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<const Value*> NetBuilder::addInput(std::string_view name, DType dtype, std::span<const int64_t> sizes) {
+  GM_RETURN_IF_ERROR(admitInput(name));
   if (sizes.size() > limits::kRank) return overLimit("the input ", quote(name), " has over ", limits::kRank, " sizes");
   Shape shape;
   for (const int64_t size : sizes) shape.push_back(size < 0 ? Dim() : Dim(size));
@@ -15,7 +21,7 @@ absl::StatusOr<const Value*> NetBuilder::addInput(std::string_view name, DType d
 }
 
 absl::Status NetBuilder::addConstant(std::string_view name, const Tensor* tensor) {
-  if (blobs_.contains(name)) return invalid(quote(name), " is both an input and a constant");
+  GM_RETURN_IF_ERROR(admitInput(name));
   const Type* type = tensor ? graph_.model().intern(tensor->type()) : nullptr;
   Value* constant = graph_.addInput({name, type}, Role::Constant, {name, tensor, tensor != nullptr});
   blobs_[constant->name()] = constant;

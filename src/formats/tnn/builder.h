@@ -43,7 +43,10 @@ class NetBuilder {
   void abandon();
 
  private:
+  absl::Status admitInput(std::string_view name);
+
   Graph& graph_;
+  size_t inputCount_ = 0;
   ViewMap<Value*> blobs_;
   std::vector<Value*> outputs_;
 };

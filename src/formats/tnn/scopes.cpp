@@ -23,9 +23,11 @@ std::vector<std::string_view> prefixesOf(std::string_view name) {
 }  // namespace
 
 std::vector<const Scope*> scopesFromNames(Model& model, std::span<const std::string_view> names) {
+  constexpr size_t kMostPrefixes = 200'000;  // Beyond what a viewer can show.
   ViewMap<size_t> members;
   for (const std::string_view name : names) {
     for (const std::string_view prefix : prefixesOf(name)) ++members[prefix];
+    if (members.size() > kMostPrefixes) return std::vector<const Scope*>(names.size());
   }
   std::vector<const Scope*> scopes;
   scopes.reserve(names.size());

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/tnn/tnn.h"
+#include "graphmatch/base/limits.h"
 #include "graphmatch/formats/net.h"
 #include "support/testing.h"
 
@@ -159,6 +160,14 @@ TEST(TnnProto, AnyOtherGraphIsAViewWithAWarning) {
   EXPECT_THAT(log.text(), HasSubstr("absent arguments"));
   EXPECT_EQ(view->graph().inputs().size(), 1);
   EXPECT_EQ(view->graph().outputs()[0]->name(), "a___b_");
+}
+
+TEST(TnnProto, SizesAreCapped) {
+  std::string text = cat("1 0 1 4206624770, x 1, , x, 1, Concat c ", limits::kTnnInputs, " 0");
+  for (size_t i = 0; i < limits::kTnnInputs; ++i) append(text, " c", i);
+  EXPECT_ERROR(tnn::read(Bytes(text + ',')), "more than 100000 inputs and constants");
+  for (size_t i = 0; i < limits::kTnnWords / 4; ++i) text += " 0 0 0 0";
+  EXPECT_ERROR(tnn::read(Bytes(text + ',')), "more than 3000000 words");
 }
 
 TEST(TnnProto, BadInputIsLocated) {
