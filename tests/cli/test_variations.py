@@ -64,8 +64,8 @@ class VariationTest(GmTest):
 
     @unittest.skipUnless(shutil.which("localedef") and os.path.exists("/usr/share/i18n/locales"), "needs locales")
     def test_a_locale_with_a_decimal_comma(self):
-        subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", self.folder / "german"], check=True)
-        german = {"LOCPATH": str(self.folder), "LC_ALL": "german"}
+        subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", self.folder / "comma"], check=True)
+        german = {"LOCPATH": str(self.folder), "LC_ALL": "comma"}
         self.assertEqual(subprocess.check_output(["locale", "decimal_point"], env={**os.environ, **german}), b",\n")
         for extension in MODELS:
             for command in ("convert", "info"):

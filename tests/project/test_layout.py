@@ -20,7 +20,7 @@ USES = {
     "rewrite": ["match"],
     "rules": ["text", "rewrite"],
     "subgraph": ["rewrite"],
-    "formats": ["ir"],  # The public headers that the formats share.
+    "formats": ["ir"],  # What the formats share.
     **{name: ["formats", "ops"] for name in FORMATS},
     "io": ["text", *FORMATS],
 }

@@ -7,8 +7,8 @@
 
 #include "base/string_map.h"
 #include "base/text.h"
+#include "formats/appearance.h"
 #include "formats/dot/labels.h"
-#include "ir/appearance.h"
 
 namespace graphmatch::dot {
 namespace {

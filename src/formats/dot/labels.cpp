@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "ir/appearance.h"
+#include "formats/appearance.h"
 #include "ir/spelling.h"
 
 namespace graphmatch::dot {

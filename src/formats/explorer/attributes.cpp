@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/status.h"
+#include "formats/appearance.h"
 #include "formats/explorer/preview.h"
 #include "formats/explorer/python_text.h"
-#include "ir/appearance.h"
 
 namespace graphmatch::explorer {
 namespace {

@@ -5,7 +5,7 @@
 #include <absl/strings/ascii.h>
 
 #include "base/text.h"
-#include "ir/appearance.h"
+#include "formats/appearance.h"
 #include "ops/signature.h"
 
 namespace graphmatch::explorer {

@@ -9,10 +9,10 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/status/status.h>
 
+#include "formats/appearance.h"
 #include "formats/explorer/attributes.h"
 #include "formats/explorer/diagram.h"
 #include "formats/explorer/namespaces.h"
-#include "ir/appearance.h"
 #include "ir/names.h"
 
 namespace graphmatch::explorer {

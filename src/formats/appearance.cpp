@@ -1,4 +1,4 @@
-#include "ir/appearance.h"
+#include "formats/appearance.h"
 
 #include <array>
 
