@@ -97,7 +97,9 @@ void GraphWriter::writeNested(const Graph& graph) {
 }
 
 void GraphWriter::writeNode(const Node& node) {
-  const bool isClean = !node.edited() && !node.source().empty() && !node.hasSubgraphs() && names_.keepsNames(node);
+  const auto isRetyped = [](const Value* result) { return result->edited(); };
+  const bool isClean = !node.edited() && !node.source().empty() && !node.hasSubgraphs() && names_.keepsNames(node) &&
+                       std::none_of(node.results().begin(), node.results().end(), isRetyped);
   if (isClean && !writing_.forceReencode) {
     json_.raw(node.source());
     return;

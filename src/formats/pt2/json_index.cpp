@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <simdjson.h>
 
 #include "formats/pt2/failure.h"
@@ -36,9 +38,12 @@ class JsonDocument::Indexer {
   static bool isSpace(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
   static bool isScalar(std::string_view token) {
-    const char first = token.front();
-    return first == '"' || first == '-' || (first >= '0' && first <= '9') || token == "null" || token == "false" ||
-           token == "true" || token == "Infinity" || token == "NaN";
+    if (token.front() == '"') return true;
+    const auto isNumeric = [](char c) {
+      return (c >= '0' && c <= '9') || c == '-' || c == '+' || c == '.' || (c | 32) == 'e';
+    };
+    return std::all_of(token.begin(), token.end(), isNumeric) || token == "null" || token == "false" ||
+           token == "true" || token == "Infinity" || token == "-Infinity" || token == "NaN";
   }
 
   uint32_t offsetOf(const char* place) const { return static_cast<uint32_t>(place - text_.data()); }

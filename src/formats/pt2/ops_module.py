@@ -145,8 +145,9 @@ def _schema(definition: Json) -> str:
         return f"Tensor(a{operand}{'!' if operand in written else ''})"
 
     parameters = [f"{annotated(kind, i)} operand{i}" for i, kind in enumerate(operands)]
-    if definition["params"]:
-        parameters += ["*", *(f"{kind} {name}" for name, kind in definition["params"].items())]
+    parameters += ["*", *(f"{kind} {name}" for name, kind in definition["params"].items())]
+    # PyTorch crashes as it exits if two overloads have the same parameters.
+    parameters.append(f"bool {definition['overload']}=True")
     results = [annotated(kind, sources[i]) for i, kind in enumerate(definition["results"])]
     return f"({', '.join(parameters)}) -> ({', '.join(results)})"
 

@@ -13,6 +13,16 @@ bool allKnown(const std::optional<Shape>& shape) {
   return shape && std::all_of(shape->begin(), shape->end(), [](const Dim& dim) { return dim.isKnown(); });
 }
 
+// What a newer PyTorch wrote is unknown to the IR, and is carried over from the source.
+bool hasNovelDType(Json meta) { return meta["dtype"] && !enumName(Term::EnumKind::DType, meta["dtype"].integer()); }
+
+bool hasNovelSize(Json meta) {
+  for (const Json size : meta["sizes"]) {
+    if (!size["as_int"] && !size["as_expr"]) return true;
+  }
+  return false;
+}
+
 Dim times(const Dim& a, const Dim& b) {
   if (a == 1 || b == 1) return a == 1 ? b : a;
   int64_t product = 0;
@@ -44,10 +54,8 @@ TypeWriter::TypeWriter(const Pt2Envelope& envelope) : envelope_(envelope) {
 
 void TypeWriter::write(JsonWriter& json, const Type& type, std::string_view name, Json source) const {
   if (type.isTensor()) {
-    const bool complete = type.dtype != DType::Unknown && allKnown(type.shape);
-    const bool isNovel = source["dtype"] && type.shape && (type.dtype == DType::Unknown || !allKnown(type.shape)) &&
-                         source["sizes"].size() == type.shape->size();
-    if (!complete && !isNovel) {
+    const bool hasDType = type.dtype != DType::Unknown || hasNovelDType(source);
+    if (!hasDType || !type.shape || !(allKnown(type.shape) || hasNovelSize(source))) {
       fail(quote(name), " has the type ", printable(type.toString()), ", but a .pt2 needs its dtype and all its sizes");
     }
     writeTensor(json, type, source["dtype"] ? source : Json());
@@ -62,13 +70,12 @@ void TypeWriter::write(JsonWriter& json, const Type& type, std::string_view name
 
 void TypeWriter::writeTensor(JsonWriter& json, const Type& type, Json source) const {
   const Spelling& spelling = envelope_.spelling;
-  // What the reader could not name is left to the source.
   Reencoded meta(json, source);
   if (type.dtype != DType::Unknown) writeEnum(meta.field("dtype"), spelling, Term::EnumKind::DType, nameOf(type.dtype));
   if (allKnown(type.shape)) writeShape(meta.field("sizes"), *type.shape);
   meta.field("requires_grad").value(type.requiresGrad && !isInteger(type.dtype) && type.dtype != DType::Bool);
   writeDevice(meta.field("device"), spelling, deviceOf(type));
-  if (allKnown(type.strides) && type.strides->size() == type.shape->size()) {
+  if (allKnown(type.strides) && type.shape && type.strides->size() == type.shape->size()) {
     writeShape(meta.field("strides"), *type.strides);
   } else if (allKnown(type.shape)) {
     writeShape(meta.field("strides"), contiguousStrides(*type.shape));

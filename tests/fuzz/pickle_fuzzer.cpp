@@ -1,0 +1,31 @@
+#include <cstdint>
+
+#include "formats/pt2/failure.h"
+#include "formats/pt2/saved_object.h"
+#include "fuzz/pt2_checks.h"
+
+namespace graphmatch::pt2 {
+namespace {
+
+/// The tensors of a pickle must be safe to look at, and writing and reading it again must not crash.
+absl::Status checkPickle(std::string_view pickle) {
+  const std::string storage(64, '\1');
+  const Bytes inner = archiveOf({{"a/data.pkl", pickle}, {"a/data/0", storage}, {"a/data/1", storage}});
+  SavedObject saved(orFail(ZipReader::open(archiveOf({{"saved", inner.view()}}))).entries().front());
+  for (const PyObject* leaf : saved.leaves()) {
+    if (const std::optional<Tensor> tensor = saved.tensorOf(leaf)) GM_CHECK(tensor->toDoubles(16).ok());
+  }
+  PyHeap heap;
+  const Pickle again = toPickle(saved.root());
+  unpickle(again.bytes, heap);
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace graphmatch::pt2
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace graphmatch::pt2;
+  guarded([&] { return checkPickle({reinterpret_cast<const char*>(data), size}); }).IgnoreError();
+  return 0;
+}

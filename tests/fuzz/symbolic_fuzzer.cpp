@@ -1,0 +1,14 @@
+#include <cstdint>
+
+#include "formats/pt2/failure.h"
+#include "formats/pt2/symbolic.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace graphmatch::pt2;
+  guarded([&] {
+    const std::string infix = toInfix({reinterpret_cast<const char*>(data), size});
+    for (const std::string_view symbol : symbolsIn(infix)) GM_CHECK(!symbol.empty());
+    return absl::OkStatus();
+  }).IgnoreError();
+  return 0;
+}
