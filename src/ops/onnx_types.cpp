@@ -16,6 +16,13 @@ namespace {
 constexpr size_t kMostStepsInCalls = 1'000'000;
 constexpr int kMostDepth = 2 * limits::kGraphNesting;
 
+// A few bytes of a file can describe a value with 64 long formulas. Past this much work, a model's remaining values
+// keep the types that it states. It is enough for a million nodes with a dynamic batch.
+constexpr size_t kMostWork = 8'000'000;
+constexpr size_t kWorkPerFormula = 4;
+constexpr size_t kWorkPerNewSymbol = 16;
+constexpr size_t kMostResults = 10'000;
+
 using Inputs = std::vector<const Facts*>;
 
 Rule ruleFor(std::string_view op) {
@@ -63,6 +70,13 @@ Facts common(const Facts& a, const Facts& b) {
   const auto shared = [](const Size& x, const Size& y) { return x.is(y) ? x : Size(); };
   std::transform(a.shape->begin(), a.shape->end(), b.shape->begin(), std::back_inserter(facts.shape.emplace()), shared);
   return facts;
+}
+
+size_t workIn(const std::optional<Sizes>& sizes) {
+  if (!sizes) return 0;
+  const auto isFormula = [](const Size& size) { return !size.number(); };
+  return sizes->size() +
+         (kWorkPerFormula - 1) * static_cast<size_t>(std::count_if(sizes->begin(), sizes->end(), isFormula));
 }
 
 /// Drops what a malformed node made impossible.
@@ -129,7 +143,7 @@ class Interpreter {
       results = callFunction(node.body() ? *node.body() : *op.function, inputs);
     } else if (node.hasSubgraphs()) {
       results = runControlFlow(node, op.opset, inputs, captured);
-    } else {
+    } else if (node.results().size() <= kMostResults) {
       results.resize(node.results().size());
       if (op.signature) applySignature(*op.signature, inputs, results);
       try {
@@ -175,7 +189,9 @@ class Interpreter {
     absl::node_hash_map<const Value*, LiveValue> live;
     const auto define = [&](Value* value, Facts facts) {
       if (!recording_) ++stepsInCalls_;
+      if (work_ > kMostWork) return;
       settle(*value, facts);
+      work_ += workIn(facts.shape) + workIn(facts.values);
       if (value->useCount() > 0) live[value] = {std::move(facts), value->useCount()};
     };
     const std::vector<Value*> inputs = graph.inputs();
@@ -193,6 +209,7 @@ class Interpreter {
     const Lookup lookup = [&](const Value* value) -> const Facts& { return live[value].facts; };
     for (const Node* node : graph.nodes()) {
       if (!recording_) stepsInCalls_ += node->arguments().size() + 1;
+      if (work_ > kMostWork) break;
       std::vector<Facts> results = resultsOf(*node, lookup);
       for (const Value* operand : node->operands()) {
         if (--live[operand].usesLeft == 0) live.erase(operand);
@@ -215,7 +232,10 @@ class Interpreter {
     const bool isInterface = interface_.contains(&value);
     if (isInterface && !stated.shape) value.producer()->graph().setType(&value, typeOf(facts));
     for (size_t axis = 0; facts.shape && axis < facts.shape->size(); ++axis) {
-      if (Size& size = (*facts.shape)[axis]; !size.isKnown()) size = Size::symbol(symbols_.claim("d"), /*madeUp=*/true);
+      Size& size = (*facts.shape)[axis];
+      if (size.isKnown()) continue;
+      size = Size::symbol(symbols_.claim("d"), /*madeUp=*/true);
+      work_ += kWorkPerNewSymbol;
     }
     if (!isInterface) value.producer()->graph().setType(&value, typeOf(facts));
   }
@@ -280,6 +300,7 @@ class Interpreter {
   bool recording_ = false;
   int depth_ = 0;
   size_t stepsInCalls_ = 0;
+  size_t work_ = 0;
 };
 
 }  // namespace

@@ -79,6 +79,27 @@ void doubleMatMulWeights(Model& model) {
   }
 }
 
+/// Adds, before the first Relu, the last element of three tables of 768 MB that hold the byte 0x40 throughout.
+void addHugeWeights(Model& model) {
+  constexpr int64_t kCount = int64_t{192} << 20;
+  const auto fill = [] { return absl::StatusOr<Bytes>(Bytes(std::string(kCount * 4, 0x40))); };
+  const Tensor table{.dtype = DType::F32, .dims = {kCount}, .storage = Storage::deferred(kCount * 4, fill)};
+  Graph& graph = model.graph();
+  Value* last = graph.addWeight("last", must(Tensor::fromInts(DType::I64, {}, std::vector{kCount - 1})));
+  Node* relu = callsOf(model, "Relu").front();
+  const auto insert = [&](std::string_view op, Value* a, Value* b) {
+    const std::vector arguments = {Argument::positional(a), Argument::positional(b)};
+    const ValueSpec result;
+    Node* node = graph.draft({.op = op, .arguments = arguments, .results = {&result, 1}});
+    graph.insert(node, relu);
+    return node->result();
+  };
+  for (int i = 0; i < 3; ++i) {
+    graph.setOperand(relu->use(0),
+                     insert("Add", relu->operands()[0], insert("Gather", graph.addWeight("table", table), last)));
+  }
+}
+
 void bypass(const Model& model, std::string_view op) {
   for (Node* node : callsOf(model, op)) {
     node->graph().replaceAllUses(node->result(), node->operands()[0]);
@@ -150,6 +171,7 @@ void edit(const std::string& name, const std::string& in, const std::string& out
       {"relu_to_gelu", reluToGelu},
       {"relu_to_scale", reluToScale},
       {"double_weights", doubleMatMulWeights},
+      {"add_huge_weights", addHugeWeights},
       {"drop_add", [](Model& model) { bypass(model, "Add"); }},
       {"drop_relu", [](Model& model) { bypass(model, "Relu"); }},
       {"merge", mergeCalls},

@@ -1,6 +1,6 @@
 """The ONNX reader and writer against the onnx package and ONNX Runtime.
 
-GM_ONNX_MODELS may name a folder of further models to round-trip.
+GM_ONNX_MODELS may name a folder of further models to round-trip. GM_LARGE=1 adds a test that writes 5 GB.
 """
 
 import json
@@ -228,7 +228,9 @@ class ExternalData(Case):
             (self.out.parent / name).write_text("another model's")
         for command in ("copy", "reencode"):
             tool(command, self.model, self.out)
-            self.assertEqual(self.files(self.out), ["model.onnx", "model.onnx.1.data", "model.onnx.data", "weights.bin"])
+            self.assertEqual(
+                self.files(self.out), ["model.onnx", "model.onnx.1.data", "model.onnx.data", "weights.bin"]
+            )
             self.assertEqual((self.out.parent / "weights.bin").read_text(), "another model's")
             self.assert_computes(self.out, self.EXPECTED)
 
@@ -238,6 +240,14 @@ class ExternalData(Case):
             self.assert_computes(self.model, np.maximum(X @ W * factor + B, 0))
         self.assertLess(self.model.stat().st_size, W.nbytes)
         self.assertEqual((self.model.parent / "model.onnx.data").stat().st_size, W.nbytes + B.nbytes)
+
+    @unittest.skipUnless(os.environ.get("GM_LARGE"), "set GM_LARGE=1")
+    def test_more_than_two_gigabytes(self):
+        huge = self.folder / "huge.onnx"
+        tool("edit", "add_huge_weights", self.save(dense_layer()), huge)
+        self.assertGreater((self.folder / "huge.onnx.data").stat().st_size, 2**31)
+        tool("copy", huge, self.out)
+        self.assert_computes(self.out, np.maximum(X @ W + B + 3 * np.frombuffer(b"\x40" * 4, np.float32), 0))
 
 
 if __name__ == "__main__":

@@ -131,7 +131,9 @@ class Inference(Case):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             axes = {"image": {0: "batch", 2: "height", 3: "width"}}
-            torch.onnx.export(Net(), (torch.ones(2, 3, 8, 8),), path, input_names=["image"], dynamic_axes=axes, dynamo=False)
+            torch.onnx.export(
+                Net(), (torch.ones(2, 3, 8, 8),), path, input_names=["image"], dynamic_axes=axes, dynamo=False
+            )
         model, inferred = onnx.load(path), describe(path)[0]
         for shape in ((1, 3, 1, 1), (3, 3, 7, 10)):
             arrays = every_value(model, {"image": np.ones(shape, np.float32)})

@@ -1,5 +1,7 @@
 #include "formats/onnx/attribute.h"
 
+#include <algorithm>
+
 #include "formats/onnx/messages.h"
 
 namespace graphmatch::onnx {
@@ -20,7 +22,7 @@ AttributeView::AttributeView(std::string_view bytes) : message(bytes) {
       case pb::Attribute::kKindFieldNumber: stated = field.integer(); break;
       case pb::Attribute::kReferenceFieldNumber: isReference = !field.bytes().empty(); break;
       default:
-        if (field.number <= pb::Attribute::kGraphsFieldNumber) present = field.number - 1;
+        if (field.number <= pb::Attribute::kGraphsFieldNumber) present = std::max<int64_t>(present, field.number - 1);
     }
   }
   const int64_t code = stated != 0 ? stated : present;

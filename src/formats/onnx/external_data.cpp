@@ -18,6 +18,10 @@ uint64_t byteCountIn(const Entry& entry) {
   return static_cast<uint64_t>(*count);
 }
 
+uint64_t lengthOf(const DataRange& range, std::string_view tensor) {
+  return range.length ? *range.length : readTensorHeader(tensor).byteSize();
+}
+
 }  // namespace
 
 std::optional<DataRange> DataRange::of(std::string_view tensor) {
@@ -52,7 +56,7 @@ ExternalData::ExternalData(std::string_view model, const fs::path& folder) {
   std::error_code ignored;
   folder_ = fs::absolute(folder.empty() ? "." : folder, ignored);
   mapTensors(Holder::Model, model, [&](std::string_view tensor) {
-    if (const std::optional<DataRange> range = DataRange::of(tensor)) add(*range);
+    if (const std::optional<DataRange> range = DataRange::of(tensor)) add(*range, lengthOf(*range, tensor));
     return std::nullopt;
   });
   const auto broken = [](const auto& entry) { return !entry.second.state.ok(); };
@@ -72,11 +76,11 @@ ExternalData::File ExternalData::locate(const std::string& location) const {
   return {*path, 0, absl::NotFoundError(cat("the external data file ", quote(location), " is missing"))};
 }
 
-void ExternalData::add(const DataRange& range) {
+void ExternalData::add(const DataRange& range, uint64_t length) {
   const auto [entry, isNew] = files_.try_emplace(range.location);
   File& file = entry->second;
   if (isNew) file = locate(range.location);
-  if (file.state.ok() && range.offset + range.length.value_or(0) > file.size) {
+  if (file.state.ok() && range.offset + length > file.size) {
     file.state = invalid("the external data file ", quote(range.location), " is too short");
   }
   ranges_.insert(range);

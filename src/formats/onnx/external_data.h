@@ -53,7 +53,7 @@ class ExternalData {
   std::shared_ptr<const Storage> storage(const DataRange& range, std::optional<uint64_t> size) const;
 
  private:
-  void add(const DataRange& range);
+  void add(const DataRange& range, uint64_t length);
   File locate(const std::string& location) const;
 
   std::filesystem::path folder_;

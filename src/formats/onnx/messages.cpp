@@ -1,6 +1,7 @@
 #include "formats/onnx/messages.h"
 
-#include "base/text.h"
+#include "formats/onnx/failure.h"
+#include "ops/onnx_dtype.h"
 
 namespace graphmatch::onnx {
 
@@ -22,6 +23,13 @@ Opsets readOpsets(std::string_view message, int number) {
     opsets[std::string(canonicalDomain(opset.domain()))] = opset.version();
   }
   return opsets;
+}
+
+Tensor readTensorHeader(std::string_view message) {
+  Tensor tensor{.dtype = dtypeOfOnnx(integerField(message, pb::Tensor::kDtypeFieldNumber)),
+                .dims = integersField(message, pb::Tensor::kDimsFieldNumber)};
+  require(tensor.validate());
+  return tensor;
 }
 
 OperatorId OperatorId::ofNode(std::string_view message) {

@@ -8,6 +8,7 @@
 #include <climits>
 
 #include "formats/onnx/wire.h"
+#include "graphmatch/ir/tensor.h"
 #include "graphmatch_onnx.pb.h"
 
 // The generated classes, and the small messages that both the reader and the writer understand.
@@ -57,6 +58,9 @@ struct OperatorId {
   /// The name in the IR: the parts that are not empty, with dots between them.
   std::string op() const;
 };
+
+/// The dtype and the sizes in a Tensor message, as a tensor without data.
+Tensor readTensorHeader(std::string_view message);
 
 /// The name in a ValueInfo.
 inline std::string_view declaredName(std::string_view message) {

@@ -69,7 +69,7 @@ Rope NodeWriter::encode(const Node& node) {
     id = context_.operatorId(node.op());
   }
   addOperator(message, id, source);
-  if (node.edited()) useDomain(id.domain);
+  if (node.edited() || source.empty()) useDomain(id.domain);
   addAttributes(message, node);
   if (source.empty()) addProvenance(message, node, names_[&node]);
   message.carry(source, {Message::kInputFieldNumber, Message::kOutputFieldNumber, Message::kNameFieldNumber,

@@ -4,7 +4,6 @@
 
 #include "formats/onnx/failure.h"
 #include "graphmatch/base/limits.h"
-#include "ops/onnx_dtype.h"
 
 namespace graphmatch::onnx {
 namespace {
@@ -118,9 +117,7 @@ class DensifiedStorage final : public Storage {
 }  // namespace
 
 Tensor readTensor(std::string_view message, const SourceFile& file) {
-  Tensor tensor{.dtype = dtypeOfOnnx(integerField(message, pb::Tensor::kDtypeFieldNumber)),
-                .dims = integersField(message, pb::Tensor::kDimsFieldNumber)};
-  require(tensor.validate());
+  Tensor tensor = readTensorHeader(message);
   tensor.storage = storageOf(message, tensor, file);
   require(tensor.validate());
   return tensor;
