@@ -22,6 +22,10 @@ find_package(simdjson CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
+set(GRAPHMATCH_ABSEIL
+  absl::status absl::statusor absl::strings absl::flat_hash_map absl::flat_hash_set absl::node_hash_set
+  absl::inlined_vector)
+
 add_subdirectory(src)
 
 if(GRAPHMATCH_CLI OR GRAPHMATCH_TESTS)

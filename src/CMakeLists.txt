@@ -1,7 +1,3 @@
-set(GRAPHMATCH_ABSEIL
-  absl::status absl::statusor absl::strings absl::flat_hash_map absl::flat_hash_set absl::node_hash_set
-  absl::inlined_vector)
-
 file(GLOB signature_tables CONFIGURE_DEPENDS ops/tables/*.txt)
 set(embedded_tables "${CMAKE_CURRENT_BINARY_DIR}/signature_tables.cpp")
 graphmatch_embed("${embedded_tables}" signatureTables ${signature_tables})
