@@ -26,6 +26,9 @@ class GraphFacts {
   /// copies of constants and small fills.
   const Tensor* constant(const Value* value);
 
+  /// Whether `a` and `b` may share storage.
+  bool mayAlias(const Value* a, const Value* b) { return a == b || (analysed() && &classOf(a) == &classOf(b)); }
+
   /// Whether anything writes to storage that `value` may share.
   bool isWritten(const Value* value);
 

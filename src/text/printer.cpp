@@ -152,6 +152,8 @@ void printModel(const Model& model, Output& out) {
     printer.print(*function, cat("\nfunction ", wordOrString(function->name())));
 }
 
+std::string toText(const Term& term) { return spell(term); }
+
 std::string toText(const Graph& graph) {
   StringOutput out;
   Printer(graph.model(), out).print(graph, "graph");

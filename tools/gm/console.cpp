@@ -57,6 +57,8 @@ void print(std::string_view text) {
 
 void note(std::string_view line) { Logger::instance().log(LogLevel::Info, line); }
 
+void tell(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
 ProgressBar::ProgressBar()
     : nextDraw_(std::chrono::steady_clock::now() + 300ms),
       enabled_(isTerminal(Stream::Error) && Logger::instance().enabled(LogLevel::Info)) {}

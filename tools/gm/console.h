@@ -24,6 +24,9 @@ void print(std::string_view text);
 /// Writes a line of summary to standard error, unless `-q` was given.
 void note(std::string_view line);
 
+/// Writes text that the user asked for to standard error, even under `-q`.
+void tell(std::string_view text);
+
 /// A bar on standard error that appears once a write has taken a while, on a terminal only, and leaves no trace.
 class ProgressBar {
  public:

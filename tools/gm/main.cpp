@@ -15,6 +15,9 @@ using graphmatch::LogLevel;
 Exit dispatch(const Command& command) {
   if (const auto* options = std::get_if<ConvertOptions>(&command)) return run(*options);
   if (const auto* options = std::get_if<InfoOptions>(&command)) return run(*options);
+  if (const auto* options = std::get_if<MatchOptions>(&command)) return run(*options);
+  if (const auto* options = std::get_if<RewriteOptions>(&command)) return run(*options);
+  if (const auto* options = std::get_if<RulesOptions>(&command)) return run(*options);
   throw Failure("this build lacks the command");
 }
 

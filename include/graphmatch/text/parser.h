@@ -76,4 +76,7 @@ absl::StatusOr<std::vector<Rule>> loadRules(const std::filesystem::path& path);
 /// `graph` and the graphs nested in it as SSA text.
 std::string toText(const Graph& graph);
 
+/// One argument as SSA text spells it: `%x`, `[1, 1]`, `"tanh"`.
+std::string toText(const Term& term);
+
 }  // namespace graphmatch

@@ -1,0 +1,48 @@
+#include <deque>
+
+#include "base/status.h"
+#include "graphmatch/match/match.h"
+#include "match/seen_matches.h"
+#include "match/sweep.h"
+
+namespace graphmatch {
+namespace {
+
+void claim(const Match& match, Matcher::Claimed& claimed) {
+  for (size_t call = 0; call < match.calls.size(); ++call) {
+    const Node* node = match.calls[call];
+    if (node && (!match.rule->pattern.calls[call].keep || node == match.nodes.back())) claimed[node->id()] = true;
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<MatchResult> findMatches(const Model& model, const std::vector<Rule>& rules,
+                                        const MatchOptions& options) {
+  Operators operators(model);
+  for (const Rule& rule : rules) declareOperators(rule.data(), operators);
+  const std::vector<Graph*> graphs = model.graphs(false);
+  std::deque<GraphFacts> facts;
+  for (const Graph* graph : graphs) facts.emplace_back(*graph, operators);
+  Matcher::Claimed claimed(model.nodeIdLimit());
+  MatchResult result;
+  for (const Rule& rule : rules) {
+    const size_t before = result.matches.size();
+    MissLog log(rule.data());
+    SeenMatches seen;
+    const auto collect = [&](const Match& match) {
+      if (!options.overlapping || seen.insert(match)) result.matches.emplace_back(match);
+      if (!options.overlapping) claim(match, claimed);
+      return Sweep::Outcome{.taken = !options.overlapping};
+    };
+    for (size_t i = 0; i < graphs.size() && appliesTo(rule.data(), model); ++i) {
+      GM_RETURN_IF_ERROR(
+          Sweep(rule.data(), *graphs[i], facts[i], claimed, options.explain ? &log : nullptr).run(collect));
+    }
+    if (options.explain && result.matches.size() == before && log.empty()) log.add(explainAbsence(rule.data(), model));
+    for (NearMiss& miss : log.ranked()) result.nearMisses.push_back(std::move(miss));
+  }
+  return result;
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "match/matcher.h"
+
+namespace graphmatch {
+
+/// One pass of one rule over one graph. It visits the possible roots in topological order, and offers each match
+/// that passes the rule's conditions. The receiver may edit the graph before it returns.
+class Sweep {
+ public:
+  /// What the receiver did with a match. Unless it was taken, the search goes on at the same root.
+  struct Outcome {
+    bool taken = false;
+    std::optional<Miss> refusal;
+  };
+  using Receiver = std::function<absl::StatusOr<Outcome>(const Match&)>;
+
+  /// Near misses go to `log` unless it is null.
+  Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const Matcher::Claimed& claimed, MissLog* log);
+
+  /// Passes over roots that this rule made, unless it says `repeat`. Nodes from before `firstId` are nobody's.
+  void skipOwnNodesFrom(size_t firstId) { firstOwnId_ = rule_.repeat ? SIZE_MAX : firstId; }
+
+  /// Fails with the receiver's error, or when the matcher runs out of steps.
+  absl::Status run(const Receiver& receive);
+
+  /// The number of roots at which the pattern matched but was not used.
+  size_t refused() const { return refused_; }
+  uint64_t steps() const { return matcher_.steps(); }
+
+ private:
+  std::vector<Node*> roots();
+  absl::Status visit(Node& root, const Receiver& receive);
+  void explain(Node& root);
+  void explainOtherRoots();
+
+  // Each returns why the match at hand cannot be used. Only an explaining sweep fills in the words.
+  std::optional<Miss> judge(const Node& root);
+  std::optional<Miss> checkBindings(const Node& root);
+  std::optional<Miss> checkGuards(const Node& root);
+  std::optional<Miss> checkEscapes();
+  bool mayStay(const Node* node);
+
+  const RuleData& rule_;
+  const Graph& graph_;
+  GraphFacts& facts_;
+  const Matcher::Claimed& claimed_;
+  MissLog* log_;
+  Matcher matcher_;
+  Scratch scratch_;
+  uint64_t stepLimit_;
+  size_t firstOwnId_ = SIZE_MAX;
+  size_t refused_ = 0;
+  std::vector<const Value*> innerUses_;
+};
+
+/// Whether `rule` is meant for the dialect of `model`.
+bool appliesTo(const RuleData& rule, const Model& model);
+
+/// Makes the `op` declarations of the rule's file known.
+void declareOperators(const RuleData& rule, Operators& operators);
+
+/// What to say about a rule that did not come close anywhere: that it is for another dialect, or that the model has
+/// none of some operator, with the nearest name that it has.
+Miss explainAbsence(const RuleData& rule, const Model& model);
+
+}  // namespace graphmatch

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graphmatch/pattern/rule.h"
+#include "ops/signature.h"
+#include "pattern/pattern.h"
+#include "pattern/scratch.h"
+
+namespace graphmatch {
+
+/// What the rules of one file share, and what their expressions point into.
+struct RuleFile {
+  std::string name;
+  std::shared_ptr<const void> text;
+  std::deque<Signature> declarations;
+  Scratch literals;
+};
+
+/// What to build in place of a match.
+struct Replacement {
+  struct Target {
+    int slot;  ///< Slots continue after the pattern's variables.
+    std::string name;
+    std::optional<Expr> type;
+  };
+
+  struct Step {
+    std::vector<Target> targets;
+    Expr expr;
+  };
+
+  Location where;
+  std::vector<Step> steps;
+  std::vector<Expr> results;
+  size_t slotCount = 0;
+};
+
+struct RuleData {
+  std::string name;
+  Location where;
+  std::optional<Dialect> dialect;
+  bool repeat = false;  ///< It may match again at a node that it made.
+  Pattern pattern;
+  std::optional<Replacement> replacement;
+  std::shared_ptr<const RuleFile> file;
+};
+
+/// Adds the inputs, calls and outputs of `graph` to `pattern`, and returns the parts to give `findSinks`. `locations`
+/// is empty or has one entry per node. Literals are copied to `literals`.
+std::vector<int> addGraph(Pattern& pattern, const Graph& graph, const std::vector<Location>& locations,
+                          Scratch& literals);
+
+}  // namespace graphmatch

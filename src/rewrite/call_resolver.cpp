@@ -1,0 +1,223 @@
+#include "rewrite/call_resolver.h"
+
+#include <algorithm>
+
+#include "base/status.h"
+#include "ops/word_list.h"
+#include "rewrite/coercion.h"
+
+namespace graphmatch {
+namespace {
+
+std::string versionName(Dialect dialect, int64_t version) {
+  return dialect == Dialect::Aten ? cat("PyTorch ", version / 100, '.', version % 100) : cat("opset ", version);
+}
+
+/// Fits one call to one signature.
+class Fitting {
+ public:
+  Fitting(const Signature& signature, Evaluator& evaluator, bool lenient)
+      : signature_(signature),
+        evaluator_(evaluator),
+        info_(evaluator.environment().facts->operators().model().info()),
+        lenient_(lenient),
+        bound_(signature.parameters.size()) {}
+
+  absl::StatusOr<ResolvedCall> fit(std::span<const GivenArgument> given) {
+    for (const GivenArgument& argument : given) GM_RETURN_IF_ERROR(bind(argument));
+    const bool lacksOverload =
+        info_.dialect == Dialect::Aten && std::count(signature_.op.begin(), signature_.op.end(), '.') == 1;
+    call_ = {cat(signature_.op, lacksOverload ? ".default" : ""), &signature_};
+    for (size_t i = 0; i < bound_.size(); ++i) {
+      const Parameter& parameter = signature_.parameters[i];
+      for (const GivenArgument* argument : bound_[i]) GM_RETURN_IF_ERROR(pass(parameter, *argument));
+      if (bound_[i].empty()) GM_RETURN_IF_ERROR(leaveOut(parameter));
+    }
+    for (const GivenArgument* extra : extras_)
+      add({extra->name, extra->name.empty() ? Passing::Positional : Passing::Keyword, extra->term}, "");
+    return std::move(call_);
+  }
+
+ private:
+  absl::Status bind(const GivenArgument& argument) {
+    const std::vector<Parameter>& parameters = signature_.parameters;
+    const size_t index =
+        argument.name.empty() ? takePosition() : signature_.find(argument.name).value_or(parameters.size());
+    if (index == parameters.size()) return bindExtra(argument);
+    std::vector<const GivenArgument*>& slot = bound_[index];
+    if (slot.empty() || parameters[index].variadic) {
+      slot.push_back(&argument);
+    } else if (slot[0]->carried == argument.carried) {
+      return invalid(quote(parameters[index].name), " is given twice");
+    } else if (slot[0]->carried) {
+      slot[0] = &argument;  // What the rule says overrides what `...` carries.
+    }
+    return absl::OkStatus();
+  }
+
+  /// The parameter of the next positional argument, or the number of parameters.
+  size_t takePosition() {
+    const std::vector<Parameter>& parameters = signature_.parameters;
+    if (next_ == parameters.size() || (parameters[next_].keywordOnly && !parameters[next_].attribute))
+      return parameters.size();
+    return parameters[next_].variadic ? next_ : next_++;
+  }
+
+  absl::Status bindExtra(const GivenArgument& argument) {
+    if (argument.wasDefault || argument.term.isNone()) return absl::OkStatus();
+    if (info_.dialect == Dialect::Tnn) {  // A host converter's layers may have attributes that TNN's own lack.
+      extras_.push_back(&argument);
+      return absl::OkStatus();
+    }
+    if (argument.name.empty()) return invalid("it takes at most ", counted(next_, "positional argument"));
+    return invalid("it has no argument ", quote(argument.name), nearestParameter(argument.name));
+  }
+
+  std::string nearestParameter(std::string_view name) const {
+    std::vector<std::string_view> names;
+    for (const Parameter& parameter : signature_.parameters) names.push_back(parameter.name);
+    return didYouMean(name, names);
+  }
+
+  /// The dtype that the type variable of `parameter` names, or has in another argument.
+  DType dtypeFor(const Parameter& parameter) const {
+    if (const std::optional<DType> named = dtypeNamed(parameter.typeVariable)) return *named;
+    for (size_t i = 0; i < bound_.size() && !parameter.typeVariable.empty(); ++i) {
+      for (const GivenArgument* other : bound_[i]) {
+        const Value* value = other->term.asValue();
+        if (value && signature_.parameters[i].typeVariable == parameter.typeVariable) return value->type().dtype;
+      }
+    }
+    return DType::Unknown;
+  }
+
+  bool sharesTypeWithValue(const Parameter& parameter) const {
+    for (size_t i = 0; i < bound_.size() && !parameter.typeVariable.empty(); ++i) {
+      const bool same = signature_.parameters[i].typeVariable == parameter.typeVariable;
+      if (same && !bound_[i].empty() && bound_[i][0]->term.asValue()) return true;
+    }
+    return false;
+  }
+
+  absl::Status checkDtype(const Parameter& parameter, const Term& given, const Term& term) const {
+    const DType wanted = dtypeFor(parameter);
+    const DType found = term.asTensor()  ? term.asTensor()->dtype
+                        : term.asValue() ? term.asValue()->type().dtype
+                                         : DType::Unknown;
+    if (wanted == DType::Unknown && term.asTensor() && !given.asTensor() && sharesTypeWithValue(parameter)) {
+      return invalid("the dtype that ", parameter.name, " must have is unknown");
+    }
+    if (wanted == DType::Unknown || found == DType::Unknown || wanted == found) return absl::OkStatus();
+    return invalid(parameter.name, " must be ", nameOf(wanted), ", not ", nameOf(found));
+  }
+
+  absl::Status pass(const Parameter& parameter, const GivenArgument& argument) {
+    const std::optional<int64_t> version = versionFor(info_, signature_.op);
+    const bool exists = !version || parameter.versions.contains(*version);
+    const bool needless = argument.term.isNone() || !exists || (argument.carried && !argument.original);
+    if (needless && parameter.fallback && isDefault(parameter, argument.term)) return leaveOut(parameter);
+    if (argument.carried && !argument.original && argument.term.isNone()) return leaveOut(parameter);
+    if (!exists) return invalid(versionName(info_.dialect, *version), " lacks its argument ", parameter.name);
+    const bool takesNumbers =
+        parameter.name == "other" && isAmong(atenBaseName(signature_.op), "add add_ sub sub_ mul mul_ div div_");
+    GM_ASSIGN_OR_RETURN(
+        const Term term,
+        coerce(argument.term, {parameter, info_.dialect, lenient_, takesNumbers, dtypeFor(parameter)}, evaluator_));
+    GM_RETURN_IF_ERROR(checkDtype(parameter, argument.term, term));
+    const std::string_view hint = argument.hint.empty() ? std::string_view(parameter.name) : argument.hint;
+    if (info_.dialect == Dialect::Aten) {
+      add({parameter.name, Passing::Named, term}, hint);
+    } else if (parameter.attribute || parameter.keywordOnly ||
+               (!term.asValue() && !argument.name.empty() && parameter.type != Parameter::Type::Tensor)) {
+      if (term.asValue()) return invalid("the attribute ", parameter.name, " cannot be a value");
+      add(Argument::keyword(parameter.name, term), "");
+    } else {
+      for (; gaps_ > 0; --gaps_) add(Argument::positional(Term()), "");
+      add(Argument::positional(term), hint);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status leaveOut(const Parameter& parameter) {
+    if (!parameter.fallback && !parameter.variadic && info_.dialect != Dialect::Tnn)
+      return invalid("it needs the argument ", parameter.name);
+    if (!parameter.attribute && !parameter.keywordOnly) ++gaps_;
+    return absl::OkStatus();
+  }
+
+  void add(const Argument& argument, std::string_view weightHint) {
+    call_.arguments.push_back(argument);
+    call_.weightHints.push_back(weightHint);
+  }
+
+  const Signature& signature_;
+  Evaluator& evaluator_;
+  const ModelInfo& info_;
+  bool lenient_;
+  std::vector<std::vector<const GivenArgument*>> bound_;
+  std::vector<const GivenArgument*> extras_;
+  size_t next_ = 0;
+  size_t gaps_ = 0;
+  ResolvedCall call_;
+};
+
+/// A call of an operator with no signature, which only a namespace of the user's own may have.
+absl::StatusOr<ResolvedCall> passAsGiven(std::string_view op, std::span<const GivenArgument> given, Dialect dialect) {
+  const auto dots = std::count(op.begin(), op.end(), '.');
+  if ((dialect == Dialect::Aten || dialect == Dialect::Onnx) && (dots == 0 || op.starts_with("aten."))) {
+    const std::string full = dialect == Dialect::Aten && dots == 0 ? cat("aten.", op) : std::string(op);
+    const std::string hint = didYouMean(full, builtinOperatorNames(dialect));
+    return invalid(dialect == Dialect::Aten ? "PyTorch" : "ONNX", " has no operator ", printable(op),
+                   hint.empty() ? "; a custom one needs a namespace, as in acme.MyOp" : hint);
+  }
+  const bool lacksOverload = dialect == Dialect::Aten && dots == 1 &&
+                             !isAmong(op.substr(0, op.find('.')), "_operator math torch higher_order");
+  ResolvedCall call{cat(op, lacksOverload ? ".default" : "")};
+  for (const GivenArgument& argument : given) {
+    if (argument.carried && !argument.original) continue;
+    const Passing passing = argument.name.empty() ? Passing::Positional : Passing::Keyword;
+    const Argument passed = argument.original ? *argument.original : Argument{argument.name, passing, argument.term};
+    const auto same = std::find_if(call.arguments.begin(), call.arguments.end(), [&](const Argument& other) {
+      return !passed.name.empty() && other.name == passed.name;
+    });
+    if (same != call.arguments.end()) {
+      if (!argument.carried) *same = passed;
+      continue;
+    }
+    call.arguments.push_back(passed);
+    const bool isInput = dialect == Dialect::Aten || passed.passing != Passing::Keyword;
+    call.weightHints.push_back(!isInput ? "" : argument.hint.empty() ? "weight" : argument.hint);
+  }
+  while (dialect != Dialect::Aten && !call.arguments.empty() && call.arguments.back().term.isNone())
+    call.arguments.pop_back();
+  return call;
+}
+
+}  // namespace
+
+absl::StatusOr<ResolvedCall> resolveCall(std::string_view op, std::span<const GivenArgument> given,
+                                         Evaluator& evaluator) {
+  Operators& operators = evaluator.environment().facts->operators();
+  const ModelInfo& info = operators.model().info();
+  std::vector<const Signature*> candidates = operators.candidates(op);
+  std::erase_if(candidates, [](const Signature* signature) { return signature->scriptOnly; });
+  if (candidates.empty()) return passAsGiven(op, given, info.dialect);
+  const std::optional<int64_t> version = versionFor(info, candidates[0]->op);
+  std::erase_if(candidates,
+                [&](const Signature* signature) { return !signature->versions.contains(version.value_or(INT64_MAX)); });
+  if (candidates.empty())
+    return invalid(version ? versionName(info.dialect, *version) : "the newest version", " lacks ", printable(op));
+  absl::Status firstFailure;
+  for (const bool lenient : {false, true}) {
+    for (const Signature* signature : candidates) {
+      absl::StatusOr<ResolvedCall> call = Fitting(*signature, evaluator, lenient).fit(given);
+      if (call.ok() && info.functional && !outOfPlaceName(call->op).empty())
+        return invalid("this program allows no in-place operator such as ", call->op);
+      if (call.ok()) return call;
+      if (lenient) firstFailure.Update(within(cat("cannot call ", signature->op), call.status()));
+    }
+  }
+  return firstFailure;
+}
+
+}  // namespace graphmatch

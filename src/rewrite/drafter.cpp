@@ -1,0 +1,153 @@
+#include "rewrite/drafter.h"
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+
+#include "base/status.h"
+#include "ops/aten_types.h"
+#include "ops/nesting.h"
+#include "ops/onnx_types.h"
+#include "pattern/tensor_math.h"
+
+namespace graphmatch {
+namespace {
+
+/// `gelu` for `aten.gelu.default`, `Gelu` for `com.microsoft.Gelu`.
+std::string_view plainName(std::string_view op, Dialect dialect) {
+  if (dialect == Dialect::Aten && std::count(op.begin(), op.end(), '.') > 1) op = op.substr(0, op.rfind('.'));
+  return op.substr(op.rfind('.') + 1);
+}
+
+/// The module path, with its dot, in the key of the first weight that `node` reads.
+std::string_view weightFolder(const Node& node) {
+  for (const Value* operand : node.operands()) {
+    const std::string_view key = operand->stored().key;
+    if (!key.empty()) return key.substr(0, key.rfind('.') + 1);
+  }
+  return {};
+}
+
+std::string identifierFor(std::string_view key) {
+  std::string name = cat("p_", key);
+  std::replace_if(
+      name.begin(), name.end(), [](char c) { return !absl::ascii_isalnum(c); }, '_');
+  return name;
+}
+
+absl::Status checkResultCount(const Signature& signature, size_t count) {
+  const std::vector<ResultSignature>& results = signature.results;
+  const auto required =
+      std::count_if(results.begin(), results.end(), [](const ResultSignature& result) { return !result.optional; });
+  const bool hasList =
+      std::any_of(results.begin(), results.end(), [](const ResultSignature& result) { return result.isList; });
+  if (hasList ? count > 0 : std::cmp_greater_equal(count, required) && count <= results.size()) return absl::OkStatus();
+  return invalid(signature.op, " gives ", counted(results.size(), "result"), ", not ", count);
+}
+
+}  // namespace
+
+/// The matched node that a new call of `op` descends from: one of the same operator, or whose name is part of it as
+/// with Conv and FusedConv; else the root. A TNN layer's name keys its weights, so there the first is the better bet.
+const Node& Drafter::predecessorOf(std::string_view op) const {
+  const std::vector<Node*>& matched = splice_.matched;
+  const Dialect dialect = graph_.model().info().dialect;
+  auto found = std::find_if(matched.begin(), matched.end(), [&](const Node* node) { return node->op() == op; });
+  if (found == matched.end()) {
+    found = std::find_if(matched.begin(), matched.end(), [&](const Node* node) {
+      return plainName(op, dialect).find(plainName(node->op(), dialect)) != std::string_view::npos;
+    });
+  }
+  return found != matched.end() ? **found : dialect == Dialect::Tnn ? *matched.front() : *matched.back();
+}
+
+std::string_view Drafter::nameAfter(const Node& predecessor, std::string_view op) {
+  Model& model = graph_.model();
+  // An FX node is named after its result.
+  if (model.info().dialect == Dialect::Aten || predecessor.name().empty()) return {};
+  const auto taken = [&](const Node* draft) { return draft->name() == predecessor.name(); };
+  if (std::none_of(splice_.drafts.begin(), splice_.drafts.end(), taken)) return predecessor.name();
+  return model.freshName(cat(predecessor.name(), '_', plainName(op, model.info().dialect)));
+}
+
+absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hint, const Node* beside) {
+  for (const Node* node : splice_.matched) {
+    for (Value* operand : node->operands()) {
+      const Tensor* content = evaluator_.contentOf(Term::value(operand));
+      if (content && content->storage && Term::tensor(*content) == Term::tensor(tensor)) return operand;
+    }
+  }
+  if (!canHoldNewWeights(graph_)) return invalid("a new weight cannot be passed into this nested graph");
+  Model& model = graph_.model();
+  if (model.info().format == Format::Tnn) return invalid("a .tnnproto holds no weights");
+  GM_ASSIGN_OR_RETURN(const Tensor settled, settleTensor(tensor));
+  if (!beside) beside = splice_.matched.front();
+  const std::string_view key = model.freshName(cat(weightFolder(*beside), hint));
+  const std::string_view name = model.info().dialect == Dialect::Aten ? model.freshName(identifierFor(key)) : key;
+  Type type = settled.type();
+  if (!beside->operands().empty()) type.device = beside->operands()[0]->type().device;
+  const Role role =
+      isFloating(settled.dtype) || model.info().dialect != Dialect::Aten ? Role::Parameter : Role::Constant;
+  Value* value = graph_.draftInput({name, model.intern(type)}, role, {key, &settled, true});
+  splice_.drafts.push_back(value->producer());
+  return value;
+}
+
+absl::StatusOr<Term> Drafter::withWeights(const Term& term, std::string_view hint, const Node& beside) {
+  if (term.asGraph()) return invalid("a nested graph cannot be handed to a new node");
+  if (term.is(Term::Kind::Opaque) && term.wire() == 0)
+    return invalid("a size that is not static cannot be an argument");
+  if (term.asTensor() && hint.empty()) {
+    GM_ASSIGN_OR_RETURN(Tensor settled, settleTensor(*term.asTensor()));
+    return evaluator_.scratch().tensor(std::move(settled)).withWire(term.wire());
+  }
+  if (term.asTensor()) {
+    GM_ASSIGN_OR_RETURN(Value * value, weight(*term.asTensor(), hint, &beside));
+    return Term::value(value);
+  }
+  if (!term.is(Term::Kind::List) || term.listKind() == Term::ListKind::Unknown) return term;
+  std::vector<Term> items;
+  for (const Term& item : term.items()) {
+    GM_ASSIGN_OR_RETURN(items.emplace_back(), withWeights(item, hint, beside));
+  }
+  return evaluator_.scratch().list(items, term.listKind()).withWire(term.wire());
+}
+
+void Drafter::inferTypes(const Node& draft) {
+  Operators& operators = evaluator_.environment().facts->operators();
+  std::vector<Type> types;
+  if (operators.dialect() == Dialect::Onnx) types = inferOnnxResults(draft);
+  if (operators.dialect() == Dialect::Aten && draft.results().size() == 1) types = {inferAtenResult(draft, operators)};
+  for (size_t i = 0; i < types.size(); ++i) {
+    if (draft.result(i)->type().kind == Type::Kind::Unknown) graph_.setType(draft.result(i), types[i]);
+  }
+}
+
+absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenArgument> given,
+                                    std::span<const ValueSpec> results, std::string_view name) {
+  const Dialect dialect = graph_.model().info().dialect;
+  GM_ASSIGN_OR_RETURN(ResolvedCall call, resolveCall(op, given, evaluator_));
+  if (call.signature) GM_RETURN_IF_ERROR(checkResultCount(*call.signature, results.size()));
+  const Node& predecessor = predecessorOf(call.op);
+  for (size_t i = 0; i < call.arguments.size(); ++i) {
+    GM_ASSIGN_OR_RETURN(call.arguments[i].term, withWeights(call.arguments[i].term, call.weightHints[i], predecessor));
+  }
+  absl::InlinedVector<ValueSpec, 2> named(results.begin(), results.end());
+  for (ValueSpec& result : named) {
+    if (result.name.empty() || dialect == Dialect::Aten) result.name = plainName(call.op, dialect);
+  }
+  const bool givesList = dialect == Dialect::Aten && call.signature && call.signature->results.size() == 1 &&
+                         call.signature->results[0].isList;
+  Node* draft = graph_.draft({.op = call.op,
+                              .name = name.empty() ? nameAfter(predecessor, call.op) : name,
+                              .arguments = call.arguments,
+                              .results = named,
+                              .form = givesList ? ResultForm::List : ResultForm::Single,
+                              .origin = &predecessor.origin(),
+                              .rule = splice_.rule});
+  inferTypes(*draft);
+  splice_.drafts.push_back(draft);
+  return draft;
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "rewrite/call_resolver.h"
+#include "rewrite/splice.h"
+
+namespace graphmatch {
+
+/// Makes the new nodes and weights of a splice, in the model's own form and with their types and origins. It only
+/// drafts, so giving up leaves the graph as it was.
+class Drafter {
+ public:
+  /// `splice` has its matched nodes and its rule. The evaluator's environment has the graph's facts.
+  Drafter(Splice& splice, Evaluator& evaluator)
+      : splice_(splice), graph_(splice.matched[0]->graph()), evaluator_(evaluator) {}
+
+  /// A call of `op`. A result whose spec has no type gets the inferred one, if there is any.
+  absl::StatusOr<Node*> call(std::string_view op, std::span<const GivenArgument> given,
+                             std::span<const ValueSpec> results, std::string_view name = {});
+
+  /// `tensor` as a new weight, or the matched constant that already holds it. `beside` lends it its module.
+  absl::StatusOr<Value*> weight(const Tensor& tensor, std::string_view hint, const Node* beside = nullptr);
+
+ private:
+  absl::StatusOr<Term> withWeights(const Term& term, std::string_view hint, const Node& beside);
+  const Node& predecessorOf(std::string_view op) const;
+  std::string_view nameAfter(const Node& predecessor, std::string_view op);
+  void inferTypes(const Node& draft);
+
+  Splice& splice_;
+  Graph& graph_;
+  Evaluator& evaluator_;
+};
+
+}  // namespace graphmatch

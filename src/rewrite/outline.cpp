@@ -1,0 +1,124 @@
+#include "rewrite/outline.h"
+
+#include <algorithm>
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
+
+#include "base/text.h"
+#include "ir/clone.h"
+#include "ir/names.h"
+
+namespace graphmatch {
+namespace {
+
+/// The origin of the last member, in the innermost module that holds them all.
+const Origin* commonOrigin(const std::vector<Node*>& members, Model& model) {
+  const auto encloses = [](const Scope* outer, const Scope* scope) {
+    while (scope && scope != outer) scope = scope->parent;
+    return scope == outer;
+  };
+  Origin origin = members.back()->origin();
+  for (const Node* member : members) {
+    while (member->origin().scope && !encloses(origin.scope, member->origin().scope))
+      origin.scope = origin.scope->parent;
+  }
+  const auto own = std::find_if(members.rbegin(), members.rend(),
+                                [&](const Node* member) { return member->origin().scope == origin.scope; });
+  if (own != members.rend()) return &(*own)->origin();
+  origin.metadata = {};  // It spells out the narrower scope.
+  return model.intern(origin);
+}
+
+Graph& copyAsBody(const Outline& outline, Model& model) {
+  Graph& body = model.createGraph(outline.op);
+  Cloner cloner(body);
+  for (const Value* input : outline.inputs) {
+    const Stored content = input->constant() ? input->stored() : Stored();
+    cloner.map(input, body.addInput(cloner.specOf(*input), Role::Input, content));
+  }
+  for (const Node* member : outline.members) body.insert(cloner.draft(*member));
+  std::vector<Value*> outputs;
+  for (const Value* output : outline.outputs) outputs.push_back(cloner[output]);
+  body.setOutputs(outputs);
+  return body;
+}
+
+bool isPlainLiteral(const Term& term) {
+  bool plain = !term.is(Term::Kind::List) || (term.listKind() == Term::ListKind::Plain && !term.items().empty());
+  forEachLeaf(term, [&](const Term& leaf) {
+    plain = plain && !leaf.isNone() && !leaf.asValue() && !leaf.asGraph() && !leaf.is(Term::Kind::Opaque);
+  });
+  return plain;
+}
+
+std::string nicknameOf(const Node& node, const AnchorGraph& match) {
+  for (const auto& [label, labelled] : match.labels()) {
+    if (labelled == &node) return label.substr(1);
+  }
+  const std::string_view base = atenBaseName(node.op());
+  std::string name(base.empty() ? node.op() : base);
+  for (char& c : name) c = absl::ascii_isalnum(c) ? absl::ascii_tolower(c) : '_';
+  return name;
+}
+
+}  // namespace
+
+void completeInterface(Outline& outline) {
+  const absl::flat_hash_set<const Node*> members(outline.members.begin(), outline.members.end());
+  const auto isInner = [&](const Value* value) { return members.contains(value->producer()); };
+  const auto isOutside = [&](const Use* use) { return !members.contains(use->user()); };
+  for (const Node* member : outline.members) {
+    outline.inputs.insert(outline.inputs.end(), member->operands().begin(), member->operands().end());
+    for (Value* result : member->results()) {
+      if (std::any_of(result->uses().begin(), result->uses().end(), isOutside)) outline.outputs.push_back(result);
+    }
+  }
+  absl::flat_hash_set<const Value*> listed;
+  std::erase_if(outline.inputs, [&](const Value* value) { return isInner(value) || !listed.insert(value).second; });
+  std::erase_if(outline.outputs, [&](const Value* value) { return !isInner(value) || !listed.insert(value).second; });
+}
+
+Splice draftOutline(const Outline& outline) {
+  Graph& graph = outline.members[0]->graph();
+  Model& model = graph.model();
+  const Dialect dialect = model.info().dialect;
+  const bool needsNamespace =
+      (dialect == Dialect::Aten || dialect == Dialect::Onnx) && outline.op.find('.') == std::string_view::npos;
+  const std::string op = cat(needsNamespace ? "graphmatch." : "", outline.op);
+  std::vector<Argument> arguments;
+  for (Value* input : outline.inputs) arguments.push_back(Argument::positional(input));
+  arguments.insert(arguments.end(), outline.parameters.begin(), outline.parameters.end());
+  arguments.push_back({{}, Passing::Body, Term::graph(copyAsBody(outline, model))});
+  std::vector<ValueSpec> results;
+  for (const Value* output : outline.outputs) results.push_back({output->name(), &output->type()});
+  const bool namedByResult = dialect == Dialect::Generic || (dialect == Dialect::Aten && results.size() == 1);
+  const std::string_view name =
+      !outline.name.empty() || namedByResult ? outline.name : model.freshName(op.substr(op.rfind('.') + 1));
+  Node* node = graph.draft({.op = op,
+                            .name = name,
+                            .arguments = arguments,
+                            .results = results,
+                            .origin = commonOrigin(outline.members, model),
+                            .rule = outline.rule});
+  return {outline.members, outline.outputs, {node->results().begin(), node->results().end()},
+          {node},          outline.rule,    true};
+}
+
+std::vector<Argument> literalsAsParameters(const AnchorGraph& match) {
+  Model& model = match.graph().model();
+  UniqueNames nicknames;
+  std::vector<Argument> parameters;
+  for (const Node* node : match.nodes()) {
+    const std::string nickname = nicknames.claim(nicknameOf(*node, match));
+    for (const Argument& argument : node->arguments()) {
+      if (!isPlainLiteral(argument.term)) continue;
+      const std::string name =
+          argument.name.empty() ? cat(&argument - node->arguments().data()) : std::string(argument.name);
+      parameters.push_back(Argument::keyword(model.intern(cat(nickname, '_', name)), argument.term));
+    }
+  }
+  return parameters;
+}
+
+}  // namespace graphmatch

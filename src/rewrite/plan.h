@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include <absl/status/status.h>
+
+#include "rewrite/splice.h"
+
+// The stages between building a splice and committing it. None changes the graph.
+namespace graphmatch {
+
+/// A splice with what committing it would do.
+struct Plan : Splice {
+  std::vector<Node*> removed;  ///< The matched nodes that go, in topological order.
+  Node* position = nullptr;    ///< The drafts go before it; it may be the return node.
+  std::vector<Node*> moved;    ///< Nodes before `position` that must go behind the drafts, in order.
+
+  bool removes(const Node* node) const { return contains(removed, node); }
+  bool moves(const Node* node) const { return contains(moved, node); }
+
+ private:
+  static bool contains(const std::vector<Node*>& ordered, const Node* node) {
+    const auto found = std::lower_bound(ordered.begin(), ordered.end(), node,
+                                        [](const Node* a, const Node* b) { return a->order() < b->order(); });
+    return found != ordered.end() && *found == node;
+  }
+};
+
+/// Gives each replacement the type of the value that it replaces, or says how they conflict.
+absl::Status reconcileTypes(const Plan& plan, Operators& operators);
+
+/// Sets `position` and `moved`, or describes the cycle. It costs the outside uses, and in the rare case that one of
+/// them precedes an input, the nodes between the two.
+absl::Status place(Plan& plan);
+
+/// Checks that no write, alias or random draw makes the placed plan compute something else.
+absl::Status checkEffects(const Plan& plan, GraphFacts& facts);
+
+}  // namespace graphmatch

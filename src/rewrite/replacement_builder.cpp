@@ -1,0 +1,126 @@
+#include "rewrite/replacement_builder.h"
+
+#include "base/status.h"
+#include "ir/spelling.h"
+#include "rewrite/drafter.h"
+
+namespace graphmatch {
+namespace {
+
+/// An evaluator in which a call of an operator drafts a node.
+class ReplacementBuilder final : public Evaluator {
+ public:
+  ReplacementBuilder(const Match& match, GraphFacts& facts, Scratch& scratch, std::vector<Term>& slots,
+                     Location& faultAt)
+      : Evaluator(scratch, {&slots, match.nodes, &facts}),
+        match_(match),
+        slots_(slots),
+        faultAt_(faultAt),
+        splice_{.matched = match.nodes, .olds = match.outputs, .rule = match.rule->name},
+        drafter_(splice_, *this) {}
+
+  absl::StatusOr<Splice> build(const Replacement& replacement) {
+    for (const Replacement::Step& step : replacement.steps) GM_RETURN_IF_ERROR(run(step));
+    for (const Expr& result : replacement.results) {
+      faultAt_ = result.where;
+      GM_ASSIGN_OR_RETURN(const Term term, evaluate(result));
+      Value* value = term.asValue();
+      if (term.asTensor()) {
+        GM_ASSIGN_OR_RETURN(value,
+                            drafter_.weight(*term.asTensor(), hintOf(result).empty() ? "constant" : hintOf(result)));
+      }
+      if (!value) return invalid("the replacement returns ", spell(term), ", which is not a value");
+      splice_.replacements.push_back(value);
+    }
+    return std::move(splice_);
+  }
+
+ private:
+  static std::string_view hintOf(const Expr& expr) {
+    return expr.is(Expr::Kind::Variable) ? std::string_view(expr.name).substr(1) : std::string_view();
+  }
+
+  absl::Status run(const Replacement::Step& step) {
+    faultAt_ = step.expr.where;
+    if (!step.expr.is(Expr::Kind::Call) && !step.expr.is(Expr::Kind::Label)) {
+      GM_ASSIGN_OR_RETURN(slots_[step.targets[0].slot], evaluate(step.expr));
+      return annotate(step.targets[0]);
+    }
+    std::vector<ValueSpec> results;
+    for (const Replacement::Target& target : step.targets) results.push_back({target.name});
+    GM_ASSIGN_OR_RETURN(const Node* node, draft(step.expr, results));
+    for (size_t i = 0; i < results.size(); ++i) {
+      slots_[step.targets[i].slot] = Term::value(node->result(i));
+      GM_RETURN_IF_ERROR(annotate(step.targets[i]));
+    }
+    return absl::OkStatus();
+  }
+
+  /// An annotation gives the type of a new value where it cannot be worked out, and must be true where it can.
+  absl::Status annotate(const Replacement::Target& target) {
+    Value* value = slots_[target.slot].asValue();
+    if (!target.type || !value) return absl::OkStatus();
+    faultAt_ = target.type->where;
+    GM_ASSIGN_OR_RETURN(Type stated, evaluateType(*target.type));
+    if (typesConflict(stated, value->type())) {
+      return invalid('%', target.name, " is ", value->type().toString(), ", not ", stated.toString());
+    }
+    const Node& producer = *value->producer();
+    if (stated.device.empty() && !producer.operands().empty()) stated.device = producer.operands()[0]->type().device;
+    if (!producer.attached() && !value->type().shape) producer.graph().setType(value, stated);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Term> evaluateCall(const Expr& call) override {
+    const ValueSpec result;
+    GM_ASSIGN_OR_RETURN(const Node* node, draft(call, {&result, 1}));
+    return Term::value(node->result());
+  }
+
+  absl::StatusOr<Node*> draft(const Expr& call, std::span<const ValueSpec> results) {
+    const Location outer = std::exchange(faultAt_, call.where);
+    std::vector<GivenArgument> given;
+    for (const Expr& argument : call.children) {
+      if (argument.is(Expr::Kind::Rest)) {
+        carry(argument.slot, given);
+      } else {
+        GM_ASSIGN_OR_RETURN(const Term term, evaluate(argument));
+        given.push_back({argument.keyword, term, hintOf(argument)});
+      }
+    }
+    std::string_view op = call.name;
+    if (call.is(Expr::Kind::Label)) {
+      const int labelled = match_.callWith(call.slot);
+      if (labelled == Pattern::kNone) return invalid('@', call.name, " matched no node");
+      op = match_.calls[labelled]->op();
+    }
+    GM_ASSIGN_OR_RETURN(Node * node, drafter_.call(op, given, results));
+    faultAt_ = outer;
+    return node;
+  }
+
+  void carry(int rest, std::vector<GivenArgument>& given) const {
+    const int call = match_.callWith(rest);
+    if (call == Pattern::kNone) return;
+    for (const Slot& slot : match_.rests[call])
+      given.push_back({slot.name, slot.term, {}, slot.given, true, slot.isDefault()});
+  }
+
+  const Match& match_;
+  std::vector<Term>& slots_;
+  Location& faultAt_;
+  Splice splice_;
+  Drafter drafter_;
+};
+
+}  // namespace
+
+absl::StatusOr<Splice> buildReplacement(const Match& match, GraphFacts& facts, Location& faultAt) {
+  const Replacement& replacement = match.rule->replacement.value();
+  Scratch scratch;
+  std::vector<Term> slots(replacement.slotCount);
+  std::copy(match.slots.begin(), match.slots.end(), slots.begin());
+  return ReplacementBuilder(match, facts, scratch, slots, faultAt).build(replacement);
+}
+
+}  // namespace graphmatch

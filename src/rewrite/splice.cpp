@@ -1,0 +1,178 @@
+#include "rewrite/splice.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "base/log.h"
+#include "base/status.h"
+#include "rewrite/plan.h"
+
+namespace graphmatch {
+namespace {
+
+template <typename Range, typename Item>
+bool has(const Range& range, const Item& item) {
+  return std::find(range.begin(), range.end(), item) != range.end();
+}
+
+bool isGraphOutput(const Value* value) {
+  const std::span<Value* const> outputs = value->producer()->graph().outputs();
+  if (outputs.size() <= value->useCount()) return has(outputs, value);
+  return std::any_of(value->uses().begin(), value->uses().end(), [](const Use* use) { return !use->user()->isCall(); });
+}
+
+/// Drops the pairs that repeat an earlier one, or replace a value by itself.
+void dropIdlePairs(Plan& plan) {
+  size_t kept = 0;
+  for (size_t i = 0; i < plan.olds.size(); ++i) {
+    if (plan.olds[i] == plan.replacements[i] || has(std::span(plan.olds).first(kept), plan.olds[i])) continue;
+    plan.olds[kept] = plan.olds[i];
+    plan.replacements[kept++] = plan.replacements[i];
+  }
+  plan.olds.resize(kept);
+  plan.replacements.resize(kept);
+}
+
+/// Drops the drafts that lead nowhere, such as those of an alternative that could not be finished.
+void dropDeadDrafts(Plan& plan, Operators& operators) {
+  if (plan.drafts.size() == 1 && !plan.replacements.empty() && plan.replacements[0]->producer() == plan.drafts[0])
+    return;
+  absl::flat_hash_set<const Node*> needed;
+  for (const Value* replacement : plan.replacements) needed.insert(replacement->producer());
+  for (auto draft = plan.drafts.rbegin(); draft != plan.drafts.rend(); ++draft) {
+    if (!needed.contains(*draft) && operators.effectsOf(**draft).pure()) continue;
+    needed.insert(*draft);
+    for (const Value* operand : (*draft)->operands()) needed.insert(operand->producer());
+  }
+  std::erase_if(plan.drafts, [&](const Node* draft) { return !needed.contains(draft); });
+}
+
+/// A graph output keeps its name. Where its replacement has a public name of its own, a copy carries the old one.
+absl::Status pinOutputs(Plan& plan, Dialect dialect) {
+  Graph& graph = plan.matched[0]->graph();
+  for (size_t i = 0; i < plan.olds.size(); ++i) {
+    const Value* old = plan.olds[i];
+    Value* replacement = plan.replacements[i];
+    if (!isGraphOutput(old)) continue;
+    bool isNamed =
+        replacement->role() != Role::Result || (replacement->producer()->attached() && isGraphOutput(replacement));
+    for (size_t j = 0; j < i; ++j)
+      isNamed = isNamed || (plan.replacements[j] == replacement && isGraphOutput(plan.olds[j]));
+    if (!isNamed) continue;
+    const std::string_view copy = dialect == Dialect::Aten ? "aten.alias.default" : "Identity";
+    const bool isAlreadyCopy = old->producer()->op() == copy && has(old->producer()->operands(), replacement);
+    if (isAlreadyCopy || dialect == Dialect::Tnn ||
+        (dialect == Dialect::Aten && !old->type().isTensor() && old->type().kind != Type::Kind::Unknown)) {
+      return invalid("the graph output ", quote(old->name()), " must keep its name");
+    }
+    const Argument source{dialect == Dialect::Aten ? "self" : "",
+                          dialect == Dialect::Aten ? Passing::Named : Passing::Positional, Term::value(replacement)};
+    const ValueSpec result{.type = &replacement->type()};
+    plan.drafts.push_back(graph.draft({.op = copy,
+                                       .arguments = {&source, 1},
+                                       .results = {&result, 1},
+                                       .origin = &old->producer()->origin(),
+                                       .rule = plan.rule}));
+    plan.replacements[i] = plan.drafts.back()->result();
+  }
+  return absl::OkStatus();
+}
+
+/// A matched node goes unless something that stays, or a draft, still needs one of its results.
+void findRemoved(Plan& plan) {
+  absl::flat_hash_map<const Value*, int64_t> survivingUses;  // Relative to the present count.
+  const auto keep = [&](const Value* value) { survivingUses[value] = INT32_MAX; };
+  for (const Value* old : plan.olds) survivingUses[old] = -static_cast<int64_t>(old->useCount());
+  for (const Node* draft : plan.drafts) std::for_each(draft->operands().begin(), draft->operands().end(), keep);
+  std::for_each(plan.replacements.begin(), plan.replacements.end(), keep);
+  for (auto node = plan.matched.rbegin(); node != plan.matched.rend(); ++node) {
+    const auto needed = [&](const Value* result) {
+      return static_cast<int64_t>(result->useCount()) + survivingUses[result] > 0;
+    };
+    if (std::any_of((*node)->results().begin(), (*node)->results().end(), needed)) continue;
+    plan.removed.push_back(*node);
+    for (const Value* operand : (*node)->operands()) --survivingUses[operand];
+  }
+  std::reverse(plan.removed.begin(), plan.removed.end());
+}
+
+/// A new result takes the name of the value that it replaces, preferably that of a graph output; the others get
+/// fresh names.
+void handOnNames(const Plan& plan) {
+  Graph& graph = plan.matched[0]->graph();
+  Model& model = graph.model();
+  for (const Node* draft : plan.drafts) {
+    for (Value* result : draft->results()) {
+      if (draft->isCall() && !has(plan.replacements, result)) graph.setName(result, model.freshName(result->name()));
+    }
+  }
+  for (size_t i = 0; i < plan.olds.size(); ++i) {
+    Value* old = plan.olds[i];
+    Value* replacement = plan.replacements[i];
+    const bool isFirstHeir =
+        !replacement->producer()->attached() && !has(std::span(plan.replacements).first(i), replacement);
+    if (replacement->role() != Role::Result || (!isFirstHeir && !isGraphOutput(old))) continue;
+    const std::string_view name = old->name();
+    if (!plan.removes(old->producer())) graph.setName(old, model.freshName(name));
+    graph.setName(replacement, name);
+  }
+}
+
+/// Erases the pure nodes and the constants that only `change.removed` needed.
+void eraseOrphans(Change& change, GraphFacts& facts) {
+  for (size_t i = 0; i < change.removed.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+    for (const Value* operand : change.removed[i]->operands()) {
+      Node* producer = operand->producer();
+      const auto isUsed = [](const Value* result) { return result->useCount() > 0; };
+      if (!producer->attached() || std::any_of(producer->results().begin(), producer->results().end(), isUsed))
+        continue;
+      if (producer->isCall() ? !facts.operators().effectsOf(*producer).pure()
+                             : !operand->isWeight() || !operand->constant())
+        continue;
+      producer->graph().erase(producer);
+      change.removed.push_back(producer);
+    }
+  }
+}
+
+Change commit(const Plan& plan, GraphFacts& facts) {
+  Graph& graph = plan.matched[0]->graph();
+  for (const Node* node : plan.removed) facts.forget(*node);
+  handOnNames(plan);
+  for (size_t i = 0; i < plan.olds.size(); ++i) {
+    for (Use* use : plan.olds[i]->uses()) {
+      if (!plan.removes(use->user())) graph.setOperand(*use, plan.replacements[i]);
+    }
+  }
+  for (Node* draft : plan.drafts) graph.insert(draft, draft->isCall() ? plan.position : nullptr);
+  for (Node* node : plan.moved) graph.move(node, plan.position);
+  std::for_each(plan.removed.rbegin(), plan.removed.rend(), [&](Node* node) { graph.erase(node); });
+  for (const Node* draft : plan.drafts) facts.learn(*draft);
+  for (size_t i = 0; i < plan.olds.size(); ++i) facts.learnReplacement(plan.olds[i], plan.replacements[i]);
+  Change change{{plan.removed.begin(), plan.removed.end()}, {plan.drafts.begin(), plan.drafts.end()}};
+  eraseOrphans(change, facts);
+  logAt(LogLevel::Debug, plan.rule, ": rewrote ", plan.matched.back()->label());
+  return change;
+}
+
+}  // namespace
+
+absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts) {
+  GM_CHECK(!splice.matched.empty() && splice.olds.size() == splice.replacements.size());
+  Operators& operators = facts.operators();
+  Plan plan;
+  static_cast<Splice&>(plan) = std::move(splice);
+  dropIdlePairs(plan);
+  if (!plan.isOutline) dropDeadDrafts(plan, operators);
+  GM_RETURN_IF_ERROR(reconcileTypes(plan, operators));
+  GM_RETURN_IF_ERROR(pinOutputs(plan, operators.dialect()));
+  findRemoved(plan);
+  const auto isUsed = [](const Value* old) { return old->useCount() > 0; };
+  if (plan.removed.empty() && std::none_of(plan.olds.begin(), plan.olds.end(), isUsed))
+    return invalid("it would change nothing");
+  GM_RETURN_IF_ERROR(place(plan));
+  GM_RETURN_IF_ERROR(checkEffects(plan, facts));
+  return commit(plan, facts);
+}
+
+}  // namespace graphmatch

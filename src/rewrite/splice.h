@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "ops/graph_facts.h"
+
+namespace graphmatch {
+
+/// An edit that was built aside: `drafts` are to compute `replacements`, which take the place of `olds`.
+struct Splice {
+  std::vector<Node*> matched;        ///< In topological order. Those that nothing needs afterwards are erased.
+  std::vector<Value*> olds;          ///< Results of matched nodes.
+  std::vector<Value*> replacements;  ///< One for each: a result of a draft, a drafted weight or a value of the graph.
+  std::vector<Node*> drafts;         ///< In topological order, placeholders of new weights included.
+  std::string_view rule;
+
+  /// The drafts run the matched nodes themselves, as a merged operator does, so they alias, write and lay out their
+  /// results as those did.
+  bool isOutline = false;
+};
+
+/// What a splice did. Erased nodes stay readable.
+struct Change {
+  std::vector<const Node*> removed;
+  std::vector<const Node*> added;
+};
+
+/// Whether two types are known to differ. Symbolic sizes that are spelt differently may still be equal.
+bool typesConflict(const Type& a, const Type& b);
+
+/// Validates `splice` and then commits it, which cannot fail. An error says why it is refused, and nothing has changed:
+/// it would make a cycle, change a type, cross a write, change what aliases what, or change nothing at all.
+absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts);
+
+}  // namespace graphmatch

@@ -1,0 +1,268 @@
+#include <algorithm>
+
+#include "base/log.h"
+#include "graphmatch/base/limits.h"
+#include "pattern/evaluator.h"
+#include "text/rule_lowering.h"
+
+namespace graphmatch {
+namespace {
+
+using Part = Pattern::Part;
+using Variable = Pattern::Variable;
+
+constexpr int kDeepestFragment = 32;
+constexpr size_t kMostParts = 100 * limits::kPatternCalls;
+
+/// Lowers one block: the pattern itself, or one inlined call of a fragment.
+class BlockLowering {
+ public:
+  struct Shared {
+    const Fragments& fragments;
+    const Source& source;
+    Scratch& literals;
+    Pattern& pattern;
+    int partDepth = 0;
+  };
+
+  BlockLowering(Shared& shared, int depth, bool keep)
+      : shared_(shared), pattern_(shared.pattern), depth_(depth), keep_(keep) {}
+
+  Names lowerWhole(const Block& block) {
+    for (const Definition& input : block.inputs) {
+      if (names_.find(input.name)) failAt(input.where, printable(input.name), " is listed twice");
+      const bool constant = input.constant || input.name[0] == '$';
+      const int variable = pattern_.add(
+          Variable{input.name, constant ? Variable::Kind::Constant : Variable::Kind::Input, input.optional});
+      pattern_.inputs.push_back(variable);
+      declare(input, variable);
+    }
+    pattern_.outputs = lowerBody(block);
+    std::vector<int> tops;
+    for (size_t i = 0; i < block.results.size(); ++i) {
+      if (pattern_.variables[pattern_.outputs[i]].kind != Variable::Kind::Defined) {
+        failAt(block.results[i].where, "a pattern returns results of its calls, not its inputs");
+      }
+      tops.push_back(pattern_.read(pattern_.outputs[i], block.results[i].where));
+    }
+    tops.insert(tops.end(), statements_.rbegin(), statements_.rend());
+    if (const auto fault = pattern_.findSinks(tops))
+      failAt(fault->where.line > 0 ? fault->where : block.where, fault->message);
+    if (pattern_.mode == Pattern::Mode::Strict) requireInputsRead(block);
+    return names_;
+  }
+
+ private:
+  /// Returns the variables of the block's results.
+  std::vector<int> lowerBody(const Block& block) {
+    for (const Statement& statement : block.statements) lowerStatement(statement);
+    std::vector<int> results;
+    for (const Expr& result : block.results) {
+      const int part = partOf(result);
+      results.push_back(pattern_.parts[part].kind == Part::Kind::Variable ? pattern_.parts[part].index
+                                                                          : define("", part));
+    }
+    if (depth_ > 0 && results.empty()) failAt(block.where, "a fragment must return something");
+    // A fragment may return a variable that is bound elsewhere too, so it gets one of its own to show that it took
+    // part.
+    if (depth_ > 0) results[0] = define("", pattern_.read(results[0], block.results[0].where));
+    const int active = depth_ > 0 ? results[0] : Pattern::kNone;
+    for (const auto& [variable, type] : typed_)
+      pattern_.guards.push_back({names_.resolveType(*type), variable, variable});
+    for (const Expr& guard : block.guards)
+      pattern_.guards.push_back({names_.resolve(guard, false), Pattern::kNone, active});
+    return results;
+  }
+
+  void requireInputsRead(const Block& block) const {
+    for (size_t i = 0; i < block.inputs.size(); ++i) {
+      const auto reads = [&](const Part& part) {
+        return part.kind == Part::Kind::Variable && part.index == pattern_.inputs[i];
+      };
+      if (std::none_of(pattern_.parts.begin(), pattern_.parts.end(), reads)) {
+        failAt(block.inputs[i].where, "the pattern never reads ", printable(block.inputs[i].name));
+      }
+    }
+  }
+
+  std::string visible(const std::string& name) const { return depth_ == 0 ? name : ""; }
+
+  int define(const std::string& name, int part) {
+    return pattern_.add(
+        Variable{.name = visible(name), .kind = Variable::Kind::Defined, .optional = true, .definition = part});
+  }
+
+  /// A bare graph is forgiven what a rule is not.
+  void tolerate(Location where, const std::string& fault, std::string_view remedy) const {
+    if (pattern_.mode == Pattern::Mode::Strict || depth_ > 0) failAt(where, fault);
+    warn(shared_.source.describe(where, cat(fault, "; ", remedy)));
+  }
+
+  void declare(const Definition& definition, int variable) {
+    if (names_.find(definition.name)) {
+      tolerate(definition.where, cat(printable(definition.name), " is defined again"), "later lines see the new one");
+    }
+    names_.set(definition.name, variable);
+    if (definition.type) typed_.emplace_back(variable, &*definition.type);
+  }
+
+  void lowerStatement(const Statement& statement) {
+    const bool outerKeep = std::exchange(keep_, keep_ || statement.keep);
+    const std::vector<Definition>& definitions = statement.definitions;
+    const Expr expr = isClosed(statement.expr) ? statement.expr : asCall(statement.expr);
+    std::vector<int> variables;
+    if (expr.is(Expr::Kind::Call) && shared_.fragments.contains(expr.name)) {
+      variables = inlineFragment(expr, definitions.size());
+      for (size_t i = 0; i < variables.size(); ++i)
+        variables[i] = define(definitions[i].name, pattern_.read(variables[i], expr.where));
+    } else if (expr.is(Expr::Kind::Call)) {
+      const int call = callOf(expr);
+      for (const Definition& definition : definitions) {
+        variables.push_back(pattern_.defineResult(call, static_cast<int>(variables.size()), visible(definition.name)));
+      }
+      if (definitions.empty())
+        statements_.push_back(pattern_.add(Part{Part::Kind::Result, expr.where, call, Pattern::kNone}));
+    } else if (definitions.size() == 1) {
+      variables = {define(definitions[0].name, partOf(expr))};
+    } else {
+      failAt(expr.where, "expected a call such as aten.add(%a, %b), found ", quote(expr.text));
+    }
+    for (size_t i = 0; i < variables.size(); ++i) {
+      declare(definitions[i], variables[i]);
+      statements_.push_back(pattern_.read(variables[i], definitions[i].where));
+    }
+    keep_ = outerKeep;
+  }
+
+  std::vector<int> inlineFragment(const Expr& call, size_t resultCount) {
+    const Block& fragment = shared_.fragments.find(call.name)->second;
+    if (depth_ >= kDeepestFragment)
+      failAt(call.where, "the fragment ", quote(call.name), " calls itself, or nests too deeply");
+    if (call.children.size() != fragment.inputs.size() || resultCount != fragment.results.size()) {
+      failAt(call.where, quote(call.name), " takes ", counted(fragment.inputs.size(), "argument"), " and gives ",
+             counted(fragment.results.size(), "result"));
+    }
+    BlockLowering inner(shared_, depth_ + 1, keep_);
+    for (size_t i = 0; i < call.children.size(); ++i) {
+      if (!call.children[i].keyword.empty()) failAt(call.children[i].where, "a fragment takes no named arguments");
+      const int part = partOf(call.children[i]);
+      const bool isVariable = pattern_.parts[part].kind == Part::Kind::Variable;
+      inner.declare(fragment.inputs[i], isVariable ? pattern_.parts[part].index : inner.define("", part));
+    }
+    std::vector<int> results = inner.lowerBody(fragment);
+    statements_.insert(statements_.end(), inner.statements_.begin(), inner.statements_.end());
+    return results;
+  }
+
+  int callOf(const Expr& expr) {
+    if (pattern_.calls.size() >= limits::kPatternCalls)
+      failAt(expr.where, "the pattern has more than ", limits::kPatternCalls, " calls");
+    Pattern::Call call{.ops = {expr.name}, .where = expr.where, .keep = keep_};
+    call.ops.insert(call.ops.end(), expr.otherNames.begin(), expr.otherNames.end());
+    if (!expr.label.empty()) call.label = introduce(cat('@', expr.label), Variable::Kind::Label);
+    for (const Expr& argument : expr.children) {
+      if (!argument.is(Expr::Kind::Rest)) {
+        checkPlace(argument, call);
+        call.arguments.push_back({argument.keyword, partOf(argument)});
+      } else if (call.rest == Pattern::kNone) {
+        call.rest = argument.name.empty() ? pattern_.add(Variable{.kind = Variable::Kind::Rest})
+                                          : introduce(cat("...", argument.name), Variable::Kind::Rest);
+      } else {
+        failAt(argument.where, "a call can have only one '...'");
+      }
+    }
+    return pattern_.add(std::move(call));
+  }
+
+  static void checkPlace(const Expr& argument, const Pattern::Call& call) {
+    const bool afterNamed =
+        call.rest != Pattern::kNone || (!call.arguments.empty() && !call.arguments.back().keyword.empty());
+    if (argument.keyword.empty() && afterNamed)
+      failAt(argument.where, "a positional argument cannot follow a named one or '...'");
+    for (const Pattern::Call::Argument& earlier : call.arguments) {
+      if (!argument.keyword.empty() && earlier.keyword == argument.keyword)
+        failAt(argument.where, quote(argument.keyword), " is given twice");
+    }
+  }
+
+  /// The variable called `name`, which its first mention makes.
+  int introduce(const std::string& name, Variable::Kind kind) {
+    if (const std::optional<int> known = names_.find(name)) return *known;
+    const int variable = pattern_.add(Variable{visible(name), kind});
+    names_.set(name, variable);
+    return variable;
+  }
+
+  int variableOf(const Expr& expr) {
+    if (expr.name[0] == '%' && !names_.find(expr.name)) {
+      if (pattern_.mode == Pattern::Mode::Strict || depth_ > 0) names_.require(expr.name, expr.where);
+      tolerate(expr.where, cat(printable(expr.name), " is not defined"), "it becomes a further input");
+      pattern_.inputs.push_back(introduce(expr.name, Variable::Kind::Input));
+    }
+    const int variable = introduce(expr.name, Variable::Kind::Constant);
+    if (expr.optional) pattern_.variables[variable].optional = true;
+    return variable;
+  }
+
+  int literalOf(const Expr& expr, bool approximate) {
+    checkFunctions(expr);
+    const Term literal = orFailAt(expr.where, Evaluator(shared_.literals, {}).evaluate(expr));
+    return pattern_.add(
+        Part{.kind = Part::Kind::Literal, .where = expr.where, .literal = literal, .approximate = approximate});
+  }
+
+  int partOf(const Expr& expr) {
+    // Fragments multiply both the size and the depth of what the parser has already bounded.
+    if (pattern_.parts.size() > kMostParts || shared_.partDepth > 2 * limits::kTermNesting) {
+      failAt(expr.where, "the pattern is too large once its fragments are inlined");
+    }
+    ++shared_.partDepth;
+    const int part = isClosed(expr) ? literalOf(expr, false) : openPartOf(expr);
+    --shared_.partDepth;
+    return part;
+  }
+
+  int openPartOf(const Expr& expr) {
+    switch (expr.kind) {
+      case Expr::Kind::Wildcard: return pattern_.add(Part{Part::Kind::Any, expr.where});
+      case Expr::Kind::Variable: return pattern_.read(variableOf(expr), expr.where);
+      case Expr::Kind::Near:
+        if (!isClosed(expr.children[0]))
+          failAt(expr.where, "'~' needs a number here; compare variables in a 'where' line");
+        return literalOf(expr.children[0], true);
+      case Expr::Kind::List:
+      case Expr::Kind::Choice: {
+        Part part{expr.is(Expr::Kind::List) ? Part::Kind::List : Part::Kind::Choice, expr.where};
+        for (const Expr& child : expr.children) part.children.push_back(partOf(child));
+        return pattern_.add(std::move(part));
+      }
+      case Expr::Kind::Function:
+      case Expr::Kind::Call:
+        if (shared_.fragments.contains(expr.name)) return pattern_.read(inlineFragment(expr, 1)[0], expr.where);
+        return pattern_.add(Part{Part::Kind::Result, expr.where, callOf(expr)});
+      case Expr::Kind::Name:
+        failAt(expr.where, "unknown word ", quote(expr.name), "; a value starts with %, a string with \"");
+      case Expr::Kind::Operator:
+        failAt(expr.where, "a pattern cannot compute; bind a $name here and test it in a 'where' line");
+      default: failAt(expr.where, quote(expr.text), " cannot stand here in a pattern");
+    }
+  }
+
+  Shared& shared_;
+  Pattern& pattern_;
+  int depth_;
+  bool keep_;
+  Names names_;
+  std::vector<int> statements_;
+  std::vector<std::pair<int, const Expr*>> typed_;
+};
+
+}  // namespace
+
+Names lowerPattern(const Block& block, const Fragments& fragments, const Source& source, Scratch& literals,
+                   Pattern& pattern) {
+  BlockLowering::Shared shared{fragments, source, literals, pattern};
+  return BlockLowering(shared, 0, false).lowerWhole(block);
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pattern/rule_data.h"
+#include "text/source.h"
+#include "text/syntax.h"
+
+// From the syntax of a rule to its data. Everything here throws SyntaxError.
+namespace graphmatch {
+
+/// The text of a `graph` or a `pattern`: header, statements, `return` and `where` lines.
+struct Block {
+  Location where;
+  std::vector<Definition> inputs;
+  std::vector<Statement> statements;
+  std::vector<Expr> results;
+  std::vector<Expr> guards;
+};
+
+using Fragments = std::map<std::string, Block, std::less<>>;
+
+/// The variables that a piece of text can name, by name with sigil.
+class Names {
+ public:
+  std::optional<int> find(std::string_view name) const;
+  void set(const std::string& name, int slot) { slots_[name] = slot; }
+
+  /// The slot of `name`, or an error with a suggestion.
+  int require(std::string_view name, Location where) const;
+
+  /// `expr` with its variables resolved. Only a replacement may hold calls of operators.
+  Expr resolve(Expr expr, bool allowCalls) const;
+
+  /// The same for a type annotation.
+  Expr resolveType(Expr type) const;
+
+ private:
+  std::map<std::string, int, std::less<>> slots_;
+};
+
+/// Fills `pattern`, whose mode is set, from `block`, with fragments inlined. Returns the names that it defines.
+Names lowerPattern(const Block& block, const Fragments& fragments, const Source& source, Scratch& literals,
+                   Pattern& pattern);
+
+/// The replacement that the statements and results of `block` spell.
+Replacement lowerReplacement(const Block& block, Names names, const Fragments& fragments, const Pattern& pattern);
+
+}  // namespace graphmatch

@@ -1,0 +1,46 @@
+#include "graphmatch/match/match.h"
+
+#include "commands.h"
+#include "console.h"
+#include "failure.h"
+#include "files.h"
+#include "graphmatch/text/parser.h"
+#include "reports.h"
+
+namespace gm {
+namespace {
+
+void writeView(const graphmatch::Model& model, const graphmatch::MatchResult& result, OutputOptions output) {
+  for (const graphmatch::AnchorGraph& match : result.matches) {
+    output.view.highlights.emplace_back(match.nodes().begin(), match.nodes().end());
+  }
+  const graphmatch::Format format = outputFormat(model, output, graphmatch::Format::Explorer);
+  if (format != graphmatch::Format::Explorer && format != graphmatch::Format::Dot) {
+    throw Failure("match writes a view with the matches coloured; name a .json or .dot file");
+  }
+  writeModel(model, output, format);
+}
+
+}  // namespace
+
+Exit run(const MatchOptions& options) {
+  const std::vector<graphmatch::Rule> rules = orFail(graphmatch::loadRules(options.pattern));
+  const graphmatch::Model& model = readModel(options.input);
+  const graphmatch::MatchResult result = orFail(graphmatch::findMatches(model, rules, {.explain = options.explain}));
+  const size_t count = result.matches.size();
+  if (options.output.given()) writeView(model, result, options.output);
+  const bool viewTookOutput = options.output.given() && (options.output.path.empty() || options.output.path == "-");
+  if (!viewTookOutput) {
+    print(options.json    ? matchesAsJson(result, !options.count, options.explain)
+          : options.count ? std::to_string(count) + "\n"
+                          : matchesAsText(result.matches));
+  }
+  if (!options.count && !options.json) {
+    const std::string advice = count == 0 && !options.explain ? "; --explain says why" : "";
+    note(std::to_string(count) + (count == 1 ? " match" : " matches") + advice);
+  }
+  if (!options.json) tell(nearMissesAsText(result.nearMisses));
+  return count > 0 ? Exit::Done : Exit::Missed;
+}
+
+}  // namespace gm

@@ -1,0 +1,77 @@
+#include <nlohmann/json.hpp>
+
+#include "graphmatch/text/parser.h"
+#include "reports.h"
+
+namespace gm {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string textOf(const Json& document) { return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json namesOf(const std::vector<graphmatch::Value*>& values) {
+  Json names = Json::array();
+  for (const graphmatch::Value* value : values) names.push_back(value->name());
+  return names;
+}
+
+Json jsonOf(const graphmatch::AnchorGraph& match) {
+  Json nodes = Json::array();
+  for (const graphmatch::Node* node : match.nodes()) nodes.push_back({{"name", node->label()}, {"op", node->op()}});
+  Json bindings = Json::object();
+  for (const auto& [name, term] : match.bindings()) bindings[name] = graphmatch::toText(term);
+  for (const auto& [label, node] : match.labels()) bindings[label] = node->label();
+  const graphmatch::Origin& origin = match.nodes().back()->origin();
+  return {{"rule", match.rule()},
+          {"graph", match.graph().name()},
+          {"module", origin.scope ? origin.scope->path : ""},
+          {"source", origin.sourceLine},
+          {"nodes", nodes},
+          {"inputs", namesOf(match.inputs())},
+          {"outputs", namesOf(match.outputs())},
+          {"bindings", bindings}};
+}
+
+Json jsonOf(const std::vector<graphmatch::NearMiss>& misses) {
+  Json list = Json::array();
+  for (const graphmatch::NearMiss& miss : misses) {
+    list.push_back({{"rule", miss.rule},
+                    {"verdict", miss.verdict == graphmatch::NearMiss::Verdict::Refused ? "refused" : "no match"},
+                    {"file", miss.file},
+                    {"line", miss.line},
+                    {"column", miss.column},
+                    {"cause", miss.cause},
+                    {"expected", miss.expected},
+                    {"found", miss.found},
+                    {"matched_nodes", miss.matchedCalls},
+                    {"nodes", miss.nodes}});
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string matchesAsJson(const graphmatch::MatchResult& result, bool withMatches, bool withNearMisses) {
+  Json document = {{"count", result.matches.size()}};
+  if (withMatches) {
+    Json& matches = document["matches"] = Json::array();
+    for (const graphmatch::AnchorGraph& match : result.matches) matches.push_back(jsonOf(match));
+  }
+  if (withNearMisses) document["near_misses"] = jsonOf(result.nearMisses);
+  return textOf(document);
+}
+
+std::string reportAsJson(const graphmatch::RewriteReport& report, const Seconds& seconds, bool withNearMisses) {
+  Json rules = Json::array();
+  for (const graphmatch::RewriteReport::RuleCounts& rule : report.rules) {
+    rules.push_back({{"name", rule.name}, {"applied", rule.applied}, {"refused", rule.refused}});
+  }
+  Json document = {{"rules", rules},
+                   {"nodes", {{"before", report.nodesBefore}, {"after", report.nodesAfter}}},
+                   {"seconds", {{"read", seconds.read}, {"rewrite", seconds.rewrite}, {"write", seconds.write}}}};
+  if (withNearMisses) document["near_misses"] = jsonOf(report.nearMisses);
+  return textOf(document);
+}
+
+}  // namespace gm

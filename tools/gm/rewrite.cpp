@@ -1,0 +1,142 @@
+#include "graphmatch/rewrite/rewrite.h"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <set>
+
+#include "commands.h"
+#include "console.h"
+#include "failure.h"
+#include "files.h"
+#include "graphmatch/base/messages.h"
+#include "graphmatch/base/output.h"
+#include "graphmatch/formats/diff.h"
+#include "graphmatch/rules/builtin.h"
+#include "graphmatch/text/parser.h"
+#include "reports.h"
+
+namespace gm {
+namespace {
+
+using graphmatch::RewriteReport;
+using Names = std::set<std::string, std::less<>>;
+
+struct LoadedRules {
+  std::vector<graphmatch::Rule> rules;
+  Names fromFiles;
+
+  /// The rules that `--expect NAME=N` counts: those of the built-in set, or else the one of that name.
+  std::map<std::string, Names> counted;
+};
+
+LoadedRules loadAll(const RewriteOptions& options) {
+  LoadedRules loaded;
+  for (const RewriteOptions::Source& source : options.sources) {
+    const bool isFile = source.kind == RewriteOptions::Source::Kind::File;
+    for (graphmatch::Rule& rule :
+         orFail(isFile ? graphmatch::loadRules(source.name) : graphmatch::builtinRules(source.name))) {
+      (isFile ? loaded.fromFiles : loaded.counted[source.name]).insert(rule.name());
+      loaded.counted[rule.name()].insert(rule.name());
+      loaded.rules.push_back(std::move(rule));
+    }
+  }
+  const auto isBare = std::mem_fn(&graphmatch::Rule::isBare);
+  if (!options.op.empty() && std::none_of(loaded.rules.begin(), loaded.rules.end(), isBare)) {
+    throw Failure("--op names the operator for a pattern without a replacement, and every rule here has one");
+  }
+  return loaded;
+}
+
+/// Lets `--expect rms_norm=5` count that whole set under `--rules all` too, and refuses a name that is nobody's.
+void resolveExpectations(const RewriteOptions& options, LoadedRules& loaded) {
+  for (const RewriteOptions::Expectation& expectation : options.expectations) {
+    const auto set = graphmatch::builtinRules(expectation.rule);
+    for (const graphmatch::Rule& rule : set.value_or(std::vector<graphmatch::Rule>())) {
+      const bool isLoaded = loaded.counted.contains(rule.name()) && !loaded.fromFiles.contains(rule.name());
+      if (isLoaded && !loaded.fromFiles.contains(expectation.rule))
+        loaded.counted[expectation.rule].insert(rule.name());
+    }
+    if (loaded.counted.contains(expectation.rule)) continue;
+    std::vector<std::string_view> known;
+    for (const auto& entry : loaded.counted) known.push_back(entry.first);
+    throw Failure("--expect: no rule is called " + graphmatch::quote(expectation.rule) +
+                  graphmatch::didYouMean(expectation.rule, known));
+  }
+}
+
+bool meetsExpectations(const RewriteOptions& options, const LoadedRules& loaded, const RewriteReport& report) {
+  bool met = true;
+  for (const RewriteOptions::Expectation& expectation : options.expectations) {
+    size_t applied = 0;
+    for (const RewriteReport::RuleCounts& rule : report.rules) {
+      if (loaded.counted.at(expectation.rule).contains(rule.name)) applied += rule.applied;
+    }
+    if (applied == expectation.count) continue;
+    graphmatch::Logger::instance().log(graphmatch::LogLevel::Error,
+                                       "expected " + graphmatch::printable(expectation.rule) + "=" +
+                                           std::to_string(expectation.count) + ", but it applied " +
+                                           std::to_string(applied) + " times");
+    met = false;
+  }
+  return met;
+}
+
+/// A line for each rule that applied, and for each of the user's own.
+void summarise(const RewriteReport& report, const LoadedRules& loaded) {
+  for (const RewriteReport::RuleCounts& rule : report.rules) {
+    if (rule.applied == 0 && !loaded.fromFiles.contains(rule.name)) continue;
+    note(graphmatch::printable(rule.name) + ": " + std::to_string(rule.applied) + " applied" +
+         (rule.refused > 0 ? ", " + std::to_string(rule.refused) + " refused" : ""));
+  }
+  note("nodes: " + std::to_string(report.nodesBefore) + " -> " + std::to_string(report.nodesAfter));
+}
+
+class Stopwatch {
+ public:
+  /// The seconds since the last call.
+  double lap() {
+    const auto now = std::chrono::steady_clock::now();
+    return std::chrono::duration<double>(now - std::exchange(start_, now)).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace
+
+Exit run(const RewriteOptions& options) {
+  LoadedRules loaded = loadAll(options);
+  resolveExpectations(options, loaded);
+  Stopwatch stopwatch;
+  graphmatch::Model& model = readModel(options.input);
+  Seconds seconds{.read = stopwatch.lap()};
+  // Whatever can be known to fail does so before the model is written.
+  outputFormat(model, options.output);
+  const auto reportFile = options.report.empty() ? nullptr : orFail(graphmatch::OutputFile::create(options.report));
+
+  graphmatch::RewriteOptions settings{.explain = options.explain, .op = options.op};
+  settings.maxRounds = options.maxRounds.value_or(settings.maxRounds);
+  std::optional<graphmatch::ExplorerDiff> diff;
+  if (!options.diff.empty()) {
+    diff.emplace(model, options.output.view);
+    settings.onRewrite = [&](auto removed, auto added) { diff->record(removed, added); };
+  }
+  const RewriteReport report = orFail(graphmatch::applyRules(model, loaded.rules, settings));
+  seconds.rewrite = stopwatch.lap();
+  summarise(report, loaded);
+  tell(nearMissesAsText(report.nearMisses));
+
+  const bool met = meetsExpectations(options, loaded, report);
+  if (diff) orFail(diff->write(options.diff));
+  if (met && !options.dryRun) writeModel(model, options.output);
+  seconds.write = stopwatch.lap();
+  if (reportFile) {
+    reportFile->write(reportAsJson(report, seconds, options.explain));
+    orFail(reportFile->commit());
+  }
+  return met ? Exit::Done : Exit::Missed;
+}
+
+}  // namespace gm
