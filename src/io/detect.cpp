@@ -78,6 +78,7 @@ absl::Status notAModel(std::string_view what, std::optional<Format> claimed) {
 
 absl::StatusOr<Format> detectFormat(std::string_view content, std::optional<Format> claimed) {
   constexpr size_t kSample = 4096;
+  if (content.empty() && claimed == Format::Text) return Format::Text;
   if (content.empty()) return notAModel("an empty file", claimed == Format::Tnn ? std::nullopt : claimed);
   const std::string start = decodeText(content.substr(0, kSample));
   if (const auto diagnosis = diagnoseLookalike(content)) return invalid("this is ", *diagnosis);

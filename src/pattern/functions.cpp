@@ -159,6 +159,12 @@ Result usesFunction(Evaluator& /*evaluator*/, Arguments arguments) {
   return Term::integer(static_cast<int64_t>(arguments[0].asValue()->useCount()));
 }
 
+/// How many results the node that makes the value has.
+Result resultsFunction(Evaluator& /*evaluator*/, Arguments arguments) {
+  if (!arguments[0].asValue()) return invalid("results() needs a value, not ", spell(arguments[0]));
+  return Term::integer(std::ssize(arguments[0].asValue()->producer()->results()));
+}
+
 Result versionFunction(Evaluator& evaluator, Arguments /*arguments*/) {
   const GraphFacts* facts = evaluator.environment().facts;
   const bool aten = facts && facts->operators().dialect() == Dialect::Aten;
@@ -291,6 +297,7 @@ constexpr BuiltinFunction kFunctions[] = {
     {"absent", 1, 1, [](Evaluator&, Arguments a) -> Result { return Term::boolean(a[0].isNone()); }},
     {"present", 1, 1, [](Evaluator&, Arguments a) -> Result { return Term::boolean(!a[0].isNone()); }},
     {"uses", 1, 1, usesFunction},
+    {"results", 1, 1, resultsFunction},
     {"version", 0, 0, versionFunction},
     {"len", 1, 1, lenFunction},
     {"item", 1, 2, itemFunction},

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <map>
 #include <set>
 
 #include "commands.h"
@@ -24,10 +23,8 @@ using Names = std::set<std::string, std::less<>>;
 
 struct LoadedRules {
   std::vector<graphmatch::Rule> rules;
+  Names all;
   Names fromFiles;
-
-  /// The rules that `--expect NAME=N` counts: those of the built-in set, or else the one of that name.
-  std::map<std::string, Names> counted;
 };
 
 LoadedRules loadAll(const RewriteOptions& options) {
@@ -36,8 +33,8 @@ LoadedRules loadAll(const RewriteOptions& options) {
     const bool isFile = source.kind == RewriteOptions::Source::Kind::File;
     for (graphmatch::Rule& rule :
          orFail(isFile ? graphmatch::loadRules(source.name) : graphmatch::builtinRules(source.name))) {
-      (isFile ? loaded.fromFiles : loaded.counted[source.name]).insert(rule.name());
-      loaded.counted[rule.name()].insert(rule.name());
+      loaded.all.insert(rule.name());
+      if (isFile) loaded.fromFiles.insert(rule.name());
       loaded.rules.push_back(std::move(rule));
     }
   }
@@ -48,29 +45,25 @@ LoadedRules loadAll(const RewriteOptions& options) {
   return loaded;
 }
 
-/// Lets `--expect rms_norm=5` count that whole set under `--rules all` too, and refuses a name that is nobody's.
-void resolveExpectations(const RewriteOptions& options, LoadedRules& loaded) {
-  for (const RewriteOptions::Expectation& expectation : options.expectations) {
-    const auto set = graphmatch::builtinRules(expectation.rule);
-    for (const graphmatch::Rule& rule : set.value_or(std::vector<graphmatch::Rule>())) {
-      const bool isLoaded = loaded.counted.contains(rule.name()) && !loaded.fromFiles.contains(rule.name());
-      if (isLoaded && !loaded.fromFiles.contains(expectation.rule))
-        loaded.counted[expectation.rule].insert(rule.name());
-    }
-    if (loaded.counted.contains(expectation.rule)) continue;
-    std::vector<std::string_view> known;
-    for (const auto& entry : loaded.counted) known.push_back(entry.first);
-    throw Failure("--expect: no rule is called " + graphmatch::quote(expectation.rule) +
-                  graphmatch::didYouMean(expectation.rule, known));
+/// The rules that `--expect NAME=N` counts: the one of that name, or else those of that built-in set.
+Names countedBy(const std::string& name, const LoadedRules& loaded) {
+  if (loaded.all.contains(name)) return {name};
+  Names names;
+  for (const graphmatch::Rule& rule : graphmatch::builtinRules(name).value_or(std::vector<graphmatch::Rule>())) {
+    if (loaded.all.contains(rule.name())) names.insert(rule.name());
   }
+  if (!names.empty()) return names;
+  const std::vector<std::string_view> known(loaded.all.begin(), loaded.all.end());
+  throw Failure("--expect: no rule is called " + graphmatch::quote(name) + graphmatch::didYouMean(name, known));
 }
 
 bool meetsExpectations(const RewriteOptions& options, const LoadedRules& loaded, const RewriteReport& report) {
   bool met = true;
   for (const RewriteOptions::Expectation& expectation : options.expectations) {
+    const Names counted = countedBy(expectation.rule, loaded);
     size_t applied = 0;
     for (const RewriteReport::RuleCounts& rule : report.rules) {
-      if (loaded.counted.at(expectation.rule).contains(rule.name)) applied += rule.applied;
+      if (counted.contains(rule.name)) applied += rule.applied;
     }
     if (applied == expectation.count) continue;
     graphmatch::Logger::instance().log(graphmatch::LogLevel::Error,
@@ -107,8 +100,8 @@ class Stopwatch {
 }  // namespace
 
 Exit run(const RewriteOptions& options) {
-  LoadedRules loaded = loadAll(options);
-  resolveExpectations(options, loaded);
+  const LoadedRules loaded = loadAll(options);
+  for (const RewriteOptions::Expectation& expectation : options.expectations) countedBy(expectation.rule, loaded);
   Stopwatch stopwatch;
   graphmatch::Model& model = readModel(options.input);
   Seconds seconds{.read = stopwatch.lap()};
