@@ -12,6 +12,10 @@ constexpr int kLongestAliasChain = 256;
 constexpr size_t kMostOtherReaders = 16;
 constexpr int64_t kLargestFill = 64;
 
+bool isCast(const Node& node) {
+  return node.op() == "Cast" || node.op() == "CastLike" || isAmong(atenBaseName(node.op()), "to _to_copy");
+}
+
 /// Whether the result of `node` has the content and the type of its first operand.
 bool copiesOperand(const Node& node) {
   if (node.operands().empty() || node.results().size() != 1) return false;
@@ -20,8 +24,7 @@ bool copiesOperand(const Node& node) {
     return true;
   }
   const DType dtype = node.result()->type().dtype;
-  const bool casts = node.op() == "Cast" || node.op() == "CastLike" || isAmong(base, "to _to_copy");
-  return casts && dtype != DType::Unknown && dtype == node.operands()[0]->type().dtype;
+  return isCast(node) && dtype != DType::Unknown && dtype == node.operands()[0]->type().dtype;
 }
 
 }  // namespace
@@ -174,6 +177,18 @@ const Tensor* GraphFacts::filled(const Node& node) {
   return tensor.ok() ? (fills_[&node] = std::make_unique<Tensor>(*tensor)).get() : nullptr;
 }
 
+const Tensor* GraphFacts::converted(const Node& node) {
+  if (!isCast(node) || node.operands().empty() || node.results().size() != 1) return nullptr;
+  if (const auto known = fills_.find(&node); known != fills_.end()) return known->second.get();
+  const Tensor* source = node.operands()[0]->constant();
+  const DType dtype = node.result()->type().dtype;
+  if (!source || source->elementCount() > kLargestFill || !isFloating(dtype) || isWritten(node.operands()[0]))
+    return nullptr;
+  const absl::StatusOr<Tensor> tensor =
+      Tensor::fromDoubles(dtype, source->dims, source->toDoubles().value_or(std::vector<double>()));
+  return tensor.ok() ? (fills_[&node] = std::make_unique<Tensor>(*tensor)).get() : nullptr;
+}
+
 const Tensor* GraphFacts::constant(const Value* value) {
   std::vector<const Value*> chain;
   const Tensor* tensor = value->constant();
@@ -183,6 +198,7 @@ const Tensor* GraphFacts::constant(const Value* value) {
     value = value->producer()->operands()[0];
   }
   if (!tensor) tensor = filled(*value->producer());
+  if (!tensor) tensor = converted(*value->producer());
   if (!tensor || isWritten(value)) return nullptr;
   return std::none_of(chain.begin(), chain.end(), [&](const Value* copy) { return isWritten(copy); }) ? tensor
                                                                                                       : nullptr;

@@ -23,7 +23,7 @@ class GraphFacts {
   Operators& operators() const { return operators_; }
 
   /// The content of `value` if it is the same on every run and all through the graph, else null. It sees through
-  /// copies of constants and small fills.
+  /// copies of constants, small fills, and casts of small constants.
   const Tensor* constant(const Value* value);
 
   /// Whether `a` and `b` may share storage.
@@ -76,6 +76,7 @@ class GraphFacts {
   void unite(const Value* a, const Value* b);
   bool othersOnlyReadEarlier(const Value* value, const Node& user);
   const Tensor* filled(const Node& node);
+  const Tensor* converted(const Node& node);
 
   enum class State : uint8_t { Pending, NoEffects, Analysed };
 
