@@ -6,13 +6,14 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/hash/hash.h>
+#include <absl/strings/string_view.h>
 
 namespace graphmatch {
 
 /// Abseil's own hash for strings looks up by absl::string_view, which need not be the standard one.
 struct StringHash {
   using is_transparent = void;
-  size_t operator()(std::string_view text) const { return absl::Hash<std::string_view>()(text); }
+  size_t operator()(std::string_view text) const { return absl::HashOf(absl::string_view(text.data(), text.size())); }
 };
 
 /// Hash containers that own their keys and look up by std::string_view. Their order changes from run to run.

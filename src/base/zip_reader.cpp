@@ -43,13 +43,17 @@ absl::Status corruptEntry(const ZipEntry& entry, std::string_view fault) {
 absl::Status corruptDirectory() { return absl::DataLossError("the archive is corrupt: its directory is unreadable"); }
 
 absl::StatusOr<Bytes> inflatePrefix(const ZipEntry& entry, const Bytes& packed, uint64_t count) {
+  if (count > limits::kInflatedBytes) {
+    return overLimit(quote(entry.name), " inflates to more than ", limits::kInflatedBytes >> 20,
+                     " MB; zip it uncompressed");
+  }
   // The buffer grows with what really comes out, so a size that lies costs nothing.
   constexpr size_t kStep = size_t{4} << 20;
   constexpr size_t kParserSlack = 64;
   z_stream stream{};
   if (::inflateInit2(&stream, -MAX_WBITS) != Z_OK) return overLimit("out of memory");
   std::string content;
-  content.reserve(std::min(count, limits::kInflatedBytes) + kParserSlack);
+  content.reserve(count + kParserSlack);
   int state = Z_OK;
   while (state == Z_OK && stream.total_out < count) {
     const Bytes input = packed.slice(stream.total_in, kStep);
@@ -158,9 +162,6 @@ absl::StatusOr<Bytes> ZipEntry::prefix(uint64_t count) const {
 }
 
 absl::StatusOr<Bytes> ZipEntry::read() const {
-  if (deflated && size > limits::kInflatedBytes) {
-    return overLimit(quote(name), " inflates to more than ", limits::kInflatedBytes >> 20, " MB; zip it uncompressed");
-  }
   GM_ASSIGN_OR_RETURN(Bytes content, prefix(size));
   if (crc != 0 && zip::checksum(content.view()) != crc) return corruptEntry(*this, "fails its checksum");
   return content;

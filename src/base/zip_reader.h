@@ -24,10 +24,11 @@ struct ZipEntry {
   /// The bytes as they lie in the archive. None of them is touched.
   absl::StatusOr<Bytes> packed() const;
 
-  /// At least the first `count` bytes of the content, unchecked. No more than those are inflated.
+  /// At least the first `count` bytes of the content, unchecked. No more than those are inflated, and never
+  /// more than `limits::kInflatedBytes`.
   absl::StatusOr<Bytes> prefix(uint64_t count) const;
 
-  /// The content, to be parsed: checked against its CRC, and refused if it inflates past `limits::kInflatedBytes`.
+  /// The whole content, checked against its CRC.
   absl::StatusOr<Bytes> read() const;
 };
 

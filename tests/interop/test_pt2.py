@@ -179,8 +179,14 @@ class Pt2Test(unittest.TestCase):
 
     def runs(self, name):
         """Some runs of nodes that together start and end everywhere, as (first, count)."""
-        size = len(graph_of(exported(name))["nodes"])
-        return [(0, size), *((first, 3) for first in range(0, size, 1 + size // 8))]
+        nodes = graph_of(exported(name))["nodes"]
+        runs = [(0, len(nodes))]
+        for first in range(0, len(nodes), 1 + len(nodes) // 8):
+            last = min(first + 2, len(nodes) - 1)
+            while any("as_sym_bool" in output for output in nodes[last]["outputs"]):
+                last += 1  # A condition stays with its assertion.
+            runs.append((first, last + 1 - first))
+        return runs
 
     def test_merged_operators_compute_the_same(self):
         for name in MODELS:

@@ -33,7 +33,11 @@ inline constexpr size_t kInflatedJsonMarks = 24'000'000;
 inline constexpr size_t kArchiveEntries = 2'000'000;
 
 /// Objects and references in one pickle.
-inline constexpr size_t kPickleItems = 5'000'000;
+inline constexpr size_t kPickleItems = 2'000'000;
+
+/// Tensors in one pickled table, and the length of a name there.
+inline constexpr size_t kPickledTensors = 200'000;
+inline constexpr size_t kPickledNameLength = 4096;
 
 /// Calls in one pattern or replacement, after fragments are inlined.
 inline constexpr size_t kPatternCalls = 10'000;

@@ -75,8 +75,10 @@ void GraphWriter::writeInput(const Value& input) {
   if (owner && !isBody && input.isWeight()) {
     fail("the weight ", quote(input.name()), " is in a nested graph; a .pt2 has weights only in its main graph");
   }
-  if (!isBody && input.edited() && (kind == Type::Kind::Float || kind == Type::Kind::Bool)) {
-    fail("PyTorch cannot load a graph that takes the ", input.type().toString(), ' ', quote(input.name()),
+  const bool isUnloadable =
+      kind == Type::Kind::Float || kind == Type::Kind::Bool || (kind == Type::Kind::Int && !spelling_.takesIntInputs());
+  if (isUnloadable && !isBody && input.edited()) {
+    fail("this release of PyTorch cannot load a graph that takes the number ", quote(input.name()),
          " as an input; include the node that computes it");
   }
   arguments_.write(Term::value(input.producer()->result()));
@@ -159,7 +161,12 @@ void GraphWriter::writeResults(const Node& node, const Call& call, Json source) 
     return;
   }
   std::vector<Term> positions;
-  for (const Value* result : node.results()) positions.push_back(Term::integer(static_cast<int64_t>(result->index())));
+  for (const Value* result : node.results()) {
+    if (!source && node.results().size() > 1 && result->type().kind == Type::Kind::Bool) {
+      fail("PyTorch cannot load the bool ", quote(result->name()), " as one of several results; include its users");
+    }
+    positions.push_back(Term::integer(static_cast<int64_t>(result->index())));
+  }
   const bool isOldOneTuple = isHigherOrder(call.op) && !spelling_.flagsSingleResults() && positions.size() == 1 &&
                              node.resultForm() == ResultForm::Tuple;
   const bool isList = node.resultForm() == ResultForm::List || call.returnsList || isOldOneTuple;

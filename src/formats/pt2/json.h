@@ -66,8 +66,14 @@ class Json {
 
   /// Whether that key is `plain`, which needs no escapes.
   bool hasKey(std::string_view plain) const {
-    return token_->key != 0 && token_->key + plain.size() < token_->begin && *at(token_->key + plain.size()) == '"' &&
-           std::string_view(at(token_->key), plain.size()) == plain;
+    if (token_->key == 0 || token_->key + plain.size() >= token_->begin) return false;
+    const char* key = at(token_->key);
+    if (key[plain.size()] != '"') return false;
+    // Keys are too short to be worth a call of memcmp.
+    for (const char c : plain) {
+      if (c != *key++) return false;
+    }
+    return true;
   }
 
   /// The member called `plain`; absent if there is none or this is no object. O(members).

@@ -2,23 +2,30 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/log.h"
-#include "base/string_map.h"
 #include "formats/pt2/json.h"
 
 namespace graphmatch::pt2 {
 
-/// Warns, once each, about what a newer PyTorch has put in a file.
+/// Collects, once each, what a newer PyTorch has put in a file.
 class Novelties {
  public:
   /// `what` is a noun, such as "argument kind".
   void report(std::string_view what, std::string_view name) {
     constexpr size_t kMostWarnings = 20;
-    if (seen_.size() < kMostWarnings && seen_.insert(cat(what, ' ', name)).second) {
-      warn("unknown ", what, ' ', quote(name), ", perhaps from a newer PyTorch; it is kept as it is");
-    }
+    if (seen_.size() == kMostWarnings) return;
+    std::string subject = cat(what, ' ', quote(name));
+    if (std::find(seen_.begin(), seen_.end(), subject) == seen_.end()) seen_.push_back(std::move(subject));
+  }
+
+  /// Logs what was reported. That waits until the file is read, so that a corrupt one gets its error alone.
+  void warnOfAll() const {
+    for (const std::string& subject : seen_)
+      warn("unknown ", subject, ", perhaps from a newer PyTorch; it is kept as it is");
   }
 
   /// Reports the members of `object` that are not `known`.
@@ -31,7 +38,7 @@ class Novelties {
   }
 
  private:
-  StringSet seen_;
+  std::vector<std::string> seen_;
 };
 
 }  // namespace graphmatch::pt2

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <absl/container/inlined_vector.h>
+
 #include "formats/pt2/failure.h"
 #include "formats/pt2/schema.h"
 #include "graphmatch/base/limits.h"
@@ -9,9 +11,15 @@
 namespace graphmatch::pt2 {
 namespace {
 
+// The text around the path of a traceback's frame, as JSON escapes it.
+constexpr std::string_view kBeforePath = R"(File \")";
+constexpr std::string_view kBeforeLine = R"(\", line )";
+
+using Positions = absl::InlinedVector<size_t, 4>;
+
 /// The positions of the commas in `text`; if `outermost`, only of those outside brackets.
-std::vector<size_t> commasIn(std::string_view text, bool outermost) {
-  std::vector<size_t> commas;
+Positions commasIn(std::string_view text, bool outermost) {
+  Positions commas;
   int depth = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '(' || text[i] == '[') ++depth;
@@ -23,7 +31,7 @@ std::vector<size_t> commasIn(std::string_view text, bool outermost) {
 
 /// Splits `key,path,class`, in which nothing is escaped. Gives nothing if the text must go on past a semicolon.
 std::optional<Scope> splitFrame(std::string_view frame) {
-  std::vector<size_t> commas = commasIn(frame, true);
+  Positions commas = commasIn(frame, true);
   if (commas.size() != 2) commas = commasIn(frame, false);
   if (commas.size() < 2) return std::nullopt;
   // A class has no comma. A key has those of its path, or none at all.
@@ -40,13 +48,19 @@ bool isInsidePyTorch(std::string_view path) {
          path.find(R"(\\torch\\)") != std::string_view::npos || path.starts_with("<eval_with_key>");
 }
 
+/// Where the last `File \"` starts. Looking for its one rare character first is many times faster than `rfind`.
+size_t findLastFrame(std::string_view trace) {
+  for (size_t end = trace.rfind('"'); end != std::string_view::npos && end > 0; end = trace.rfind('"', end - 1)) {
+    if (trace.substr(0, end + 1).ends_with(kBeforePath)) return end + 1 - kBeforePath.size();
+  }
+  return std::string_view::npos;
+}
+
 /// `model.py:12` for the innermost frame of a still escaped traceback that is not PyTorch's own, else the innermost.
 std::string sourceLineOf(std::string_view trace) {
-  constexpr std::string_view kBeforePath = R"(File \")";
-  constexpr std::string_view kBeforeLine = R"(\", line )";
   std::string_view file;
   std::string_view line;
-  for (size_t at = trace.rfind(kBeforePath); at != std::string_view::npos; at = trace.rfind(kBeforePath)) {
+  for (size_t at = findLastFrame(trace); at != std::string_view::npos; at = findLastFrame(trace)) {
     const std::string_view frame = trace.substr(at + kBeforePath.size());
     trace = trace.substr(0, at);
     const size_t pathEnd = frame.find(kBeforeLine);
@@ -92,10 +106,14 @@ const Scope* OriginReader::decodeStack(std::string_view stack) {
       failWith(overLimit("modules nest more than ", limits::kTermNesting, " levels deep"));
     }
     end = std::min(stack.find(';', end), stack.size());
-    std::optional<Scope> frame = splitFrame(stack.substr(start, end - start));
-    if (!frame) continue;  // The semicolon is part of a module's name.
-    frame->parent = scope;
-    scope = model_.intern(*frame);
+    const Scope*& known = prefixes_[stack.substr(0, end)];
+    if (!known) {
+      std::optional<Scope> frame = splitFrame(stack.substr(start, end - start));
+      if (!frame) continue;  // The semicolon is part of a module's name.
+      frame->parent = scope;
+      known = model_.intern(*frame);
+    }
+    scope = known;
     start = end + 1;
   }
   return scope;

@@ -22,7 +22,8 @@ class OriginReader {
   const Scope* decodeStack(std::string_view stack);
 
   Model& model_;
-  ViewMap<const Scope*> scopes_;
+  ViewMap<const Scope*> scopes_;    // By whole stacks, as the file spells them.
+  ViewMap<const Scope*> prefixes_;  // By their decoded outer parts.
   std::string_view lastStack_;
   const Scope* lastScope_ = nullptr;
 };

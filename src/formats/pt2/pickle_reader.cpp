@@ -170,6 +170,7 @@ class Unpickler {
   void pushGlobal(std::string_view module, std::string_view name) {
     // Names are copied, and the memo would let a short pickle repeat a long one without end.
     constexpr size_t kBytesPerItem = 16;
+    if (module.size() + name.size() > limits::kPickledNameLength) failMalformed();
     pushed_ += (module.size() + name.size()) / kBytesPerItem;
     push(heap_.global(module, name));
   }

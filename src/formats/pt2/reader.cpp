@@ -96,6 +96,7 @@ void readProgram(Model& model, Pt2Envelope& envelope) {
     for (const Json merged : envelope.bodies->root()["calls"]) reading.bodies.push_back(merged);
   }
   readMainGraph(reading);
+  reading.novelties.warnOfAll();
   envelope.rootScope = rootScopeOf(model.graph());
 }
 

@@ -102,6 +102,8 @@ SavedObject::SavedObject(const ZipEntry& entry)
   root_ = unpickle(pickle_.view(), heap_);
 }
 
+bool SavedObject::canOpen(const ZipEntry& entry) { return !entry.deflated || entry.size <= limits::kInflatedBytes / 2; }
+
 std::optional<Tensor> SavedObject::tensorOf(const PyObject* object) {
   // (storage, offset, sizes, strides, requires_grad, hooks), then a dtype in v3, then perhaps flags.
   const PyObject* callee = nullptr;
@@ -121,6 +123,7 @@ std::optional<Tensor> SavedObject::tensorOf(const PyObject* object) {
 }
 
 std::shared_ptr<const Storage> SavedObject::storageFor(std::string_view key) {
+  checkPickledName(key);
   std::shared_ptr<const Storage>& storage = storages_[key];
   if (storage) return storage;
   const ZipEntry* entry = zip_.find(cat(folder_, "data/", key));
@@ -133,6 +136,12 @@ std::vector<const PyObject*> SavedObject::leaves() const {
   size_t visits = 0;
   collectLeaves(root_, 0, visits, leaves);
   return leaves;
+}
+
+void checkPickledName(std::string_view name) {
+  if (name.size() > limits::kPickledNameLength) {
+    failWith(overLimit("a pickle has a name of more than ", limits::kPickledNameLength, " bytes"));
+  }
 }
 
 bool isPickledTensor(const PyObject* object) {

@@ -18,6 +18,9 @@ class SavedObject {
   /// Opens an entry of another archive. No storage is touched, unless the entry has to be inflated.
   explicit SavedObject(const ZipEntry& entry);
 
+  /// Whether `entry` is stored, or small enough to inflate.
+  static bool canOpen(const ZipEntry& entry);
+
   const PyObject* root() const { return root_; }
   const ZipReader& zip() const { return zip_; }
 
@@ -40,6 +43,9 @@ class SavedObject {
   const PyObject* root_ = nullptr;
   ViewMap<std::shared_ptr<const Storage>> storages_;
 };
+
+/// Fails if the name of a tensor or a storage is too long.
+void checkPickledName(std::string_view name);
 
 /// Whether `object` rebuilds a tensor of any kind.
 bool isPickledTensor(const PyObject* object);

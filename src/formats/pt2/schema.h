@@ -111,6 +111,7 @@ struct Spelling {
   bool writesNulls() const { return release >= 207; }
   bool hasArgumentKinds() const { return release >= 207; }
   bool flagsSingleResults() const { return release >= 207; }
+  bool takesIntInputs() const { return release >= 207; }
   bool quotesInfinity() const { return release >= 207; }
   bool quotesNan() const { return release >= 209; }
 };

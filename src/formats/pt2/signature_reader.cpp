@@ -96,7 +96,7 @@ class SignatureReader {
   /// Pairs the tensors among the example inputs with those among the user's inputs.
   void attachExamples() {
     const ZipEntry* entry = envelope_.archive.find(envelope_.archive.samplesPath());
-    if (!entry || entry->size == 0 || !isLittleEndian_) return;
+    if (!entry || entry->size == 0 || !SavedObject::canOpen(*entry) || !isLittleEndian_) return;
     SavedObject samples(*entry);
     std::vector<const PyObject*> examples = samples.leaves();
     std::erase_if(examples, [](const PyObject* leaf) { return !isPickledTensor(leaf); });

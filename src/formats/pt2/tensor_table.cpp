@@ -38,7 +38,7 @@ TensorTable::TensorTable(const Archive& archive, Table table, TypeReader& types)
   if (archive.layout() == Layout::Raw) {
     config_ = readJson(*entry);
     readRaw(archive, table, types);
-  } else if (entry->deflated && entry->size > limits::kInflatedBytes / 2) {
+  } else if (!SavedObject::canOpen(*entry)) {
     warn(quote(entry->name),
          " is compressed and too large to open, so its tensors have no values; zip it uncompressed");
     skipped_ = true;
@@ -68,7 +68,12 @@ void TensorTable::readRaw(const Archive& archive, Table table, TypeReader& types
 
 void TensorTable::readPickled() {
   const std::vector<const PyObject*>& entries = saved_->root()->entries;
+  // A pickle can repeat a tensor or a name in two bytes.
+  if (entries.size() / 2 > limits::kPickledTensors) {
+    failWith(overLimit("a pickle has more than ", limits::kPickledTensors, " tensors"));
+  }
   for (size_t i = 0; i < entries.size(); i += 2) {
+    checkPickledName(entries[i]->text);
     items_.push_back({.key = entries[i]->text, .tensor = saved_->tensorOf(entries[i + 1]), .object = entries[i + 1]});
   }
 }

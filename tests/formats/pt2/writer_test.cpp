@@ -185,6 +185,23 @@ TEST(Pt2Refusals, NameTheNodeAndTheCause) {
   EXPECT_ERROR(written(Model()), "only a model that was read from a .pt2");
 }
 
+TEST(Pt2Refusals, NumbersCrossOnlyWherePyTorchLoadsThem) {
+  const auto positionOf = [](const Model& model, const Node* node) {
+    const std::vector<Node*> nodes = edits::nodesOf(model.graph());
+    return static_cast<size_t>(std::find(nodes.begin(), nodes.end(), node) - nodes.begin());
+  };
+  const auto lastCallAlone = [&](std::string_view layout) {
+    const auto model = open(layout, "dynamic");
+    edits::extract(model->graph(), {model->graph(), positionOf(*model, lastCall(*model, "aten.add")), 1});
+    return written(*model);
+  };
+  EXPECT_OK(lastCallAlone("pickled"));
+  EXPECT_ERROR(lastCallAlone("flat"), "as an input; include the node that computes it");
+  const auto model = open("raw", "selective");
+  edits::merge(model->graph(), {model->graph(), 0, positionOf(*model, lastCall(*model, "_operator.le")) + 1}, "Part");
+  EXPECT_ERROR(written(*model), "as one of several results");
+}
+
 TEST(Pt2Refusals, AValueNeedsItsTypeAndAWeightItsData) {
   const auto model = open("raw", "dynamic");
   Value* cos = lastCall(*model, "aten.cos")->result();
