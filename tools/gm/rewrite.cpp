@@ -123,7 +123,9 @@ Exit run(const RewriteOptions& options) {
 
   const bool met = meetsExpectations(options, loaded, report);
   if (diff) orFail(diff->write(options.diff));
-  if (met && !options.dryRun) writeModel(model, options.output);
+  OutputOptions output = options.output;
+  output.view.highlightNew = true;
+  if (met && !options.dryRun) writeModel(model, output);
   seconds.write = stopwatch.lap();
   if (reportFile) {
     reportFile->write(reportAsJson(report, seconds, options.explain));
