@@ -19,8 +19,16 @@ BLOCK = re.compile(r"^```(\w+)(?: title=(\S+))?\n(.*?)^```$", re.MULTILINE | re.
 
 def shell(script, folder):
     environment = {**os.environ, "PATH": f"{GM.parent}{os.pathsep}{os.environ['PATH']}"}
-    return subprocess.run(["bash", "-e", "-o", "pipefail", "-c", script], cwd=folder, env=environment, text=True,
-                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)  # fmt: skip
+    return subprocess.run(
+        ["bash", "-e", "-o", "pipefail", "-c", script],
+        cwd=folder,
+        env=environment,
+        text=True,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        check=False,
+    )
 
 
 def anchors(page):
@@ -57,7 +65,9 @@ class ManualTest(unittest.TestCase):
     def test_programs(self):
         """The build makes a program of each `cpp` block that has a `main`."""
         blocks = [text for page in PAGES for language, _, text in BLOCK.findall(page.read_text()) if language == "cpp"]
-        programs = [GM.parent / "tests" / f"manual_{index}" for index in range(sum("int main" in text for text in blocks))]
+        programs = [
+            GM.parent / "tests" / f"manual_{index}" for index in range(sum("int main" in text for text in blocks))
+        ]
         self.assertTrue(programs)
         for program in programs:
             with self.subTest(program.name), tempfile.TemporaryDirectory() as name:

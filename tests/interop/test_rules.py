@@ -183,7 +183,9 @@ NOT_ATTENTION = [
 
 def rewrite(source, rules):
     target = source.with_name(f"rewritten{source.suffix}")
-    done = subprocess.run([GM, "rewrite", source, "--rules", rules, "-o", target], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [GM, "rewrite", source, "--rules", rules, "-o", target], capture_output=True, text=True, check=False
+    )
     if done.returncode != 0:
         raise RuntimeError(done.stderr)
     return target
@@ -319,7 +321,12 @@ class RulesTest(unittest.TestCase):
         return Many(functions, dtype, **{name: nn.Sequential(layer, norm) for name, (layer, norm, _) in layers.items()})
 
     def test_fold_batch_norm(self):
-        for dtype, core in [(torch.float32, False), (torch.float32, True), (torch.float16, False), (torch.bfloat16, True)]:
+        for dtype, core in [
+            (torch.float32, False),
+            (torch.float32, True),
+            (torch.float16, False),
+            (torch.bfloat16, True),
+        ]:
             with self.subTest(dtype=dtype, core=core):
                 counts = self.through_pt2(self.normalised_layers(dtype), (3, 256), "fold_batch_norm", core=core)
                 self.assertEqual(sum(count for op, count in counts.items() if "batch_norm" in op), 2)

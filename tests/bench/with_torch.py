@@ -1,0 +1,74 @@
+"""The parts of the benchmarks that need PyTorch, each as a process of its own.
+
+with_torch.py export deep|heavy FILE    writes a Llama with 126 tiny layers, or one with 2.2 GB of weights
+with_torch.py load FILE                 calls torch.export.load
+with_torch.py torchscript NODES         times TorchScript's C++ rewriter on the job of rewrite_bench.cpp
+"""
+
+import json
+import sys
+import time
+
+import torch
+
+TINY = {
+    "vocab_size": 64,
+    "hidden_size": 32,
+    "intermediate_size": 48,
+    "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+}
+FULL = {
+    "vocab_size": 32000,
+    "hidden_size": 2048,
+    "intermediate_size": 5632,
+    "num_attention_heads": 32,
+    "num_key_value_heads": 4,
+}
+LLAMAS = {"deep": (126, TINY, torch.float32), "heavy": (22, FULL, torch.bfloat16)}
+
+
+class HiddenStates(torch.nn.Module):
+    def __init__(self, model):
+        super().__init__()
+        self.model = model
+
+    def forward(self, tokens):
+        return self.model(tokens, attention_mask=torch.ones_like(tokens))[0]
+
+
+def export(kind, path):
+    import transformers  # noqa: PLC0415 - the timed processes must not pay for it
+
+    layers, sizes, dtype = LLAMAS[kind]
+    config = transformers.LlamaConfig(num_hidden_layers=layers, use_cache=False, attn_implementation="eager", **sizes)
+    model = HiddenStates(transformers.LlamaForCausalLM(config).to(dtype)).eval()
+    torch.export.save(torch.export.export(model, (torch.ones(1, 8, dtype=torch.int64),)), path)
+
+
+def seconds_to_fuse(blocks):
+    lines = ["graph(%s0):"]
+    for i in range(blocks):
+        lines += [
+            f"%a{i} = b::Conv(%s{i})",
+            f"%b{i} = b::Relu(%a{i})",
+            f"%c{i} = b::Conv(%b{i})",
+            f"%s{i + 1} = b::Add(%c{i}, %s{i})",
+        ]
+    graph = torch._C.parse_ir("\n  ".join([*lines, f"return (%s{blocks})\n"]))
+    pattern = "graph(%x):\n  %c = b::Conv(%x)\n  %y = b::Relu(%c)\n  return (%y)\n"
+    replacement = "graph(%x):\n  %y = b::ConvRelu(%x)\n  return (%y)\n"
+    start = time.process_time()
+    torch._C._jit_pass_custom_pattern_based_rewrite_graph(pattern, replacement, graph)
+    seconds = time.process_time() - start
+    assert sum(node.kind() == "b::ConvRelu" for node in graph.nodes()) == blocks
+    return seconds
+
+
+def torchscript(nodes):
+    seconds_to_fuse(2)
+    print(json.dumps({"cpu_s": seconds_to_fuse(int(nodes) // 4)}))
+
+
+if __name__ == "__main__":
+    {"export": export, "load": torch.export.load, "torchscript": torchscript}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Usage: tools/bench.sh [PYTHON [FOLDER]]
+# Runs the benchmarks beside their peers, and prints the table of docs/benchmarks.md. PYTHON has torch and transformers;
+# by default one is installed in build/. FOLDER keeps the two models between runs, and needs 5 GB.
+# shellcheck source=tools/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" time >&2
+configure_release -DGRAPHMATCH_TESTS=ON >&2
+cmake --build build --parallel "$JOBS" --target gm benchmarks >&2
+python=${1:-$(tools/install-torch.sh 2.13 transformers)}
+python3 -B tests/bench/run.py build "$python" "${2:-build/models}"
