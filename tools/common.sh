@@ -8,7 +8,7 @@ JOBS=${JOBS:-$(nproc)}
 {
   BUILD_PACKAGES=(g++ cmake ninja-build libabsl-dev libcli11-dev libprotobuf-dev protobuf-compiler libsimdjson-dev
     nlohmann-json3-dev zlib1g-dev)
-  TEST_PACKAGES=(libgtest-dev libgmock-dev libbenchmark-dev python3 graphviz locales)
+  TEST_PACKAGES=(libgtest-dev libgmock-dev python3 graphviz locales)
 }
 
 fail() {
