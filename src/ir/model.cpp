@@ -47,6 +47,8 @@ Graph& Model::createGraph(std::string_view name, std::string_view source) {
 }
 
 std::vector<Graph*> Model::graphs(bool withBodies) const {
+  // Most models are one graph, whose nodes then need not be walked.
+  if (store_->graphs.size() == 1 && store_->graphs[0].get() == main_) return {main_};
   std::vector<Graph*> all = graphsWithin(*main_, withBodies);
   for (const Graph* function : functions_) {
     const std::vector<Graph*> more = graphsWithin(*function, withBodies);

@@ -95,6 +95,16 @@ void Matcher::bind(int variable, const Term& term) {
   boundVariables_.push_back(variable);
 }
 
+void Matcher::bindSynonyms() {
+  for (const Pattern::Sink& synonym : pattern_.synonyms) {
+    const int variable = pattern_.parts[synonym.part].index;
+    for (const int call : synonym.calls) {
+      const Node* node = match_.calls[call];
+      if (node && !match_.bound[variable]) bind(variable, Term::value(node->result(synonym.port)));
+    }
+  }
+}
+
 void Matcher::undo(size_t variables, size_t calls) {
   for (; boundVariables_.size() > variables; boundVariables_.pop_back()) {
     match_.slots[boundVariables_.back()] = Term();
@@ -128,6 +138,7 @@ bool Matcher::next(uint64_t stepLimit) {
                         [&](const Goal& goal) { return check(goal) && ++passedChecks_ > 0; });
     passedChecks_ = 0;
     if (!sound) continue;
+    bindSynonyms();
     match_.nodes.clear();
     for (const int call : boundCalls_) match_.nodes.push_back(match_.calls[call]);
     std::sort(match_.nodes.begin(), match_.nodes.end(),

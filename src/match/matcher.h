@@ -39,6 +39,8 @@ class Matcher {
 
   bool isMatched(const Node* node) const { return node->id() < matched_.size() && matched_[node->id()]; }
   uint64_t steps() const { return steps_; }
+  /// Counts work that the caller did on a fit.
+  void charge(uint64_t steps) { steps_ += steps; }
 
   /// The furthest failure of an explaining attempt.
   const std::optional<Miss>& furthestMiss() const { return miss_; }
@@ -74,6 +76,7 @@ class Matcher {
   void undo(size_t variables, size_t calls);
   bool backtrack();
   void bind(int variable, const Term& term);
+  void bindSynonyms();
 
   bool solve(int id, size_t option, SinkSearch::Candidates* candidates);
   bool solvePart(int id, size_t option);

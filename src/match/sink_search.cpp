@@ -21,13 +21,14 @@ SinkSearch::Candidates& SinkSearch::search(int sink, const Match& match, uint64_
     from = value;
     depth = anchor.depth;
   }
-  if (const auto known = remembered_.find(std::pair(from, sink)); known != remembered_.end()) return known->second;
+  const std::tuple key(from, sink, depth);
+  if (const auto known = remembered_.find(key); known != remembered_.end()) return known->second;
   Candidates& found = latest_[sink];
   found.nodes.clear();
   found.first = 0;
   const uint64_t before = steps;
   if (from) collect(pattern_.sinks[sink], from, depth, found, steps);
-  return steps - before < kStepsWorthRemembering ? found : remembered_[{from, sink}] = std::move(found);
+  return steps - before < kStepsWorthRemembering ? found : remembered_[key] = std::move(found);
 }
 
 void SinkSearch::collect(const Pattern::Sink& sink, const Value* from, int depth, Candidates& found, uint64_t& steps) {

@@ -34,7 +34,7 @@ class SinkSearch {
   std::vector<Candidates> latest_;
 
   // Each of a million siblings would otherwise walk all the others.
-  absl::node_hash_map<std::pair<const Value*, int>, Candidates> remembered_;
+  absl::node_hash_map<std::tuple<const Value*, int, int>, Candidates> remembered_;
 };
 
 }  // namespace graphmatch

@@ -9,6 +9,8 @@ namespace graphmatch {
 namespace {
 
 constexpr uint64_t kStepsPerExplanation = 100'000;
+// Building a replacement only to refuse it takes time and memory too.
+constexpr uint64_t kStepsPerRefusal = 100;
 
 bool sameRests(const std::vector<Slot>& a, const std::vector<Slot>& b, const Node* user, Evaluator& evaluator) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), [&](const Slot& x, const Slot& y) {
@@ -37,12 +39,14 @@ Sweep::Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const 
       stepLimit_(limits::kMatchSteps + limits::kMatchStepsPerNode * graph.size()) {}
 
 std::vector<Node*> Sweep::roots() {
-  std::vector<bool> isRoot;
-  for (uint32_t opId = 0; opId < graph_.model().opIdLimit(); ++opId) isRoot.push_back(matcher_.isRoot(opId));
   std::vector<Node*> nodes;
-  if (std::find(isRoot.begin(), isRoot.end(), true) == isRoot.end()) return nodes;
-  for (Node* node : graph_.nodes()) {
-    if (isRoot[node->opId()] && !(node->id() >= firstOwnId_ && node->rule() == rule_.name)) nodes.push_back(node);
+  // Most rules of a set have no root in a given model, which a large graph need not be walked to find out.
+  const size_t opCount = graph_.model().opIdLimit();
+  bool possible = graph_.size() < opCount;
+  for (uint32_t opId = 0; opId < opCount && !possible; ++opId) possible = matcher_.isRoot(opId);
+  for (Node* node = possible ? graph_.firstNode() : nullptr; node; node = node->next()) {
+    const bool isOwn = node->id() >= firstOwnId_ && node->rule() == rule_.name;
+    if (!isOwn && matcher_.isRoot(node->opId())) nodes.push_back(node);
   }
   return nodes;
 }
@@ -63,6 +67,7 @@ absl::Status Sweep::visit(Node& root, const Receiver& receive) {
     if (!objection) {
       GM_ASSIGN_OR_RETURN(Outcome outcome, receive(matcher_.match()));
       if (outcome.taken) return absl::OkStatus();
+      if (outcome.refusal) matcher_.charge(kStepsPerRefusal);
       objection = std::move(outcome.refusal);
       offered = true;
     }
@@ -163,7 +168,9 @@ std::optional<Miss> Sweep::checkGuards(const Node& root) {
   const Match& match = matcher_.match();
   Evaluator evaluator(scratch_, {&match.slots, match.nodes, &facts_});
   for (const Pattern::Guard& guard : rule_.pattern.guards) {
-    if (guard.onlyIfBound != Pattern::kNone && !match.bound[guard.onlyIfBound]) continue;
+    const std::vector<int>& signs = guard.onlyIfBound;
+    if (!signs.empty() && std::none_of(signs.begin(), signs.end(), [&](int sign) { return match.bound[sign]; }))
+      continue;
     if (guard.typed == Pattern::kNone) {
       const absl::StatusOr<bool> holds = evaluator.holds(guard.condition);
       if (holds.ok() && *holds) continue;

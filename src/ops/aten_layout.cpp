@@ -16,6 +16,7 @@ constexpr std::string_view kRowMajorResults =
 constexpr std::string_view kStrideDependent =
     "view view_as _unsafe_view view_as_complex as_strided as_strided_ as_strided_scatter sym_stride";
 
+constexpr std::string_view kViewsIfPossible = "reshape reshape_as flatten ravel contiguous";
 constexpr size_t kWidestSearch = 4096;
 constexpr int kLongestViewChain = 16;
 
@@ -98,7 +99,13 @@ bool hasUnreliableStrides(const Value* value, Operators& operators) {
   return true;
 }
 
-const Node* findStrideDependent(const Value* value, Operators& operators) {
+const Node* findStrideDependent(const Value* value, GraphFacts& facts) {
+  // Whether these copy depends on the strides, and a later write shows whether they did.
+  const auto showsCopying = [&](const Node& user) {
+    return isAmong(atenBaseName(user.op()), kViewsIfPossible) && !user.results().empty() &&
+           facts.writerBetween(user.result(), user.order(), UINT64_MAX,
+                               [&](const Node* writer) { return facts.writesHarmlessly(*writer); });
+  };
   absl::flat_hash_set<const Node*> seen;
   for (std::vector<const Value*> pending = {value}; !pending.empty();) {
     const Value* current = pending.back();
@@ -108,8 +115,11 @@ const Node* findStrideDependent(const Value* value, Operators& operators) {
       if (!seen.insert(&user).second) continue;
       // The branches of a conditional must agree on the strides of their results.
       const bool opaque = user.isCall() ? user.hasSubgraphs() : user.graph().owner() != nullptr;
-      if (opaque || isAmong(atenBaseName(user.op()), kStrideDependent) || seen.size() > kWidestSearch) return &user;
-      if (!makesRowMajor(user, operators)) pending.insert(pending.end(), user.results().begin(), user.results().end());
+      if (opaque || showsCopying(user) || isAmong(atenBaseName(user.op()), kStrideDependent) ||
+          seen.size() > kWidestSearch)
+        return &user;
+      if (!makesRowMajor(user, facts.operators()))
+        pending.insert(pending.end(), user.results().begin(), user.results().end());
     }
   }
   return nullptr;

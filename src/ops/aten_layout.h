@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "ops/operators.h"
+#include "ops/graph_facts.h"
 
 // How ATen tensors lie in memory. It matters because `view` fails on a layout that it cannot reinterpret.
 namespace graphmatch {
@@ -25,6 +25,6 @@ std::optional<Shape> predictStrides(const Node& node, const Shape& shape, Operat
 bool hasUnreliableStrides(const Value* value, Operators& operators);
 
 /// A node downstream that may fail, or compute something else, if `value` lay differently in memory; or null.
-const Node* findStrideDependent(const Value* value, Operators& operators);
+const Node* findStrideDependent(const Value* value, GraphFacts& facts);
 
 }  // namespace graphmatch

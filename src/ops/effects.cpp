@@ -119,28 +119,46 @@ void Operators::addHiddenEffects(const Node& node, Effects& effects) {
   if (isAmong(base, kSureViews) && effects.aliased.size() == 1) effects.surelyAliases = true;
 }
 
-Effects Operators::nestedEffects(const Node& node) {
-  if (const auto known = nested_.find(&node); known != nested_.end()) return known->second;
-  Effects effects;
+Operators::NestedEffects Operators::analyseNested(const Node& node) {
+  NestedEffects effects{std::vector<bool>(node.operands().size()), std::vector<bool>(node.operands().size())};
   for (const Graph* graph : node.subgraphs()) {
     GraphFacts facts(*graph, *this);
     const std::vector<Value*> inputs = graph->inputs();
     // Only a body says which operand each input stands for; for the others, any may be any.
-    const auto addOperand = [&](size_t input, auto& values) {
-      if (graph == node.body()) return values.push_back(node.operands()[input]);
-      if (values.empty()) addAllTensors(node, values);
+    const auto mark = [&](size_t input, std::vector<bool>& operands) {
+      if (graph == node.body()) {
+        operands[input] = true;
+      } else {
+        operands.assign(operands.size(), true);
+      }
     };
     for (size_t i = 0; i < inputs.size(); ++i) {
-      if (facts.isWritten(inputs[i])) addOperand(i, effects.written);
-      if (dialect() == Dialect::Aten && facts.reachesOutput(inputs[i])) addOperand(i, effects.aliased);
+      if (facts.isWritten(inputs[i])) mark(i, effects.written);
+      if (dialect() == Dialect::Aten && facts.reachesOutput(inputs[i])) mark(i, effects.aliased);
     }
+    if (dialect() == Dialect::Aten && facts.anyTwoAlias(graph->outputs())) effects.resultsOverlap = true;
     for (const Node* inner : graph->nodes()) {
       const Effects innerEffects = effectsOf(*inner);
       effects.random = effects.random || innerEffects.random;
       effects.observable = effects.observable || innerEffects.observable;
     }
   }
-  return nested_[&node] = effects;
+  return effects;
+}
+
+Effects Operators::nestedEffects(const Node& node) {
+  const auto known = nested_.find(&node);
+  if (known == nested_.end() || known->second.written.size() != node.operands().size()) {
+    nested_.insert_or_assign(&node, analyseNested(node));
+  }
+  const NestedEffects& nested = nested_.at(&node);
+  Effects effects{.resultsOverlap = nested.resultsOverlap, .random = nested.random, .observable = nested.observable};
+  for (size_t i = 0; i < node.operands().size(); ++i) {
+    Value* operand = node.operands()[i];
+    if (nested.aliased[i] && !isScalar(*operand)) effects.aliased.push_back(operand);
+    if (nested.written[i] && !isScalar(*operand)) effects.written.push_back(operand);
+  }
+  return effects;
 }
 
 Effects Operators::assumedEffects(const Node& node) const {
@@ -156,8 +174,8 @@ Effects Operators::assumedEffects(const Node& node) const {
 
 bool Operators::anyEffects() {
   if (dialect() == Dialect::Aten || !declared_.empty()) return true;
-  for (uint32_t opId = 0; opId < model_.opIdLimit(); ++opId) {
-    for (const Signature* signature : entryOf(opId).overloads) {
+  for (; firstRandomOp_ < model_.opIdLimit(); ++firstRandomOp_) {
+    for (const Signature* signature : entryOf(firstRandomOp_).overloads) {
       if (signature->random) return true;
     }
   }

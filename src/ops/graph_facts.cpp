@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "ops/word_list.h"
 
 namespace graphmatch {
@@ -11,6 +13,9 @@ namespace {
 constexpr int kLongestAliasChain = 256;
 constexpr size_t kMostOtherReaders = 16;
 constexpr int64_t kLargestFill = 64;
+
+constexpr std::string_view kReshapers =
+    "t_ transpose_ swapaxes_ swapdims_ squeeze_ unsqueeze_ as_strided_ resize_ resize_as_ set_";
 
 bool isCast(const Node& node) {
   return node.op() == "Cast" || node.op() == "CastLike" || isAmong(atenBaseName(node.op()), "to _to_copy");
@@ -72,6 +77,7 @@ void GraphFacts::unite(const Value* a, const Value* b) {
   large->size += small->size;
   large->hasInput = large->hasInput || small->hasInput;
   large->hasOutput = large->hasOutput || small->hasOutput;
+  large->reshaped = large->reshaped || small->reshaped;
   large->writers.merge(small->writers);
 }
 
@@ -85,8 +91,13 @@ void GraphFacts::learn(const Node& node) {
   for (const Value* source : effects.aliased) unite(effects.aliased[0], source);
   for (const Value* result : node.results()) {
     if (!effects.aliased.empty()) unite(effects.aliased[0], result);
+    if (effects.resultsOverlap) unite(node.result(), result);
   }
-  for (const Value* target : effects.written) classOf(target).writers.insert(&node);
+  for (const Value* target : effects.written) {
+    AliasClass& written = classOf(target);
+    written.writers.insert(&node);
+    written.reshaped = written.reshaped || isAmong(atenBaseName(node.op()), kReshapers);
+  }
   if (effects.random) random_.insert(&node);
 }
 
@@ -108,6 +119,12 @@ const Node* GraphFacts::firstBetween(const OrderedNodes& nodes, uint64_t after, 
     if (!exempt(*node)) return *node;
   }
   return nullptr;
+}
+
+bool GraphFacts::anyTwoAlias(std::span<Value* const> values) {
+  absl::flat_hash_set<const AliasClass*> seen;
+  const auto repeats = [&](const Value* value) { return !seen.insert(&classOf(value)).second; };
+  return analysed() && std::any_of(values.begin(), values.end(), repeats);
 }
 
 bool GraphFacts::isWritten(const Value* value) {
@@ -146,10 +163,11 @@ bool GraphFacts::writesHarmlessly(const Node& writer) {
     const Node& producer = *value->producer();
     if (!producer.isCall() || !othersOnlyReadEarlier(value, *user)) return false;
     const Effects source = operators_.effectsOf(producer);
-    if (source.aliased.empty()) return true;
+    if (source.aliased.empty() && !source.resultsOverlap) return true;
     const auto isOtherView = [&](const Value* result) { return result != value && result->useCount() > 0; };
     const bool siblings = std::any_of(producer.results().begin(), producer.results().end(), isOtherView);
     if (source.aliased.size() > 1 || siblings) return false;
+    if (source.aliased.empty()) return true;
     user = &producer;
     value = source.aliased[0];
   }

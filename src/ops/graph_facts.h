@@ -29,9 +29,13 @@ class GraphFacts {
   /// Whether `a` and `b` may share storage.
   bool mayAlias(const Value* a, const Value* b) { return a == b || (analysed() && &classOf(a) == &classOf(b)); }
 
+  /// The same for any two places in `values`.
+  bool anyTwoAlias(std::span<Value* const> values);
   /// Whether anything writes to storage that `value` may share.
   bool isWritten(const Value* value);
 
+  /// Whether one of those writes changes a shape in place, as `unsqueeze_` does.
+  bool isReshaped(const Value* value) { return isWritten(value) && classOf(value).reshaped; }
   /// A node that may write to the storage of `value`, with an order in (after, before), and is not `exempt`.
   const Node* writerBetween(const Value* value, uint64_t after, uint64_t before, const NodeFilter& exempt);
 
@@ -66,6 +70,7 @@ class GraphFacts {
     size_t size = 1;
     bool hasInput = false;
     bool hasOutput = false;
+    bool reshaped = false;
     OrderedNodes writers;
   };
 

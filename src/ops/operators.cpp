@@ -59,15 +59,18 @@ void Operators::declare(const Signature& signature) {
   if (std::find(declared_.begin(), declared_.end(), &signature) != declared_.end()) return;
   declared_.push_back(&signature);
   entries_.clear();
+  candidates_.clear();
 }
 
-std::vector<const Signature*> Operators::candidates(std::string_view name) const {
-  std::vector<const Signature*> found;
+std::span<const Signature* const> Operators::candidates(std::string_view name) {
+  if (const auto known = candidates_.find(name); known != candidates_.end()) return known->second;
+  std::vector<const Signature*>& found = candidates_[std::string(name)];
   for (const Signature* signature : declared_) {
     if (nameCovers(dialect(), name, signature->op)) found.push_back(signature);
   }
   if (found.empty()) found = builtinSignatures(dialect(), name);
   if (found.empty() && dialect() == Dialect::Aten) found = builtinSignatures(dialect(), cat(kAten, name));
+  std::erase_if(found, [](const Signature* signature) { return signature->scriptOnly; });
   return found;
 }
 

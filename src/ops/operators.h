@@ -2,12 +2,14 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
+#include "base/string_map.h"
 #include "ops/signature.h"
 
 namespace graphmatch {
@@ -17,6 +19,7 @@ struct Effects {
   absl::InlinedVector<Value*, 2> aliased;  ///< Operands whose storage a result may share.
   absl::InlinedVector<Value*, 2> written;  ///< Operands that it may write to.
   bool surelyAliases = false;              ///< Every result is a view of the one aliased operand, on every run.
+  bool resultsOverlap = false;             ///< Its results may share storage with each other, even if with no operand.
   bool random = false;
   bool observable = false;  ///< It matters even if nothing uses it, as an assertion does.
 
@@ -35,8 +38,8 @@ class Operators {
   /// Adds a signature that takes precedence over the built-in ones. It must outlive this object.
   void declare(const Signature& signature);
 
-  /// The signatures that `name` may mean in a rule, over all versions.
-  std::vector<const Signature*> candidates(std::string_view name) const;
+  /// The signatures that `name` may mean in a replacement, over all versions. Valid until the next `declare`.
+  std::span<const Signature* const> candidates(std::string_view name);
 
   /// The signature of a call, or null.
   const Signature* signatureOf(const Node& node);
@@ -59,7 +62,17 @@ class Operators {
     std::string_view base;
   };
 
+  /// What the nested graphs of a node do. Operands go by position, since a rewrite may change which values they are.
+  struct NestedEffects {
+    std::vector<bool> aliased;
+    std::vector<bool> written;
+    bool resultsOverlap = false;
+    bool random = false;
+    bool observable = false;
+  };
+
   const Entry& entryOf(uint32_t opId);
+  NestedEffects analyseNested(const Node& node);
   Effects declaredEffects(const Node& node, const Signature& signature);
   void addHiddenEffects(const Node& node, Effects& effects);
   Effects nestedEffects(const Node& node);
@@ -68,7 +81,9 @@ class Operators {
   const Model& model_;
   std::vector<const Signature*> declared_;
   std::vector<std::optional<Entry>> entries_;
-  absl::flat_hash_map<const Node*, Effects> nested_;
+  absl::flat_hash_map<const Node*, NestedEffects> nested_;
+  StringMap<std::vector<const Signature*>> candidates_;
+  uint32_t firstRandomOp_ = 0;  // Or the first that is not yet looked at.
 };
 
 /// `add_` for `aten.add_.Tensor`; empty for an operator outside the `aten` namespace.

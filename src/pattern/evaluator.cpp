@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "base/status.h"
+#include "graphmatch/base/limits.h"
 #include "ir/elements.h"
 #include "ir/spelling.h"
 #include "ops/word_list.h"
@@ -43,6 +44,14 @@ absl::StatusOr<std::vector<Term>> elementsOf(const Tensor& tensor) {
     }
   }
   return elements;
+}
+
+bool fitsLimits(std::span<const Term> items, int levels, size_t& room) {
+  if (items.empty()) return true;
+  if (levels == 0 || items.size() > room) return false;
+  room -= items.size();
+  return std::all_of(items.begin(), items.end(),
+                     [&](const Term& item) { return fitsLimits(item.items(), levels - 1, room); });
 }
 
 absl::StatusOr<Term> asTerm(const absl::StatusOr<bool>& flag) {
@@ -188,6 +197,9 @@ absl::StatusOr<std::vector<Term>> Evaluator::evaluateAll(const std::vector<Expr>
   for (const Expr& expr : exprs) {
     GM_ASSIGN_OR_RETURN(terms.emplace_back(), evaluate(expr));
   }
+  // Variables let a few lines build a list that is exponentially large, or as deep as the file is long.
+  size_t room = limits::kListItems;
+  if (!fitsLimits(terms, limits::kTermNesting, room)) return overLimit("a list is too large or nests too deeply");
   return terms;
 }
 
@@ -298,11 +310,12 @@ absl::StatusOr<Dim> Evaluator::evaluateDim(const Expr& expr) {
   GM_ASSIGN_OR_RETURN(const Term term, evaluate(expr));
   if (term.is(Term::Kind::String) || term.is(Term::Kind::Opaque)) return Dim::symbolic(std::string(term.text()));
   GM_ASSIGN_OR_RETURN(const int64_t size, toInteger(term));
+  if (size < 0) return invalid("a size cannot be ", size, "; write ? for an unknown one");
   return Dim(size);
 }
 
 absl::StatusOr<Type> Evaluator::evaluateType(const Expr& expr) {
-  if (expr.name == "like") {
+  if (expr.is(Expr::Kind::Function) && expr.name == "like") {
     GM_ASSIGN_OR_RETURN(const std::vector<Term> arguments, evaluateAll(expr.children));
     if (!arguments[0].asValue()) return invalid("like() needs a value, not ", spell(arguments[0]));
     Type type = arguments[0].asValue()->type();

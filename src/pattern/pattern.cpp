@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "graphmatch/base/limits.h"
+#include "ops/operators.h"
+
 namespace graphmatch {
 namespace {
 
@@ -109,6 +113,11 @@ int appendTo(std::vector<Item>& items, Item item) {
 
 }  // namespace
 
+bool Pattern::Call::names(Dialect dialect, std::string_view op) const {
+  return std::any_of(ops.begin(), ops.end(),
+                     [&](const std::string& name) { return name == kAnyOperator || nameCovers(dialect, name, op); });
+}
+
 int Pattern::add(Variable variable) { return appendTo(variables, std::move(variable)); }
 int Pattern::add(Part part) { return appendTo(parts, std::move(part)); }
 int Pattern::add(Call call) { return appendTo(calls, std::move(call)); }
@@ -134,8 +143,15 @@ std::optional<Pattern::Fault> Pattern::findSinks(const std::vector<int>& tops) {
     const bool isRead = parts[top].kind == Part::Kind::Variable && covered.variables[parts[top].index];
     if (!headedByCalls && !isRead)
       return Fault{parts[top].where, "nothing reads this, and it is not the result of a call"};
-    if (isRead || std::all_of(sink.calls.begin(), sink.calls.end(), [&](int call) { return covered.calls[call]; }))
+    if (isRead) continue;
+    if (std::all_of(sink.calls.begin(), sink.calls.end(), [&](int call) { return covered.calls[call]; })) {
+      if (parts[top].kind == Part::Kind::Variable) synonyms.push_back(std::move(sink));
       continue;
+    }
+    if (waiting.size() == limits::kPatternSinks) {
+      return Fault{calls[sink.calls[0]].where,
+                   cat("the pattern has more than ", limits::kPatternSinks, " calls that nothing reads")};
+    }
     covered.add(*this, top);
     waiting.push_back(std::move(sink));
   }
@@ -149,7 +165,8 @@ std::optional<Pattern::Fault> Pattern::findSinks(const std::vector<int>& tops) {
       if (!next->anchors.empty()) break;
     }
     if (next == waiting.end())
-      return Fault{calls[waiting[0].calls[0]].where, "this call shares no value with the rest of the pattern"};
+      return Fault{calls[waiting[0].calls[0]].where,
+                   "the pattern is in separate pieces: this call shares no value with the rest"};
     bound.add(*this, next->part);
     sinks.push_back(std::move(*next));
     waiting.erase(next);

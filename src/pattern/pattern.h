@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "graphmatch/ir/model.h"
 #include "pattern/expr.h"
 
 namespace graphmatch {
@@ -63,12 +64,15 @@ struct Pattern {
     int rest = kNone;
     int label = kNone;
     bool keep = false;  ///< Its results may be used outside the match; the node then stays.
+
+    /// Whether one of `ops` covers the operator `op`.
+    bool names(Dialect dialect, std::string_view op) const;
   };
 
   struct Guard {
     Expr condition;  ///< With `typed`, the type that that variable must have.
     int typed = kNone;
-    int onlyIfBound = kNone;  ///< A fragment's guard holds only where the fragment took part.
+    std::vector<int> onlyIfBound;  ///< If not empty, it applies where one of these is: a fragment may take no part.
   };
 
   /// A variable that a sink always reads, at most `depth` calls upstream.
@@ -113,6 +117,8 @@ struct Pattern {
   std::vector<int> inputs;   ///< Variables.
   std::vector<int> outputs;  ///< Variables.
   std::vector<Sink> sinks;
+  /// Variables that nothing reads, each a further name for the result of a call that a sink reaches anyway.
+  std::vector<Sink> synonyms;
 };
 
 }  // namespace graphmatch

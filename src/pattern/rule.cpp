@@ -96,7 +96,7 @@ absl::StatusOr<Rule> Rule::fromGraph(const Graph& graph, std::string name) {
   const auto data = std::make_shared<RuleData>(RuleData{.name = std::move(name), .file = file});
   const std::vector<int> tops = addGraph(data->pattern, graph, {}, file->literals);
   if (const auto fault = data->pattern.findSinks(tops)) {
-    return invalid(data->name, ": ", graph.size() == 0 ? fault->message : "the pattern is in separate pieces");
+    return invalid(data->name, ": ", fault->message);
   }
   return Rule(data);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <forward_list>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -15,7 +15,7 @@ namespace graphmatch {
 class Scratch {
  public:
   std::string_view text(std::string_view text) { return arena_.copy(text); }
-  Term tensor(Tensor tensor) { return Term::tensor(tensors_.emplace_back(std::move(tensor))); }
+  Term tensor(Tensor tensor) { return Term::tensor(tensors_.emplace_front(std::move(tensor))); }
   Term list(std::span<const Term> items, Term::ListKind kind = Term::ListKind::Plain) {
     return Term::list(arena_.copy(items), kind);
   }
@@ -28,7 +28,7 @@ class Scratch {
 
  private:
   Arena arena_;
-  std::deque<Tensor> tensors_;
+  std::forward_list<Tensor> tensors_;  // Unlike a deque, it allocates nothing while empty.
 };
 
 }  // namespace graphmatch

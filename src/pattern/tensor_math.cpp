@@ -20,11 +20,11 @@ constexpr int kLongestRecipe = 200;
 
 class Recipe final : public Storage {
  public:
-  Recipe(const Tensor& form, int depth, Compute compute)
-      : dtype_(form.dtype), size_(form.byteSize()), depth_(depth), compute_(std::move(compute)) {}
+  Recipe(const Tensor& form, int steps, Compute compute)
+      : dtype_(form.dtype), size_(form.byteSize()), steps_(steps), compute_(std::move(compute)) {}
 
   uint64_t size() const override { return size_; }
-  int depth() const { return depth_; }
+  int steps() const { return steps_; }
   absl::StatusOr<Numbers> numbers() const { return compute_(); }
 
   absl::StatusOr<Bytes> read(uint64_t /*count*/) const override {
@@ -36,7 +36,7 @@ class Recipe final : public Storage {
  private:
   DType dtype_;
   uint64_t size_;
-  int depth_;
+  int steps_;
   Compute compute_;
 };
 
@@ -44,12 +44,12 @@ const Recipe* recipeOf(const Tensor& tensor) { return dynamic_cast<const Recipe*
 
 absl::StatusOr<Tensor> derive(DType dtype, std::vector<int64_t> dims, const std::vector<Tensor>& from,
                               Compute compute) {
-  int depth = 0;
+  int steps = 0;
   for (const Tensor& source : from) {
     if (!source.storage && source.elementCount() > 0)
       return invalid("a weight of ", source.type().toString(), " has no data");
     if (!isStorable(source.dtype)) return invalid("cannot compute with a tensor of ", nameOf(source.dtype));
-    if (const Recipe* recipe = recipeOf(source)) depth = std::max(depth, recipe->depth() + 1);
+    if (const Recipe* recipe = recipeOf(source)) steps += recipe->steps() + 1;
   }
   Tensor tensor{.dtype = dtype, .dims = std::move(dims)};
   GM_RETURN_IF_ERROR(tensor.validate());
@@ -57,12 +57,12 @@ absl::StatusOr<Tensor> derive(DType dtype, std::vector<int64_t> dims, const std:
   if (tensor.elementCount() > limits::kComputedElements) {
     return overLimit("a computed tensor has more than ", limits::kComputedElements, " elements");
   }
-  if (depth > kLongestRecipe) {
+  if (steps > kLongestRecipe) {
     GM_ASSIGN_OR_RETURN(Numbers numbers, compute());
     compute = [numbers = std::move(numbers)] { return numbers; };
-    depth = 0;
+    steps = 0;
   }
-  tensor.storage = std::make_shared<Recipe>(tensor, depth, std::move(compute));
+  tensor.storage = std::make_shared<Recipe>(tensor, steps, std::move(compute));
   return tensor;
 }
 

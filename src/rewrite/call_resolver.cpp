@@ -39,12 +39,14 @@ class Fitting {
   }
 
  private:
+  using Bound = absl::InlinedVector<const GivenArgument*, 1>;
+
   absl::Status bind(const GivenArgument& argument) {
     const std::vector<Parameter>& parameters = signature_.parameters;
     const size_t index =
         argument.name.empty() ? takePosition() : signature_.find(argument.name).value_or(parameters.size());
     if (index == parameters.size()) return bindExtra(argument);
-    std::vector<const GivenArgument*>& slot = bound_[index];
+    Bound& slot = bound_[index];
     if (slot.empty() || parameters[index].variadic) {
       slot.push_back(&argument);
     } else if (slot[0]->carried == argument.carried) {
@@ -154,7 +156,7 @@ class Fitting {
   Evaluator& evaluator_;
   const ModelInfo& info_;
   bool lenient_;
-  std::vector<std::vector<const GivenArgument*>> bound_;
+  absl::InlinedVector<Bound, 16> bound_;  // By parameter.
   std::vector<const GivenArgument*> extras_;
   size_t next_ = 0;
   size_t gaps_ = 0;
@@ -199,17 +201,18 @@ absl::StatusOr<ResolvedCall> resolveCall(std::string_view op, std::span<const Gi
                                          Evaluator& evaluator) {
   Operators& operators = evaluator.environment().facts->operators();
   const ModelInfo& info = operators.model().info();
-  std::vector<const Signature*> candidates = operators.candidates(op);
-  std::erase_if(candidates, [](const Signature* signature) { return signature->scriptOnly; });
+  const std::span<const Signature* const> candidates = operators.candidates(op);
   if (candidates.empty()) return passAsGiven(op, given, info.dialect);
   const std::optional<int64_t> version = versionFor(info, candidates[0]->op);
-  std::erase_if(candidates,
-                [&](const Signature* signature) { return !signature->versions.contains(version.value_or(INT64_MAX)); });
-  if (candidates.empty())
+  const auto exists = [&](const Signature* signature) {
+    return signature->versions.contains(version.value_or(INT64_MAX));
+  };
+  if (std::none_of(candidates.begin(), candidates.end(), exists))
     return invalid(version ? versionName(info.dialect, *version) : "the newest version", " lacks ", printable(op));
   absl::Status firstFailure;
   for (const bool lenient : {false, true}) {
     for (const Signature* signature : candidates) {
+      if (!exists(signature)) continue;
       absl::StatusOr<ResolvedCall> call = Fitting(*signature, evaluator, lenient).fit(given);
       if (call.ok() && info.functional && !outOfPlaceName(call->op).empty())
         return invalid("this program allows no in-place operator such as ", call->op);

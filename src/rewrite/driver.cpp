@@ -1,5 +1,6 @@
 #include <absl/container/flat_hash_map.h>
 
+#include "graphmatch/base/limits.h"
 #include "graphmatch/rewrite/rewrite.h"
 #include "match/sweep.h"
 #include "rewrite/inside_out.h"
@@ -12,6 +13,17 @@ namespace {
 // Rules that multiply nodes are stopped long before they run out of rounds.
 constexpr size_t kLargestGrowthFactor = 64;
 constexpr size_t kRoomToGrow = 10'000;
+
+int levelsAbove(const Graph& graph) { return graph.owner() ? 1 + levelsAbove(graph.owner()->graph()) : 0; }
+
+template <typename Nodes>
+int levelsBelow(const Nodes& nodes) {
+  int levels = 0;
+  for (const Node* node : nodes) {
+    for (const Graph* nested : node->subgraphs()) levels = std::max(levels, 1 + levelsBelow(nested->nodes()));
+  }
+  return levels;
+}
 
 class Driver {
  public:
@@ -46,6 +58,7 @@ class Driver {
     std::vector<AnchorGraph> initialMatches;
     size_t applied = 0;
     size_t refused = 0;
+    Matcher::Claimed merged;  // A bare pattern leaves its own operators alone, or a chain would nest ever deeper.
   };
 
   /// The last sweep of a rule over the graph at hand.
@@ -84,14 +97,17 @@ class Driver {
 
   absl::Status sweep(RuleRun& run, const Graph& graph, GraphFacts& facts, LastSweep& last) {
     last = {MissLog(*run.rule), changes_};
-    Sweep pass(*run.rule, graph, facts, nothingClaimed_, options_.explain ? &last.log : nullptr);
+    Sweep pass(*run.rule, graph, facts, run.merged, options_.explain ? &last.log : nullptr);
     pass.skipOwnNodesFrom(firstNewId_);
     GM_RETURN_IF_ERROR(pass.run([&](const Match& match) { return apply(run, match, facts); }));
     last.refused = pass.refused();
     return absl::OkStatus();
   }
 
-  Splice merge(const Match& match) const {
+  absl::StatusOr<Splice> merge(const Match& match) const {
+    if (levelsAbove(match.nodes[0]->graph()) + levelsBelow(match.nodes) >= limits::kGraphNesting) {
+      return overLimit("graphs would nest deeper than ", limits::kGraphNesting, " levels");
+    }
     const AnchorGraph anchor(match);
     Outline outline{anchor.nodes(), anchor.inputs(), anchor.outputs(),
                     options_.op.empty() ? match.rule->name : options_.op};
@@ -109,6 +125,10 @@ class Driver {
     if (!change.ok()) return {.refusal = refusal(run.rule->where, match.nodes.back(), messageOf(change.status()))};
     ++run.applied;
     ++changes_;
+    if (!run.rule->replacement) {
+      run.merged.resize(model_.nodeIdLimit());
+      for (const Node* node : change->added) run.merged[node->id()] = true;
+    }
     if (options_.onRewrite) options_.onRewrite(change->removed, change->added);
     for (const Node* node : change->removed) {
       if (options_.explain) removedBy_[node] = run.rule;
@@ -160,7 +180,7 @@ class Driver {
   size_t firstNewId_;
   std::vector<RuleRun> runs_;
   size_t changes_ = 0;
-  const Matcher::Claimed nothingClaimed_;
+
   absl::flat_hash_map<const Node*, const RuleData*> removedBy_;
 };
 

@@ -23,8 +23,9 @@ class EffectChecker {
     for (const Node* node : plan_.moved) GM_RETURN_IF_ERROR(checkMove(*node));
     if (!operators_.anyEffects()) return absl::OkStatus();
     GM_RETURN_IF_ERROR(checkWrites());
-    for (const Node* node : plan_.removed) GM_RETURN_IF_ERROR(checkCrossing(*node, *node));
-    for (const Node* draft : plan_.drafts) GM_RETURN_IF_ERROR(checkNewReads(*draft));
+    for (const Node* node : plan_.matched) {
+      GM_RETURN_IF_ERROR(plan_.removes(node) ? checkCrossing(*node) : checkKept(*node));
+    }
     for (size_t i = 0; i < plan_.olds.size() && !plan_.isOutline; ++i) GM_RETURN_IF_ERROR(checkAliasing(i));
     return absl::OkStatus();
   }
@@ -37,34 +38,47 @@ class EffectChecker {
   }
 
   absl::Status checkMove(const Node& node) {
-    if (operators_.effectsOf(node).pure()) return checkCrossing(node, node);
+    if (operators_.effectsOf(node).pure()) return checkCrossing(node);
     return invalid("it would have to move ", quote(node.label()), ", which has side effects");
   }
 
-  /// Whether `reader`, taken from where `from` is to the position, still sees the same.
-  absl::Status checkCrossing(const Node& reader, const Node& from) {
+  absl::Status checkUnwritten(std::span<Value* const> values, const Node& from) {
     const auto [after, before] = crossedBy(from);
-    for (const Value* operand : reader.operands()) {
-      if (const Node* writer = facts_.writerBetween(operand, after, before, isRemoved_)) {
-        return invalid(quote(writer->label()), " writes to the storage of ", quote(operand->name()),
-                       " in the middle of the match");
-      }
+    for (const Value* value : values) {
+      if (const Node* writer = facts_.writerBetween(value, after, before, isRemoved_)) return crossing(*writer, *value);
     }
-    const Node* draw = operators_.effectsOf(reader).random ? facts_.randomBetween(after, before, isRemoved_) : nullptr;
+    return absl::OkStatus();
+  }
+
+  static absl::Status crossing(const Node& writer, const Value& value) {
+    return invalid(quote(writer.label()), " writes to the storage of ", quote(value.name()),
+                   " in the middle of the match");
+  }
+
+  /// Whether `node`, taken to the position, still sees the same.
+  absl::Status checkCrossing(const Node& node) {
+    GM_RETURN_IF_ERROR(checkUnwritten(node.operands(), node));
+    const auto [after, before] = crossedBy(node);
+    const Node* draw = operators_.effectsOf(node).random ? facts_.randomBetween(after, before, isRemoved_) : nullptr;
     return draw ? invalid("it would change the order of random draws with ", quote(draw->label())) : absl::OkStatus();
   }
 
-  /// A value that only the drafts read, such as a kept one, was last seen by the match where it was made.
-  absl::Status checkNewReads(const Node& draft) {
-    for (const Value* operand : draft.operands()) {
-      const Node* producer = operand->producer();
-      if (!producer->attached() || !facts_.isWritten(operand)) continue;
-      const auto reads = [&](const Node* node) {
-        return std::find(node->operands().begin(), node->operands().end(), operand) != node->operands().end();
+  /// A node that stays does not move, but the rule relies on what it read and gave being the same at the position.
+  absl::Status checkKept(const Node& node) {
+    GM_RETURN_IF_ERROR(checkUnwritten(node.operands(), node));
+    GM_RETURN_IF_ERROR(checkUnwritten(node.results(), node));
+    for (const Value* target : operators_.effectsOf(node).written) {
+      const auto showsOldContent = [&](const Value* value) {
+        return value->producer()->attached() && value->producer()->order() < node.order() &&
+               facts_.mayAlias(value, target);
       };
-      if (std::any_of(plan_.removed.begin(), plan_.removed.end(), reads)) continue;
-      GM_RETURN_IF_ERROR(
-          checkCrossing(draft, producer->order() > plan_.matched[0]->order() ? *producer : *plan_.matched[0]));
+      const auto readsOldContent = [&](const Node* draft) {
+        return std::any_of(draft->operands().begin(), draft->operands().end(), showsOldContent);
+      };
+      if (std::any_of(plan_.drafts.begin(), plan_.drafts.end(), readsOldContent) ||
+          std::any_of(plan_.replacements.begin(), plan_.replacements.end(), showsOldContent)) {
+        return crossing(node, *target);
+      }
     }
     return absl::OkStatus();
   }
@@ -127,6 +141,7 @@ class EffectChecker {
       const Effects effects = operators_.effectsOf(producer);
       const bool harmless =
           harmlessIsFresh && producer.attached() && !effects.written.empty() && facts_.writesHarmlessly(producer);
+      if (effects.aliased.empty() && effects.resultsOverlap) return {producer.result(), true, false};
       if (effects.aliased.empty() || harmless) return {value, true, certain};
       if (effects.aliased.size() > 1) return {effects.aliased[0], false, false};
       certain = certain && effects.surelyAliases;
@@ -145,19 +160,36 @@ class EffectChecker {
     const Provenance before = trace(old, true);
     const Provenance after = trace(plan_.replacements[index], true);
     if (isSoleFresh(plan_.olds, index) && isSoleFresh(plan_.replacements, index)) return absl::OkStatus();
-    if (before.root == after.root && before.certain && after.certain) return absl::OkStatus();
+    // Two views of one storage still have a shape each, which an operator such as `unsqueeze_` changes.
+    const bool sameView = before.root == after.root && before.certain && after.certain;
+    if (sameView && !facts_.isReshaped(old)) return absl::OkStatus();
     for (const Value* value : {old, before.root, after.root}) {
-      const Node* writer = facts_.writerBetween(value, plan_.matched[0]->order(), UINT64_MAX, isRemoved_);
-      if (writer)
+      if (const Node* writer = facts_.writerBetween(value, plan_.matched[0]->order(), UINT64_MAX, isRemoved_)) {
         return invalid("it would change which values share storage with ", quote(old->name()), ", and ",
                        quote(writer->label()), " writes to it later");
+      }
     }
-    // The caller, or the next call, may write to an input or to another output.
+    const bool callerSees = operators_.dialect() == Dialect::Aten && facts_.reachesOutput(old);
+    return callerSees && !sameView ? checkOutputAliasing(index, before, after) : absl::OkStatus();
+  }
+
+  /// The caller, or the next call, may write to an input or to an output.
+  absl::Status checkOutputAliasing(size_t index, const Provenance& before, const Provenance& after) {
+    const auto sharing = [](const Value* other) {
+      return invalid("a graph output would share storage with ", quote(other->name()), ", which the caller can see");
+    };
     const bool exposed = !after.fresh && (facts_.reachesInput(after.root) || facts_.reachesOutput(after.root));
     const bool wasCopy = before.fresh || (!before.certain && facts_.isWritten(after.root));
-    if (operators_.dialect() == Dialect::Aten && wasCopy && exposed && facts_.reachesOutput(old)) {
-      return invalid("a graph output would share storage with ", quote(after.root->name()),
-                     ", which the caller can see");
+    if (wasCopy && exposed) return sharing(after.root);
+    for (size_t other = 0; other < index; ++other) {
+      const bool joined = trace(plan_.replacements[other], true).root == after.root &&
+                          trace(plan_.olds[other], true).root != before.root;
+      if (joined && facts_.reachesOutput(plan_.olds[other])) return sharing(plan_.olds[other]);
+    }
+    // The owner of a nested graph may write through its result.
+    if (plan_.matched[0]->graph().owner() && !before.fresh && before.root != after.root &&
+        facts_.reachesInput(before.root)) {
+      return invalid("an output of the nested graph would no longer share storage with ", quote(before.root->name()));
     }
     return absl::OkStatus();
   }

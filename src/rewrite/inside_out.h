@@ -19,6 +19,9 @@ absl::Status editInsideOut(const std::vector<Graph*>& graphs, Edit edit) {
     const bool lastOfOwner = graph + 1 != graphs.rend() && graph[1]->owner() != owner;
     if (owner && lastOfOwner && owner->edited()) settleSharedOperands(*owner);
   }
+  // The outermost of them may itself be nested.
+  for (Node* owner = graphs[0]->owner(); owner && owner->edited(); owner = owner->graph().owner())
+    settleSharedOperands(*owner);
   return status;
 }
 

@@ -28,7 +28,7 @@ struct Plan : Splice {
 };
 
 /// Gives each replacement the type of the value that it replaces, or says how they conflict.
-absl::Status reconcileTypes(const Plan& plan, Operators& operators);
+absl::Status reconcileTypes(const Plan& plan, GraphFacts& facts);
 
 /// Sets `position` and `moved`, or describes the cycle. It costs the outside uses, and in the rare case that one of
 /// them precedes an input, the nodes between the two.

@@ -73,8 +73,11 @@ class ReplacementBuilder final : public Evaluator {
 
   absl::StatusOr<Term> evaluateCall(const Expr& call) override {
     const ValueSpec result;
-    GM_ASSIGN_OR_RETURN(const Node* node, draft(call, {&result, 1}));
-    return Term::value(node->result());
+    const size_t draftsBefore = splice_.drafts.size();
+    const absl::StatusOr<Node*> node = draft(call, {&result, 1});
+    if (node.ok()) return Term::value((*node)->result());
+    splice_.drafts.resize(draftsBefore);  // Another alternative may follow, and must not inherit a write.
+    return node.status();
   }
 
   absl::StatusOr<Node*> draft(const Expr& call, std::span<const ValueSpec> results) {
@@ -92,11 +95,19 @@ class ReplacementBuilder final : public Evaluator {
     if (call.is(Expr::Kind::Label)) {
       const int labelled = match_.callWith(call.slot);
       if (labelled == Pattern::kNone) return invalid('@', call.name, " matched no node");
-      op = match_.calls[labelled]->op();
+      op = operatorOf(labelled);
     }
     GM_ASSIGN_OR_RETURN(Node * node, drafter_.call(op, given, results));
     faultAt_ = outer;
     return node;
+  }
+
+  /// The operator that a call matched. If it stood for its in-place form, the replacement must not write.
+  std::string_view operatorOf(int call) {
+    const std::string_view op = match_.calls[call]->op();
+    if (match_.rule->pattern.calls[call].names(environment().facts->operators().dialect(), op)) return op;
+    const std::string_view base = atenBaseName(op);
+    return scratch().text(cat("aten.", base.substr(0, base.size() - 1)));
   }
 
   void carry(int rest, std::vector<GivenArgument>& given) const {

@@ -33,7 +33,7 @@ void dropIdlePairs(Plan& plan) {
   plan.replacements.resize(kept);
 }
 
-/// Drops the drafts that lead nowhere, such as those of an alternative that could not be finished.
+/// Drops the drafts that lead nowhere.
 void dropDeadDrafts(Plan& plan, Operators& operators) {
   if (plan.drafts.size() == 1 && !plan.replacements.empty() && plan.replacements[0]->producer() == plan.drafts[0])
     return;
@@ -135,15 +135,22 @@ void eraseOrphans(Change& change, GraphFacts& facts) {
   }
 }
 
+/// All at once, since one old value may be the replacement of another.
+void redirectUses(const Plan& plan) {
+  absl::InlinedVector<std::pair<Use*, Value*>, 8> edits;
+  for (size_t i = 0; i < plan.olds.size(); ++i) {
+    for (Use* use : plan.olds[i]->uses()) {
+      if (!plan.removes(use->user())) edits.emplace_back(use, plan.replacements[i]);
+    }
+  }
+  for (const auto& [use, value] : edits) use->user()->graph().setOperand(*use, value);
+}
+
 Change commit(const Plan& plan, GraphFacts& facts) {
   Graph& graph = plan.matched[0]->graph();
   for (const Node* node : plan.removed) facts.forget(*node);
   handOnNames(plan);
-  for (size_t i = 0; i < plan.olds.size(); ++i) {
-    for (Use* use : plan.olds[i]->uses()) {
-      if (!plan.removes(use->user())) graph.setOperand(*use, plan.replacements[i]);
-    }
-  }
+  redirectUses(plan);
   for (Node* draft : plan.drafts) graph.insert(draft, draft->isCall() ? plan.position : nullptr);
   for (Node* node : plan.moved) graph.move(node, plan.position);
   std::for_each(plan.removed.rbegin(), plan.removed.rend(), [&](Node* node) { graph.erase(node); });
@@ -164,7 +171,7 @@ absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts) {
   static_cast<Splice&>(plan) = std::move(splice);
   dropIdlePairs(plan);
   if (!plan.isOutline) dropDeadDrafts(plan, operators);
-  GM_RETURN_IF_ERROR(reconcileTypes(plan, operators));
+  GM_RETURN_IF_ERROR(reconcileTypes(plan, facts));
   GM_RETURN_IF_ERROR(pinOutputs(plan, operators.dialect()));
   findRemoved(plan);
   const auto isUsed = [](const Value* old) { return old->useCount() > 0; };

@@ -16,7 +16,8 @@ absl::Status checkForwardedLayout(const Value& old, const Value& replacement, Op
 }
 
 /// The old type, with the strides that the new producer gives if those differ and nothing depends on them.
-absl::StatusOr<Type> withNewLayout(const Value& old, const Value& replacement, Operators& operators) {
+absl::StatusOr<Type> withNewLayout(const Value& old, const Value& replacement, GraphFacts& facts) {
+  Operators& operators = facts.operators();
   Type type = old.type();
   const Node& producer = *replacement.producer();
   if (!type.shape || !producer.isCall() || atenBaseName(producer.op()).empty()) return type;
@@ -24,7 +25,7 @@ absl::StatusOr<Type> withNewLayout(const Value& old, const Value& replacement, O
   type.strides = inferred ? replacement.type().strides : predictStrides(producer, *type.shape, operators);
   const bool same = memoryOrder(type) == memoryOrder(old.type());
   if (same && !hasUnreliableStrides(&replacement, operators)) return old.type();
-  if (const Node* dependent = findStrideDependent(&old, operators)) {
+  if (const Node* dependent = findStrideDependent(&old, facts)) {
     return invalid("the result may have other strides than ", quote(old.name()), ", and ", quote(dependent->label()),
                    " may depend on them; return aten.contiguous(...) if that is the old layout");
   }
@@ -43,7 +44,7 @@ bool typesConflict(const Type& a, const Type& b) {
                      [](const Dim& x, const Dim& y) { return !x.isStatic() || !y.isStatic() || x == y; });
 }
 
-absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
+absl::Status reconcileTypes(const Plan& plan, GraphFacts& facts) {
   Graph& graph = plan.matched[0]->graph();
   const bool hasStrides = graph.model().info().format == Format::Pt2 && !plan.isOutline;
   for (size_t i = 0; i < plan.olds.size(); ++i) {
@@ -54,9 +55,9 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
                      old.type().toString());
     }
     if (replacement.producer()->attached()) {
-      if (hasStrides) GM_RETURN_IF_ERROR(checkForwardedLayout(old, replacement, operators));
+      if (hasStrides) GM_RETURN_IF_ERROR(checkForwardedLayout(old, replacement, facts.operators()));
     } else if (hasStrides) {
-      GM_ASSIGN_OR_RETURN(const Type type, withNewLayout(old, replacement, operators));
+      GM_ASSIGN_OR_RETURN(const Type type, withNewLayout(old, replacement, facts));
       graph.setType(&replacement, type);
     } else if (old.type().kind != Type::Kind::Unknown && !plan.isOutline &&
                (old.type().shape || !replacement.type().shape)) {

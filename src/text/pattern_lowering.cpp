@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/log.h"
 #include "graphmatch/base/limits.h"
 #include "pattern/evaluator.h"
 #include "text/rule_lowering.h"
@@ -12,7 +11,12 @@ using Part = Pattern::Part;
 using Variable = Pattern::Variable;
 
 constexpr int kDeepestFragment = 32;
-constexpr size_t kMostParts = 100 * limits::kPatternCalls;
+constexpr size_t kMostInlinedBytes = 100 * limits::kPatternCalls;
+
+/// Fragments multiply both the size and the depth of what the parser has already bounded.
+[[noreturn]] void failTooLarge(Location where) {
+  failAt(where, "the pattern is too large once its fragments are inlined");
+}
 
 /// Lowers one block: the pattern itself, or one inlined call of a fragment.
 class BlockLowering {
@@ -23,6 +27,7 @@ class BlockLowering {
     Scratch& literals;
     Pattern& pattern;
     int partDepth = 0;
+    size_t inlinedBytes = 0;
   };
 
   BlockLowering(Shared& shared, int depth, bool keep)
@@ -63,14 +68,16 @@ class BlockLowering {
                                                                           : define("", part));
     }
     if (depth_ > 0 && results.empty()) failAt(block.where, "a fragment must return something");
-    // A fragment may return a variable that is bound elsewhere too, so it gets one of its own to show that it took
-    // part.
-    if (depth_ > 0) results[0] = define("", pattern_.read(results[0], block.results[0].where));
-    const int active = depth_ > 0 ? results[0] : Pattern::kNone;
+    // A fragment may return variables that are bound elsewhere too, so it gets its own to show that it took part.
+    for (size_t i = 0; depth_ > 0 && i < results.size(); ++i) {
+      results[i] = define("", pattern_.read(results[i], block.results[i].where));
+    }
     for (const auto& [variable, type] : typed_)
-      pattern_.guards.push_back({names_.resolveType(*type), variable, variable});
-    for (const Expr& guard : block.guards)
-      pattern_.guards.push_back({names_.resolve(guard, false), Pattern::kNone, active});
+      pattern_.guards.push_back({names_.resolveType(*type), variable, {variable}});
+    for (const Expr& guard : block.guards) {
+      pattern_.guards.push_back(
+          {names_.resolve(guard, false), Pattern::kNone, depth_ > 0 ? results : std::vector<int>()});
+    }
     return results;
   }
 
@@ -95,7 +102,7 @@ class BlockLowering {
   /// A bare graph is forgiven what a rule is not.
   void tolerate(Location where, const std::string& fault, std::string_view remedy) const {
     if (pattern_.mode == Pattern::Mode::Strict || depth_ > 0) failAt(where, fault);
-    warn(shared_.source.describe(where, cat(fault, "; ", remedy)));
+    shared_.source.warnAt(where, cat(fault, "; ", remedy));
   }
 
   void declare(const Definition& definition, int variable) {
@@ -114,7 +121,7 @@ class BlockLowering {
     if (expr.is(Expr::Kind::Call) && shared_.fragments.contains(expr.name)) {
       variables = inlineFragment(expr, definitions.size());
       for (size_t i = 0; i < variables.size(); ++i)
-        variables[i] = define(definitions[i].name, pattern_.read(variables[i], expr.where));
+        pattern_.variables[variables[i]].name = visible(definitions[i].name);
     } else if (expr.is(Expr::Kind::Call)) {
       const int call = callOf(expr);
       for (const Definition& definition : definitions) {
@@ -142,6 +149,7 @@ class BlockLowering {
       failAt(call.where, quote(call.name), " takes ", counted(fragment.inputs.size(), "argument"), " and gives ",
              counted(fragment.results.size(), "result"));
     }
+    if ((shared_.inlinedBytes += fragment.bytes) > kMostInlinedBytes) failTooLarge(call.where);
     BlockLowering inner(shared_, depth_ + 1, keep_);
     for (size_t i = 0; i < call.children.size(); ++i) {
       if (!call.children[i].keyword.empty()) failAt(call.children[i].where, "a fragment takes no named arguments");
@@ -212,10 +220,7 @@ class BlockLowering {
   }
 
   int partOf(const Expr& expr) {
-    // Fragments multiply both the size and the depth of what the parser has already bounded.
-    if (pattern_.parts.size() > kMostParts || shared_.partDepth > 2 * limits::kTermNesting) {
-      failAt(expr.where, "the pattern is too large once its fragments are inlined");
-    }
+    if (shared_.partDepth > 2 * limits::kTermNesting) failTooLarge(expr.where);
     ++shared_.partDepth;
     const int part = isClosed(expr) ? literalOf(expr, false) : openPartOf(expr);
     --shared_.partDepth;

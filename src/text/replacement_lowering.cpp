@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "graphmatch/base/limits.h"
 #include "pattern/evaluator.h"
 #include "text/rule_lowering.h"
 
@@ -67,8 +68,8 @@ Expr Names::resolveType(Expr type) const {
     if (!child.is(Expr::Kind::Wildcard)) child = resolve(std::move(child), false);
   }
   checkFunctions(type);
-  const bool known = dtypeNamed(type.name) || type.name == "like" || type.name == "int" || type.name == "float" ||
-                     type.name == "none" || type.name == "other";
+  const bool known = dtypeNamed(type.name) || (type.is(Expr::Kind::Function) && type.name == "like") ||
+                     type.name == "int" || type.name == "float" || type.name == "none" || type.name == "other";
   if (!known) failAt(type.where, "expected a type such as f32[1, 3] or like(%y), found ", quote(type.text));
   return type;
 }
@@ -76,6 +77,9 @@ Expr Names::resolveType(Expr type) const {
 Replacement lowerReplacement(const Block& block, Names names, const Fragments& fragments, const Pattern& pattern) {
   Replacement replacement{.where = block.where, .slotCount = pattern.variables.size()};
   for (const Statement& statement : block.statements) {
+    if (replacement.steps.size() == limits::kPatternCalls) {
+      failAt(statement.where, "the replacement has more than ", limits::kPatternCalls, " statements");
+    }
     refuseFragments(statement.expr, fragments);
     if (statement.keep) failAt(statement.where, "only a pattern can have 'keep'");
     Replacement::Step step{.expr = names.resolve(statement.expr, true)};

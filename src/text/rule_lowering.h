@@ -19,6 +19,7 @@ struct Block {
   std::vector<Statement> statements;
   std::vector<Expr> results;
   std::vector<Expr> guards;
+  size_t bytes = 0;  ///< The length of the text, without the comments after it.
 };
 
 using Fragments = std::map<std::string, Block, std::less<>>;

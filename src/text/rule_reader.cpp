@@ -135,9 +135,11 @@ class RuleReader {
 
   static Block readPattern(Syntax& syntax) {
     Block block{.where = syntax.token().where};
+    const char* start = syntax.token().text.data();
     block.inputs = syntax.header();
     readBody(syntax, block);
     block.guards = readGuards(syntax);
+    block.bytes = static_cast<size_t>(syntax.previousEnd() - start);
     return block;
   }
 

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "base/log.h"
+
 namespace graphmatch {
 namespace {
 
 constexpr size_t kContextWidth = 100;
+constexpr int kMostWarnings = 20;
 
 std::string_view lineOf(std::string_view text, uint32_t number) {
   for (uint32_t line = 1; line < number; ++line) {
@@ -26,6 +29,11 @@ size_t countCharacters(std::string_view text) {
 }
 
 }  // namespace
+
+void Source::warnAt(Location where, std::string_view message) const {
+  if (++warnings_ <= kMostWarnings) warn(describe(where, message));
+  if (warnings_ == kMostWarnings + 1) warn(printable(name), ": further warnings are not shown");
+}
 
 std::string Source::describe(Location where, std::string_view message) const {
   const std::string_view line = lineOf(text, where.line);

@@ -21,6 +21,11 @@ struct Source {
 
   /// `FILE:LINE:COLUMN: message`, then the line and a caret under the column.
   std::string describe(Location where, std::string_view message) const;
+  /// Logs a warning in that form. Only the first few are shown, as each costs a pass over the text.
+  void warnAt(Location where, std::string_view message) const;
+
+ private:
+  mutable int warnings_ = 0;
 };
 
 /// Thrown by the parsers of this layer, and turned into a Status by `catchingSyntaxErrors`.

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/log.h"
 #include "base/string_map.h"
 #include "graphmatch/base/limits.h"
 #include "ir/clone.h"
@@ -98,8 +97,8 @@ class SsaReader {
   void define(const Definition& definition, Value* value) {
     const std::string_view name = model_.intern(std::string_view(definition.name).substr(1));
     if (!values_.insert_or_assign(name, value).second) {
-      warn(source_.describe(definition.where,
-                            cat(printable(definition.name), " is defined again; later lines see the new one")));
+      source_.warnAt(definition.where,
+                     cat(printable(definition.name), " is defined again; later lines see the new one"));
     }
   }
 
@@ -180,8 +179,7 @@ class SsaReader {
     const std::string_view name = std::string_view(variable.name).substr(1);
     if (const auto found = values_.find(name); found != values_.end()) return found->second;
     if (graph_->owner()) failAt(variable.where, printable(variable.name), " is not defined in this subgraph");
-    warn(
-        source_.describe(variable.where, cat(printable(variable.name), " is not defined; it becomes a further input")));
+    source_.warnAt(variable.where, cat(printable(variable.name), " is not defined; it becomes a further input"));
     Value* input = graph_->addInput({name});
     return values_[input->name()] = input;
   }

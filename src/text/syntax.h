@@ -40,6 +40,8 @@ class Syntax {
   bool atEnd() const { return token_.kind == Token::Kind::End; }
   Token advance();
   bool accept(std::string_view spelling);
+  /// Where the last token that was consumed ends.
+  const char* previousEnd() const { return previousEnd_; }
   void expect(std::string_view spelling);
   [[noreturn]] void failExpecting(std::string_view what) const;
 

@@ -41,6 +41,10 @@ inline constexpr size_t kPickledNameLength = 4096;
 
 /// Calls in one pattern or replacement, after fragments are inlined.
 inline constexpr size_t kPatternCalls = 10'000;
+/// Calls in one pattern whose results no other call reads.
+inline constexpr size_t kPatternSinks = 256;
+/// Items of one list that an expression makes, those of inner lists included.
+inline constexpr size_t kListItems = 4'000'000;
 
 /// Matcher steps that one sweep may take: this many, plus kMatchStepsPerNode for each node of the graph.
 inline constexpr uint64_t kMatchSteps = 20'000'000;
