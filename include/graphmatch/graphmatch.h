@@ -21,5 +21,7 @@
 #include "graphmatch/pattern/rule.h"
 #include "graphmatch/rewrite/rewrite.h"
 #include "graphmatch/rules/builtin.h"
+#include "graphmatch/subgraph/plugin.h"
+#include "graphmatch/subgraph/region.h"
 #include "graphmatch/text/parser.h"
 #include "graphmatch/version.h"

@@ -31,6 +31,10 @@ class GraphFacts {
 
   /// The same for any two places in `values`.
   bool anyTwoAlias(std::span<Value* const> values);
+
+  /// A number that `value` has in common with exactly the values that it may alias, until the graph changes.
+  size_t storageOf(const Value* value) { return analysed() ? classOf(value).parent : value->id(); }
+
   /// Whether anything writes to storage that `value` may share.
   bool isWritten(const Value* value);
 

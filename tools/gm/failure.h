@@ -2,10 +2,13 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
+
+#include "graphmatch/base/messages.h"
 
 namespace gm {
 
@@ -22,6 +25,13 @@ inline void orFail(const absl::Status& status) {
 template <typename T>
 T orFail(absl::StatusOr<T> result) {
   orFail(result.status());
+  return *std::move(result);
+}
+
+/// For an error that does not yet name the file that it is about.
+template <typename T>
+T orFail(absl::StatusOr<T> result, std::string_view path) {
+  if (!result.ok()) throw Failure(graphmatch::printable(path) + ": " + std::string(result.status().message()));
   return *std::move(result);
 }
 

@@ -1,10 +1,10 @@
 #include <csignal>
 #include <exception>
 #include <new>
+#include <variant>
 
 #include "commands.h"
 #include "console.h"
-#include "failure.h"
 
 namespace gm {
 namespace {
@@ -12,21 +12,12 @@ namespace {
 using graphmatch::Logger;
 using graphmatch::LogLevel;
 
-Exit dispatch(const Command& command) {
-  if (const auto* options = std::get_if<ConvertOptions>(&command)) return run(*options);
-  if (const auto* options = std::get_if<InfoOptions>(&command)) return run(*options);
-  if (const auto* options = std::get_if<MatchOptions>(&command)) return run(*options);
-  if (const auto* options = std::get_if<RewriteOptions>(&command)) return run(*options);
-  if (const auto* options = std::get_if<RulesOptions>(&command)) return run(*options);
-  throw Failure("this build lacks the command");
-}
-
 Exit runCommandLine(int argc, const char* const* argv) {
   try {
     const std::optional<Invocation> invocation = parseCommandLine(argc, argv);
     if (!invocation) return Exit::Done;
     Logger::instance().setLevel(invocation->logLevel);
-    return dispatch(invocation->command);
+    return std::visit([](const auto& options) { return run(options); }, invocation->command);
   } catch (const std::bad_alloc&) {
     Logger::instance().log(LogLevel::Error, "out of memory");
   } catch (const std::exception& failure) {

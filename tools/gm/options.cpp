@@ -192,6 +192,7 @@ void complete(const CLI::App& /*app*/, MergeOptions& options) {
   if (ways != 1) throw Failure("merge needs exactly one of --start with --end, --module, --pattern and --plugin");
   if (options.starts.empty() != options.ends.empty()) throw Failure("merge needs --start and --end together");
   if (!options.plugins.empty() && !options.op.empty()) throw Failure("a plugin names its own operator; drop --op");
+  if (options.batch && options.plugins.empty()) throw Failure("--batch calls a plugin's hook, so it needs --plugin");
   if ((byName || !options.module.empty()) && options.op.empty() && !options.dryRun) {
     throw Failure("merge needs --op NAME for the new operator");
   }

@@ -46,6 +46,11 @@ inline constexpr size_t kPatternSinks = 256;
 /// Items of one list that an expression makes, those of inner lists included.
 inline constexpr size_t kListItems = 4'000'000;
 
+/// Size of a JSON plugin; nodes of a plugin's pattern, and the highest port of its edges.
+inline constexpr size_t kPluginJsonBytes = size_t{256} << 10;
+inline constexpr size_t kPluginPatternNodes = 500;
+inline constexpr size_t kPluginPort = 1'000;
+
 /// Matcher steps that one sweep may take: this many, plus kMatchStepsPerNode for each node of the graph.
 inline constexpr uint64_t kMatchSteps = 20'000'000;
 inline constexpr uint64_t kMatchStepsPerNode = 2'000;

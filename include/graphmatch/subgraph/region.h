@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "graphmatch/ir/model.h"
+#include "graphmatch/pattern/rule.h"
+
+namespace graphmatch {
+
+/// Some nodes of one graph, with the values that cross their border.
+struct Region {
+  std::vector<Node*> members;        ///< In topological order.
+  std::vector<Value*> inputs;        ///< What the starts read, then other outside values; constants come last.
+  std::vector<Value*> outputs;       ///< What the ends give, then other results that are used outside.
+  std::vector<Argument> parameters;  ///< Keyword arguments for the operator that it is merged into.
+
+  /// The members, inputs and outputs with their types, one to a line.
+  std::string toString() const;
+};
+
+/// Names of nodes or of tensors, or globs with `*` and `?`. A tensor stands for the node that gives it. A graph input
+/// or a weight may be a start, and stands for its readers.
+struct Bounds {
+  std::vector<std::string> starts;
+  std::vector<std::string> ends;
+};
+
+/// Every node on a path from a start to an end, where a write and another access to its storage are also a path. If the
+/// main graph lacks a name, there is a region for each nested graph that has them all. O(N).
+absl::StatusOr<std::vector<Region>> findRegions(const Model& model, const Bounds& bounds);
+
+/// A region for each call of the modules with this path or class, which may be a glob. A class may lack its package.
+/// Of calls within each other, the outermost is taken. Fails if there is none.
+absl::StatusOr<std::vector<Region>> findModuleRegions(const Model& model, std::string_view pathOrClass);
+
+/// A region for each match, with the literals of its nodes as parameters. Replacements play no part.
+absl::StatusOr<std::vector<Region>> findPatternRegions(const Model& model, const std::vector<Rule>& patterns);
+
+/// The order of the axes of an image tensor.
+enum class Layout : uint8_t { Nchw, Nhwc };
+
+/// Replaces each region by a call of `op` that keeps the members as its body, and returns the calls. With Nhwc they
+/// take and give 4-D activations channels last, between transposes. An error, such as a cycle, changes nothing.
+absl::StatusOr<std::vector<Node*>> mergeRegions(const std::vector<Region>& regions, std::string_view op,
+                                                Layout layout = Layout::Nchw);
+
+/// Cuts the main graph down to the region within `bounds`, and returns what is left. The outputs are the ends' results.
+/// Outside values become inputs, except weights and what is computed from them alone. With no starts, everything that
+/// the ends need stays. An error changes nothing.
+absl::StatusOr<Region> extractRegion(Model& model, const Bounds& bounds);
+
+}  // namespace graphmatch

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "graphmatch/subgraph/region.h"
+#include "subgraph/dependencies.h"
+
+// What is just inside a region, and what crosses into it and out of it.
+namespace graphmatch {
+
+/// The results that `node` does not leave out.
+std::vector<Value*> presentResults(const Node& node);
+
+bool isUsedOutside(const Value& value, const NodeSet& members);
+
+/// Whether `value` is a weight or a constant, as opposed to an activation.
+inline bool isFixed(const Value& value) { return value.isWeight() || value.constant(); }
+
+/// Sorts the members. Drops repeated and inner values from the inputs and outputs, and appends the missing ones.
+void completeBorder(Region& region);
+
+/// Gives each region the assertions on its inner values, and the size arithmetic that leads only to those or to
+/// members. Left outside, they would turn inner values into outputs. No node goes to two regions.
+void absorbBookkeeping(std::vector<Region>& regions);
+
+}  // namespace graphmatch

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "graphmatch/subgraph/region.h"
+#include "subgraph/dependencies.h"
+
+namespace graphmatch {
+
+/// What one name of a Bounds stands for in one graph.
+struct Bound {
+  struct Hit {
+    Node* node;    ///< A call, or the placeholder of an input.
+    Value* value;  ///< Null if the node itself was named.
+  };
+
+  std::string_view name;
+  bool isGlob = false;
+  std::vector<Hit> hits;
+};
+
+struct ResolvedBounds {
+  Graph* graph;
+  std::vector<Bound> starts;
+  std::vector<Bound> ends;
+};
+
+/// The names in the main graph, or else in each nested graph that has them all. An error suggests the nearest name.
+absl::StatusOr<std::vector<ResolvedBounds>> resolveBounds(const Model& model, const Bounds& bounds);
+
+/// The nodes that follow a start, if there is any, and that an end follows by ties up to `loosest`. The inputs and
+/// outputs are only those of the bounds. Fails if a bound is on no such path.
+absl::StatusOr<Region> regionWithin(const ResolvedBounds& bounds, const Dependencies& dependencies,
+                                    Dependencies::Tie loosest);
+
+}  // namespace graphmatch

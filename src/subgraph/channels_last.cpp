@@ -1,0 +1,128 @@
+#include "subgraph/channels_last.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/status.h"
+#include "ops/aten_layout.h"
+#include "ops/word_list.h"
+#include "subgraph/border.h"
+
+namespace graphmatch {
+namespace {
+
+using Permutation = std::array<int64_t, 4>;
+constexpr Permutation kToChannelsLast = {0, 2, 3, 1};
+constexpr Permutation kToChannelsFirst = {0, 3, 1, 2};
+
+/// A .tnnproto has types only for its inputs, but its image layers imply a rank.
+std::optional<size_t> rankOfBlob(const Value* blob) {
+  const auto isImageLayer = [](const Node* layer) {
+    return isAmong(layer->op(), "Convolution Deconvolution QuantizedConvolution Pooling QuantizedPooling Upsample");
+  };
+  for (; !blob->type().shape; blob = blob->producer()->operands()[0]) {
+    const Node* layer = blob->producer();
+    const auto readsImage = [&](const Use* use) { return use->index() == 0 && isImageLayer(use->user()); };
+    if (isImageLayer(layer) || std::any_of(blob->uses().begin(), blob->uses().end(), readsImage)) return 4;
+    const bool keepsRank =
+        isAmong(layer->op(), "ReLU ReLU6 PReLU Sigmoid Tanh Clip BatchNormCxx Concat SplitV Softmax");
+    if (!keepsRank || layer->operands().empty()) return std::nullopt;
+  }
+  return blob->type().shape->size();
+}
+
+std::optional<size_t> rankOf(const Value& value, const Type& type) {
+  if (type.shape) return type.shape->size();
+  if (type.kind != Type::Kind::Tensor && type.kind != Type::Kind::Unknown) return 0;
+  return value.producer()->graph().model().info().dialect == Dialect::Tnn ? rankOfBlob(&value) : std::nullopt;
+}
+
+Type permuted(Type type, const Permutation& axes, Dialect dialect) {
+  const auto permute = [&](const Shape& dims) {
+    return Shape{dims[axes[0]], dims[axes[1]], dims[axes[2]], dims[axes[3]]};
+  };
+  if (!type.shape) return type;
+  if (const Shape strides = stridesOf(type); dialect == Dialect::Aten && !strides.empty())
+    type.strides = permute(strides);
+  type.shape = permute(*type.shape);
+  return type;
+}
+
+/// Inserts the dialect's transpose of `value` before `position`, with the origin of `neighbour`.
+Value* transpose(Value* value, const Permutation& axes, std::string_view name, const Node& neighbour, Node* position,
+                 std::string_view rule) {
+  Graph& graph = neighbour.graph();
+  const Dialect dialect = graph.model().info().dialect;
+  std::array<Term, 4> items;
+  std::transform(axes.begin(), axes.end(), items.begin(), Term::integer);
+  std::string_view op = "Transpose";
+  std::vector<Argument> arguments = {Argument::positional(value), Argument::keyword("perm", Term::list(items))};
+  if (dialect == Dialect::Aten) {
+    op = "aten.permute.default";
+    arguments = {{"self", Passing::Named, Term::value(value)}, {"dims", Passing::Named, Term::list(items)}};
+  } else if (dialect == Dialect::Tnn) {
+    op = "Permute";
+    arguments[1] = Argument::positional(Term::list(items));
+  }
+  const ValueSpec result{name, graph.model().intern(permuted(value->type(), axes, dialect))};
+  Node* node = graph.draft(
+      {.op = op, .arguments = arguments, .results = {&result, 1}, .origin = &neighbour.origin(), .rule = rule});
+  graph.insert(node, position);
+  return node->result();
+}
+
+}  // namespace
+
+absl::StatusOr<absl::flat_hash_set<const Value*>> findImages(const Region& region, const ResultTypes& types) {
+  absl::flat_hash_set<const Value*> images;
+  for (const std::vector<Value*>* values : {&region.inputs, &region.outputs}) {
+    for (const Value* value : *values) {
+      if (isFixed(*value)) continue;
+      const std::optional<size_t> rank = rankOf(*value, types.contains(value) ? types.at(value) : value->type());
+      if (!rank) return invalid("cannot convert to NHWC: the rank of ", quote(value->name()), " is unknown");
+      if (*rank == 4) images.insert(value);
+    }
+  }
+  for (const Node* member : region.members) {
+    if (!isAmong(atenBaseName(member->op()), "transpose_ squeeze_ unsqueeze_ as_strided_ resize_ set_")) continue;
+    return invalid("cannot convert to NHWC: ", quote(member->label()), " changes a tensor's shape in place");
+  }
+  return images;
+}
+
+void transposeBorder(Region& region, const absl::flat_hash_set<const Value*>& images, std::string_view rule) {
+  Node* first = region.members.front();
+  const Node* last = region.members.back();
+  Graph& graph = first->graph();
+  const auto named = [&](const Value* like, std::string_view suffix) {
+    return graph.model().freshName(cat(like->name(), suffix));
+  };
+  const NodeSet members(region.members.begin(), region.members.end());
+  Node* front = first;
+  for (Value*& input : region.inputs) {
+    if (!images.contains(input)) continue;
+    Value* outer = transpose(input, kToChannelsLast, named(input, "_nhwc"), *first, front, rule);
+    Value* inner = transpose(outer, kToChannelsFirst, named(input, "_nchw"), *first, first, rule);
+    if (front == first) front = inner->producer();
+    for (Use* use : input->uses()) {
+      if (members.contains(use->user())) graph.setOperand(*use, inner);
+    }
+    input = outer;
+  }
+  Node* const after = last->next();
+  Node* back = after;
+  for (Value*& output : region.outputs) {
+    if (!images.contains(output)) continue;
+    Value* inner = transpose(output, kToChannelsLast, named(output, "_nhwc"), *last, back, rule);
+    Value* outer = transpose(inner, kToChannelsFirst, output->name(), *last, after, rule);
+    if (back == after) back = outer->producer();
+    for (Use* use : output->uses()) {
+      if (!members.contains(use->user()) && use->user() != inner->producer()) graph.setOperand(*use, outer);
+    }
+    output = inner;
+  }
+  region.members.clear();
+  for (Node* node = front; node != back; node = node->next()) region.members.push_back(node);
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,131 @@
+#include "subgraph/merge.h"
+
+#include <algorithm>
+
+#include "base/status.h"
+#include "rewrite/outline.h"
+#include "subgraph/border.h"
+#include "subgraph/channels_last.h"
+#include "subgraph/schedule.h"
+
+namespace graphmatch {
+namespace {
+
+/// Everything that can fail happens in `plan`. It finds an order in which each region is one run, and a run can always
+/// be spliced.
+class Merger {
+ public:
+  explicit Merger(MergeRequest request) : request_(std::move(request)), calls_(request_.regions.size()) {}
+
+  absl::Status plan() {
+    GM_RETURN_IF_ERROR(checkMembers());
+    for (Region& region : request_.regions) {
+      completeBorder(region);
+      plans_[&region.members[0]->graph()].regions.push_back(&region);
+      if (request_.layout != Layout::Nhwc) continue;
+      GM_ASSIGN_OR_RETURN(images_[&region], findImages(region, request_.types));
+    }
+    Operators operators(model());
+    graphs_ = model().graphs();
+    std::erase_if(graphs_, [&](const Graph* graph) { return !plans_.contains(graph); });
+    if (graphs_.size() != plans_.size()) return invalid("a region is in a graph that is not part of the model");
+    for (const Graph* graph : graphs_) {
+      GraphPlan& plan = plans_.at(graph);
+      GM_ASSIGN_OR_RETURN(plan.order, scheduleAsUnits(*graph, plan.regions, operators));
+    }
+    return absl::OkStatus();
+  }
+
+  /// Inner graphs go first, since a body is a copy.
+  std::vector<Node*> commit() {
+    std::for_each(graphs_.rbegin(), graphs_.rend(), [&](Graph* graph) { commit(*graph, plans_.at(graph)); });
+    return calls_;
+  }
+
+ private:
+  struct GraphPlan {
+    std::vector<Region*> regions;
+    std::vector<Node*> order;
+  };
+
+  Model& model() const { return request_.regions[0].members[0]->graph().model(); }
+
+  absl::Status checkMembers() const {
+    NodeSet seen;
+    for (const Region& region : request_.regions) {
+      if (region.members.empty()) return invalid("a region has no members");
+      const Graph* graph = &region.members[0]->graph();
+      const auto isHere = [&](const Node* node) { return node->attached() && &node->graph() == graph; };
+      for (const Node* member : region.members) {
+        if (!member->isCall() || !isHere(member))
+          return invalid(quote(member->label()), " is no call of the region's graph");
+        if (!seen.insert(member).second) return invalid(quote(member->label()), " is in two regions");
+      }
+      for (const Value* input : region.inputs) {
+        if (!isHere(input->producer())) return invalid(quote(input->name()), " is no value of the region's graph");
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  void commit(Graph& graph, GraphPlan& plan) {
+    reorder(graph, plan.order);
+    std::sort(plan.regions.begin(), plan.regions.end(),
+              [](const Region* a, const Region* b) { return a->members[0]->order() < b->members[0]->order(); });
+    for (const Region* region : plan.regions) {
+      for (Value* output : region->outputs) {
+        if (request_.types.contains(output)) graph.setType(output, request_.types.at(output));
+      }
+    }
+    // Backwards, so that no region's inputs are replaced before its turn.
+    std::for_each(plan.regions.rbegin(), plan.regions.rend(), [&](Region* region) {
+      if (images_.contains(region)) transposeBorder(*region, images_.at(region), request_.rule);
+    });
+    Operators operators(graph.model());
+    GraphFacts facts(graph, operators);
+    for (const Region* region : plan.regions) calls_[region - request_.regions.data()] = splice(*region, facts);
+  }
+
+  Node* splice(const Region& region, GraphFacts& facts) {
+    Outline outline{region.members, region.inputs, region.outputs, request_.op, {}, request_.rule, region.parameters};
+    for (Value*& input : outline.inputs) {
+      if (heirs_.contains(input)) input = heirs_.at(input);
+    }
+    Splice splice = draftOutline(outline);
+    Node* call = splice.drafts[0];
+    for (Value* result : call->results()) heirs_[region.outputs[result->index()]] = result;
+    GM_CHECK(applySplice(std::move(splice), facts).ok());
+    return call;
+  }
+
+  MergeRequest request_;
+  std::vector<Node*> calls_;
+  std::vector<Graph*> graphs_;
+  absl::flat_hash_map<const Graph*, GraphPlan> plans_;
+  absl::flat_hash_map<const Region*, absl::flat_hash_set<const Value*>> images_;
+  absl::flat_hash_map<const Value*, Value*> heirs_;
+};
+
+}  // namespace
+
+absl::Status checkOperatorName(std::string_view op) {
+  const std::vector<std::string_view> parts = split(op, '.');
+  const bool isWord = printable(op) == op && op.find_first_of(" \",:") == std::string_view::npos;
+  if (isWord && !op.empty() && std::find(parts.begin(), parts.end(), "") == parts.end()) return absl::OkStatus();
+  return invalid(quote(op), " cannot name an operator; use one word, such as Decode or acme.Decode");
+}
+
+absl::StatusOr<std::vector<Node*>> merge(MergeRequest request) {
+  GM_RETURN_IF_ERROR(checkOperatorName(request.op));
+  if (request.regions.empty()) return std::vector<Node*>();
+  Merger merger(std::move(request));
+  GM_RETURN_IF_ERROR(merger.plan());
+  return merger.commit();
+}
+
+absl::StatusOr<std::vector<Node*>> mergeRegions(const std::vector<Region>& regions, std::string_view op,
+                                                Layout layout) {
+  return merge({.regions = regions, .op = op, .rule = "merge", .layout = layout});
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,67 @@
+#include "graphmatch/subgraph/region.h"
+
+#include "base/status.h"
+#include "graphmatch/match/match.h"
+#include "rewrite/outline.h"
+#include "subgraph/border.h"
+#include "subgraph/bounds.h"
+
+namespace graphmatch {
+namespace {
+
+void listValues(std::string& text, std::string_view noun, const std::vector<Value*>& values) {
+  append(text, counted(values.size(), noun), ":\n");
+  for (const Value* value : values) {
+    append(text, "  ", printable(value->name()), ": ", printable(value->type().toString()),
+           isFixed(*value) ? " (constant)\n" : "\n");
+  }
+}
+
+}  // namespace
+
+std::string Region::toString() const {
+  std::string text = cat(counted(members.size(), "member"), ":\n");
+  for (const Node* member : members)
+    append(text, "  ", printable(member->label()), ": ", printable(member->op()), '\n');
+  listValues(text, "input", inputs);
+  listValues(text, "output", outputs);
+  return text;
+}
+
+absl::StatusOr<std::vector<Region>> findRegions(const Model& model, const Bounds& bounds) {
+  if (bounds.starts.empty()) return invalid("a region needs a start");
+  GM_ASSIGN_OR_RETURN(const std::vector<ResolvedBounds> places, resolveBounds(model, bounds));
+  Operators operators(model);
+  std::vector<Region> regions;
+  for (const ResolvedBounds& place : places) {
+    GraphFacts facts(*place.graph, operators);
+    const Dependencies dependencies(*place.graph, facts);
+    GM_ASSIGN_OR_RETURN(Region region, regionWithin(place, dependencies, Dependencies::Tie::Read));
+    regions.push_back(std::move(region));
+  }
+  absorbBookkeeping(regions);
+  for (Region& region : regions) completeBorder(region);
+  return regions;
+}
+
+absl::StatusOr<std::vector<Region>> findPatternRegions(const Model& model, const std::vector<Rule>& patterns) {
+  GM_ASSIGN_OR_RETURN(const MatchResult found, findMatches(model, patterns));
+  std::vector<Region> regions;
+  regions.reserve(found.matches.size());
+  for (const AnchorGraph& match : found.matches) {
+    Region region{match.nodes(), match.inputs(), match.outputs(), literalsAsParameters(match)};
+    // A match lists every result that is used outside, if only by an assertion.
+    std::erase_if(region.outputs, [&](const Value* output) {
+      return output->useCount() > 0 && std::all_of(output->uses().begin(), output->uses().end(), [&](const Use* use) {
+               return isBookkeeping(*use->user()) ||
+                      std::find(region.members.begin(), region.members.end(), use->user()) != region.members.end();
+             });
+    });
+    regions.push_back(std::move(region));
+  }
+  absorbBookkeeping(regions);
+  for (Region& region : regions) completeBorder(region);
+  return regions;
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,92 @@
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "graphmatch/base/bytes.h"
+#include "subgraph/merge.h"
+#include "subgraph/plugin_pattern.h"
+#include "subgraph/plugin_run.h"
+
+namespace graphmatch {
+namespace {
+
+std::string titleOf(const Plugin& plugin) { return cat("plugin ", quote(plugin.opType)); }
+
+absl::Status checkPlugin(const Plugin& plugin) {
+  GM_RETURN_IF_ERROR(checkOperatorName(plugin.opType));
+  const bool byName = plugin.startNodes || plugin.endNodes;
+  const bool byPattern = plugin.patternNodes || plugin.patternEdges;
+  if (byName && byPattern)
+    return invalid("set start_nodes and end_nodes, or pattern_nodes and pattern_edges, but not both");
+  if (byName && (!plugin.startNodes || !plugin.endNodes || plugin.startNodes->empty() || plugin.endNodes->empty()))
+    return invalid("start_nodes and end_nodes go together, and neither may be empty");
+  if (!byPattern) return absl::OkStatus();
+  if (!plugin.patternNodes || !plugin.patternEdges) return invalid("pattern_nodes and pattern_edges go together");
+  return lowerPattern(plugin, [](const std::string& type) { return Plugin::Names{type}; }).status();
+}
+
+/// Higher goes first. The more specific a plugin is, the sooner it gets its nodes.
+auto precedenceOf(const Plugin* plugin) {
+  return std::tuple(plugin->priority, plugin->startNodes.has_value(),
+                    plugin->patternNodes ? plugin->patternNodes->size() : 0);
+}
+
+bool isSharedLibrary(std::string_view content) {
+  return content.starts_with("\177ELF") || content.starts_with("\xCF\xFA\xED\xFE");
+}
+
+/// The library is never closed: its code is behind every plugin that it adds.
+absl::Status runLibrary(const std::filesystem::path& path, PluginRegistry& registry) {
+  // Without a folder in it, dlopen would search the system's libraries for the name.
+  void* library = ::dlopen((std::filesystem::path(".") / path).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (!library) return invalid("cannot load the library: ", printable(::dlerror()));
+  const auto entry =
+      reinterpret_cast<decltype(&graphmatchRegisterPlugins)>(::dlsym(library, "graphmatchRegisterPlugins"));
+  if (!entry) return invalid("the library does not define extern \"C\" graphmatchRegisterPlugins");
+  return catchingPluginErrors([&] {
+    entry(registry);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace
+
+absl::Status PluginRegistry::load(const std::filesystem::path& path) {
+  GM_ASSIGN_OR_RETURN(const Bytes content, Bytes::fromFile(path));
+  if (!isSharedLibrary(content.view())) return addJson(content.view(), path.string());
+  PluginRegistry loaded;
+  GM_RETURN_IF_ERROR(within(printable(path.string()), runLibrary(path, loaded)));
+  return adopt(loaded, path.string());
+}
+
+absl::Status PluginRegistry::adopt(const PluginRegistry& other, std::string_view fileName) {
+  GM_RETURN_IF_ERROR(
+      within(printable(fileName), other.plugins_.empty() ? invalid("it has no plugin") : other.validate()));
+  plugins_.insert(plugins_.end(), other.plugins_.begin(), other.plugins_.end());
+  return absl::OkStatus();
+}
+
+absl::Status PluginRegistry::validate() const {
+  for (const Plugin& plugin : plugins_) GM_RETURN_IF_ERROR(within(titleOf(plugin), checkPlugin(plugin)));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<PluginReport>> PluginRegistry::apply(Model& model, const PluginOptions& options) const {
+  GM_RETURN_IF_ERROR(validate());
+  if (options.batch && *options.batch < 1) return invalid("a batch size is at least 1");
+  std::vector<const Plugin*> order;
+  order.reserve(plugins_.size());
+  for (const Plugin& plugin : plugins_) order.push_back(&plugin);
+  std::stable_sort(order.begin(), order.end(),
+                   [](const Plugin* a, const Plugin* b) { return precedenceOf(a) > precedenceOf(b); });
+  std::vector<PluginReport> reports;
+  for (const Plugin* plugin : order) {
+    absl::StatusOr<PluginReport> report = runPlugin(*plugin, plugins_, model, options);
+    GM_RETURN_IF_ERROR(within(titleOf(*plugin), report.status()));
+    reports.push_back(*std::move(report));
+  }
+  return reports;
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,134 @@
+#include "subgraph/schedule.h"
+
+#include <algorithm>
+#include <queue>
+
+#include "base/status.h"
+#include "subgraph/dependencies.h"
+
+namespace graphmatch {
+namespace {
+
+/// A topological sort of units: a region, or a call that is in none. A unit is numbered by the place of its last call.
+class Scheduler {
+ public:
+  Scheduler(const Graph& graph, const std::vector<Region*>& regions, GraphFacts& facts) : dependencies_(graph, facts) {
+    for (Node* node : graph.nodes()) {
+      unitOf_[node] = calls_.size();
+      calls_.push_back(node);
+    }
+    units_.resize(calls_.size());
+    for (size_t i = 0; i < calls_.size(); ++i) units_[i].members = {&calls_[i], 1};
+    for (const Region* region : regions) {
+      const size_t unit = unitOf_.at(region->members.back());
+      for (const Node* member : region->members) units_[std::exchange(unitOf_.at(member), unit)].members = {};
+      units_[unit].members = region->members;
+    }
+    for (size_t unit = 0; unit < units_.size(); ++unit) {
+      forEachEdgeInto(unit, [&](const Node* from, const Node*) {
+        units_[unitOf_.at(from)].followers.push_back(unit);
+        ++units_[unit].waitingFor;
+      });
+    }
+  }
+
+  absl::StatusOr<std::vector<Node*>> run() {
+    std::priority_queue<size_t, std::vector<size_t>, std::greater<>> ready;
+    for (size_t unit = 0; unit < units_.size(); ++unit) {
+      if (units_[unit].waitingFor == 0) ready.push(unit);
+    }
+    std::vector<Node*> order;
+    while (!ready.empty()) {
+      const Unit& unit = units_[ready.top()];
+      ready.pop();
+      order.insert(order.end(), unit.members.begin(), unit.members.end());
+      for (const size_t follower : unit.followers) {
+        if (--units_[follower].waitingFor == 0) ready.push(follower);
+      }
+    }
+    if (order.size() < calls_.size()) return describe(findCycle());
+    return order;
+  }
+
+ private:
+  struct Unit {
+    std::span<Node* const> members;
+    absl::InlinedVector<size_t, 2> followers;
+    size_t waitingFor = 0;
+  };
+
+  struct Edge {
+    const Node* from;
+    const Node* to;
+  };
+
+  template <typename Visit>
+  void forEachEdgeInto(size_t unit, const Visit& visit) const {
+    for (const Node* member : units_[unit].members) {
+      dependencies_.forEachBefore(*member, Dependencies::Tie::Sequence, [&](const Node* earlier) {
+        if (earlier->isCall() && unitOf_.at(earlier) != unit) visit(earlier, member);
+      });
+    }
+  }
+
+  /// Every unit that still waits does so for another such unit, so walking backwards comes round.
+  std::vector<Edge> findCycle() const {
+    const auto waits = [](const Unit& unit) { return unit.waitingFor > 0; };
+    auto unit = static_cast<size_t>(std::find_if(units_.begin(), units_.end(), waits) - units_.begin());
+    std::vector<Edge> walk;
+    absl::flat_hash_map<size_t, ptrdiff_t> stepOf;
+    while (stepOf.emplace(unit, std::ssize(walk)).second) {
+      Edge& edge = walk.emplace_back();
+      forEachEdgeInto(unit, [&](const Node* from, const Node* to) {
+        if (waits(units_[unitOf_.at(from)])) edge = {from, to};
+      });
+      unit = unitOf_.at(edge.from);
+    }
+    std::vector<Edge> cycle(walk.rbegin(), walk.rend() - stepOf.at(unit));
+    const auto leavesRegion = [&](const Edge& edge) { return units_[unitOf_.at(edge.from)].members.size() > 1; };
+    std::rotate(cycle.begin(), std::find_if(cycle.begin(), cycle.end(), leavesRegion), cycle.end());
+    return cycle;
+  }
+
+  static absl::Status describe(const std::vector<Edge>& cycle) {
+    constexpr size_t kMostShown = 24;
+    std::vector<std::string> path;
+    std::string cause;
+    const Node* last = nullptr;
+    for (const Edge& edge : cycle) {
+      if (edge.from != last) path.push_back(quote(edge.from->label()));
+      path.push_back(quote((last = edge.to)->label()));
+      const auto isRead = [&](const Value* operand) { return operand->producer() == edge.from; };
+      if (!cause.empty() || std::any_of(edge.to->operands().begin(), edge.to->operands().end(), isRead)) continue;
+      cause = cat(", where a write or another side effect keeps ", quote(edge.from->label()), " before ", path.back());
+    }
+    if (path.size() > kMostShown) *path.erase(path.begin() + kMostShown / 2, path.end() - kMostShown / 2) = "...";
+    return invalid("merging would make a cycle: ", join(path, " -> "), cause);
+  }
+
+  Dependencies dependencies_;
+  std::vector<Node*> calls_;
+  std::vector<Unit> units_;
+  absl::flat_hash_map<const Node*, size_t> unitOf_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<Node*>> scheduleAsUnits(const Graph& graph, const std::vector<Region*>& regions,
+                                                   Operators& operators) {
+  GraphFacts facts(graph, operators);
+  return Scheduler(graph, regions, facts).run();
+}
+
+void reorder(Graph& graph, const std::vector<Node*>& order) {
+  Node* place = graph.firstNode();
+  for (Node* node : order) {
+    if (node == place) {
+      place = place->next();
+    } else {
+      graph.move(node, place);
+    }
+  }
+}
+
+}  // namespace graphmatch
