@@ -84,6 +84,13 @@ foreach(source IN LISTS benchmarks)
   add_dependencies(benchmarks ${name})
 endforeach()
 
+# The example plugin finds the library in gm.
+add_library(decode_plugin MODULE ../docs/examples/detector/decode_plugin.cpp)
+graphmatch_configure(decode_plugin)
+target_include_directories(decode_plugin PRIVATE ../include)
+target_link_libraries(decode_plugin PRIVATE gm absl::status absl::statusor)
+set_target_properties(decode_plugin PROPERTIES PREFIX "")
+
 # Without libFuzzer a fuzzer gets a main that takes the same inputs once. Either way it replays what it once found.
 add_library(fuzz_replay OBJECT fuzz/replay.cpp)
 graphmatch_configure(fuzz_replay)
