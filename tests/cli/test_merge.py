@@ -55,7 +55,7 @@ class MergeTest(GmTest):
         self.write("pair.txt", b"graph(%x):\n    return (Relu(Conv(%x)))\n")
         self.assertEqual(self.merged(*HEAD, "--op", "Decode").count("= graphmatch.Decode("), 1)
         self.assertEqual(self.merged("--module", "head?p?", "--op", "acme.Level").count("= acme."), 2)
-        self.assertEqual(self.merged("--pattern", "pair.txt").count(".pair(%"), 3)
+        self.assertEqual(self.merged("--pattern", "pair.txt").count("conv_strides="), 3)
         self.assertEqual(self.merged("--plugin", "conv_relu.json").count(".ConvRelu("), 3)
 
     def test_a_json_plugin_adapts_its_params(self):

@@ -75,6 +75,15 @@ class Block(nn.Module):
         return self.relu(y)
 
 
+class TwoBlocks(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.front, self.back = Block(), Block()
+
+    def forward(self, x):
+        return self.back(self.front(x))
+
+
 class Decoder(nn.Module):
     """Writes through views, casts, and keeps a number of rows that depends on the data."""
 
@@ -91,8 +100,8 @@ class Heads(nn.Module):
         self.first, self.second = nn.Linear(4, 6), nn.Linear(6, 2)
 
     def forward(self, x):
-        y = self.first(x).reshape(x.shape[0] * x.shape[1], 6)
-        return self.second(y.tanh()).reshape(x.shape[0], x.shape[1], 2) + torch.arange(2)
+        y = self.first(x).sin().reshape(x.shape[0] * x.shape[1], 6)
+        return self.second(y.tanh().cos()).reshape(x.shape[0], x.shape[1], 2) + torch.arange(2)
 
 
 class Choice(nn.Module):
@@ -141,16 +150,16 @@ class PyTorchTest(unittest.TestCase):
             self.assertEqual(self.targets(program).count("aten.permute.default"), 4 if layout == "nhwc" else 0)
 
     def test_each_call_of_a_module_merges_and_merges_again(self):
-        module, x = nn.Sequential(Block(), Block()), torch.randn(2, 3, 4, 4)
+        module, x = TwoBlocks(), torch.randn(2, 3, 4, 4)
         source = self.export(module, x)
         self.assert_merged(gm("merge", source, "--module", "Block", "--op", "block"), 2, module, x)
         self.assert_merged(gm("merge", source, "--module", "Block", "--op", "block", "--layout", "nhwc"), 2, module, x)
         self.assert_merged(once := gm("merge", source, "--module", "*.relu", "--op", "act"), 4, module, x)
-        self.assert_merged(gm("merge", once, "--module", "1", "--op", "block"), 3, module, x)
+        self.assert_merged(gm("merge", once, "--module", "back", "--op", "block"), 3, module, x)
 
     def test_rewrite_merges_a_bare_pattern(self):
         module, x = Heads(), torch.randn(2, 3, 4)
-        pattern = written("graph(%x):\n    return (aten.linear(aten.tanh(%x)))\n", ".txt")
+        pattern = written("graph(%x):\n    return (aten.cos(aten.tanh(%x)))\n", ".txt")
         source = self.export(module, x)
         self.assert_merged(gm("rewrite", source, "--pattern", pattern, "--op", "tail"), 1, module, x)
         self.assert_merged(gm("merge", source, "--pattern", pattern, "--op", "tail"), 1, module, x)
@@ -174,22 +183,20 @@ class PyTorchTest(unittest.TestCase):
         self.assertEqual(str(program).count("graphmatch.wave"), 2)
 
     def test_two_halves_make_the_whole_and_share_no_weight(self):
-        module, x = nn.Sequential(Block(), Block()), torch.randn(2, 3, 4, 4)
+        module, x = TwoBlocks(), torch.randn(2, 3, 4, 4)
         source = self.export(module, x)
         relus, convolutions = self.names(source, "relu"), self.names(source, "conv")
         front = self.load(gm("extract", source, "--end", relus[1]))
         back = self.load(gm("extract", source, "--start", convolutions[1], "--end", relus[3]))
         torch.testing.assert_close(back.module()(front.module()(x)), module(x))
-        self.assertEqual([{key[0] for key in half.state_dict} for half in (front, back)], [{"0"}, {"1"}])
+        self.assertEqual(
+            [{key.split(".")[0] for key in half.state_dict} for half in (front, back)], [{"front"}, {"back"}]
+        )
 
     def test_dynamic_sizes_survive(self):
         module, x, other = Heads(), torch.randn(2, 3, 4), torch.randn(5, 7, 4)
         source = self.export(module, x, dynamic_shapes=({0: torch.export.Dim("n"), 1: torch.export.Dim("m")},))
-        start, end = (
-            self.names(source, "aten.reshape")[:1] or self.names(source, "aten.view")[:1],
-            self.names(source, "aten.add"),
-        )
-        bounds = ["--start", start[0], "--end", end[0]]
+        bounds = ["--start", "sin", "--end", self.names(source, "aten.add.")[-1]]
         self.assert_merged(gm("merge", source, *bounds, "--op", "tail"), 1, module, other)
         torch.testing.assert_close(
             self.load(gm("extract", source, *bounds)).module()(module.first(other)), module(other)
