@@ -13,7 +13,7 @@ constexpr std::string_view kDropouts =
     "dropout dropout_ feature_dropout feature_dropout_ alpha_dropout alpha_dropout_ feature_alpha_dropout "
     "feature_alpha_dropout_";
 constexpr std::string_view kUnmarkedAliases =
-    "type_as einsum _unsafe_view unsafe_split unsafe_split_with_sizes unsafe_chunk atleast_1d atleast_2d atleast_3d "
+    "einsum _unsafe_view unsafe_split unsafe_split_with_sizes unsafe_chunk atleast_1d atleast_2d atleast_3d "
     "broadcast_tensors meshgrid cartesian_prod sum_to_size to_dense conj_physical dequantize lift data set_ set_data";
 constexpr std::string_view kStatisticsWriters =
     "batch_norm native_batch_norm instance_norm cudnn_batch_norm miopen_batch_norm _batch_norm_impl_index "
@@ -47,8 +47,6 @@ bool returnsNothing(const Node& node) {
                      [](const Value* result) { return result->type().kind == Type::Kind::None; });
 }
 
-bool isOff(const Term* flag) { return flag && !flag->asValue() && flag->asFloat() == 0; }
-
 bool changesDtype(const Node& node) {
   if (node.operands().empty() || node.results().size() != 1) return false;
   const DType from = node.operands()[0]->type().dtype;
@@ -64,7 +62,7 @@ Effects Operators::effectsOf(const Node& node) {
   Effects effects = node.hasSubgraphs() ? nestedEffects(node)
                     : signature         ? declaredEffects(node, *signature)
                                         : assumedEffects(node);
-  if (dialect() == Dialect::Aten && signature) addHiddenEffects(node, effects);
+  if (dialect() == Dialect::Aten && signature) addHiddenEffects(node, *signature, effects);
   if (dialect() == Dialect::Onnx && node.op() == "Dropout") {
     const Term* training = argumentOf(node, "training_mode");
     effects.random = training && !training->isNone();
@@ -93,30 +91,43 @@ Effects Operators::declaredEffects(const Node& node, const Signature& signature)
   return effects;
 }
 
-void Operators::addHiddenEffects(const Node& node, Effects& effects) {
-  const std::string_view base = entryOf(node.opId()).base;
+void Operators::noteQuirks(Entry& entry) {
+  if (isAmong(entry.base, kDropouts)) entry.quirk = Quirk::Dropout;
+  if (entry.base == "detach_") entry.quirk = Quirk::DetachInPlace;
+  if (isAmong(entry.base, "to type_as")) entry.quirk = Quirk::Cast;
+  if (isAmong(entry.base, kStatisticsWriters)) entry.quirk = Quirk::Statistics;
+  if (isAmong(entry.base, kUnmarkedAliases)) entry.quirk = Quirk::UnmarkedAlias;
+  if (entry.base.find("scaled_dot_product") != std::string_view::npos) entry.quirk = Quirk::Attention;
+  entry.isSureView = isAmong(entry.base, kSureViews);
+}
+
+void Operators::addHiddenEffects(const Node& node, const Signature& signature, Effects& effects) {
   if (node.operands().empty()) return;
-  if (isAmong(base, kDropouts)) {
-    const bool idle = isOff(argumentOf(node, "train")) || isOff(argumentOf(node, "p"));
-    if (!idle) return;
-    effects.written.clear();
-    effects.aliased.assign(1, node.operands()[0]);
-    effects.surelyAliases = true;
-    effects.random = false;
-  } else if (base == "detach_") {
-    effects.written.clear();
-  } else if (isAmong(base, "to type_as") && changesDtype(node)) {
-    effects.aliased.clear();
-  } else if (isAmong(base, kStatisticsWriters)) {
-    if (isOff(argumentOf(node, "training")) || isOff(argumentOf(node, "use_input_stats"))) return;
-    addTensors(argumentOf(node, "running_mean"), effects.written);
-    addTensors(argumentOf(node, "running_var"), effects.written);
-  } else if (isAmong(base, kUnmarkedAliases) || signatureOf(node)->mayAlias) {
-    addAllTensors(node, effects.aliased);
-  } else if (base.find("scaled_dot_product") != std::string_view::npos) {
-    effects.random = !isOff(argumentOf(node, "dropout_p"));
+  const Entry& entry = entryOf(node.opId());
+  const auto isOff = [&](std::string_view name) {
+    const Term* flag = argumentOf(node, name);
+    return flag && !flag->asValue() && flag->asFloat() == 0;
+  };
+  switch (entry.quirk == Quirk::None && signature.mayAlias ? Quirk::UnmarkedAlias : entry.quirk) {
+    case Quirk::None: break;
+    case Quirk::Dropout:
+      if (!isOff("train") && !isOff("p")) break;
+      effects.written.clear();
+      effects.aliased.assign(1, node.operands()[0]);
+      effects.surelyAliases = true;
+      effects.random = false;
+      break;
+    case Quirk::DetachInPlace: effects.written.clear(); break;
+    case Quirk::Cast: effects.aliased.assign(changesDtype(node) ? 0 : 1, node.operands()[0]); break;
+    case Quirk::Statistics:
+      if (isOff("training") || isOff("use_input_stats")) break;
+      addTensors(argumentOf(node, "running_mean"), effects.written);
+      addTensors(argumentOf(node, "running_var"), effects.written);
+      break;
+    case Quirk::UnmarkedAlias: addAllTensors(node, effects.aliased); break;
+    case Quirk::Attention: effects.random = !isOff("dropout_p"); break;
   }
-  if (isAmong(base, kSureViews) && effects.aliased.size() == 1) effects.surelyAliases = true;
+  if (entry.isSureView && effects.aliased.size() == 1) effects.surelyAliases = true;
 }
 
 Operators::NestedEffects Operators::analyseNested(const Node& node) {

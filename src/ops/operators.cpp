@@ -79,6 +79,7 @@ const Operators::Entry& Operators::entryOf(uint32_t opId) {
   if (entries_[opId]) return *entries_[opId];
   const std::string_view op = model_.opName(opId);
   Entry& entry = entries_[opId].emplace(Entry{.base = atenBaseName(op)});
+  noteQuirks(entry);
   for (const Signature* signature : declared_) {
     const bool same = signature->op == op || (dialect() == Dialect::Aten && cat(signature->op, ".default") == op);
     if (same) entry.overloads = {signature};

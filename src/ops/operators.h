@@ -57,9 +57,14 @@ class Operators {
   std::optional<std::pair<size_t, size_t>> commutingPair(const Node& node);
 
  private:
+  /// What PyTorch's schema of an operator does not say.
+  enum class Quirk : uint8_t { None, Dropout, DetachInPlace, Cast, Statistics, UnmarkedAlias, Attention };
+
   struct Entry {
     std::vector<const Signature*> overloads;  // Several only if the node names none.
     std::string_view base;
+    Quirk quirk = Quirk::None;
+    bool isSureView = false;
   };
 
   /// What the nested graphs of a node do. Operands go by position, since a rewrite may change which values they are.
@@ -72,9 +77,10 @@ class Operators {
   };
 
   const Entry& entryOf(uint32_t opId);
+  static void noteQuirks(Entry& entry);
   NestedEffects analyseNested(const Node& node);
   Effects declaredEffects(const Node& node, const Signature& signature);
-  void addHiddenEffects(const Node& node, Effects& effects);
+  void addHiddenEffects(const Node& node, const Signature& signature, Effects& effects);
   Effects nestedEffects(const Node& node);
   Effects assumedEffects(const Node& node) const;
 

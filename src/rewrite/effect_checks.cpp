@@ -186,10 +186,10 @@ class EffectChecker {
                           trace(plan_.olds[other], true).root != before.root;
       if (joined && facts_.reachesOutput(plan_.olds[other])) return sharing(plan_.olds[other]);
     }
-    // The owner of a nested graph may write through its result.
-    if (plan_.matched[0]->graph().owner() && !before.fresh && before.root != after.root &&
-        facts_.reachesInput(before.root)) {
-      return invalid("an output of the nested graph would no longer share storage with ", quote(before.root->name()));
+    // The owner of a nested graph may write through any of its operands and results.
+    if (plan_.matched[0]->graph().owner() && !isSoleFresh(plan_.olds, index)) {
+      return invalid("it would change whether an output of the nested graph shares storage with ",
+                     quote(before.root->name()));
     }
     return absl::OkStatus();
   }

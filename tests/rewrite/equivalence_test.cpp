@@ -120,22 +120,34 @@ rule merge_siblings
 graph(%x, %y): return (AnyType(%x), AnyType(%x, %y))
 )";
 
-std::string randomProgram(Dice& dice) {
+std::string randomCall(Dice& dice, size_t values) {
   static const std::vector<std::string_view> kUnary =
       split("neg neg neg_ relu relu_ t t alias clone contiguous rand_like", ' ');
   static const std::vector<std::string_view> kBinary = split("add add add_ mul mul_ sub sub_ copy_", ' ');
-  std::string text = "graph(%0, %1):\n";
+  const bool unary = dice.oneIn(2);
+  const std::string_view op = dice.pick(unary ? kUnary : kBinary);
+  const std::string text = cat("aten.", op, unary || op == "copy_" ? ".default(%" : ".Tensor(%", dice.recent(values));
+  return cat(text, unary ? "" : cat(", %", dice.recent(values)), ')');
+}
+
+/// Inputs, statements and outputs, and then the nested graphs that a main graph calls.
+std::string randomGraph(Dice& dice, size_t outputs, bool isMain) {
+  std::string text = "(%0, %1):\n";
+  std::string nested;
   size_t count = 2;
-  const auto operand = [&] { return cat('%', dice.recent(count)); };
-  for (const size_t size = 5 + dice.below(10); count < size; ++count) {
-    const bool unary = dice.oneIn(2);
-    const std::string_view op = dice.pick(unary ? kUnary : kBinary);
-    append(text, '%', count, " = aten.", op, unary || op == "copy_" ? ".default(" : ".Tensor(", operand());
-    append(text, unary ? "" : cat(", ", operand()), ")\n");
+  for (const size_t size = isMain ? 5 + dice.below(10) : 3 + dice.below(4); count < size; ++count) {
+    if (!isMain || !dice.oneIn(12)) {
+      append(text, '%', count, " = ", randomCall(dice, count), '\n');
+      continue;
+    }
+    append(text, '%', count, ", %", count + 1, " = higher_order.wrap_with_set_grad_enabled(false, @g", count);
+    append(text, ", %", dice.recent(count));
+    append(text, ", %", dice.recent(count), ")\n");
+    append(nested, "subgraph g", count++, randomGraph(dice, 2, false));
   }
   append(text, "return (%", count - 1);
-  for (size_t more = dice.below(4); more > 0; --more) append(text, ", %", dice.below(count));
-  return text + ")\n";
+  while (--outputs > 0) append(text, ", %", dice.below(count));
+  return cat(text, ")\n", nested);
 }
 
 auto resultsOf(const Graph& graph) { return std::pair(Interpreter(false).run(graph), Interpreter(true).run(graph)); }
@@ -145,20 +157,17 @@ TEST(Rewriting, KeepsTheResultsOfRandomPrograms) {
   std::map<std::string, size_t> applied;
   for (uint32_t seed = 0; seed < seedCount(10000); ++seed) {
     Dice dice(seed);
-    const std::string program = randomProgram(dice);
+    const std::string program = "dialect aten\ngraph" + randomGraph(dice, 1 + dice.below(4), true);
     std::vector<Rule> rules;
     for (size_t count = 1 + dice.below(5); count > 0; --count) rules.push_back(dice.pick(all));
     const std::unique_ptr<Model> model = modelOf(program);
     const auto expected = resultsOf(model->graph());
 
-    std::string before = program;
     RewriteOptions options{.maxRounds = 3, .explain = seed % 8 == 0};
     options.onRewrite = [&](auto /*removed*/, auto /*added*/) {
       if (HasFailure()) return;
       ASSERT_OK(model->verify());
-      const std::string after = toText(model->graph());
-      ASSERT_TRUE(resultsOf(model->graph()) == expected) << before << after;
-      before = after;
+      ASSERT_TRUE(resultsOf(model->graph()) == expected) << program << toText(model->graph());
     };
     const absl::StatusOr<RewriteReport> report = applyRules(*model, rules, options);
     ASSERT_FALSE(HasFailure()) << "seed " << seed << ": " << join(rules, " ", std::mem_fn(&Rule::name));

@@ -65,7 +65,7 @@ class Interpreter {
   }
 
   std::vector<Matrix> apply(const Node& node, const std::vector<Matrix>& operands) {
-    if (node.body()) return call(*node.body(), operands);
+    if (node.hasSubgraphs()) return call(*node.subgraphs()[0], operands);
     const Matrix& self = operands.front();
     const auto pointwise = [&](std::string_view name) { return combine(name, self.read(), operands.back().read()); };
     if (node.op() == "acme.add_relu.default") return {fresh(combine("relu", pointwise("add"), {}))};
