@@ -202,6 +202,13 @@ class EffectChecker {
 
 }  // namespace
 
-absl::Status checkEffects(const Plan& plan, GraphFacts& facts) { return EffectChecker(plan, facts).check(); }
+absl::Status checkEffects(const Plan& plan, GraphFacts& facts) {
+  // Outlining an unbroken run of nodes moves nothing past anything.
+  const auto isGap = [](const Node* a, const Node* b) { return a->next() != b; };
+  if (plan.isOutline && plan.removed == plan.matched &&
+      std::adjacent_find(plan.matched.begin(), plan.matched.end(), isGap) == plan.matched.end())
+    return absl::OkStatus();
+  return EffectChecker(plan, facts).check();
+}
 
 }  // namespace graphmatch

@@ -25,7 +25,7 @@ std::optional<size_t> rankOfBlob(const Value* blob) {
     const auto readsImage = [&](const Use* use) { return use->index() == 0 && isImageLayer(use->user()); };
     if (isImageLayer(layer) || std::any_of(blob->uses().begin(), blob->uses().end(), readsImage)) return 4;
     const bool keepsRank =
-        isAmong(layer->op(), "ReLU ReLU6 PReLU Sigmoid Tanh Clip BatchNormCxx Concat SplitV Softmax");
+        isAmong(layer->op(), "ReLU ReLU6 PReLU Sigmoid Tanh Clip Add Sub Mul BatchNormCxx Concat SplitV Softmax");
     if (!keepsRank || layer->operands().empty()) return std::nullopt;
   }
   return blob->type().shape->size();
@@ -73,19 +73,18 @@ Value* transpose(Value* value, const Permutation& axes, std::string_view name, c
 
 }  // namespace
 
-absl::StatusOr<absl::flat_hash_set<const Value*>> findImages(const Region& region, const ResultTypes& types) {
+absl::StatusOr<absl::flat_hash_set<const Value*>> findImages(const Region& region, const ResultTypes& types,
+                                                             GraphFacts& facts) {
   absl::flat_hash_set<const Value*> images;
   for (const std::vector<Value*>* values : {&region.inputs, &region.outputs}) {
     for (const Value* value : *values) {
       if (isFixed(*value)) continue;
       const std::optional<size_t> rank = rankOf(*value, types.contains(value) ? types.at(value) : value->type());
       if (!rank) return invalid("cannot convert to NHWC: the rank of ", quote(value->name()), " is unknown");
+      if (facts.isReshaped(value))
+        return invalid("cannot convert to NHWC: the shape of ", quote(value->name()), " changes in place");
       if (*rank == 4) images.insert(value);
     }
-  }
-  for (const Node* member : region.members) {
-    if (!isAmong(atenBaseName(member->op()), "transpose_ squeeze_ unsqueeze_ as_strided_ resize_ set_")) continue;
-    return invalid("cannot convert to NHWC: ", quote(member->label()), " changes a tensor's shape in place");
   }
   return images;
 }

@@ -4,12 +4,14 @@
 
 #include <absl/status/statusor.h>
 
+#include "ops/graph_facts.h"
 #include "subgraph/merge.h"
 
 namespace graphmatch {
 
-/// The activations on the border of `region` that have four axes. Fails if a rank is unknown.
-absl::StatusOr<absl::flat_hash_set<const Value*>> findImages(const Region& region, const ResultTypes& types);
+/// The activations on the border of `region` that have four axes. Fails if a rank is unknown, or may change.
+absl::StatusOr<absl::flat_hash_set<const Value*>> findImages(const Region& region, const ResultTypes& types,
+                                                             GraphFacts& facts);
 
 /// Puts a transpose to channels last and its inverse on each of `images`, and moves the border between the two. The
 /// members must be one run of their graph, and stay one. The outside readers of an output get a new value.

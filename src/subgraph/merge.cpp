@@ -11,6 +11,12 @@
 namespace graphmatch {
 namespace {
 
+/// A layer's name keys its weights, so an operator that wraps one layer takes it over.
+std::string_view inheritedName(const Region& region) {
+  const Node& first = *region.members[0];
+  return region.members.size() == 1 && first.graph().model().info().dialect == Dialect::Tnn ? first.name() : "";
+}
+
 /// Everything that can fail happens in `plan`. It finds an order in which each region is one run, and a run can always
 /// be spliced.
 class Merger {
@@ -22,8 +28,6 @@ class Merger {
     for (Region& region : request_.regions) {
       completeBorder(region);
       plans_[&region.members[0]->graph()].regions.push_back(&region);
-      if (request_.layout != Layout::Nhwc) continue;
-      GM_ASSIGN_OR_RETURN(images_[&region], findImages(region, request_.types));
     }
     Operators operators(model());
     graphs_ = model().graphs();
@@ -31,7 +35,12 @@ class Merger {
     if (graphs_.size() != plans_.size()) return invalid("a region is in a graph that is not part of the model");
     for (const Graph* graph : graphs_) {
       GraphPlan& plan = plans_.at(graph);
-      GM_ASSIGN_OR_RETURN(plan.order, scheduleAsUnits(*graph, plan.regions, operators));
+      GraphFacts facts(*graph, operators);
+      GM_ASSIGN_OR_RETURN(plan.order, scheduleAsUnits(*graph, plan.regions, facts));
+      if (request_.layout != Layout::Nhwc) continue;
+      for (const Region* region : plan.regions) {
+        GM_ASSIGN_OR_RETURN(images_[region], findImages(*region, request_.types, facts));
+      }
     }
     return absl::OkStatus();
   }
@@ -72,7 +81,9 @@ class Merger {
     reorder(graph, plan.order);
     std::sort(plan.regions.begin(), plan.regions.end(),
               [](const Region* a, const Region* b) { return a->members[0]->order() < b->members[0]->order(); });
+    std::vector<std::string_view> names;
     for (const Region* region : plan.regions) {
+      names.push_back(inheritedName(*region));
       for (Value* output : region->outputs) {
         if (request_.types.contains(output)) graph.setType(output, request_.types.at(output));
       }
@@ -83,11 +94,12 @@ class Merger {
     });
     Operators operators(graph.model());
     GraphFacts facts(graph, operators);
-    for (const Region* region : plan.regions) calls_[region - request_.regions.data()] = splice(*region, facts);
+    for (size_t i = 0; i < names.size(); ++i)
+      calls_[plan.regions[i] - request_.regions.data()] = splice(*plan.regions[i], names[i], facts);
   }
 
-  Node* splice(const Region& region, GraphFacts& facts) {
-    Outline outline{region.members, region.inputs, region.outputs, request_.op, {}, request_.rule, region.parameters};
+  Node* splice(const Region& region, std::string_view name, GraphFacts& facts) {
+    Outline outline{region.members, region.inputs, region.outputs, request_.op, name, request_.rule, region.parameters};
     for (Value*& input : outline.inputs) {
       if (heirs_.contains(input)) input = heirs_.at(input);
     }

@@ -115,8 +115,7 @@ class Scheduler {
 }  // namespace
 
 absl::StatusOr<std::vector<Node*>> scheduleAsUnits(const Graph& graph, const std::vector<Region*>& regions,
-                                                   Operators& operators) {
-  GraphFacts facts(graph, operators);
+                                                   GraphFacts& facts) {
   return Scheduler(graph, regions, facts).run();
 }
 

@@ -5,14 +5,14 @@
 #include <absl/status/statusor.h>
 
 #include "graphmatch/subgraph/region.h"
-#include "ops/operators.h"
+#include "ops/graph_facts.h"
 
 namespace graphmatch {
 
 /// An order of the calls of `graph` that computes the same, and in which each of `regions` is one run. It stays as near
 /// to the present order as it can. If there is none, the error gives the cycle. O(N log N).
 absl::StatusOr<std::vector<Node*>> scheduleAsUnits(const Graph& graph, const std::vector<Region*>& regions,
-                                                   Operators& operators);
+                                                   GraphFacts& facts);
 
 /// Puts the calls of `graph` in that order.
 void reorder(Graph& graph, const std::vector<Node*>& order);

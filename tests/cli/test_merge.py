@@ -56,7 +56,7 @@ class MergeTest(GmTest):
         self.assertEqual(self.merged(*HEAD, "--op", "Decode").count("= graphmatch.Decode("), 1)
         self.assertEqual(self.merged("--module", "head?p?", "--op", "acme.Level").count("= acme."), 2)
         self.assertEqual(self.merged("--pattern", "pair.txt").count("conv_strides="), 3)
-        self.assertEqual(self.merged("--plugin", "conv_relu.json").count(".ConvRelu("), 3)
+        self.assertEqual(self.merged("--plugin", "conv_relu.json").count("by ConvRelu"), 3)
 
     def test_a_json_plugin_adapts_its_params(self):
         self.assertIn("channel_axis=1, batch=1", self.merged("--plugin", "decode.json"))
@@ -108,6 +108,10 @@ class MergeTest(GmTest):
         layers = self.layers("merge", "branches.tnnproto", *words)
         self.assertRegex(layers[0], r"^Permute \S+ 1 1 x x_nhwc 4 0 2 3 1$")
         self.assertRegex(layers[2], r"^Permute \S+ 1 1 a_nhwc a 4 0 3 1 2$")
+
+    def test_a_single_layer_keeps_the_name_that_keys_its_weights(self):
+        layers = self.layers("merge", "branches.tnnproto", "--plugin", self.plugin(op_type="Pool", alias="Pooling"))
+        self.assertEqual(layers[2], "Pool MaxPool0 1 1 z c 0 2 2 2 2 0 0")
 
     def test_a_tnnproto_is_cut(self):
         layers = self.layers("extract", "branches.tnnproto", "--end", "MaxPool0")

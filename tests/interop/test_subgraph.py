@@ -139,10 +139,11 @@ class PyTorchTest(unittest.TestCase):
     def test_three_branches_merge_in_both_modes_and_both_layouts(self):
         module, inputs = Branches(), [torch.randn(1, 2, size, size) for size in (4, 2, 8)]
         source = self.export(module, *inputs)
-        calls = [
-            node for node in self.load(source).graph.nodes if node.op == "call_function" and "getitem" not in node.name
-        ]
+        nodes = [node for node in self.load(source).graph.nodes if node.op == "call_function"]
+        calls = [node for node in nodes if "getitem" not in str(node.target)]
         types, names = [str(node.target) for node in calls[:4]], [node.name for node in calls[:4]]
+        if "with_indices" in types[2]:  # The file names only its results.
+            names[2] = next(iter(calls[2].users)).name
         for plugin, layout in itertools.product(branch_plugins(types, names[:3], names[3]), ("nchw", "nhwc")):
             program = self.assert_merged(
                 gm("merge", source, "--plugin", plugin, "--layout", layout), 1, module, *inputs
@@ -247,6 +248,15 @@ class OnnxRuntimeTest(unittest.TestCase):
                 self.operators(merged), ["Mine"] if layout == "nchw" else ["Transpose"] * 3 + ["Mine", "Transpose"]
             )
             self.assert_same(self.run_model(merged, *inputs), self.run_model(source, *inputs))
+
+    def test_regions_merge_in_and_around_nested_graphs_and_functions(self):
+        merged = source = Path(__file__).resolve().parents[1] / "fixtures/onnx/nested.onnx"
+        for count, (start, end) in enumerate([("next", "next"), ("l", "r"), ("n", "z")], start=2):
+            merged = gm("merge", merged, "--start", start, "--end", end, "--op", f"Part{count}")
+            self.assertEqual(len(onnx.load(merged).functions), count)
+            for flag in (True, False):
+                inputs = self.random(3, 4), np.array(flag), np.array(3)
+                self.assert_same(self.run_model(merged, *inputs), self.run_model(source, *inputs))
 
     def test_the_detector_is_what_its_script_writes(self):
         self.assertEqual(

@@ -123,6 +123,15 @@ TEST(Merge, ChannelsLastPutsTransposesAroundTheOperatorAndTheirInversesInside) {
   EXPECT_EQ(call->result()->type().toString(), "f32[1, 8, 8, 3]");
 }
 
+TEST(Merge, ChannelsLastRefusesAShapeThatChangesInPlace) {
+  const auto model = modelOf(R"(graph(%x: f32[1, 2, 3, 3]):
+    %a: f32[1, 2, 3, 3] = aten.sin.default(%x)
+    %t: f32[1, 2, 3, 3] = aten.transpose_.default(%a, 2, 3)
+    return (%a)
+)");
+  EXPECT_ERROR(mergeRegions(must(findRegions(*model, {{"t"}, {"t"}})), "M", Layout::Nhwc), "'a' changes in place");
+}
+
 TEST(Merge, ChannelsLastNeedsRanks) {
   const auto model = modelOf(kChain);
   EXPECT_ERROR(mergeRegions(must(findRegions(*model, {{"a"}, {"b"}})), "M", Layout::Nhwc),

@@ -63,14 +63,21 @@ class Ancestry {
   }
 
   const Node* claim(const Node& heir) {
-    if (heir.body()) return nullptr;
     const auto namesake = byName_.find(heir.name());
+    if (heir.body())
+      return namesake != byName_.end() && claimIfWrapped(*namesake->second, heir) ? namesake->second : nullptr;
     if (namesake != byName_.end() && claimIfAlike(*namesake->second, heir)) return namesake->second;
     const auto replaced = byOrigin_.find(&heir.origin());
     return replaced == byOrigin_.end() ? nullptr : claimUpstream(*replaced->second, heir);
   }
 
  private:
+  /// A merged operator that is named after a member stands for it, unless it brings weights of its own.
+  bool claimIfWrapped(const Node& erased, const Node& heir) {
+    const auto isWeight = [](const Argument& argument) { return argument.term.asTensor() != nullptr; };
+    return std::none_of(heir.arguments().begin(), heir.arguments().end(), isWeight) && unclaimed_.erase(&erased);
+  }
+
   bool claimIfAlike(const Node& erased, const Node& heir) {
     return erased.op() == heir.op() && erased.operands().size() == heir.operands().size() && unclaimed_.erase(&erased);
   }
