@@ -14,9 +14,6 @@ target_link_libraries(test_support PUBLIC graphmatch::graphmatch GTest::gmock GT
 function(graphmatch_test folder)
   cmake_path(GET folder FILENAME name)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-  if(NOT sources)
-    return()
-  endif()
   add_executable(${name}_test ${sources})
   graphmatch_configure(${name}_test)
   # GoogleTest's headers and macros dominate the compile time: parse them once, and optimise only the library.
