@@ -11,7 +11,7 @@ namespace graphmatch {
 namespace {
 
 constexpr std::string_view kRowMajorResults =
-    "contiguous linear matmul mm bmm addmm baddbmm layer_norm native_layer_norm rms_norm softmax _softmax log_softmax "
+    "contiguous linear matmul mm bmm addmm baddbmm layer_norm native_layer_norm softmax _softmax log_softmax "
     "_log_softmax embedding repeat";
 constexpr std::string_view kStrideDependent =
     "view view_as _unsafe_view view_as_complex as_strided as_strided_ as_strided_scatter sym_stride";
@@ -92,6 +92,9 @@ bool hasUnreliableStrides(const Value* value, Operators& operators) {
   for (int step = 0; step < kLongestViewChain; ++step) {
     const Node& producer = *value->producer();
     if (producer.op().find("scaled_dot_product") != std::string_view::npos) return true;
+    // Some releases and devices keep the layout of its input, and others do not.
+    if (atenBaseName(producer.op()) == "rms_norm" && !producer.operands().empty())
+      return !isRowMajor(producer.operands()[0]->type());
     const Effects effects = operators.effectsOf(producer);
     if (effects.aliased.size() != 1 || makesRowMajor(producer, operators)) return false;
     value = effects.aliased[0];

@@ -21,7 +21,7 @@ bool sameStrides(const Type& a, const Type& b);
 /// The strides that a result of `shape` gets from `node`. Absent means row-major.
 std::optional<Shape> predictStrides(const Node& node, const Shape& shape, Operators& operators);
 
-/// Whether the strides recorded for `value` may not be those of a run: attention's depend on the kernel.
+/// Whether the strides recorded for `value` may not be those of a run: some depend on the kernel.
 bool hasUnreliableStrides(const Value* value, Operators& operators);
 
 /// A node downstream that may fail, or compute something else, if `value` lay differently in memory; or null.

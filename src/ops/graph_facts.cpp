@@ -1,6 +1,7 @@
 #include "ops/graph_facts.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <absl/container/flat_hash_set.h>
 
@@ -208,6 +209,20 @@ const Tensor* GraphFacts::converted(const Node& node) {
 }
 
 const Tensor* GraphFacts::constant(const Value* value) {
+  const Node& node = *value->producer();
+  const bool isRoot = (node.op() == "Sqrt" || atenBaseName(node.op()) == "sqrt") && node.operands().size() == 1;
+  if (!isRoot) return copied(value);
+  const Tensor* source = copied(node.operands()[0]);
+  const DType dtype = value->type().dtype;
+  if (!source || source->elementCount() > kLargestFill || !isFloating(dtype) || isWritten(value)) return nullptr;
+  if (const auto known = fills_.find(&node); known != fills_.end()) return known->second.get();
+  std::vector<double> numbers = source->toDoubles().value_or(std::vector<double>());
+  for (double& number : numbers) number = std::sqrt(number);
+  const absl::StatusOr<Tensor> tensor = Tensor::fromDoubles(dtype, source->dims, numbers);
+  return tensor.ok() ? (fills_[&node] = std::make_unique<Tensor>(*tensor)).get() : nullptr;
+}
+
+const Tensor* GraphFacts::copied(const Value* value) {
   std::vector<const Value*> chain;
   const Tensor* tensor = value->constant();
   for (; !tensor && std::ssize(chain) < kLongestAliasChain && copiesOperand(*value->producer());

@@ -23,7 +23,7 @@ class GraphFacts {
   Operators& operators() const { return operators_; }
 
   /// The content of `value` if it is the same on every run and all through the graph, else null. It sees through
-  /// copies of constants, small fills, and casts of small constants.
+  /// copies of constants, small fills, and casts and square roots of small constants.
   const Tensor* constant(const Value* value);
 
   /// Whether `a` and `b` may share storage.
@@ -86,6 +86,7 @@ class GraphFacts {
   bool othersOnlyReadEarlier(const Value* value, const Node& user);
   const Tensor* filled(const Node& node);
   const Tensor* converted(const Node& node);
+  const Tensor* copied(const Value* value);
 
   enum class State : uint8_t { Pending, NoEffects, Analysed };
 

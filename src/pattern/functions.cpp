@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <absl/strings/ascii.h>
+
 #include "base/status.h"
 #include "ir/spelling.h"
 #include "pattern/evaluator.h"
@@ -154,6 +156,33 @@ Result isTensorFunction(Evaluator& /*evaluator*/, Arguments arguments) {
   return Term::boolean(value ? value->type().isTensor() : arguments[0].asTensor() != nullptr);
 }
 
+Result hasShapeFunction(Evaluator& evaluator, Arguments arguments) {
+  return Term::boolean(shapeOf(evaluator, arguments[0]).ok());
+}
+
+/// An einsum equation without spaces, and with its letters renamed in order of appearance.
+std::string relabelled(std::string_view equation) {
+  std::string letters;
+  std::string result;
+  for (const char c : equation) {
+    const bool isLetter = absl::ascii_isalpha(static_cast<unsigned char>(c));
+    if (isLetter && letters.find(c) == std::string::npos) letters += c;
+    if (c != ' ') result += isLetter ? static_cast<char>('A' + letters.find(c)) : c;
+  }
+  return result;
+}
+
+/// Whether the first equation is one of the others. Without an arrow the letters set the result's order, and matter.
+Result sameEinsumFunction(Evaluator& /*evaluator*/, Arguments arguments) {
+  const auto isText = [](const Term& term) { return term.is(Term::Kind::String); };
+  if (!std::all_of(arguments.begin(), arguments.end(), isText)) return invalid("same_einsum() needs strings");
+  const std::string_view equation = arguments[0].text();
+  return Term::boolean(std::any_of(arguments.begin() + 1, arguments.end(), [&](const Term& other) {
+    const bool hasArrow = equation.find("->") != std::string_view::npos;
+    return hasArrow ? relabelled(equation) == relabelled(other.text()) : equation == other.text();
+  }));
+}
+
 Result usesFunction(Evaluator& /*evaluator*/, Arguments arguments) {
   if (!arguments[0].asValue()) return invalid("uses() needs a value, not ", spell(arguments[0]));
   return Term::integer(static_cast<int64_t>(arguments[0].asValue()->useCount()));
@@ -296,6 +325,8 @@ constexpr BuiltinFunction kFunctions[] = {
     {"is_tensor", 1, 1, isTensorFunction},
     {"absent", 1, 1, [](Evaluator&, Arguments a) -> Result { return Term::boolean(a[0].isNone()); }},
     {"present", 1, 1, [](Evaluator&, Arguments a) -> Result { return Term::boolean(!a[0].isNone()); }},
+    {"has_shape", 1, 1, hasShapeFunction},
+    {"same_einsum", 2, kAnyNumber, sameEinsumFunction},
     {"uses", 1, 1, usesFunction},
     {"results", 1, 1, resultsFunction},
     {"version", 0, 0, versionFunction},

@@ -2,6 +2,7 @@
 
 #include "graphmatch/base/limits.h"
 #include "graphmatch/rewrite/rewrite.h"
+#include "match/operator_table.h"
 #include "match/sweep.h"
 #include "rewrite/inside_out.h"
 #include "rewrite/outline.h"
@@ -56,6 +57,7 @@ class Driver {
     const RuleData* rule;
     MissLog log;
     std::vector<AnchorGraph> initialMatches;
+    bool hadRoot = false;  // Before any rule ran.
     size_t applied = 0;
     size_t refused = 0;
     Matcher::Claimed merged;  // A bare pattern leaves its own operators alone, or a chain would nest ever deeper.
@@ -136,10 +138,22 @@ class Driver {
     return {.taken = true};
   }
 
+  bool hasRoot(const RuleData& rule) const {
+    const Pattern::Sink& sink = rule.pattern.sinks[0];
+    OperatorTable table(rule.pattern, model_);
+    for (const Graph* graph : model_.graphs(false)) {
+      for (const Node* node : graph->nodes()) {
+        if (table.heads(sink, node->opId())) return true;
+      }
+    }
+    return false;
+  }
+
   absl::Status rememberMatches() {
     for (size_t i = 0; i < runs_.size(); ++i) {
       GM_ASSIGN_OR_RETURN(MatchResult found, findMatches(model_, {rules_[i]}));
       runs_[i].initialMatches = std::move(found.matches);
+      runs_[i].hadRoot = appliesTo(*runs_[i].rule, model_) && hasRoot(*runs_[i].rule);
     }
     return absl::OkStatus();
   }
@@ -168,7 +182,7 @@ class Driver {
     const bool othersFit = std::any_of(runs_.begin(), runs_.end(), [&](const RuleRun& other) {
       return &other != &run && appliesTo(*other.rule, model_);
     });
-    if (run.applied == 0 && run.log.empty() && (appliesTo(*run.rule, model_) || !othersFit))
+    if (run.applied == 0 && run.log.empty() && !run.hadRoot && (appliesTo(*run.rule, model_) || !othersFit))
       run.log.add(explainAbsence(*run.rule, model_));
     for (NearMiss& miss : run.log.ranked()) nearMisses.push_back(std::move(miss));
   }

@@ -7,7 +7,13 @@ namespace graphmatch {
 namespace {
 
 /// An existing value can stand in only if it lies in memory as the old one did.
-absl::Status checkForwardedLayout(const Value& old, const Value& replacement, Operators& operators) {
+absl::Status checkForwardedLayout(const Value& old, const Value& replacement, GraphFacts& facts) {
+  const bool moves = old.type().storageOffset != replacement.type().storageOffset;
+  if (const Node* dependent = moves ? findStrideDependent(&old, facts) : nullptr) {
+    return invalid(quote(replacement.name()), " starts elsewhere in its storage than ", quote(old.name()), ", and ",
+                   quote(dependent->label()), " may depend on that");
+  }
+  Operators& operators = facts.operators();
   const bool fixesLayout = isAmong(atenBaseName(old.producer()->op()), "contiguous clone");
   if (sameStrides(old.type(), replacement.type()) && !(fixesLayout && hasUnreliableStrides(&replacement, operators))) {
     return absl::OkStatus();
@@ -55,7 +61,7 @@ absl::Status reconcileTypes(const Plan& plan, GraphFacts& facts) {
                      old.type().toString());
     }
     if (replacement.producer()->attached()) {
-      if (hasStrides) GM_RETURN_IF_ERROR(checkForwardedLayout(old, replacement, facts.operators()));
+      if (hasStrides) GM_RETURN_IF_ERROR(checkForwardedLayout(old, replacement, facts));
     } else if (hasStrides) {
       GM_ASSIGN_OR_RETURN(const Type type, withNewLayout(old, replacement, facts));
       graph.setType(&replacement, type);
