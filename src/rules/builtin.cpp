@@ -20,16 +20,17 @@ struct RuleSet {
 };
 
 constexpr std::array<RuleSet, 11> kRuleSets = {{
-    {{"cleanup", "Removes eval dropout, idle casts and copies, and assertions that the types prove"}, "cleanup"},
+    {{"cleanup", "Removes eval dropout, idle casts and copies, and assertions that the types prove"},
+     "cleanup idle_casts"},
     {{"fold_batch_norm", "Folds batch normalisation into convolutions and linear layers"}, "fold_batch_norm"},
-    {{"rms_norm", "Fuses RMS normalisation"}, "norm_forms rms_norm"},
-    {{"layer_norm", "Fuses layer normalisation"}, "norm_forms layer_norm"},
+    {{"rms_norm", "Fuses RMS normalisation"}, "idle_casts norm_forms rms_norm"},
+    {{"layer_norm", "Fuses layer normalisation"}, "idle_casts norm_forms layer_norm"},
     {{"gelu", "Fuses the erf and tanh forms of GELU"}, "gelu_forms gelu"},
     {{"silu", "Fuses x * sigmoid(x)"}, "silu"},
     {{"hardswish", "Fuses x * relu6(x + 3) / 6"}, "hardswish"},
-    {{"attention", "Fuses scaled dot-product attention"}, "attention"},
+    {{"attention", "Fuses scaled dot-product attention"}, "idle_casts attention"},
     {{"all", "All of the above, in a working order"},
-     "cleanup fold_batch_norm norm_forms layer_norm rms_norm gelu_forms gelu silu hardswish attention"},
+     "cleanup idle_casts fold_batch_norm norm_forms layer_norm rms_norm gelu_forms gelu silu hardswish attention"},
     {{"onnxruntime", "Uses FusedConv, Gelu and FastGelu of ONNX Runtime's com.microsoft domain"},
      "gelu_forms onnxruntime"},
     {{"tnn", "Moves ReLU and ReLU6 into the Convolution before them, in a .tnnproto"}, "tnn"},

@@ -71,6 +71,21 @@ def attend(x, adjust, axis=-1):
     return adjust(x.sin() @ x.cos().transpose(-1, -2)).softmax(axis) @ x
 
 
+def attend_by_einsum(x, first="b h i d, b h j d -> b h i j", second="bnqk,bnkc->bnqc"):
+    return torch.einsum(second, (torch.einsum(first, x.sin(), x.cos()) * 0.5).softmax(-1), x)
+
+
+def attend_by_baddbmm(x, bias, beta):
+    return torch.baddbmm(bias, x.sin(), x.cos().mT, beta=beta, alpha=0.3).softmax(-1).bmm(x)
+
+
+def frozen_norm(layers, x):
+    norm = layers[1]
+    w, b, var, average = (t.reshape(1, -1, 1, 1) for t in (norm.weight, norm.bias, norm.running_var, norm.running_mean))
+    scale = w * (var + 1e-5).rsqrt()
+    return layers[0](x) * scale + (b - average * scale)
+
+
 def write_between(m, x):
     scale = torch.rsqrt(mean(x.pow(2)) + 1e-6)
     x[0].mul_(3)
@@ -103,6 +118,7 @@ RMS_NORM_ATEN = [
     lambda m, x: m.w * (x * torch.rsqrt(mean(x.float().pow(2)) + 1e-6)).to(x.dtype),
     lambda m, x: x * torch.rsqrt(mean(x.float().pow(2)) + 1e-6).to(x.dtype),
     lambda m, x: (rms(x.float()) * (1 + m.w.float())).to(x.dtype),
+    lambda m, x: (m.w * rms(x.float())).to(x.dtype),
 ]
 NOT_RMS_NORM = [
     lambda m, x: x * torch.rsqrt(x.pow(2).mean(1, keepdim=True) + 1e-6),
@@ -133,6 +149,7 @@ GELU = [
     lambda m, x: x * 0.5 * (1.0 + torch.erf(x / math.sqrt(2))),
     lambda m, x: x * (0.5 * (torch.erf(x * 0.70710678) + 1)),
     lambda m, x: (1 + torch.erf(x / 1.41421356)) * x / 2,
+    lambda m, x: x * 0.5 * (1.0 + torch.erf(x / torch.sqrt(torch.tensor(2.0)))),
     lambda m, x: 0.5 * x * (1 + torch.tanh(K * (x + 0.044715 * torch.pow(x, 3.0)))),
     lambda m, x: 0.5 * x * (1 + torch.tanh(x * 0.7978845608 * (1 + 0.044715 * x * x))),
     lambda m, x: x * (0.5 + 0.5 * torch.tanh((0.044715 * x * x * x + x) * K)),
@@ -160,15 +177,23 @@ ATTENTION = [
     lambda m, x: attend(x, lambda s: s / math.sqrt(8) + m.mask),
     lambda m, x: (x @ x.permute(0, 1, 3, 2) + m.mask).softmax(3) @ x,
     lambda m, x: (x @ x.sin()).softmax(-1) @ x,
+    lambda m, x: attend(x, lambda s: s + m.mask + m.mask.t()),
+    lambda m, x: attend(x, lambda s: s + m.mask[:1]),
 ]
 ATTENTION_ATEN = [
     lambda m, x: attend(x, lambda s: (s / 2).masked_fill(m.future, float("-inf"))),
     lambda m, x: attend(x, lambda s: torch.where(~m.future, s, torch.finfo(s.dtype).min)),
-    lambda m, x: attend(x, lambda s: s + m.mask + m.mask.t()),
+    lambda m, x: attend(x, lambda s: (s + m.mask).masked_fill(m.future, float("-inf"))),
+    lambda m, x: attend(x, lambda s: (s * 64).masked_fill(~m.future, -1e9) if s.dtype == torch.float32 else s),
+    lambda m, x: attend(x, lambda s: s * 0.5 / 3),
+    lambda m, x: attend_by_einsum(x),
+    lambda m, x: attend_by_baddbmm(x[0], m.mask, beta=1),
+    lambda m, x: attend_by_baddbmm(x[0], m.mask, beta=0),
+    lambda m, x: (x.float() @ x.float().mT / 4).softmax(-1).to(x.dtype) @ x,
     lambda m, x: attend(x[0], lambda s: s * 0.5 + m.mask),
     lambda m, x: attend(x.transpose(1, 2)[:, :3], lambda s: s).view(-1),
-    lambda m, x: (x @ x[:, :1].transpose(2, 3)).softmax(-1) @ x[:, :1],
-    lambda m, x: F.softmax(x @ x.mT, -1, dtype=torch.float32).to(x.dtype) @ x,
+    lambda m, x: (x.sin() @ x[:, :1].cos().transpose(2, 3)).softmax(-1) @ x[:, :1],
+    lambda m, x: F.softmax(x.sin() @ x.cos().mT, -1, dtype=torch.float32).to(x.dtype) @ x,
 ]
 NOT_ATTENTION = [
     lambda m, x: attend(x, lambda s: s, axis=-2),
@@ -178,6 +203,10 @@ NOT_ATTENTION = [
     lambda m, x: attend(x, lambda s: torch.add(s, m.mask, alpha=2)),
     lambda m, x: attend(x, lambda s: s.masked_fill(m.future, -1.0)),
     lambda m, x: attend(x[:1], lambda s: s + x),
+    lambda m, x: attend_by_einsum(x, first="bhid,bhjd->bhji"),
+    lambda m, x: attend_by_einsum(x, second="bhji,bhjd->bhid"),
+    lambda m, x: attend_by_baddbmm(x[0], m.mask, beta=2),
+    lambda m, x: (x[:1, :, :0] @ x.mT).softmax(-1) @ x,
 ]
 
 
@@ -248,19 +277,27 @@ class RulesTest(unittest.TestCase):
         variants = [{}, {"dynamic": True}, *([{"core": True}] if core else [])]
         for variant in variants:
             with self.subTest(**variant):
-                self.assertEqual(self.through_pt2(Many(fusing), shape, f"cleanup,{rules}", **variant)[op], len(fusing))
-        self.assertEqual(self.through_pt2(Many(fusing, torch.bfloat16), shape, f"cleanup,{rules}")[op], len(fusing))
-        self.assertEqual(self.through_pt2(Many(missing), shape, f"cleanup,{rules}")[op], 0)
+                self.assertEqual(self.through_pt2(Many(fusing), shape, rules, **variant)[op], len(fusing))
+        self.assertEqual(self.through_pt2(Many(fusing, torch.bfloat16), shape, rules)[op], len(fusing))
+        self.assertEqual(self.through_pt2(Many(missing), shape, rules)[op], 0)
 
     def check_onnx(self, rules, op, since, fusing, missing, shape=ROWS):
-        self.assertEqual(self.through_onnx(Many(fusing), shape, f"cleanup,{rules}", since)[op], len(fusing))
-        self.assertEqual(self.through_onnx(Many(fusing), shape, f"cleanup,{rules}", since - 1)[op], 0)
-        self.assertEqual(self.through_onnx(Many(missing), shape, f"cleanup,{rules}", since)[op], 0)
+        self.assertEqual(self.through_onnx(Many(fusing), shape, rules, since)[op], len(fusing))
+        self.assertEqual(self.through_onnx(Many(fusing), shape, rules, since - 1)[op], 0)
+        self.assertEqual(self.through_onnx(Many(missing), shape, rules, since)[op], 0)
 
     def test_rms_norm(self):
         self.check_aten("rms_norm", "rms_norm", RMS_NORM + RMS_NORM_ATEN, [*NOT_RMS_NORM, write_between])
         counts = self.through_pt2(Many(RMS_NORM[-1:], torch.bfloat16), ROWS, "all")
         self.assertEqual(counts["mul"] + counts["to"], 0 if RELEASE >= (2, 6) else 1)
+
+    def test_layouts_that_a_view_needs_stay(self):
+        functions = [
+            lambda m, x: rms(x.contiguous(memory_format=torch.channels_last)).contiguous().view(-1),
+            lambda m, x: rms(x.transpose(1, 2)).contiguous().view(-1),
+            lambda m, x: torch.view_as_complex(x.flatten()[1:9].clone().view(4, 2)).abs(),
+        ]
+        self.assertEqual(self.through_pt2(Many(functions), HEADS, "all")["rms_norm"], 2)
 
     def test_rms_norm_onnx(self):
         self.check_onnx("rms_norm", "RMSNormalization", 23, RMS_NORM, NOT_RMS_NORM)
@@ -279,7 +316,7 @@ class RulesTest(unittest.TestCase):
     def test_gelu_onnx(self):
         self.check_onnx("gelu", "Gelu", 20, GELU, NOT_GELU)
         counts = self.through_onnx(Many(GELU + NOT_GELU), ROWS, "onnxruntime", 16)
-        self.assertEqual((counts["Gelu"], counts["FastGelu"]), (3, 4))
+        self.assertEqual((counts["Gelu"], counts["FastGelu"]), (4, 4))
 
     def test_silu(self):
         self.check_aten("silu", "silu", [*SILU, lambda m, x: x.mul_(x.sigmoid())], NOT_SILU)
@@ -330,6 +367,15 @@ class RulesTest(unittest.TestCase):
             with self.subTest(dtype=dtype, core=core):
                 counts = self.through_pt2(self.normalised_layers(dtype), (3, 256), "fold_batch_norm", core=core)
                 self.assertEqual(sum(count for op, count in counts.items() if "batch_norm" in op), 2)
+
+    def test_fold_spelt_out_layers(self):
+        functions = [
+            lambda m, x: frozen_norm(m.parts["conv"], x),
+            lambda m, x: m.parts["norm"](x[0, 0] @ m.mask),
+        ]
+        model = Many(functions, conv=nn.Sequential(nn.Conv2d(3, 4, 1), nn.BatchNorm2d(4)), norm=nn.BatchNorm1d(8))
+        counts = self.through_pt2(model, HEADS, "fold_batch_norm")
+        self.assertEqual((counts["rsqrt"], counts["batch_norm"]), (0, 0))
 
     def test_fold_batch_norm_onnx(self):
         model = self.normalised_layers()

@@ -29,6 +29,7 @@ TEST(Attention, AFillMustBeLargeEnoughToAbsorbTheScores) {
   const std::string model =
       with(with(maskedAttention(), "%m: f32", "%m: bool"), "aten.add(%s, %m)", "aten.masked_fill(%s, %m, -inf)");
   EXPECT_THAT(after("attention", model), HasSubstr("scaled_dot_product_attention"));
+  EXPECT_THAT(after("attention", with(model, "-inf", "-1e9")), HasSubstr("aten.masked_fill.Scalar(%q"));
   EXPECT_TRUE(leaves("attention", with(model, "-inf", "-10000.0")));
 }
 

@@ -33,5 +33,24 @@ TEST(BuiltinRules, OnnxRuntimeFusesOnlyWhatItsKernelsTake) {
   EXPECT_TRUE(leaves("onnxruntime", with(model, "%x: f32", "%x: f64")));
 }
 
+TEST(BuiltinRules, FastGeluNeedsAnAxis) {
+  const std::string model =
+      program("onnx(16)",
+              "%x: f32[2], const %c: f32[] = [0.044715], const %k: f32[] = [0.7978846], const %one: f32[] = [1], "
+              "const %half: f32[] = [0.5], const %three: f32[] = [3]",
+              "%t = Tanh(Mul(Add(%x, Mul(Pow(%x, %three), %c)), %k));"
+              "%y = Mul(Mul(%x, %half), Add(%t, %one)); return (%y)");
+  EXPECT_EQ(after("onnxruntime", model), "%y = com.microsoft.FastGelu(%x); return (%y)");
+  EXPECT_TRUE(leaves("onnxruntime", with(model, "f32[2]", "f32[]")));
+}
+
+TEST(BuiltinRules, DoesNotMissWhatAnotherRuleTook) {
+  const std::string model =
+      program("onnx(17)", "%x: f32[1, 1, 2], const %w: f32[1, 1, 1] = [2], const %s: f32[1] = [1]",
+              "%y = BatchNormalization(Conv(%x, %w), %s, %s, %s, %s); return (%y)");
+  EXPECT_EQ(after("fold_batch_norm", model).find("BatchNormalization"), std::string::npos);
+  EXPECT_EQ(whyNot("fold_batch_norm", model).find("no node is"), std::string::npos);
+}
+
 }  // namespace
 }  // namespace graphmatch
