@@ -186,6 +186,8 @@ ATTENTION_ATEN = [
     lambda m, x: attend(x, lambda s: (s + m.mask).masked_fill(m.future, float("-inf"))),
     lambda m, x: attend(x, lambda s: (s * 64).masked_fill(~m.future, -1e9) if s.dtype == torch.float32 else s),
     lambda m, x: attend(x, lambda s: s * 0.5 / 3),
+    lambda m, x: attend(x, lambda s: s.masked_fill(m.future.expand_as(s), float("-inf"))),
+    lambda m, x: attend(x, lambda s: s + m.mask.bfloat16()),
     lambda m, x: attend_by_einsum(x),
     lambda m, x: attend_by_baddbmm(x[0], m.mask, beta=1),
     lambda m, x: attend_by_baddbmm(x[0], m.mask, beta=0),
@@ -295,9 +297,13 @@ class RulesTest(unittest.TestCase):
         functions = [
             lambda m, x: rms(x.contiguous(memory_format=torch.channels_last)).contiguous().view(-1),
             lambda m, x: rms(x.transpose(1, 2)).contiguous().view(-1),
-            lambda m, x: torch.view_as_complex(x.flatten()[1:9].clone().view(4, 2)).abs(),
         ]
         self.assertEqual(self.through_pt2(Many(functions), HEADS, "all")["rms_norm"], 2)
+
+    @unittest.skipIf(RELEASE < (2, 9), "every storage offset is recorded as 0")
+    def test_a_clone_that_aligns_a_slice_stays(self):
+        functions = [lambda m, x: torch.view_as_complex(x.flatten()[1:9].clone().view(4, 2)).abs()]
+        self.assertEqual(self.through_pt2(Many(functions), ROWS, "cleanup")["clone"], 1)
 
     def test_rms_norm_onnx(self):
         self.check_onnx("rms_norm", "RMSNormalization", 23, RMS_NORM, NOT_RMS_NORM)
@@ -333,6 +339,14 @@ class RulesTest(unittest.TestCase):
     def test_attention(self):
         fusing = ATTENTION + ATTENTION_ATEN
         self.check_aten("attention", "scaled_dot_product_attention", fusing, NOT_ATTENTION, HEADS, core=False)
+
+    def test_attention_with_a_mask_of_one_column(self):
+        functions = [
+            lambda m, x: attend(x, lambda s: s + m.mask[:, :1]),
+            lambda m, x: attend(x, lambda s: s.masked_fill(m.future[:, 4:5], -1e30)),
+        ]
+        counts = self.through_pt2(Many(functions), HEADS, "attention")
+        self.assertEqual(counts["scaled_dot_product_attention"], 2 if RELEASE >= (2, 5) else 0)
 
     def test_attention_onnx(self):
         self.check_onnx("attention", "Attention", 23, ATTENTION, NOT_ATTENTION[:3], HEADS)
