@@ -113,6 +113,11 @@ class MergeTest(GmTest):
         layers = self.layers("merge", "branches.tnnproto", "--plugin", self.plugin(op_type="Pool", alias="Pooling"))
         self.assertEqual(layers[2], "Pool MaxPool0 1 1 z c 0 2 2 2 2 0 0")
 
+    def test_a_layer_that_is_named_like_its_group_is_in_it(self):
+        self.write("block.tnnproto", BRANCHES.replace(b"Conv0", b"mix_conv").replace(b"Concat0", b"mix"))
+        layers = self.layers("merge", "block.tnnproto", "--module", "mix", "--op", "Mine")
+        self.assertEqual(layers[2:], ["Mine Mine 3 1 x b c cat", "ReLU relu 1 1 cat out"])
+
     def test_a_tnnproto_is_cut(self):
         layers = self.layers("extract", "branches.tnnproto", "--end", "MaxPool0")
         self.assertEqual(layers, ["Pooling MaxPool0 1 1 z c 0 2 2 2 2 0 0"])

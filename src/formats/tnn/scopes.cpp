@@ -29,11 +29,16 @@ std::vector<const Scope*> scopesFromNames(Model& model, std::span<const std::str
     for (const std::string_view prefix : prefixesOf(name)) ++members[prefix];
     if (members.size() > kMostPrefixes) return std::vector<const Scope*>(names.size());
   }
+  for (const std::string_view name : names) {
+    if (const auto group = members.find(name); group != members.end()) ++group->second;
+  }
   std::vector<const Scope*> scopes;
   scopes.reserve(names.size());
   for (const std::string_view name : names) {
     const Scope* scope = nullptr;
-    for (const std::string_view prefix : prefixesOf(name)) {
+    std::vector<std::string_view> prefixes = prefixesOf(name);
+    if (members.contains(name)) prefixes.push_back(name);
+    for (const std::string_view prefix : prefixes) {
       const size_t count = members[prefix];
       if (count > 1 && count < names.size()) scope = model.intern(Scope{.parent = scope, .path = prefix});
     }
