@@ -78,6 +78,19 @@ bool isUsedOutside(const Value& value, const NodeSet& members) {
                      [&](const Use* use) { return !members.contains(use->user()); });
 }
 
+std::vector<const Use*> outsideUses(const Region& region) {
+  NodeSet inside = findServants({region});
+  inside.insert(region.members.begin(), region.members.end());
+  std::vector<const Use*> uses;
+  for (const Node* member : region.members) {
+    for (const Value* result : member->results()) {
+      std::copy_if(result->uses().begin(), result->uses().end(), std::back_inserter(uses),
+                   [&](const Use* use) { return !inside.contains(use->user()); });
+    }
+  }
+  return uses;
+}
+
 void completeBorder(Region& region) {
   if (!std::is_sorted(region.members.begin(), region.members.end(), precedes))
     std::sort(region.members.begin(), region.members.end(), precedes);

@@ -16,6 +16,9 @@ bool isUsedOutside(const Value& value, const NodeSet& members);
 /// Whether `value` is a weight or a constant, as opposed to an activation.
 inline bool isFixed(const Value& value) { return value.isWeight() || value.constant(); }
 
+/// The uses of the members' results by the rest of the graph, other than by the region's own bookkeeping.
+std::vector<const Use*> outsideUses(const Region& region);
+
 /// Sorts the members. Drops repeated and inner values from the inputs and outputs, and appends the missing ones.
 void completeBorder(Region& region);
 

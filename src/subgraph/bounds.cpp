@@ -98,11 +98,15 @@ absl::Status checkPaths(const ResolvedBounds& bounds, const NodeSet& onPath, con
 }
 
 void addBorderOf(const ResolvedBounds& bounds, const NodeSet& onPath, const NodeSet& members, Region& region) {
+  const auto isByMember = [&](const Use* use) { return members.contains(use->user()); };
   for (const Bound& start : bounds.starts) {
     for (const Hit& hit : start.hits) {
       if (!onPath.contains(hit.node)) continue;
-      const std::span<Value* const> read = hit.node->isCall() ? hit.node->operands() : hit.node->results();
-      region.inputs.insert(region.inputs.end(), read.begin(), read.end());
+      if (hit.node->isCall()) {
+        region.inputs.insert(region.inputs.end(), hit.node->operands().begin(), hit.node->operands().end());
+      } else if (std::any_of(hit.value->uses().begin(), hit.value->uses().end(), isByMember)) {
+        region.inputs.push_back(hit.value);
+      }
     }
   }
   for (const Bound& end : bounds.ends) {

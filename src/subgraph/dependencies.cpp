@@ -68,11 +68,12 @@ NodeSet Dependencies::descendants(NodeSet seeds, Tie loosest) const {
   return seeds;
 }
 
+bool isNumber(const Value* value) {
+  const Type::Kind kind = value->type().kind;
+  return kind == Type::Kind::Int || kind == Type::Kind::Float || kind == Type::Kind::Bool;
+}
+
 bool isBookkeeping(const Node& node) {
-  const auto isNumber = [](const Value* result) {
-    const Type::Kind kind = result->type().kind;
-    return kind == Type::Kind::Int || kind == Type::Kind::Float || kind == Type::Kind::Bool;
-  };
   if (node.graph().model().info().dialect != Dialect::Aten || node.hasSubgraphs()) return false;
   const bool isPyTorchs = node.op().starts_with("aten.") || node.op().starts_with("_operator.") ||
                           node.op().starts_with("torch.") || node.op().starts_with("math.");

@@ -50,6 +50,9 @@ class Dependencies {
   absl::flat_hash_map<const Node*, std::vector<Edge>> hidden_;
 };
 
+/// Whether `value` is an int, a float or a bool, as opposed to a tensor.
+bool isNumber(const Value* value);
+
 /// Whether `node` is an ATen call that only asserts something, or only computes numbers such as sizes.
 bool isBookkeeping(const Node& node);
 

@@ -12,6 +12,16 @@ namespace {
 using Tie = Dependencies::Tie;
 using ValueSet = absl::flat_hash_set<const Value*>;
 
+/// PyTorch takes a bool in a program's signature for a constant, and then fails to load the program.
+bool canBeInSignature(const Value& value) {
+  return value.type().kind != Type::Kind::Bool || value.role() != Role::Result ||
+         value.producer()->graph().model().info().format != Format::Pt2;
+}
+
+bool updatesWeight(const Argument& output) {
+  return output.name.starts_with("buffer_mutation:") || output.name.starts_with("parameter_mutation:");
+}
+
 /// Decides what stays of the main graph, and only then cuts.
 class Extractor {
  public:
@@ -34,7 +44,9 @@ class Extractor {
     GM_RETURN_IF_ERROR(checkWrites());
     deriveSizes();
     keepAssertions();
-    return checkInputs();
+    GM_RETURN_IF_ERROR(checkInterface());
+    if (!bounds.starts.empty()) addSideOutputs();
+    return absl::OkStatus();
   }
 
   Region commit() {
@@ -179,12 +191,11 @@ class Extractor {
 
   /// Spares the caller the sizes that the tensors tell, and arithmetic on sizes.
   void deriveSizes() {
-    const auto isInt = [](const Value* value) { return value->type().kind == Type::Kind::Int; };
-    const auto isSize = [&](const Value* value) { return isInt(value) && value->role() == Role::Result; };
+    const auto isComputed = [](const Value* value) { return isNumber(value) && value->role() == Role::Result; };
     std::vector<Value*> numbers;
-    std::copy_if(region_.inputs.begin(), region_.inputs.end(), std::back_inserter(numbers), isSize);
+    std::copy_if(region_.inputs.begin(), region_.inputs.end(), std::back_inserter(numbers), isComputed);
     ValueSet seen(region_.inputs.begin(), region_.inputs.end());
-    std::erase_if(region_.inputs, isSize);
+    std::erase_if(region_.inputs, isComputed);
     ViewMap<Size> axes;
     for (size_t input = 0; input < region_.inputs.size(); ++input) {
       const std::optional<Shape>& shape = region_.inputs[input]->type().shape;
@@ -195,10 +206,11 @@ class Extractor {
     for (size_t i = 0; i < numbers.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
       Value* number = numbers[i];
       const Node& producer = *number->producer();
-      if (const auto axis = axes.find(number->type().scalar.expression()); axis != axes.end() && isSize(number)) {
+      const bool mayBeSize = isComputed(number) && number->type().kind == Type::Kind::Int;
+      if (const auto axis = axes.find(number->type().scalar.expression()); axis != axes.end() && mayBeSize) {
         sizes_.push_back({number, axis->second.input, axis->second.axis});
       } else if (isBookkeeping(producer) &&
-                 std::all_of(producer.operands().begin(), producer.operands().end(), isInt)) {
+                 std::all_of(producer.operands().begin(), producer.operands().end(), isNumber)) {
         kept_.insert(&producer);
         std::copy_if(producer.operands().begin(), producer.operands().end(), std::back_inserter(numbers),
                      [&](const Value* operand) { return !isKept(operand) && seen.insert(operand).second; });
@@ -223,7 +235,7 @@ class Extractor {
     }
   }
 
-  absl::Status checkInputs() const {
+  absl::Status checkInterface() const {
     for (const Value* input : graph_.inputs()) {
       const auto stays = [&](const Use* use) { return kept_.contains(use->user()); };
       if (input->role() == Role::Token && std::any_of(input->uses().begin(), input->uses().end(), stays))
@@ -233,8 +245,38 @@ class Extractor {
       if (operators_.dialect() == Dialect::Aten && input->role() == Role::Result &&
           input->type().kind == Type::Kind::Other)
         return invalid(quote(input->name()), " is neither a tensor nor a number, so it cannot become an input");
+      if (!canBeInSignature(*input))
+        return invalid("PyTorch cannot load the bool ", quote(input->name()), " as an input; make it a start");
+    }
+    for (const Value* output : region_.outputs) {
+      if (!canBeInSignature(*output))
+        return invalid("PyTorch cannot load the bool ", quote(output->name()), " as an output; choose another end");
     }
     return absl::OkStatus();
+  }
+
+  /// What else the rest of the model needs from the region follows the ends, as it does for a merged operator.
+  void addSideOutputs() {
+    ValueSet returned;
+    for (const Argument& output : graph_.returnNode()->arguments()) {
+      if (!updatesWeight(output)) forEachLeaf(output.term, [&](const Term& leaf) { returned.insert(leaf.asValue()); });
+    }
+    const GraphFacts::NodeFilter isDropped = [&](const Node* node) { return !kept_.contains(node); };
+    ValueSet listed(region_.outputs.begin(), region_.outputs.end());
+    for (const Use* use : outsideUses(region_)) {
+      Value* value = use->value();
+      if (listed.contains(value) || (use->user() == graph_.returnNode() && !returned.contains(value))) continue;
+      if (const Node* writer = facts_.writerBetween(value, use->user()->order(), UINT64_MAX, isDropped)) {
+        warn(quote(use->user()->label()), " reads ", quote(value->name()), " before ", quote(writer->label()),
+             " overwrites it, so no output gives what it reads");
+      } else if (canBeInSignature(*value)) {
+        region_.outputs.push_back(value);
+        listed.insert(value);
+      } else {
+        warn("the bool ", quote(value->name()), " is used outside the region, but cannot be an output in PyTorch");
+        listed.insert(value);
+      }
+    }
   }
 
   /// The ends, after the updates of buffers that the region still reads and computes.
@@ -249,10 +291,8 @@ class Extractor {
       if (facts_.writerBetween(weight, 0, UINT64_MAX, stays)) warnOfLostUpdate(*weight);
     }
     for (const Argument& output : graph_.returnNode()->arguments()) {
-      const size_t colon = output.name.find(':');
-      const bool updatesWeight =
-          output.name.starts_with("buffer_mutation:") || output.name.starts_with("parameter_mutation:");
-      const auto weight = updatesWeight ? updates.find(output.name.substr(colon + 1)) : updates.end();
+      if (!updatesWeight(output)) continue;
+      const auto weight = updates.find(output.name.substr(output.name.find(':') + 1));
       if (weight == updates.end()) continue;
       if (output.term.asValue() && isKept(output.term.asValue())) {
         outputs.push_back(output);

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import runpy
 import subprocess
 import tempfile
@@ -109,6 +110,12 @@ class Choice(nn.Module):
         return torch.cond(x.sum() > 0, lambda v: v.sin().exp() + 1, lambda v: v.sin().exp() * 2, (x,))
 
 
+class BySize(nn.Module):
+    def forward(self, x):
+        y = x.sin()
+        return torch.cond(x.shape[0] > 4, lambda v: v + 1, lambda v: v * 2, (y.cos(),)).exp() + y
+
+
 class PyTorchTest(unittest.TestCase):
     def setUp(self):
         torch.manual_seed(0)
@@ -203,6 +210,16 @@ class PyTorchTest(unittest.TestCase):
             self.load(gm("extract", source, *bounds)).module()(module.first(other)), module(other)
         )
 
+    def test_a_condition_on_sizes_is_computed_and_is_no_input_or_output(self):
+        module, sizes = BySize(), ({0: torch.export.Dim("n")},)
+        source = self.export(module, torch.randn(3, 2), dynamic_shapes=sizes)
+        part = self.load(gm("extract", source, "--start", "sin", "--end", "exp")).module()
+        for x in (torch.randn(3, 2), torch.randn(6, 2)):
+            end, skipped = part(x)
+            torch.testing.assert_close(end + skipped, module(x))
+        done = subprocess.run([BUILD / "gm", "extract", source, "--end", "gt"], capture_output=True, check=False)
+        self.assertIn(b"cannot load the bool 'gt' as an output", done.stderr)
+
 
 @unittest.skipUnless(onnxruntime, "needs onnx and onnxruntime")
 class OnnxRuntimeTest(unittest.TestCase):
@@ -280,6 +297,17 @@ class OnnxRuntimeTest(unittest.TestCase):
         twice = gm("merge", merged, "--start", "image", "--end", "boxes,scores,labels", "--op", "All")
         self.assertEqual(self.operators(twice), ["All"])
         self.assert_same(self.run_model(twice, image), self.run_model(source, image))
+
+    def test_the_manual_builds_a_plugin_library(self):
+        root, image = EXAMPLE.parents[2], self.random(1, 3, 64, 64)
+        (script,) = re.findall(r"^```sh\n(c\+\+ .*?)^```", (root / "docs/plugins.md").read_text(), re.M | re.S)
+        (folder := fresh_path("")).mkdir()
+        for name in ("docs", "include"):
+            (folder / name).symlink_to(root / name)
+        environment = {**os.environ, "PATH": f"{BUILD.resolve()}{os.pathsep}{os.environ['PATH']}"}
+        subprocess.run(["bash", "-ec", script], cwd=folder, env=environment, check=True)
+        self.assertIn("Decode", self.operators(merged := folder / "batched.onnx"))
+        self.assert_same(self.run_model(merged, image), self.run_model(EXAMPLE / "detector.onnx", image))
 
     def test_the_detector_splits_into_network_and_head(self):
         source, image = EXAMPLE / "detector.onnx", self.random(1, 3, 64, 64)

@@ -23,6 +23,31 @@ TEST(Extract, OutsideValuesBecomeInputs) {
             "z a Deconv0 | Conv0=Conv(a); MaxPool0=MaxPool(z); Concat0=Concat(Conv0 Deconv0 MaxPool0) | Concat0");
 }
 
+constexpr std::string_view kSkip = R"(graph(%x: f32[2]):
+    %a: f32[2] = aten.sin.default(%x)
+    %b: f32[2] = aten.cos.default(%a)
+    aten._assert_tensor_metadata.default(%b)
+    %c: f32[2] = aten.exp.default(%b)
+    %d: f32[2] = aten.add.Tensor(%c, %a)
+    return (%d)
+)";
+
+TEST(Extract, WithStartsAValueThatIsUsedOutsideFollowsTheEnds) {
+  EXPECT_THAT(extractedFrom(kSkip, {{"x"}, {"c"}}), testing::EndsWith("| c a"));
+  EXPECT_THAT(extractedFrom(kSkip, {{}, {"c"}}), testing::EndsWith("| c"));
+}
+
+TEST(Extract, AValueThatIsOverwrittenAfterItsOutsideUseIsNoOutput) {
+  EXPECT_THAT(extractedFrom(R"(graph(%x: f32[2]):
+    %a: f32[2] = aten.sin.default(%x)
+    %b: f32[2] = aten.cos.default(%a)
+    %c: f32[2] = aten.relu_.default(%a)
+    return (%b, %c)
+)",
+                            {{"a"}, {"c"}}),
+              testing::EndsWith("| c"));
+}
+
 constexpr std::string_view kWrites = R"(graph(%x: f32[2, 2]):
     %mask: f32[2, 2] = aten.ones.default([2, 2])
     %m: f32[2, 2] = aten.triu_.default(%mask)

@@ -139,5 +139,10 @@ TEST(Merge, ChannelsLastNeedsRanks) {
   EXPECT_FALSE(model->edited());
 }
 
+TEST(Region, AGraphInputThatNoMemberReadsIsNoInput) {
+  const auto model = modelOf("graph(%x, %unread):\n    %y = Relu(%x)\n    return (%y)\n");
+  EXPECT_EQ(sketchOf(must(findRegions(*model, {{"*"}, {"*"}}))[0]), "x -> y -> y");
+}
+
 }  // namespace
 }  // namespace graphmatch

@@ -48,9 +48,10 @@ enum class Layout : uint8_t { Nchw, Nhwc };
 absl::StatusOr<std::vector<Node*>> mergeRegions(const std::vector<Region>& regions, std::string_view op,
                                                 Layout layout = Layout::Nchw);
 
-/// Cuts the main graph down to the region within `bounds`, and returns what is left. The outputs are the ends' results.
-/// Outside values become inputs, except weights and what is computed from them alone. With no starts, everything that
-/// the ends need stays. An error changes nothing.
+/// Cuts the main graph down to the region within `bounds`, and returns what is left. Outside values become inputs,
+/// except weights and what is computed from them alone. The outputs are the ends' results, then other results that are
+/// used outside. With no starts, everything that the ends need stays, and they are the only outputs. An error changes
+/// nothing.
 absl::StatusOr<Region> extractRegion(Model& model, const Bounds& bounds);
 
 }  // namespace graphmatch
