@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <string>
 
-#include <zlib.h>
-
 #include "base/status.h"
 #include "base/zip_format.h"
 #include "graphmatch/base/limits.h"
@@ -42,33 +40,11 @@ absl::Status corruptEntry(const ZipEntry& entry, std::string_view fault) {
 
 absl::Status corruptDirectory() { return absl::DataLossError("the archive is corrupt: its directory is unreadable"); }
 
-absl::StatusOr<Bytes> inflatePrefix(const ZipEntry& entry, const Bytes& packed, uint64_t count) {
-  if (count > limits::kInflatedBytes) {
-    return overLimit(quote(entry.name), " inflates to more than ", limits::kInflatedBytes >> 20,
-                     " MB; zip it uncompressed");
-  }
-  // The buffer grows with what really comes out, so a size that lies costs nothing.
-  constexpr size_t kStep = size_t{4} << 20;
-  constexpr size_t kParserSlack = 64;
-  z_stream stream{};
-  if (::inflateInit2(&stream, -MAX_WBITS) != Z_OK) return overLimit("out of memory");
-  std::string content;
-  content.reserve(count + kParserSlack);
-  int state = Z_OK;
-  while (state == Z_OK && stream.total_out < count) {
-    const Bytes input = packed.slice(stream.total_in, kStep);
-    content.resize(std::min<uint64_t>(count, stream.total_out + kStep));
-    stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(input.data()));
-    stream.avail_in = static_cast<uInt>(input.size());
-    stream.next_out = reinterpret_cast<Bytef*>(content.data() + stream.total_out);
-    stream.avail_out = static_cast<uInt>(content.size() - stream.total_out);
-    state = ::inflate(&stream, Z_NO_FLUSH);
-  }
-  const uint64_t produced = stream.total_out;
-  packed.slice(0, stream.total_in).releasePages();
-  ::inflateEnd(&stream);
-  if (produced != count) return corruptEntry(entry, "does not inflate");
-  return Bytes(std::move(content));
+/// Puts the entry's name into an error of the Inflater.
+absl::StatusOr<Bytes> named(const ZipEntry& entry, absl::StatusOr<Bytes> inflated) {
+  if (inflated.ok()) return inflated;
+  if (absl::IsDataLoss(inflated.status())) return corruptEntry(entry, messageOf(inflated.status()));
+  return overLimit(quote(entry.name), ' ', messageOf(inflated.status()), "; zip it uncompressed");
 }
 
 /// The central directory, which the records at the end of `archive` point to.
@@ -157,17 +133,29 @@ absl::StatusOr<Bytes> ZipEntry::packed() const {
 
 absl::StatusOr<Bytes> ZipEntry::prefix(uint64_t count) const {
   GM_ASSIGN_OR_RETURN(const Bytes data, packed());
-  if (deflated) return inflatePrefix(*this, data, std::min(count, size));
+  if (deflated) return named(*this, inflater->prefix(data, size, std::min(count, size)));
   return count <= kLongestPeek ? Bytes(peek(data.slice(0, count))) : data;
 }
 
 absl::StatusOr<Bytes> ZipEntry::read() const {
-  GM_ASSIGN_OR_RETURN(Bytes content, prefix(size));
+  GM_ASSIGN_OR_RETURN(Bytes content, deflated ? packed() : prefix(size));
+  if (deflated) {
+    GM_ASSIGN_OR_RETURN(content, named(*this, inflater->whole(content, size)));
+  }
   if (crc != 0 && zip::checksum(content.view()) != crc) return corruptEntry(*this, "fails its checksum");
   return content;
 }
 
 absl::StatusOr<ZipReader> ZipReader::open(const Bytes& archive) {
+  return open(archive, std::make_shared<Inflater>(archive.size()));
+}
+
+absl::StatusOr<ZipReader> ZipReader::open(const ZipEntry& entry) {
+  GM_ASSIGN_OR_RETURN(const Bytes archive, entry.deflated ? entry.read() : entry.packed());
+  return open(archive, entry.inflater);
+}
+
+absl::StatusOr<ZipReader> ZipReader::open(const Bytes& archive, const std::shared_ptr<Inflater>& inflater) {
   GM_ASSIGN_OR_RETURN(std::string_view directory, findDirectory(archive.view()));
   ZipReader reader;
   while (!directory.empty()) {
@@ -175,6 +163,7 @@ absl::StatusOr<ZipReader> ZipReader::open(const Bytes& archive) {
       return overLimit("the archive has more than ", limits::kArchiveEntries, " entries");
     }
     GM_ASSIGN_OR_RETURN(ZipEntry entry, takeEntry(archive, directory));
+    entry.inflater = inflater;
     // Zip readers disagree on which of two such entries counts.
     if (!reader.positions_.emplace(entry.name, reader.entries_.size()).second) {
       return corruptEntry(entry, "is in it twice");

@@ -1,6 +1,7 @@
 #include "graphmatch/text/parser.h"
 
 #include "base/log.h"
+#include "graphmatch/base/limits.h"
 #include "text/graph_readers.h"
 #include "text/text_model.h"
 
@@ -9,8 +10,20 @@ namespace {
 
 enum class Spelling : uint8_t { Ssa, TextGraph };
 
+/// Refuses too large a graph before building it. A node is a call in SSA text, and a word in a TextGraph.
+void checkNodeCount(Spelling spelling, std::string_view text) {
+  size_t count = 0;
+  unsigned char previous = ' ';
+  for (const unsigned char c : text) {
+    count += spelling == Spelling::Ssa ? c == '(' : c > ' ' && previous <= ' ';
+    previous = c;
+  }
+  if (count > limits::kNodes) failAt({1, 1}, "the text has more than ", limits::kNodes, " nodes");
+}
+
 absl::StatusOr<std::unique_ptr<Model>> readAs(Spelling spelling, const Source& source, const GraphRegistry* registry) {
   return catchingSyntaxErrors(source, [&] {
+    checkNodeCount(spelling, source.text);
     auto model = std::make_unique<Model>();
     if (spelling == Spelling::Ssa) {
       readSsa(source, registry, *model);

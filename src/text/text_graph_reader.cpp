@@ -222,7 +222,11 @@ class TextGraphBuilder {
 std::vector<Location> readTextGraph(std::string_view text, Graph& graph) {
   TextGraphBuilder builder;
   uint32_t number = 0;
-  for (const std::string_view line : split(text, '\n')) builder.addLine(LineScanner(line, ++number).scan());
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    builder.addLine(LineScanner(line, ++number).scan());
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
   return builder.build(graph);
 }
 

@@ -85,7 +85,7 @@ TEST(Zip, ReadsBackWhatItWroteWithAlignedData) {
 
 TEST(Zip, OpensAnArchiveInsideAnother) {
   const ZipReader outer = must(ZipReader::open(Bytes(zipOfOne("inner", zipOfOne("a", "deep")))));
-  const ZipReader inner = must(ZipReader::open(must(outer.find("inner")->packed())));
+  const ZipReader inner = must(ZipReader::open(*outer.find("inner")));
   EXPECT_EQ(must(inner.find("a")->read()).view(), "deep");
 }
 
@@ -99,7 +99,36 @@ TEST(Zip, InflatesOnlyThePrefixThatIsAskedFor) {
 
 TEST(Zip, RefusesToInflatePastTheLimit) {
   const ZipReader zip = deflatedZip(std::string(1 << 20, '\0'), limits::kInflatedBytes + 1);
-  EXPECT_ERROR(zip.find("a")->read(), "inflates to more than 512 MB");
+  EXPECT_FALSE(zip.find("a")->fits());
+  EXPECT_ERROR(zip.find("a")->read(), "inflate to more than 256 MB; zip it uncompressed");
+  EXPECT_ERROR(zip.find("a")->prefix(limits::kInflatedBytes + 1), "'a' inflates to more than 256 MB");
+}
+
+TEST(Zip, WholeEntriesShareTheirRoomWithThoseOfInnerArchives) {
+  const ZipReader outer = must(ZipReader::open(
+      Bytes(zipOfOne("inner", std::string(deflatedZip(kDeflatedLetters, 1000).entries()[0].archive.view())))));
+  const ZipEntry& entry = outer.entries()[0];
+  EXPECT_OK(must(ZipReader::open(entry)).find("a")->read());
+  EXPECT_EQ(entry.inflater->room(), limits::kInflatedBytes - 1000);
+}
+
+TEST(Zip, ReadsOfOneEntryInARowShareTheirWork) {
+  const ZipReader zip = deflatedZip(kDeflatedLetters, 1000);
+  EXPECT_EQ(must(zip.find("a")->prefix(300)).size(), 300);
+  const Bytes doubled = must(zip.find("a")->prefix(301));
+  EXPECT_EQ(doubled.size(), 600);
+  EXPECT_EQ(must(zip.find("a")->prefix(500)).data(), doubled.data());
+  EXPECT_EQ(must(zip.find("a")->prefix(601)).view(), std::string(1000, 'a'));
+}
+
+TEST(Zip, LimitsTheWorkOfAllReadsTogether) {
+  constexpr size_t kBlockSize = 0xFFFF;
+  const std::string block = "\1\xff\xff\0\0"s + std::string(kBlockSize, 'x');
+  const Bytes streams[] = {Bytes(block), Bytes(block)};
+  Inflater inflater(0);
+  size_t reads = 0;
+  while (reads < 10'000 && inflater.prefix(streams[reads % 2], kBlockSize, kBlockSize).ok()) ++reads;
+  EXPECT_NEAR(reads, limits::kInflationWork / (block.size() + kBlockSize), 1);
 }
 
 TEST(Zip, ChecksTheCrcUnlessItIsZero) {

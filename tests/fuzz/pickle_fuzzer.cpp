@@ -11,13 +11,14 @@ namespace {
 absl::Status checkPickle(std::string_view pickle) {
   const std::string storage(64, '\1');
   const Bytes inner = archiveOf({{"a/data.pkl", pickle}, {"a/data/0", storage}, {"a/data/1", storage}});
-  SavedObject saved(orFail(ZipReader::open(archiveOf({{"saved", inner.view()}}))).entries().front());
+  Tally tally;
+  SavedObject saved(orFail(ZipReader::open(archiveOf({{"saved", inner.view()}}))).entries().front(), tally);
   for (const PyObject* leaf : saved.leaves()) {
     if (const std::optional<Tensor> tensor = saved.tensorOf(leaf)) GM_CHECK(tensor->toDoubles(16).ok());
   }
   PyHeap heap;
   const Pickle again = toPickle(saved.root());
-  unpickle(again.bytes, heap);
+  unpickle(again.bytes, heap, tally);
   return absl::OkStatus();
 }
 
@@ -25,7 +26,8 @@ absl::Status checkPickle(std::string_view pickle) {
 }  // namespace graphmatch::pt2
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace graphmatch::pt2;
-  guarded([&] { return checkPickle({reinterpret_cast<const char*>(data), size}); }).IgnoreError();
+  graphmatch::guarded([&] {
+    return graphmatch::pt2::checkPickle({reinterpret_cast<const char*>(data), size});
+  }).IgnoreError();
   return 0;
 }

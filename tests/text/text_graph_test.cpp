@@ -1,3 +1,4 @@
+#include "graphmatch/base/limits.h"
 #include "support/graphs.h"
 #include "text/text_model.h"
 
@@ -59,6 +60,13 @@ TEST(TextGraph, ErrorsSayWhere) {
       {"# nothing\n", "g:1:1: the text has no nodes"},
   };
   for (const auto& [text, error] : cases) EXPECT_ERROR(readTextModel(text, "g"), error);
+}
+
+TEST(TextGraph, NodesAreCountedBeforeAnyIsBuilt) {
+  std::string words;
+  for (size_t i = 0; i <= limits::kNodes; ++i) words += "< ";
+  EXPECT_ERROR(readTextModel(words, "g"), "more than 4000000 nodes");
+  EXPECT_ERROR(readTextModel("graph" + std::string(limits::kNodes + 1, '('), "g"), "more than 4000000 nodes");
 }
 
 TEST(TextGraph, AFailureIsKeptAndLogged) {

@@ -17,22 +17,31 @@ inline constexpr int kTermNesting = 200;
 inline constexpr size_t kRank = 64;
 
 /// Nodes of one model, nested graphs included.
-inline constexpr size_t kNodes = 20'000'000;
+inline constexpr size_t kNodes = 4'000'000;
 
-/// Size to which a compressed entry that is parsed, such as a graph or a pickle, may inflate.
-inline constexpr uint64_t kInflatedBytes = uint64_t{512} << 20;
+/// Fields of one ONNX model outside its tensors and types: nodes, operands, results, attributes, their items and so on.
+inline constexpr size_t kOnnxFields = 24'000'000;
+
+/// Size to which the parsed entries of one archive, such as its graph and pickles, may inflate together. Also the size
+/// to which one compressed or sparse tensor is expanded.
+inline constexpr uint64_t kInflatedBytes = uint64_t{256} << 20;
+
+/// Bytes that inflating may read and make for one archive: this many, plus kInflationWorkPerByte for each of its own.
+inline constexpr uint64_t kInflationWork = uint64_t{768} << 20;
+inline constexpr uint64_t kInflationWorkPerByte = 16;
+
+/// Size of one compressed JSON entry, and the values in all of an archive's. Each takes many times its size to parse.
+inline constexpr uint64_t kInflatedJsonBytes = uint64_t{128} << 20;
+inline constexpr size_t kInflatedJsonValues = 3'000'000;
 
 /// Words of one .tnnproto, and its inputs and constants.
 inline constexpr size_t kTnnWords = 3'000'000;
 inline constexpr size_t kTnnInputs = 100'000;
 
-/// Punctuation marks in compressed JSON. Each takes many times its size to parse.
-inline constexpr size_t kInflatedJsonMarks = 24'000'000;
-
 /// Entries of one zip archive.
-inline constexpr size_t kArchiveEntries = 2'000'000;
+inline constexpr size_t kArchiveEntries = 400'000;
 
-/// Objects and references in one pickle.
+/// Objects and references in the pickles of one archive.
 inline constexpr size_t kPickleItems = 2'000'000;
 
 /// Tensors in one pickled table, and the length of a name there.

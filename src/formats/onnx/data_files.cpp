@@ -1,9 +1,8 @@
 #include "formats/onnx/data_files.h"
 
 #include <algorithm>
-#include <vector>
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 
 namespace graphmatch::onnx {
 namespace {
@@ -41,14 +40,8 @@ bool fileHolds(const fs::path& path, const Rope& data, const Bytes& sourceFile) 
   return data.write(comparison, sourceFile).ok();
 }
 
-void createFile(const fs::path& path, const Rope& data, const Bytes& sourceFile) {
-  const std::unique_ptr<OutputFile> out = require(OutputFile::create(path));
-  require(data.write(*out, sourceFile));
-  require(out->commit());
-}
-
 Rope contentOf(const ExternalData& source, const std::string& location) {
-  require(source.file(location).state);
+  orFail(source.file(location).state);
   Rope content;
   content.append(source.storage({location}, std::nullopt));
   return content;
@@ -65,7 +58,26 @@ bool isPlain(const fs::path& location) {
 DataFiles::DataFiles(const fs::path& model)
     : folder_(model.has_parent_path() ? model.parent_path() : "."), modelName_(model.filename()) {}
 
-bool DataFiles::provide(const ExternalData& source, const std::set<DataRange>& ranges) const {
+DataFiles::~DataFiles() {
+  std::error_code ignored;
+  for (auto path = made_.rbegin(); path != made_.rend(); ++path) fs::remove(*path, ignored);
+}
+
+void DataFiles::createFolder(const fs::path& path) {
+  if (!isVacant(path) || !path.has_relative_path()) return;
+  createFolder(path.parent_path());
+  std::error_code ignored;  // Creating the file fails too, and says why.
+  if (fs::create_directory(path, ignored)) made_.push_back(path);
+}
+
+void DataFiles::createFile(const fs::path& path, const Rope& data, const Bytes& sourceFile) {
+  const std::unique_ptr<OutputFile> out = orFail(OutputFile::create(path));
+  orFail(data.write(*out, sourceFile));
+  orFail(out->commit());
+  made_.push_back(path);
+}
+
+bool DataFiles::provide(const ExternalData& source, const std::set<DataRange>& ranges) {
   std::set<std::string> locations;
   for (const DataRange& range : ranges) locations.insert(range.location);
   std::error_code error;
@@ -85,7 +97,7 @@ bool DataFiles::provide(const ExternalData& source, const std::set<DataRange>& r
     }
   }
   for (const auto& [path, content] : copies) {
-    fs::create_directories(path.parent_path(), error);  // If this fails, so does the next step, and says why.
+    createFolder(path.parent_path());
     createFile(path, content, {});
   }
   return true;
@@ -95,7 +107,7 @@ std::string DataFiles::candidateName(uint64_t attempt) const {
   return cat(modelName_.string(), attempt == 0 ? "" : cat('.', attempt), ".data");
 }
 
-std::string DataFiles::store(const Rope& data, const Bytes& sourceFile) const {
+std::string DataFiles::store(const Rope& data, const Bytes& sourceFile) {
   for (uint64_t attempt = 0;; ++attempt) {
     std::string name = candidateName(attempt);
     const bool vacant = isVacant(folder_ / name);

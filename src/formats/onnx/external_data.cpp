@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/failure.h"
 #include "base/log.h"
-#include "formats/onnx/failure.h"
 #include "formats/onnx/messages.h"
 #include "formats/onnx/tensor_walk.h"
 

@@ -2,8 +2,8 @@
 
 #include <deque>
 
+#include "base/failure.h"
 #include "formats/onnx/attribute.h"
-#include "formats/onnx/failure.h"
 #include "formats/onnx/provenance.h"
 #include "formats/onnx/tensor_reader.h"
 #include "formats/onnx/value_info.h"

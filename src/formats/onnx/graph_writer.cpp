@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 #include "formats/onnx/value_info.h"
 #include "ops/onnx_dtype.h"
 #include "ops/onnx_types.h"

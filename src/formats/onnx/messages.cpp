@@ -1,6 +1,7 @@
 #include "formats/onnx/messages.h"
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
+#include "graphmatch/base/limits.h"
 #include "ops/onnx_dtype.h"
 
 namespace graphmatch::onnx {
@@ -25,10 +26,22 @@ Opsets readOpsets(std::string_view message, int number) {
   return opsets;
 }
 
+std::vector<int64_t> readDims(std::string_view message, int number) {
+  std::vector<int64_t> dims;
+  const auto add = [&](int64_t size) {
+    if (dims.size() == limits::kRank) failWith(overLimit("a tensor has more than ", limits::kRank, " dimensions"));
+    dims.push_back(size);
+  };
+  for (const Field& field : Fields(message)) {
+    if (field.number == number) field.forEachInteger(add);
+  }
+  return dims;
+}
+
 Tensor readTensorHeader(std::string_view message) {
   Tensor tensor{.dtype = dtypeOfOnnx(integerField(message, pb::Tensor::kDtypeFieldNumber)),
-                .dims = integersField(message, pb::Tensor::kDimsFieldNumber)};
-  require(tensor.validate());
+                .dims = readDims(message, pb::Tensor::kDimsFieldNumber)};
+  orFail(tensor.validate());
   return tensor;
 }
 

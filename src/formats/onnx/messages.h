@@ -46,6 +46,9 @@ using Opsets = std::map<std::string, int64_t, std::less<>>;
 /// The imports that a model or a function holds in the field `number`.
 Opsets readOpsets(std::string_view message, int number);
 
+/// The sizes of a tensor, which `message` holds in the field `number`.
+std::vector<int64_t> readDims(std::string_view message, int number);
+
 /// How a node or a function names an operator.
 struct OperatorId {
   std::string_view domain;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 #include "formats/onnx/provenance.h"
 
 namespace graphmatch::onnx {

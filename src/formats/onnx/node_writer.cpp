@@ -1,6 +1,6 @@
 #include "formats/onnx/node_writer.h"
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 #include "formats/onnx/provenance.h"
 #include "ir/spelling.h"
 

@@ -2,11 +2,10 @@
 
 #include <cstdint>
 
+#include "base/failure.h"
 #include "base/string_map.h"
 #include "formats/onnx/attribute.h"
-#include "formats/onnx/failure.h"
 #include "formats/onnx/tensor_reader.h"
-#include "graphmatch/base/limits.h"
 
 namespace graphmatch::onnx {
 namespace {
@@ -94,8 +93,6 @@ class NameResolver {
 }  // namespace
 
 GraphOutline Outliner::graph(std::string_view message) {
-  if (++depth_ > limits::kGraphNesting)
-    require(overLimit("graphs are nested more than ", limits::kGraphNesting, " deep"));
   GraphOutline graph{.message = message};
   const auto declared = [](std::string_view bytes) { return GraphOutline::Item{declaredName(bytes), bytes}; };
   for (const Field& field : Fields(message)) {
@@ -113,7 +110,6 @@ GraphOutline Outliner::graph(std::string_view message) {
       default: break;
     }
   }
-  --depth_;
   NameResolver(graph).run();
   return graph;
 }
@@ -134,7 +130,6 @@ GraphOutline Outliner::function(std::string_view message) {
 }
 
 NodeOutline Outliner::node(std::string_view message) {
-  if (++nodes_ > limits::kNodes) require(overLimit("the model has more than ", limits::kNodes, " nodes"));
   NodeOutline node{.message = message};
   bool typed = false;
   for (const Field& field : Fields(message)) {
@@ -153,7 +148,7 @@ NodeOutline Outliner::node(std::string_view message) {
   }
   capturedInputs_ += node.graphs.size() * (node.captures.size() + 1);
   if (capturedInputs_ > kMostCapturedInputs) {
-    require(overLimit("there are more than ", kMostCapturedInputs, " nested graphs and outer values in them"));
+    failWith(overLimit("there are more than ", kMostCapturedInputs, " nested graphs and outer values in them"));
   }
   return node;
 }

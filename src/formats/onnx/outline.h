@@ -34,7 +34,7 @@ struct GraphOutline {
   std::vector<std::string_view> freeNames;  ///< What it reads and does not define.
 };
 
-/// Outlines the graphs of one model, and holds them to the limits together.
+/// Outlines the graphs of one model that has passed `checkSize`, and limits their captures together.
 class Outliner {
  public:
   GraphOutline graph(std::string_view message);
@@ -43,8 +43,6 @@ class Outliner {
  private:
   NodeOutline node(std::string_view message);
 
-  int depth_ = 0;
-  size_t nodes_ = 0;
   size_t capturedInputs_ = 0;
 };
 

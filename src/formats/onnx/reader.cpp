@@ -1,6 +1,7 @@
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 #include "formats/onnx/graph_reader.h"
 #include "formats/onnx/onnx.h"
+#include "formats/onnx/tensor_walk.h"
 #include "ops/onnx_types.h"
 
 namespace graphmatch::onnx {
@@ -55,6 +56,7 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path
   const std::string_view message = bytes.view();
   const std::optional<std::string_view> graph = messageField(message, pb::Model::kGraphFieldNumber);
   if (!graph) fail("the file starts like an ONNX model but holds no graph; it may be truncated, or a lone tensor");
+  checkSize(message);
   auto file = std::make_unique<SourceFile>();
   file->bytes = bytes;
   file->graph = *graph;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 #include "graphmatch/base/limits.h"
 
 namespace graphmatch::onnx {
@@ -78,7 +78,7 @@ class DensifiedStorage final : public Storage {
     const auto width = static_cast<size_t>(bitsOf(dense_.dtype) / 8);
     if (width == 0) return invalid("cannot expand a sparse tensor of ", nameOf(dense_.dtype));
     if (count > limits::kInflatedBytes) {
-      return overLimit("a sparse tensor expands to more than ", limits::kInflatedBytes, " bytes");
+      return overLimit("a sparse tensor expands to more than ", limits::kInflatedBytes >> 20, " MB");
     }
     GM_ASSIGN_OR_RETURN(const Bytes values, values_.packedBytes());
     GM_ASSIGN_OR_RETURN(const std::vector<int64_t> positions, flatPositions());
@@ -119,15 +119,15 @@ class DensifiedStorage final : public Storage {
 Tensor readTensor(std::string_view message, const SourceFile& file) {
   Tensor tensor = readTensorHeader(message);
   tensor.storage = storageOf(message, tensor, file);
-  require(tensor.validate());
+  orFail(tensor.validate());
   return tensor;
 }
 
 Tensor readSparseTensor(std::string_view message, const SourceFile& file) {
   Tensor values = readTensor(messageField(message, pb::SparseTensor::kValuesFieldNumber).value_or(""), file);
   const std::optional<std::string_view> indices = messageField(message, pb::SparseTensor::kIndicesFieldNumber);
-  Tensor dense{.dtype = values.dtype, .dims = integersField(message, pb::SparseTensor::kDimsFieldNumber)};
-  require(dense.validate());
+  Tensor dense{.dtype = values.dtype, .dims = readDims(message, pb::SparseTensor::kDimsFieldNumber)};
+  orFail(dense.validate());
   dense.storage = std::make_shared<DensifiedStorage>(dense, std::move(values),
                                                      indices ? readTensor(*indices, file) : Tensor{DType::I64, {0}});
   return dense;

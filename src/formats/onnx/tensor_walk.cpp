@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 #include "formats/onnx/messages.h"
 #include "graphmatch/base/limits.h"
 
@@ -38,19 +38,53 @@ constexpr auto kContainments = std::to_array<Containment>({
     {Holder::SparseTensor, pb::SparseTensor::kIndicesFieldNumber, Holder::Tensor},
 });
 
-std::optional<Rope> mapWithin(Holder holder, std::string_view message, const TensorMapper& map, int depth) {
-  if (holder == Holder::Tensor) return map(message);
-  if (holder == Holder::Graph && ++depth > limits::kGraphNesting) {
-    require(overLimit("graphs are nested more than ", limits::kGraphNesting, " deep"));
+std::optional<Holder> innerOf(Holder outer, const Field& field) {
+  for (const Containment& way : kContainments) {
+    if (way.outer == outer && way.number == field.number) return way.inner;
   }
+  return std::nullopt;
+}
+
+/// One, or as many as a packed list of integers holds.
+size_t itemsIn(Holder holder, const Field& field) {
+  if (holder != Holder::Attribute || field.number != pb::Attribute::kIntegersFieldNumber || field.payload.empty())
+    return 1;
+  return std::count_if(field.payload.begin(), field.payload.end(), [](unsigned char byte) { return byte < 0x80; });
+}
+
+class SizeChecker {
+ public:
+  void check(Holder holder, std::string_view message, int depth) {
+    if (holder == Holder::Graph && ++depth > limits::kGraphNesting) {
+      failWith(overLimit("graphs are nested more than ", limits::kGraphNesting, " deep"));
+    }
+    if (holder == Holder::Node && ++nodes_ > limits::kNodes) {
+      failWith(overLimit("the model has more than ", limits::kNodes, " nodes"));
+    }
+    for (const Field& field : Fields(message)) {
+      fields_ += itemsIn(holder, field);
+      if (fields_ > limits::kOnnxFields) {
+        failWith(overLimit("the model has more than ", limits::kOnnxFields, " operands, attributes and other fields"));
+      }
+      const std::optional<Holder> inner = innerOf(holder, field);
+      if (inner && *inner != Holder::Tensor) check(*inner, field.bytes(), depth);
+    }
+  }
+
+ private:
+  size_t nodes_ = 0;
+  size_t fields_ = 0;
+};
+
+}  // namespace
+
+std::optional<Rope> mapTensors(Holder holder, std::string_view message, const TensorMapper& map) {
+  if (holder == Holder::Tensor) return map(message);
   std::optional<Rope> out;
   size_t copied = 0;
   for (const Field& field : Fields(message)) {
-    const auto* way = std::find_if(kContainments.begin(), kContainments.end(), [&](const Containment& candidate) {
-      return candidate.outer == holder && candidate.number == field.number;
-    });
-    if (way == kContainments.end()) continue;
-    std::optional<Rope> replacement = mapWithin(way->inner, field.bytes(), map, depth);
+    const std::optional<Holder> inner = innerOf(holder, field);
+    std::optional<Rope> replacement = inner ? mapTensors(*inner, field.bytes(), map) : std::nullopt;
     if (!replacement) continue;
     const auto start = static_cast<size_t>(field.whole.data() - message.data());
     if (!out) out.emplace();
@@ -62,10 +96,6 @@ std::optional<Rope> mapWithin(Holder holder, std::string_view message, const Ten
   return out;
 }
 
-}  // namespace
-
-std::optional<Rope> mapTensors(Holder holder, std::string_view message, const TensorMapper& map) {
-  return mapWithin(holder, message, map, 0);
-}
+void checkSize(std::string_view model) { SizeChecker().check(Holder::Model, model, 0); }
 
 }  // namespace graphmatch::onnx

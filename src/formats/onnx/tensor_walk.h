@@ -18,4 +18,8 @@ using TensorMapper = std::function<std::optional<Rope>(std::string_view)>;
 /// Offers every tensor in `message`, at any depth, to `map`. Returns the new message if any was replaced.
 std::optional<Rope> mapTensors(Holder holder, std::string_view message, const TensorMapper& map);
 
+/// Fails if a Model message nests too deeply or has too many nodes or fields. It builds nothing, and the recursive
+/// walks over a model rely on it.
+void checkSize(std::string_view model);
+
 }  // namespace graphmatch::onnx

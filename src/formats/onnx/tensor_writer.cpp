@@ -1,6 +1,6 @@
 #include "formats/onnx/tensor_writer.h"
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 #include "formats/onnx/tensor_reader.h"
 #include "ops/onnx_dtype.h"
 
@@ -17,7 +17,7 @@ std::shared_ptr<const Storage> packedStorage(const Tensor& tensor) {
   if (onnxCodeOf(tensor.dtype) == 0 || tensor.dtype == DType::String) {
     fail("cannot write a new tensor of ", nameOf(tensor.dtype), " to ONNX");
   }
-  require(tensor.validate());
+  orFail(tensor.validate());
   return Storage::deferred(tensor.byteSize(), [tensor] { return tensor.packedBytes(); });
 }
 

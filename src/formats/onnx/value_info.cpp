@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 #include "formats/onnx/messages.h"
 #include "graphmatch/base/limits.h"
 #include "ops/onnx_dtype.h"
@@ -21,7 +21,7 @@ Type typeOf(const pb::Type::Array& array) {
   Type type = Type::tensor(dtypeOfOnnx(array.dtype()), std::nullopt);
   if (!array.has_shape()) return type;
   if (static_cast<size_t>(array.shape().dim_size()) > limits::kRank) {
-    require(overLimit("a value has more than ", limits::kRank, " dimensions"));
+    failWith(overLimit("a value has more than ", limits::kRank, " dimensions"));
   }
   Shape& shape = type.shape.emplace();
   for (const pb::Type::Dim& dim : array.shape().dim()) shape.push_back(dimOf(dim));
@@ -66,6 +66,9 @@ void assignType(pb::Type::Array& target, const Type& type) {
 }  // namespace
 
 Type declaredType(std::string_view declaration) {
+  // Once parsed, a size takes forty times its bytes.
+  constexpr size_t kLongestDeclaration = size_t{1} << 20;
+  if (declaration.size() > kLongestDeclaration) failWith(overLimit("the declaration of a value is longer than 1 MB"));
   const auto info = parse<pb::ValueInfo>(declaration);
   if (info.type().has_tensor()) return typeOf(info.type().tensor());
   if (info.type().form_case() == pb::Type::FORM_NOT_SET) return {};

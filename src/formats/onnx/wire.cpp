@@ -4,7 +4,7 @@
 
 #include <google/protobuf/io/coded_stream.h>
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 
 namespace graphmatch::onnx {
 namespace {
@@ -108,14 +108,6 @@ std::vector<std::string_view> repeatedField(std::string_view message, int number
   std::vector<std::string_view> values;
   for (const Field& field : Fields(message)) {
     if (field.number == number) values.push_back(field.bytes());
-  }
-  return values;
-}
-
-std::vector<int64_t> integersField(std::string_view message, int number) {
-  std::vector<int64_t> values;
-  for (const Field& field : Fields(message)) {
-    if (field.number == number) field.forEachInteger([&](int64_t value) { values.push_back(value); });
   }
   return values;
 }

@@ -57,9 +57,8 @@ int64_t integerField(std::string_view message, int number);
 /// The content of a singular message field. Protobuf would merge a repeated one, which views cannot: that is refused.
 std::optional<std::string_view> messageField(std::string_view message, int number);
 
-/// The values of a repeated string or message field, and of a repeated integer field.
+/// The values of a repeated string or message field.
 std::vector<std::string_view> repeatedField(std::string_view message, int number);
-std::vector<int64_t> integersField(std::string_view message, int number);
 
 /// `view` as Bytes: a slice if it lies in `file`, else a copy.
 Bytes share(const Bytes& file, std::string_view view);

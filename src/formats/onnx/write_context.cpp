@@ -1,6 +1,6 @@
 #include "formats/onnx/write_context.h"
 
-#include "formats/onnx/failure.h"
+#include "base/failure.h"
 
 namespace graphmatch::onnx {
 

@@ -2,8 +2,8 @@
 
 #include <climits>
 
+#include "base/failure.h"
 #include "formats/onnx/data_files.h"
-#include "formats/onnx/failure.h"
 #include "formats/onnx/graph_writer.h"
 #include "formats/onnx/onnx.h"
 #include "graphmatch/base/limits.h"
@@ -109,8 +109,7 @@ bool isPlaceForFiles(const std::optional<std::filesystem::path>& destination) {
   return !std::filesystem::exists(*destination, ignored) || std::filesystem::is_regular_file(*destination, ignored);
 }
 
-absl::Status writeRepacked(const Model& model, const SourceFile& file, bool reencode, const DataFiles& files,
-                           Output& out) {
+absl::Status writeRepacked(const Model& model, const SourceFile& file, bool reencode, DataFiles& files, Output& out) {
   Repacking repacking{.location = files.preferredName()};
   std::optional<EncodedModel> encoded(std::in_place, model, file, reencode, repacking);
   if (encoded->message().size() > kLargestMessage) {
@@ -137,14 +136,17 @@ absl::Status writeModel(const Model& model, const SourceFile& file, Output& out,
     return invalid(fits ? "the model has external data" : "the model exceeds 2 GB",
                    ", so it must be written to a file");
   }
-  const DataFiles files(options.destination.value());
+  DataFiles files(options.destination.value());
   const absl::Status readable = stateOfFiles(file.externalData, ranges);
   const bool leavesGaps = ranges.size() < file.externalData.ranges().size();
   if (fits && !(leavesGaps && readable.ok()) && files.provide(file.externalData, ranges)) {
-    return encoded.message().write(out, file.bytes);
+    GM_RETURN_IF_ERROR(encoded.message().write(out, file.bytes));
+  } else {
+    GM_RETURN_IF_ERROR(readable);
+    GM_RETURN_IF_ERROR(writeRepacked(model, file, options.forceReencode, files, out));
   }
-  GM_RETURN_IF_ERROR(readable);
-  return writeRepacked(model, file, options.forceReencode, files, out);
+  files.keep();
+  return absl::OkStatus();
 }
 
 /// Merged operators deepen a model, and the writer recurses.

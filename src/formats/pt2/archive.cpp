@@ -166,18 +166,19 @@ std::string Archive::entryName(std::string_view path) const {
   return cat(root_.substr(parentOf(root_.substr(0, root_.size() - 1)).size()), path);
 }
 
-std::unique_ptr<JsonDocument> readJson(const ZipEntry& entry) {
-  // The parser's index takes up to twice the text again.
-  constexpr uint64_t kLongest = limits::kInflatedBytes / 2;
-  if (entry.deflated && entry.size > kLongest) {
-    failWith(overLimit(quote(entry.name), " inflates to more than ", kLongest >> 20, " MB; zip it uncompressed"));
+std::unique_ptr<JsonDocument> readJson(const ZipEntry& entry, Tally& tally) {
+  if (entry.deflated && entry.size > limits::kInflatedJsonBytes) {
+    failWith(overLimit(quote(entry.name), " inflates to more than ", limits::kInflatedJsonBytes >> 20,
+                       " MB; zip it uncompressed"));
   }
   Bytes text = orFail(entry.read());
-  const auto isMark = [](char c) { return c == ',' || c == ':' || c == '[' || c == ']' || c == '{' || c == '}'; };
-  if (entry.deflated && text.size() > limits::kInflatedJsonMarks &&
-      static_cast<size_t>(std::count_if(text.view().begin(), text.view().end(), isMark)) > limits::kInflatedJsonMarks) {
-    failWith(overLimit(quote(entry.name), " inflates to more than ", limits::kInflatedJsonMarks,
-                       " JSON tokens; zip it uncompressed"));
+  if (entry.deflated) {
+    const auto precedesValue = [](char c) { return c == ',' || c == '[' || c == '{'; };
+    tally.inflatedJsonValues += std::count_if(text.view().begin(), text.view().end(), precedesValue);
+  }
+  if (tally.inflatedJsonValues > limits::kInflatedJsonValues) {
+    failWith(
+        overLimit("the compressed JSON has more than ", limits::kInflatedJsonValues, " values; zip it uncompressed"));
   }
   return std::make_unique<JsonDocument>(std::move(text));
 }

@@ -7,6 +7,7 @@
 
 #include "base/zip_reader.h"
 #include "formats/pt2/json.h"
+#include "formats/pt2/tally.h"
 #include "graphmatch/ir/tensor.h"
 
 namespace graphmatch::pt2 {
@@ -65,7 +66,7 @@ class Archive {
 };
 
 /// Parses an entry.
-std::unique_ptr<JsonDocument> readJson(const ZipEntry& entry);
+std::unique_ptr<JsonDocument> readJson(const ZipEntry& entry, Tally& tally);
 
 /// A storage that reads from `entry` when asked.
 std::shared_ptr<const Storage> storageOf(const ZipEntry& entry);

@@ -28,11 +28,7 @@ bool returnsSingleTensor(const Graph& graph);
 /// Runs `work`, and names `node` in the error if it fails.
 template <typename Work>
 void onBehalfOf(const Node& node, const Work& work) {
-  try {
-    work();
-  } catch (const Failure& failure) {
-    failWith(within(cat("cannot write ", quote(node.label())), failure.status));
-  }
+  inContext([&] { return cat("cannot write ", quote(node.label())); }, work);
 }
 
 }  // namespace graphmatch::pt2

@@ -118,11 +118,10 @@ Graph& GraphReader::readNested(std::string_view name, Json json) {
 }
 
 void GraphReader::readNodes() {
-  for (const Json node : json_.required("nodes").array()) {
-    if (++reading_.nodeCount > limits::kNodes)
-      failWith(overLimit("the model has more than ", limits::kNodes, " nodes"));
-    readNode(node);
-  }
+  const Json nodes = json_.required("nodes").array();
+  reading_.tally.nodes += nodes.size();
+  if (reading_.tally.nodes > limits::kNodes) failWith(overLimit("the model has more than ", limits::kNodes, " nodes"));
+  for (const Json node : nodes) readNode(node);
   recordGraph();
 }
 

@@ -22,7 +22,7 @@ struct Reading {
   TypeReader types;
   OriginReader origins;
   std::vector<Json> bodies;  ///< The merged operators that no node has taken yet.
-  size_t nodeCount = 0;
+  Tally tally;
 };
 
 /// Fills one graph from its JSON: first each input, then the nodes, then the outputs.

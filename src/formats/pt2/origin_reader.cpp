@@ -29,18 +29,26 @@ Positions commasIn(std::string_view text, bool outermost) {
   return commas;
 }
 
-/// Splits `key,path,class`, in which nothing is escaped. Gives nothing if the text must go on past a semicolon.
-std::optional<Scope> splitFrame(std::string_view frame) {
+/// Takes `key,path,class` off `stack`. Nothing is escaped, so a semicolon before the class is part of a name.
+std::optional<std::string_view> takeFrame(std::string_view& stack) {
+  const size_t first = stack.find(',');
+  const size_t second = first == std::string_view::npos ? first : stack.find(',', first + 1);
+  if (second == std::string_view::npos) return std::nullopt;
+  const std::string_view frame = stack.substr(0, stack.find(';', second));
+  stack.remove_prefix(std::min(frame.size() + 1, stack.size()));
+  return frame;
+}
+
+Scope splitFrame(std::string_view frame, const Scope* parent) {
   Positions commas = commasIn(frame, true);
   if (commas.size() != 2) commas = commasIn(frame, false);
-  if (commas.size() < 2) return std::nullopt;
   // A class has no comma. A key has those of its path, or none at all.
   const size_t last = commas.back();
   const size_t middle = commas[(commas.size() - 2) / 2];
   const size_t firstPart = frame.substr(middle + 1).find(',');
   const bool keyRepeatsPath = frame.substr(0, commas.front()).ends_with(frame.substr(middle + 1, firstPart));
   const size_t first = commas.size() % 2 == 0 && keyRepeatsPath ? middle : commas.front();
-  return Scope{nullptr, frame.substr(first + 1, last - first - 1), frame.substr(last + 1), frame.substr(0, first)};
+  return {parent, frame.substr(first + 1, last - first - 1), frame.substr(last + 1), frame.substr(0, first)};
 }
 
 bool isInsidePyTorch(std::string_view path) {
@@ -100,21 +108,14 @@ const Scope* OriginReader::scopeOf(Json stack) {
 
 const Scope* OriginReader::decodeStack(std::string_view stack) {
   const Scope* scope = nullptr;
-  size_t start = 0;
-  for (size_t end = 0, parts = 0; end < stack.size(); ++end) {
-    if (++parts > limits::kTermNesting) {
+  int depth = 0;
+  while (const std::optional<std::string_view> text = takeFrame(stack)) {
+    if (++depth > limits::kTermNesting) {
       failWith(overLimit("modules nest more than ", limits::kTermNesting, " levels deep"));
     }
-    end = std::min(stack.find(';', end), stack.size());
-    const Scope*& known = prefixes_[stack.substr(0, end)];
-    if (!known) {
-      std::optional<Scope> frame = splitFrame(stack.substr(start, end - start));
-      if (!frame) continue;  // The semicolon is part of a module's name.
-      frame->parent = scope;
-      known = model_.intern(*frame);
-    }
+    const Scope*& known = frames_[{scope, *text}];
+    if (!known) known = model_.intern(splitFrame(*text, scope));
     scope = known;
-    start = end + 1;
   }
   return scope;
 }

@@ -3,6 +3,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "base/string_map.h"
 #include "formats/pt2/json.h"
@@ -22,8 +25,8 @@ class OriginReader {
   const Scope* decodeStack(std::string_view stack);
 
   Model& model_;
-  ViewMap<const Scope*> scopes_;    // By whole stacks, as the file spells them.
-  ViewMap<const Scope*> prefixes_;  // By their decoded outer parts.
+  ViewMap<const Scope*> scopes_;  // By whole stacks, as the file spells them.
+  absl::flat_hash_map<std::pair<const Scope*, std::string_view>, const Scope*> frames_;  // By parent and text.
   std::string_view lastStack_;
   const Scope* lastScope_ = nullptr;
 };

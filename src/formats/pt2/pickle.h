@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/pt2/tally.h"
+
 // Pickles as data. Nothing is imported or called: a call stays a record of its callee and its arguments.
 namespace graphmatch::pt2 {
 
@@ -61,7 +63,7 @@ class PyHeap {
 };
 
 /// The object that a pickle of protocol 2 to 5 describes. It refers into `pickle`, and may contain itself.
-const PyObject* unpickle(std::string_view pickle, PyHeap& heap);
+const PyObject* unpickle(std::string_view pickle, PyHeap& heap, Tally& tally);
 
 struct Pickle {
   std::string bytes;

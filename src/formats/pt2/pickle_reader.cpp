@@ -10,7 +10,7 @@ namespace {
 /// The pickle machine, with records in place of imports and calls.
 class Unpickler {
  public:
-  Unpickler(std::string_view pickle, PyHeap& heap) : rest_(pickle), heap_(heap) {}
+  Unpickler(std::string_view pickle, PyHeap& heap, Tally& tally) : rest_(pickle), heap_(heap), tally_(tally) {}
 
   const PyObject* run() {
     for (size_t steps = 0;; ++steps) {
@@ -30,7 +30,7 @@ class Unpickler {
 
   [[noreturn]] static void failMalformed() { failCorrupt("a pickle is malformed"); }
   [[noreturn]] static void failTooLarge() {
-    failWith(overLimit("a pickle has more than ", limits::kPickleItems, " items"));
+    failWith(overLimit("the pickles have more than ", limits::kPickleItems, " items"));
   }
 
   bool runScalar(Opcode opcode) {
@@ -144,7 +144,7 @@ class Unpickler {
   }
 
   void push(PyObject* object) {
-    if (++pushed_ > limits::kPickleItems) failTooLarge();
+    if (++tally_.pickleItems > limits::kPickleItems) failTooLarge();
     stack_.push_back(object);
   }
 
@@ -171,7 +171,7 @@ class Unpickler {
     // Names are copied, and the memo would let a short pickle repeat a long one without end.
     constexpr size_t kBytesPerItem = 16;
     if (module.size() + name.size() > limits::kPickledNameLength) failMalformed();
-    pushed_ += (module.size() + name.size()) / kBytesPerItem;
+    tally_.pickleItems += (module.size() + name.size()) / kBytesPerItem;
     push(heap_.global(module, name));
   }
 
@@ -215,15 +215,17 @@ class Unpickler {
 
   std::string_view rest_;
   PyHeap& heap_;
+  Tally& tally_;
   const char* instruction_ = nullptr;
   std::vector<PyObject*> stack_;
   std::vector<size_t> marks_;
   absl::flat_hash_map<uint64_t, PyObject*> memo_;
-  size_t pushed_ = 0;
 };
 
 }  // namespace
 
-const PyObject* unpickle(std::string_view pickle, PyHeap& heap) { return Unpickler(pickle, heap).run(); }
+const PyObject* unpickle(std::string_view pickle, PyHeap& heap, Tally& tally) {
+  return Unpickler(pickle, heap, tally).run();
+}
 
 }  // namespace graphmatch::pt2

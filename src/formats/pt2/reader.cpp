@@ -79,22 +79,22 @@ void readProgram(Model& model, Pt2Envelope& envelope) {
   const Archive& archive = envelope.archive;
   const ZipEntry* graph = archive.find(archive.graphPath());
   if (!graph) failCorrupt("it mixes two layouts");
-  envelope.document = readJson(*graph);
+  Reading reading(model, envelope);
+  envelope.document = readJson(*graph, reading.tally);
   readVersions(envelope.program(), model.info(), envelope.spelling);
   readInfo(envelope, model.info());
 
-  Reading reading(model, envelope);
   reading.novelties.checkFields(envelope.program(), "field",
                                 {"graph_module", "opset_version", "range_constraints", "schema_version", "verifiers",
                                  "dialect", "torch_version", "guards_code"});
   reading.novelties.checkFields(envelope.graphModule(), "field",
                                 {"graph", "signature", "module_call_graph", "metadata", "treespec_namedtuple_fields"});
-  envelope.tables = {TensorTable(archive, Table::Weights, reading.types),
-                     TensorTable(archive, Table::Constants, reading.types)};
   if (const ZipEntry* bodies = archive.find(archive.bodiesPath())) {
-    envelope.bodies = readJson(*bodies);
+    envelope.bodies = readJson(*bodies, reading.tally);
     for (const Json merged : envelope.bodies->root()["calls"]) reading.bodies.push_back(merged);
   }
+  envelope.tables = {TensorTable(archive, Table::Weights, reading.types, reading.tally),
+                     TensorTable(archive, Table::Constants, reading.types, reading.tally)};
   readMainGraph(reading);
   reading.novelties.warnOfAll();
   envelope.rootScope = rootScopeOf(model.graph());

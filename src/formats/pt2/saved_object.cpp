@@ -88,21 +88,14 @@ void collectLeaves(const PyObject* object, int depth, size_t& visits, std::vecto
 
 }  // namespace
 
-SavedObject::SavedObject(const ZipEntry& entry)
-    : zip_(orFail(ZipReader::open(orFail(entry.deflated ? entry.read() : entry.packed())))) {
+SavedObject::SavedObject(const ZipEntry& entry, Tally& tally) : zip_(orFail(ZipReader::open(entry))) {
   if (!zip_.entries().empty()) folder_ = zip_.entries().front().name;
   folder_ = folder_.substr(0, folder_.find('/') + 1);
   const ZipEntry* pickle = zip_.find(cat(folder_, "data.pkl"));
   if (!pickle) failCorrupt(quote(entry.name), " holds no pickle");
-  // Compression inside compression would multiply.
-  if (pickle->deflated && pickle->size > limits::kInflatedBytes / 16) {
-    failWith(overLimit("a pickle inflates to more than ", limits::kInflatedBytes / 16 >> 20, " MB"));
-  }
   pickle_ = orFail(pickle->read());
-  root_ = unpickle(pickle_.view(), heap_);
+  root_ = unpickle(pickle_.view(), heap_, tally);
 }
-
-bool SavedObject::canOpen(const ZipEntry& entry) { return !entry.deflated || entry.size <= limits::kInflatedBytes / 2; }
 
 std::optional<Tensor> SavedObject::tensorOf(const PyObject* object) {
   // (storage, offset, sizes, strides, requires_grad, hooks), then a dtype in v3, then perhaps flags.

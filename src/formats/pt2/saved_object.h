@@ -16,10 +16,7 @@ namespace graphmatch::pt2 {
 class SavedObject {
  public:
   /// Opens an entry of another archive. No storage is touched, unless the entry has to be inflated.
-  explicit SavedObject(const ZipEntry& entry);
-
-  /// Whether `entry` is stored, or small enough to inflate.
-  static bool canOpen(const ZipEntry& entry);
+  SavedObject(const ZipEntry& entry, Tally& tally);
 
   const PyObject* root() const { return root_; }
   const ZipReader& zip() const { return zip_; }

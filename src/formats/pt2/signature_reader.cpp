@@ -96,8 +96,8 @@ class SignatureReader {
   /// Pairs the tensors among the example inputs with those among the user's inputs.
   void attachExamples() {
     const ZipEntry* entry = envelope_.archive.find(envelope_.archive.samplesPath());
-    if (!entry || entry->size == 0 || !SavedObject::canOpen(*entry) || !isLittleEndian_) return;
-    SavedObject samples(*entry);
+    if (!entry || entry->size == 0 || !entry->fits() || !isLittleEndian_) return;
+    SavedObject samples(*entry, reading_.tally);
     std::vector<const PyObject*> examples = samples.leaves();
     std::erase_if(examples, [](const PyObject* leaf) { return !isPickledTensor(leaf); });
     std::vector<Value*> inputs = graph_.inputs();

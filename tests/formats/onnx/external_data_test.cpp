@@ -34,6 +34,18 @@ TEST_F(OnnxExternalData, FollowsTheModelIntoSubfolders) {
   EXPECT_EQ(readFile(to_ / "data/w.bin"), kOneAndTwo);
 }
 
+TEST_F(OnnxExternalData, GoesAgainIfTheModelCannotBeWritten) {
+  class FullDisk final : public Output {
+    absl::Status drain(std::string_view /*text*/) override { return absl::UnavailableError("no space"); }
+  };
+  writeFile(from_ / ".repacked", kOneAndTwo);
+  for (const std::string_view location : {"data/w.bin", ".repacked"}) {
+    FullDisk out;
+    EXPECT_ERROR(write(*must(load(modelWithDataAt(location), from_.path())), out, {to_ / "out.onnx"}), "no space");
+    EXPECT_THAT(to_.list(), testing::IsEmpty());
+  }
+}
+
 TEST_F(OnnxExternalData, IsRepackedWhenItsNameIsUnfit) {
   writeFile(from_ / ".hidden", kOneAndTwo);
   writeFile(from_ / "out.onnx", kOneAndTwo);

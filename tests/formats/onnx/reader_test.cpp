@@ -109,6 +109,20 @@ TEST(OnnxReader, CapsNesting) {
   EXPECT_ERROR(load(modelOf(graph)), "nested more than 64 deep");
 }
 
+TEST(OnnxReader, CountsNodesAndFieldsBeforeItBuildsAny) {
+  // These nodes have no operator, which reading the first would find.
+  std::string nodes(2 * limits::kNodes + 2, '\0');
+  for (size_t i = 0; i < nodes.size(); i += 2) nodes[i] = field(1, "")[0];
+  EXPECT_ERROR(load(modelOf(nodes)), "more than 4000000 nodes");
+  const std::string items = field(5, field(8, std::string(limits::kOnnxFields, '\1')));
+  EXPECT_ERROR(load(modelOf(node("", {}, "y", items))), "more than 24000000 operands, attributes and other fields");
+}
+
+TEST(OnnxReader, RefusesEndlessShapes) {
+  EXPECT_ERROR(load(modelOf(field(5, field(1, std::string(limits::kRank + 1, '\1'))))), "more than 64 dimensions");
+  EXPECT_ERROR(load(modelOf(input(std::string(1 << 20, 'x')))), "longer than 1 MB");
+}
+
 TEST(OnnxReader, SurvivesFunctionsThatCallThemselves) {
   const std::string call = field(7, cat(field(1, "a"), field(2, "b"), field(4, "F")));
   const std::string again = field(7, cat(field(1, "b"), field(2, "c"), field(4, "F")));

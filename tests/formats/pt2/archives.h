@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/text.h"
+#include "base/zip_format.h"
 #include "base/zip_writer.h"
 #include "formats/pt2/pt2.h"
 #include "support/testing.h"
@@ -36,6 +37,36 @@ inline Bytes zipped(const Entries& entries) {
   StringOutput out;
   ZipWriter zip(out);
   for (const auto& [name, content] : entries) EXPECT_OK(zip.add(name, Bytes(content)));
+  EXPECT_OK(zip.finish());
+  return Bytes(out.take());
+}
+
+/// `content` as a deflate stream of blocks that compress nothing.
+inline std::string deflateStream(std::string_view content) {
+  std::string stream;
+  do {
+    const std::string_view block = content.substr(0, 0xFFFF);
+    content.remove_prefix(block.size());
+    stream += static_cast<char>(content.empty());
+    for (const size_t byte : {block.size(), block.size() >> 8, ~block.size(), ~block.size() >> 8}) {
+      stream += static_cast<char>(byte);
+    }
+    stream += block;
+  } while (!content.empty());
+  return stream;
+}
+
+/// `archive` with every entry deflated.
+inline Bytes rezipped(const Bytes& archive) {
+  StringOutput out;
+  ZipWriter zip(out);
+  for (const auto& [name, content] : entriesOf(archive)) {
+    ZipEntry entry = must(ZipReader::open(zipped({{name, deflateStream(content)}}))).entries().front();
+    entry.deflated = true;
+    entry.size = content.size();
+    entry.crc = zip::checksum(content);
+    EXPECT_OK(zip.copy(name, entry));
+  }
   EXPECT_OK(zip.finish());
   return Bytes(out.take());
 }

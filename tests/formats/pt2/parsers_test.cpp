@@ -4,6 +4,7 @@
 #include "formats/pt2/json.h"
 #include "formats/pt2/pickle.h"
 #include "formats/pt2/symbolic.h"
+#include "graphmatch/base/limits.h"
 #include "support/testing.h"
 
 namespace graphmatch::pt2 {
@@ -69,10 +70,11 @@ TEST(Pt2Symbolic, RefusesDeepNesting) {
 
 TEST(Pt2Pickle, ACallStaysData) {
   PyHeap heap;
+  Tally tally;
   const PyObject* call = unpickle(
       "\x80\x02"
       "cmath\nsqrt\nJ\xfe\xff\xff\xff\x85R."sv,
-      heap);
+      heap, tally);
   ASSERT_TRUE(call->is(PyObject::Kind::Call));
   EXPECT_TRUE(call->parts[0]->isGlobal("math", "sqrt"));
   EXPECT_EQ(call->parts[1]->parts[0]->number, -2);
@@ -80,11 +82,12 @@ TEST(Pt2Pickle, ACallStaysData) {
 
 TEST(Pt2Pickle, SharingAndCyclesSurviveBeingWritten) {
   PyHeap heap;
+  Tally tally;
   PyObject* list = heap.make(PyObject::Kind::List);
   const PyObject* word = heap.string("word");
   list->added = {word, list, word, heap.integer(int64_t{1} << 40)};
   const Pickle pickle = toPickle(list);
-  const PyObject* again = unpickle(pickle.bytes, heap);
+  const PyObject* again = unpickle(pickle.bytes, heap, tally);
   ASSERT_EQ(again->added.size(), 4);
   EXPECT_EQ(again->added[0]->text, "word");
   EXPECT_EQ(again->added[1], again);
@@ -92,11 +95,19 @@ TEST(Pt2Pickle, SharingAndCyclesSurviveBeingWritten) {
   EXPECT_EQ(again->added[3]->number, int64_t{1} << 40);
 }
 
+TEST(Pt2Pickle, ItemsCountAcrossPickles) {
+  PyHeap heap;
+  Tally tally{.pickleItems = limits::kPickleItems - 1};
+  EXPECT_OK(statusOf([&] { unpickle("N.", heap, tally); }));
+  EXPECT_ERROR(statusOf([&] { unpickle("N.", heap, tally); }), "the pickles have more than 2000000 items");
+}
+
 TEST(Pt2Pickle, RefusesWhatIsMalformed) {
   for (const std::string_view pickle :
        {""sv, "."sv, "N"sv, "h\1."sv, "Nt."sv, "}(Nu."sv, "X\xff\xff\xff\xff"sv, "cx"sv, "?"sv}) {
     PyHeap heap;
-    EXPECT_ERROR(statusOf([&] { unpickle(pickle, heap); }), "a pickle");
+    Tally tally;
+    EXPECT_ERROR(statusOf([&] { unpickle(pickle, heap, tally); }), "a pickle");
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "formats/pt2/archives.h"
 #include "formats/pt2/edits.h"
+#include "graphmatch/base/limits.h"
 #include "ir/spelling.h"
 
 namespace graphmatch::pt2 {
@@ -157,6 +158,27 @@ TEST(Pt2BadInput, RefusesDamage) {
   EXPECT_ERROR(read(patched(whole, "weight_0", "weight_99", kConfig)), "is missing");
   EXPECT_ERROR(read(patched(whole, R"(offset": {"as_int": 0)", R"(offset": {"as_int": 1)", kConfig)),
                "outside its storage");
+}
+
+TEST_P(Pt2Reader, ADeflatedArchiveHasTheSameWeightsAndIsWrittenBack) {
+  const Bytes stored = fixture(GetParam(), "weights");
+  const auto original = must(read(stored));
+  const auto model = must(read(rezipped(stored)));
+  for (const Value* weight : original->graph().inputs()) {
+    if (weight->isWeight() && weight->stored().tensor->storage) {
+      EXPECT_EQ(numbersOf(inputWithKey(*model, weight->stored().key)), numbersOf(weight));
+    }
+  }
+  EXPECT_EQ(entriesOf(must(written(*model))), entriesOf(stored));
+}
+
+TEST(Pt2BadInput, CompressedJsonIsCountedAcrossItsEntries) {
+  const std::string half = cat(R"({"pad": ")", std::string(limits::kInflatedJsonValues / 2, ','), R"(", )");
+  const Bytes once = patched(fixture("raw", "weights"), "{", half, "weights_config.json");
+  const Bytes twice = patched(once, "{", half, "constants_config.json");
+  EXPECT_OK(read(rezipped(once)));
+  EXPECT_OK(read(twice));
+  EXPECT_ERROR(read(rezipped(twice)), "more than 3000000 values; zip it uncompressed");
 }
 
 TEST(Pt2Novelties, AreReportedAndSurviveAnEdit) {

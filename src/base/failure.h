@@ -1,38 +1,43 @@
 #pragma once
 
+#include <new>
 #include <utility>
 
 #include "base/status.h"
 
-// Inside this format, errors travel as an exception. Every way in from outside goes through `guarded`.
-namespace graphmatch::onnx {
+// Inside a binary format's reader and writer, bad input unwinds as a Failure. Every way in goes through `guarded`.
+namespace graphmatch {
 
 struct Failure {
   absl::Status status;
 };
 
+[[noreturn]] inline void failWith(absl::Status status) { throw Failure{std::move(status)}; }
+
 template <typename... Pieces>
 [[noreturn]] void fail(const Pieces&... pieces) {
-  throw Failure{invalid(pieces...)};
+  failWith(invalid(pieces...));
 }
 
-inline void require(absl::Status status) {
-  if (!status.ok()) throw Failure{std::move(status)};
+inline void orFail(absl::Status status) {
+  if (!status.ok()) failWith(std::move(status));
 }
 
 template <typename T>
-T require(absl::StatusOr<T> result) {
-  require(result.status());
+T orFail(absl::StatusOr<T> result) {
+  orFail(result.status());
   return *std::move(result);
 }
 
-/// What `work` returns, a Status or a StatusOr, or the error with which it fails.
+/// What `work` returns, which is a Status or a StatusOr, or the error that it failed with.
 template <typename Work>
 auto guarded(const Work& work) -> decltype(work()) {
   try {
     return work();
   } catch (const Failure& failure) {
     return failure.status;
+  } catch (const std::bad_alloc&) {
+    return overLimit("out of memory");
   }
 }
 
@@ -42,8 +47,8 @@ auto inContext(const Context& context, const Work& work) -> decltype(work()) {
   try {
     return work();
   } catch (const Failure& failure) {
-    throw Failure{within(context(), failure.status)};
+    failWith(within(context(), failure.status));
   }
 }
 
-}  // namespace graphmatch::onnx
+}  // namespace graphmatch
