@@ -1,4 +1,5 @@
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "graphmatch/base/limits.h"
 #include "graphmatch/rewrite/rewrite.h"
@@ -61,6 +62,7 @@ class Driver {
     size_t applied = 0;
     size_t refused = 0;
     Matcher::Claimed merged;  // A bare pattern leaves its own operators alone, or a chain would nest ever deeper.
+    absl::flat_hash_set<const Node*> wrapped;  // Roots that the replacement reads, and so stay and would match again.
   };
 
   /// The last sweep of a rule over the graph at hand.
@@ -120,6 +122,7 @@ class Driver {
   }
 
   Sweep::Outcome apply(RuleRun& run, const Match& match, GraphFacts& facts) {
+    if (run.wrapped.contains(match.nodes.back())) return {};
     Location where = run.rule->where;
     absl::StatusOr<Splice> splice = run.rule->replacement ? buildReplacement(match, facts, where) : merge(match);
     if (!splice.ok()) return {.refusal = refusal(where, match.nodes.back(), messageOf(splice.status()))};
@@ -127,6 +130,7 @@ class Driver {
     if (!change.ok()) return {.refusal = refusal(run.rule->where, match.nodes.back(), messageOf(change.status()))};
     ++run.applied;
     ++changes_;
+    if (match.nodes.back()->attached() && !run.rule->repeat) run.wrapped.insert(match.nodes.back());
     if (!run.rule->replacement) {
       run.merged.resize(model_.nodeIdLimit());
       for (const Node* node : change->added) run.merged[node->id()] = true;

@@ -38,6 +38,12 @@ TEST(Driver, ARuleMatchesItsOwnOutputOnlyWithRepeat) {
   EXPECT_EQ(rewritten(model, cat("rule r repeat\n", rule)), "%y = Count(%x, 0); return (%y)");
 }
 
+TEST(Driver, ARuleThatWrapsItsRootDoesSoOnce) {
+  EXPECT_EQ(rewritten("graph(%x):\n%a = Conv(%x)\n%y = Conv(%a)\nreturn (%y)",
+                      "graph(%x):\n%c = Conv(%x)\nreturn (%c)\nreplace:\nreturn (Quantise(%c))"),
+            "%a_1 = Conv(%x); %a = Quantise(%a_1); %y_1 = Conv(%a); %y = Quantise(%y_1); return (%y)");
+}
+
 TEST(Driver, RulesThatNeverSettleAreNamed) {
   const std::unique_ptr<Model> model = modelOf(kThreeAs);
   EXPECT_ERROR(applyRules(*model, rulesOf(R"(rule there

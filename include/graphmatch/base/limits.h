@@ -62,7 +62,7 @@ inline constexpr size_t kPluginPort = 1'000;
 
 /// Matcher steps that one sweep may take: this many, plus kMatchStepsPerNode for each node of the graph.
 inline constexpr uint64_t kMatchSteps = 20'000'000;
-inline constexpr uint64_t kMatchStepsPerNode = 2'000;
+inline constexpr uint64_t kMatchStepsPerNode = 200;
 
 /// Elements of one tensor that a rule computes.
 inline constexpr int64_t kComputedElements = int64_t{1} << 31;
