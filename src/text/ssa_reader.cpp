@@ -149,6 +149,7 @@ class SsaReader {
 
   std::vector<Argument> argumentsOf(const std::vector<Expr>& exprs) {
     std::vector<Argument> arguments;
+    arguments.reserve(exprs.size());
     for (const Expr& expr : exprs) arguments.push_back({expr.keyword, expr.passing, termOf(expr)});
     return arguments;
   }

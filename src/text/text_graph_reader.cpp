@@ -134,6 +134,7 @@ class TextGraphBuilder {
       }
     }
     std::vector<size_t> added;
+    added.reserve(cells.size());
     for (const Cell& cell : cells) added.push_back(addCell(cell));
     for (size_t i = 0; i < cells.size(); ++i) {
       columns_[cells[i].column] = added[i];
