@@ -19,6 +19,11 @@ constexpr std::string_view kStatisticsWriters =
     "batch_norm native_batch_norm instance_norm cudnn_batch_norm miopen_batch_norm _batch_norm_impl_index "
     "batch_norm_update_stats batch_norm_gather_stats batch_norm_gather_stats_with_counts";
 
+// Every detector calls some of these. Their schemas have no aliases and no writes.
+constexpr std::string_view kPureVisionOperators =
+    "torchvision.nms.default torchvision.roi_align.default torchvision.roi_pool.default "
+    "torchvision.ps_roi_align.default torchvision.ps_roi_pool.default torchvision.deform_conv2d.default";
+
 // Views on every run, unlike reshape, contiguous or to, which copy when they must.
 constexpr std::string_view kSureViews =
     "view view_as permute transpose t select slice squeeze unsqueeze expand expand_as alias detach narrow split "
@@ -174,7 +179,7 @@ Effects Operators::nestedEffects(const Node& node) {
 
 Effects Operators::assumedEffects(const Node& node) const {
   Effects effects;
-  if (dialect() != Dialect::Aten) return effects;
+  if (dialect() != Dialect::Aten || isAmong(node.op(), kPureVisionOperators)) return effects;
   const std::string_view base = atenBaseName(node.op());
   // An operator that a rule made stands for the nodes that it replaced, whose writes were harmless.
   if (base.empty() && !node.rule().empty()) return effects;

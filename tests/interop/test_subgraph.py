@@ -1,11 +1,13 @@
 """Merged and extracted models must give the original's numbers in PyTorch and in ONNX Runtime."""
 
+import importlib.util
 import itertools
 import json
 import os
 import re
 import runpy
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -116,6 +118,13 @@ class BySize(nn.Module):
         return torch.cond(x.shape[0] > 4, lambda v: v + 1, lambda v: v * 2, (y.cos(),)).exp() + y
 
 
+class Suppression(nn.Module):
+    def forward(self, x):
+        boxes, scores = x[:, :4].abs().cumsum(1), x[:, 4].sigmoid()
+        kept = torch.ops.torchvision.nms(boxes, scores, 0.3)
+        return boxes[kept], x.exp()
+
+
 class PyTorchTest(unittest.TestCase):
     def setUp(self):
         torch.manual_seed(0)
@@ -209,6 +218,17 @@ class PyTorchTest(unittest.TestCase):
         torch.testing.assert_close(
             self.load(gm("extract", source, *bounds)).module()(module.first(other)), module(other)
         )
+
+    @unittest.skipUnless(importlib.util.find_spec("torchvision"), "needs torchvision")
+    def test_non_maximum_suppression_writes_nothing_and_needs_no_import(self):
+        importlib.import_module("torchvision")
+        module, x = Suppression(), torch.randn(20, 5)
+        source = self.export(module, x)
+        merged = gm("merge", source, "--start", "cumsum,sigmoid", "--end", "index", "--op", "post")
+        self.assert_merged(merged, 1, module, x)
+        subprocess.run([sys.executable, merged.with_name(f"{merged.stem}_ops.py")], check=True)
+        part = self.load(gm("extract", source, "--start", "x", "--end", "exp"))
+        self.assertEqual(self.targets(part), ["aten.exp.default"])
 
     def test_a_condition_on_sizes_is_computed_and_is_no_input_or_output(self):
         module, sizes = BySize(), ({0: torch.export.Dim("n")},)

@@ -7,6 +7,7 @@ Python. The kernels are composite, so autograd, fake tensors and run_decompositi
 from __future__ import annotations
 
 import functools
+import importlib
 import json
 import math
 import operator
@@ -42,7 +43,12 @@ def _resolve(target: str) -> Any:
     too_deep = len(path) > (4 if is_operator else 3 if root == "torch" else 1)
     if not target.startswith(_FUNCTIONS) or too_deep or _FORBIDDEN & set(path) or (special and not is_operator):
         raise ValueError(f"{target!r} is not an operator")
-    found = functools.reduce(getattr, path, _MODULES[root])
+    if target.startswith("torch.ops.torchvision."):
+        importlib.import_module("torchvision")
+    try:
+        found = functools.reduce(getattr, path, _MODULES[root])
+    except AttributeError:
+        raise ImportError(f"{target!r} is not registered; import the module that defines it before this one") from None
     if is_operator and not isinstance(found, torch._ops.OperatorBase):
         raise ValueError(f"{target!r} is not an operator")
     return found
