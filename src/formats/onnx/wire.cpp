@@ -88,14 +88,21 @@ std::optional<Field> findField(std::string_view message, int number) {
   return found;
 }
 
+// These two check every occurrence, since re-encoding a message would move one of the wrong type to the end.
 std::string_view textField(std::string_view message, int number) {
-  const std::optional<Field> field = findField(message, number);
-  return field ? field->bytes() : std::string_view();
+  std::string_view text;
+  for (const Field& field : Fields(message)) {
+    if (field.number == number) text = field.bytes();
+  }
+  return text;
 }
 
 int64_t integerField(std::string_view message, int number) {
-  const std::optional<Field> field = findField(message, number);
-  return field ? field->integer() : 0;
+  int64_t value = 0;
+  for (const Field& field : Fields(message)) {
+    if (field.number == number) value = field.integer();
+  }
+  return value;
 }
 
 std::optional<std::string_view> messageField(std::string_view message, int number) {

@@ -118,6 +118,11 @@ TEST(OnnxReader, CountsNodesAndFieldsBeforeItBuildsAny) {
   EXPECT_ERROR(load(modelOf(node("", {}, "y", items))), "more than 24000000 operands, attributes and other fields");
 }
 
+TEST(OnnxReader, RefusesAFieldOfTheWrongTypeEvenIfALaterOneOverridesIt) {
+  EXPECT_ERROR(load(modelOf(field(13, integer(1, 3) + field(1, "name")))), "corrupt");
+  EXPECT_ERROR(load(modelOf(field(5, field(2, "text") + integer(2, 1) + field(9, "1234")))), "corrupt");
+}
+
 TEST(OnnxReader, RefusesEndlessShapes) {
   EXPECT_ERROR(load(modelOf(field(5, field(1, std::string(limits::kRank + 1, '\1'))))), "more than 64 dimensions");
   EXPECT_ERROR(load(modelOf(input(std::string(1 << 20, 'x')))), "longer than 1 MB");
