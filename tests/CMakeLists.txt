@@ -10,23 +10,23 @@ target_compile_definitions(test_support PRIVATE GRAPHMATCH_SOURCE_DIR="${PROJECT
 target_compile_options(test_support PRIVATE -O0)
 target_link_libraries(test_support PUBLIC graphmatch::graphmatch GTest::gmock GTest::gtest_main Threads::Threads)
 
-# graphmatch_test(<folder> [<library>...]) builds tests/<folder>/*.cpp as one program, <last part of folder>_test.
-function(graphmatch_test folder)
-  cmake_path(GET folder FILENAME name)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+# graphmatch_test(<name> <folder>...) builds tests/<folder>/*.cpp as one program, <name>_test.
+function(graphmatch_test name)
+  list(TRANSFORM ARGN APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_executable(${name}_test ${sources})
   graphmatch_configure(${name}_test)
-  # GoogleTest's headers and macros dominate the compile time: parse them once, and optimise only the library.
+  # GoogleTest's headers and templates dominate the compile time: parse them seldom, and optimise only the library.
   set_target_properties(${name}_test PROPERTIES UNITY_BUILD ON)
   target_compile_options(${name}_test PRIVATE -O0)
-  target_link_libraries(${name}_test PRIVATE test_support ${ARGN})
+  target_link_libraries(${name}_test PRIVATE test_support nlohmann_json::nlohmann_json)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-foreach(folder base ir ops pattern text match rewrite rules subgraph io
-               formats/pt2 formats/onnx formats/tnn formats/explorer formats/dot)
-  graphmatch_test(${folder} nlohmann_json::nlohmann_json)
-endforeach()
+graphmatch_test(core base ir ops pattern text io)
+graphmatch_test(rewriting match rewrite rules)
+graphmatch_test(subgraph subgraph)
+graphmatch_test(formats formats/pt2 formats/onnx formats/tnn formats/explorer formats/dot)
 
 # graphmatch_program(<name> <source>...) builds a program that may use the library's private headers.
 function(graphmatch_program name)
@@ -45,11 +45,14 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "GM_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 
+# The programs that the interop tests call are built on request.
+add_custom_target(interop_tools)
 file(GLOB tools CONFIGURE_DEPENDS interop/*.cpp)
 foreach(source IN LISTS tools)
   cmake_path(GET source STEM name)
-  graphmatch_program(${name} "${source}")
+  graphmatch_program(${name} EXCLUDE_FROM_ALL "${source}")
   target_compile_options(${name} PRIVATE -O0)
+  add_dependencies(interop_tools ${name})
 endforeach()
 
 # The manual's C++ must compile. cli/test_manual.py runs the blocks that are whole programs.

@@ -52,6 +52,7 @@ wait "$downloads"
 trap - EXIT
 for release in "${releases[@]}"; do interpreters+=("$(tools/install-torch.sh "$release")"); done
 for python in "${interpreters[@]}"; do
+  cmake --build build --parallel "$JOBS" --target interop_tools
   echo "Interop tests with $python"
   GM_BUILD=$PWD/build "$python" -B -m unittest discover --start-directory tests/interop
 done

@@ -7,12 +7,15 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 
 #include "base/status.h"
 
 namespace graphmatch {
 namespace {
+
+constexpr size_t kStreamBlock = size_t{8} << 20;
 
 size_t pageSize() { return static_cast<size_t>(::sysconf(_SC_PAGESIZE)); }
 
@@ -21,18 +24,64 @@ absl::Status readFailure(const std::filesystem::path& path, int error) {
   return error == ENOENT ? absl::NotFoundError(message) : absl::UnavailableError(message);
 }
 
-absl::StatusOr<Bytes> readToEnd(int descriptor, const std::filesystem::path& path) {
+/// Closes a file when it goes.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) ::close(number_);
+  }
+
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+/// The next kStreamBlock bytes, or all that are left.
+absl::StatusOr<std::string> readBlock(int descriptor, const std::filesystem::path& path) {
   constexpr size_t kChunk = size_t{1} << 16;
-  std::string data;
-  for (size_t used = 0;;) {
-    data.resize(used + kChunk);
-    const ssize_t count = ::read(descriptor, data.data() + used, kChunk);
+  std::string block;
+  size_t used = 0;
+  for (ssize_t count = -1; count != 0 && used < kStreamBlock;) {
+    block.resize(std::min(used + kChunk, kStreamBlock));
+    count = ::read(descriptor, block.data() + used, block.size() - used);
     if (count < 0 && errno != EINTR) return readFailure(path, errno);
     used += static_cast<size_t>(std::max<ssize_t>(count, 0));
-    if (count != 0) continue;
-    data.resize(used);
-    return Bytes(std::move(data));
   }
+  block.resize(used);
+  return block;
+}
+
+int openUnnamedTemporary() {
+  std::error_code unusable;
+  std::string name = std::filesystem::temp_directory_path(unusable) / "graphmatch-XXXXXX";
+  const int descriptor = unusable ? -1 : ::mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor >= 0) ::unlink(name.c_str());
+  return descriptor;
+}
+
+absl::Status spoolFailure(const std::filesystem::path& path) {
+  return absl::UnavailableError(cat(printable(path.string()), ": cannot keep a long stream in a temporary file: ",
+                                    std::generic_category().message(errno), "; set TMPDIR, or pass a file"));
+}
+
+/// Copies `start`, and then the rest of the stream `from`, to the file `to`.
+absl::Status spool(std::string_view start, int from, int to, const std::filesystem::path& path,
+                   const Bytes::Screen& screen) {
+  uint64_t size = 0;
+  for (std::string block(start); !block.empty();) {
+    if (screen) GM_RETURN_IF_ERROR(screen(start, size += block.size()));
+    for (std::string_view rest = block; !rest.empty();) {
+      const ssize_t count = ::write(to, rest.data(), rest.size());
+      if (count < 0 && errno != EINTR) return spoolFailure(path);
+      rest.remove_prefix(static_cast<size_t>(std::max<ssize_t>(count, 0)));
+    }
+    GM_ASSIGN_OR_RETURN(block, readBlock(from, path));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -69,20 +118,31 @@ Bytes::Bytes(std::shared_ptr<const Buffer> buffer) : buffer_(std::move(buffer)),
 
 Bytes::Bytes(std::string data) : Bytes(std::make_shared<const Buffer>(std::move(data))) {}
 
-absl::StatusOr<Bytes> Bytes::fromFile(const std::filesystem::path& path) {
-  const int descriptor = path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return readFailure(path, errno);
+std::optional<Bytes> Bytes::map(int descriptor) {
   struct stat info {};
-  if (::fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode) && ::lseek(descriptor, 0, SEEK_CUR) == 0) {
-    const auto size = static_cast<size_t>(info.st_size);
-    const void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (start != MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr): the system's macro
-      return Bytes(std::make_shared<const Buffer>(descriptor, std::string_view(static_cast<const char*>(start), size)));
-    }
+  if (::fstat(descriptor, &info) != 0 || !S_ISREG(info.st_mode)) return std::nullopt;
+  const auto size = static_cast<size_t>(info.st_size);
+  const int own = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  const void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, own, 0);
+  if (start != MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr): the system's macro
+    return Bytes(std::make_shared<const Buffer>(own, std::string_view(static_cast<const char*>(start), size)));
   }
-  absl::StatusOr<Bytes> bytes = readToEnd(descriptor, path);
-  ::close(descriptor);
-  return bytes;
+  ::close(own);
+  return std::nullopt;
+}
+
+absl::StatusOr<Bytes> Bytes::fromFile(const std::filesystem::path& path, const Screen& screen) {
+  const Descriptor file(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.number() < 0) return readFailure(path, errno);
+  const bool atStart = ::lseek(file.number(), 0, SEEK_CUR) == 0;
+  if (std::optional<Bytes> mapped = atStart ? map(file.number()) : std::nullopt) return *std::move(mapped);
+  GM_ASSIGN_OR_RETURN(std::string start, readBlock(file.number(), path));
+  if (start.size() < kStreamBlock) return Bytes(std::move(start));
+  const Descriptor copy(openUnnamedTemporary());
+  if (copy.number() < 0) return spoolFailure(path);
+  GM_RETURN_IF_ERROR(spool(start, file.number(), copy.number(), path, screen));
+  if (std::optional<Bytes> mapped = map(copy.number())) return *std::move(mapped);
+  return spoolFailure(path);
 }
 
 Bytes Bytes::slice(size_t offset, size_t length) const {

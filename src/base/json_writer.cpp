@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/encoding.h"
 #include "base/text.h"
 
 namespace graphmatch {

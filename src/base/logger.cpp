@@ -2,10 +2,9 @@
 
 #include <array>
 #include <cstdio>
-#include <cstdlib>
 #include <utility>
 
-#include "base/status.h"
+#include "base/text.h"
 
 namespace graphmatch {
 
@@ -33,11 +32,6 @@ void Logger::log(LogLevel level, std::string_view message) {
   constexpr std::array<std::string_view, 4> kPrefixes = {"debug: ", "", "warning: ", "error: "};
   const std::string line = cat("graphmatch: ", kPrefixes[static_cast<size_t>(level)], message, '\n');
   std::fwrite(line.data(), 1, line.size(), stderr);
-}
-
-void checkFailed(const char* condition, const char* file, int line) {
-  std::fprintf(stderr, "graphmatch: %s:%d: check failed: %s\n", file, line, condition);
-  std::abort();
 }
 
 }  // namespace graphmatch

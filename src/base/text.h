@@ -65,15 +65,6 @@ std::string_view trim(std::string_view text);
 std::optional<int64_t> parseInt(std::string_view text);
 std::optional<double> parseDouble(std::string_view text);
 
-/// The length of the well-formed UTF-8 sequence that `text` starts with, or 0.
-size_t utf8SequenceLength(std::string_view text);
-
-/// Appends `codePoint` as UTF-8.
-void appendUtf8(std::string& out, uint32_t codePoint);
-
-/// The content of a text file as UTF-8 with `\n` line ends: drops a byte-order mark and decodes UTF-16.
-std::string decodeText(std::string_view raw);
-
 /// Whether `text` fits `pattern`, in which `*` is any run of characters and `?` any one.
 bool globMatches(std::string_view pattern, std::string_view text);
 

@@ -13,7 +13,7 @@ namespace {
 
 /// Adds the bytes that it reads and makes to `work`.
 absl::StatusOr<Bytes> inflateFirst(const Bytes& packed, uint64_t count, uint64_t& work) {
-  // The buffer grows with what really comes out, so a size that lies costs nothing.
+  // Reserved pages are touched only as data really comes out, so a size that lies costs nothing.
   constexpr size_t kStep = size_t{4} << 20;
   constexpr size_t kParserSlack = 64;
   std::string content;

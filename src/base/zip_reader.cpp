@@ -117,6 +117,19 @@ absl::StatusOr<ZipEntry> takeEntry(const Bytes& archive, std::string_view& direc
   return entry;
 }
 
+/// Some zippers on Windows put backslashes between folders. Beside any slash, one is just a character.
+void straightenSeparators(std::vector<ZipEntry>& entries) {
+  const auto has = [](const ZipEntry& entry, char c) { return entry.name.find(c) != std::string_view::npos; };
+  if (std::any_of(entries.begin(), entries.end(), [&](const ZipEntry& entry) { return has(entry, '/'); })) return;
+  for (ZipEntry& entry : entries) {
+    if (!has(entry, '\\')) continue;
+    std::string name(entry.name);
+    std::replace(name.begin(), name.end(), '\\', '/');
+    entry.respelt = std::make_shared<const std::string>(std::move(name));
+    entry.name = *entry.respelt;
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Bytes> ZipEntry::packed() const {
@@ -164,11 +177,14 @@ absl::StatusOr<ZipReader> ZipReader::open(const Bytes& archive, const std::share
     }
     GM_ASSIGN_OR_RETURN(ZipEntry entry, takeEntry(archive, directory));
     entry.inflater = inflater;
+    reader.entries_.push_back(std::move(entry));
+  }
+  straightenSeparators(reader.entries_);
+  for (const ZipEntry& entry : reader.entries_) {
     // Zip readers disagree on which of two such entries counts.
-    if (!reader.positions_.emplace(entry.name, reader.entries_.size()).second) {
+    if (!reader.positions_.emplace(entry.name, &entry - reader.entries_.data()).second) {
       return corruptEntry(entry, "is in it twice");
     }
-    reader.entries_.push_back(std::move(entry));
   }
   return reader;
 }

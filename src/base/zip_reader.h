@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct ZipEntry {
   uint32_t crc = 0;  ///< 0 if it was not recorded, as `torch.save` allows.
   bool deflated = false;
   std::shared_ptr<Inflater> inflater;
+  std::shared_ptr<const std::string> respelt;  ///< Holds `name` if the archive spells it otherwise.
 
   /// The bytes as they lie in the archive. None of them is touched.
   absl::StatusOr<Bytes> packed() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/encoding.h"
 #include "base/status.h"
 #include "formats/onnx/onnx.h"
 #include "formats/pt2/pt2.h"
@@ -52,12 +53,6 @@ std::optional<std::string_view> diagnoseLookalike(std::string_view content) {
   return std::nullopt;
 }
 
-/// A comment may hold any encoding, so only control characters mark a file as binary.
-bool isText(std::string_view text) {
-  const auto isControl = [](unsigned char c) { return c < '\t' || (c > '\r' && c < 0x1a); };
-  return std::none_of(text.begin(), text.end(), isControl);
-}
-
 /// Whether text is a graph beyond doubt. Any word is a TextGraph of one node, so those cannot be told from junk.
 bool hasGraphHeader(std::string_view text) {
   const std::vector<std::string_view> lines = split(text, '\n');
@@ -77,10 +72,9 @@ absl::Status notAModel(std::string_view what, std::optional<Format> claimed) {
 }  // namespace
 
 absl::StatusOr<Format> detectFormat(std::string_view content, std::optional<Format> claimed) {
-  constexpr size_t kSample = 4096;
   if (content.empty() && claimed == Format::Text) return Format::Text;
   if (content.empty()) return notAModel("an empty file", claimed == Format::Tnn ? std::nullopt : claimed);
-  const std::string start = decodeText(content.substr(0, kSample));
+  const std::string start = decodeStart(content);
   if (const auto diagnosis = diagnoseLookalike(content)) return invalid("this is ", *diagnosis);
   if (pt2::recognises(content)) return Format::Pt2;
   if (tnn::recognises(content)) return Format::Tnn;

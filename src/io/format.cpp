@@ -66,8 +66,8 @@ absl::StatusOr<Format> formatToSave(const Model& model, const std::filesystem::p
   if (!wanted) wanted = findFormat(extension);
   if (!wanted) {
     if (extension.empty() || extension == extensionOf(model.info().fileName)) return own;
-    return invalid(where, "cannot tell the format from ", quote("." + extension), "; name the format, or use ",
-                   extensionsFor(model), suggestFormat(extension));
+    return invalid(where, "cannot tell the format from ", quote("." + extension),
+                   "; name the format with --to, or use ", extensionsFor(model), suggestFormat(extension));
   }
   if (isBinary(*wanted) && *wanted != own) {
     return absl::UnimplementedError(cat(where, "cannot write ", nameOf(own), " as ", nameOf(*wanted),

@@ -8,7 +8,6 @@
 #include "formats/pt2/pt2.h"
 #include "formats/tnn/tnn.h"
 #include "graphmatch/io/io.h"
-#include "graphmatch/io/summary.h"
 #include "text/text_model.h"
 
 namespace graphmatch {
@@ -46,6 +45,18 @@ uint64_t estimateSize(const Model& model, Format format) {
   return model.nodeCount() * kBytesPerNode + (format == Format::Onnx ? summarize(model).weights.bytes : 0);
 }
 
+std::filesystem::path operatorModuleOf(const std::filesystem::path& archive) {
+  return archive.parent_path() / (archive.stem().string() + "_ops.py");
+}
+
+/// The user did not name this file, so only an earlier module may be replaced. Its first line tells.
+absl::Status checkReplaceable(const std::filesystem::path& path, std::string_view source) {
+  const Bytes existing = Bytes::fromFile(path).value_or(Bytes());
+  if (existing.empty() || existing.view().starts_with(source.substr(0, source.find('\n')))) return absl::OkStatus();
+  return invalid("its operators belong in ", printable(path.string()),
+                 ", which holds something else; move that, or pick another output name");
+}
+
 /// Writes the `STEM_ops.py` of a .pt2 with merged operators, and leaves it to the caller to commit. Null if none is
 /// due.
 absl::StatusOr<std::unique_ptr<OutputFile>> stageOperatorModule(const Model& model, Format format,
@@ -54,7 +65,8 @@ absl::StatusOr<std::unique_ptr<OutputFile>> stageOperatorModule(const Model& mod
   GM_ASSIGN_OR_RETURN(const std::optional<std::string> source, pt2::operatorModule(model));
   if (!source) return nullptr;
   if (!destination) return invalid("a .pt2 with merged operators needs a Python module beside it; write it to a file");
-  const std::filesystem::path path = destination->parent_path() / (destination->stem().string() + "_ops.py");
+  const std::filesystem::path path = operatorModuleOf(*destination);
+  GM_RETURN_IF_ERROR(checkReplaceable(path, *source));
   GM_ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file, OutputFile::create(path));
   file->write(*source);
   GM_RETURN_IF_ERROR(file->flush());
@@ -84,6 +96,9 @@ absl::Status saveModel(const Model& model, const std::filesystem::path& path, co
   GM_RETURN_IF_ERROR(file->flush());
   if (*module) GM_RETURN_IF_ERROR((*module)->commit());
   GM_RETURN_IF_ERROR(file->commit());
+  if (*module) {
+    logAt(LogLevel::Info, "wrote ", printable(operatorModuleOf(path).string()), "; import it before torch.export.load");
+  }
   logAt(LogLevel::Debug, "wrote ", shown, " as ", nameOf(format), ": ", counted(file->position(), "byte"));
   return absl::OkStatus();
 }

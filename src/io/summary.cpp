@@ -1,5 +1,3 @@
-#include "graphmatch/io/summary.h"
-
 #include <algorithm>
 #include <limits>
 #include <map>
@@ -7,6 +5,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "graphmatch/io/io.h"
 #include "ir/spelling.h"
 
 namespace graphmatch {

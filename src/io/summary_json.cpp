@@ -1,5 +1,5 @@
 #include "base/json_writer.h"
-#include "graphmatch/io/summary.h"
+#include "graphmatch/io/io.h"
 
 namespace graphmatch {
 namespace {

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "base/text.h"
-#include "graphmatch/io/summary.h"
+#include "graphmatch/io/io.h"
 
 namespace graphmatch {
 namespace {

@@ -20,7 +20,7 @@ void claim(const Match& match, Matcher::Claimed& claimed) {
 absl::StatusOr<MatchResult> findMatches(const Model& model, const std::vector<Rule>& rules,
                                         const MatchOptions& options) {
   Operators operators(model);
-  for (const Rule& rule : rules) declareOperators(rule.data(), operators);
+  declareOperators(rules, operators);
   const std::vector<Graph*> graphs = model.graphs(false);
   std::deque<GraphFacts> facts;
   for (const Graph* graph : graphs) facts.emplace_back(*graph, operators);

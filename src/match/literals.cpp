@@ -62,7 +62,7 @@ bool saysTheSame(Evaluator& evaluator, const Term& wanted, const Term& found, co
                           evaluator.environment().facts->operators().dialect() == Dialect::Onnx;
     return onnxCode && nameOf(dtypeOfOnnx(found.asInt())) == wanted.text();
   }
-  if (wanted.is(Term::Kind::String)) return found.is(Term::Kind::Enum) && wanted.text() == found.text();
+  if (wanted.is(Term::Kind::String)) return evaluator.equal(wanted, found).value_or(false);
   if (content && found.asValue() && !evaluator.contentOf(wanted) &&
       !actsAsScalar(found.asValue(), *content, *place.user)) {
     return false;

@@ -141,8 +141,7 @@ bool Matcher::next(uint64_t stepLimit) {
     bindSynonyms();
     match_.nodes.clear();
     for (const int call : boundCalls_) match_.nodes.push_back(match_.calls[call]);
-    std::sort(match_.nodes.begin(), match_.nodes.end(),
-              [](const Node* a, const Node* b) { return a->order() < b->order(); });
+    std::sort(match_.nodes.begin(), match_.nodes.end(), precedes);
     steps_ += match_.nodes.size();
     return true;
   }

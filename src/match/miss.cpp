@@ -59,6 +59,16 @@ std::string describePart(const Match& match, int id, int depth = 0) {
   return variable.kind == Pattern::Variable::Kind::Constant ? "a constant" : "a value";
 }
 
+/// If the rule names an argument that the operator does not take, the suggestion for it, which may be empty.
+std::optional<std::string> unknownArgument(const Term& found, const Place& place, Evaluator& evaluator) {
+  if (!found.isNone() || place.parameter || place.name.empty()) return std::nullopt;
+  const Signature* signature = evaluator.environment().facts->operators().signatureOf(*place.user);
+  if (!signature || signature->find(place.name)) return std::nullopt;
+  std::vector<std::string_view> names;
+  for (const Parameter& parameter : signature->parameters) names.emplace_back(parameter.name);
+  return didYouMean(place.name, names);
+}
+
 /// `cause` without the names in it.
 std::string anonymous(std::string_view cause) {
   std::string key;
@@ -82,6 +92,8 @@ Miss argumentMiss(const Match& match, int part, const Term& found, const Place& 
             describeArgument(found, evaluator)};
   if (found.asValue() && found.asValue()->producer() == place.user) {
     miss.cause = cat("expected ", miss.expected, ", found ", miss.found);
+  } else if (const auto hint = unknownArgument(found, place, evaluator)) {
+    miss.cause = cat(shortName(*place.user), " has no argument ", quote(place.name), *hint);
   } else if (found.asValue() || place.name.empty()) {
     const std::string_view verb = found.isNone() ? " has too few operands: it reads " : " reads ";
     miss.cause = cat(shortName(*place.user), verb, miss.found, ", the rule wants ", miss.expected);
@@ -127,6 +139,24 @@ Miss guardMiss(const Expr& condition, const absl::Status& undecided, const Node*
   }
   if (!undecided.ok()) append(miss.cause, ": ", miss.found);
   return miss;
+}
+
+Miss explainAbsence(const RuleData& rule, const Model& model) {
+  if (!appliesTo(rule, model)) {
+    return {rule.where, nullptr,
+            cat("the rule is for ", nameOf(rule.dialect.value_or(Dialect::Generic)), ", and the model speaks ",
+                nameOf(model.info().dialect))};
+  }
+  const Pattern::Call& root = rule.pattern.calls[rule.pattern.sinks[0].calls[0]];
+  std::vector<std::string_view> present;
+  for (uint32_t opId = 0; opId < model.opIdLimit(); ++opId) {
+    const std::string_view op = model.opName(opId);
+    const std::string_view base = atenBaseName(op);
+    const bool qualified = root.ops[0].find('.') != std::string::npos;
+    present.push_back(base.empty() ? op : qualified ? op.substr(0, base.data() + base.size() - op.data()) : base);
+  }
+  return {root.where, nullptr, cat("no node is ", join(root.ops, " or "), didYouMean(root.ops[0], present)),
+          root.ops[0], "nothing"};
 }
 
 void MissLog::add(const NearMiss& miss) {

@@ -60,4 +60,8 @@ Miss operatorMiss(const Pattern::Call& call, const Node& node);
 /// A guard does not hold, or cannot be decided.
 Miss guardMiss(const Expr& condition, const absl::Status& undecided, const Node* root, Evaluator& evaluator);
 
+/// What to say about a rule that did not come close anywhere: that it is for another dialect, or that the model has
+/// none of some operator, with the nearest name that it has.
+Miss explainAbsence(const RuleData& rule, const Model& model);
+
 }  // namespace graphmatch

@@ -46,8 +46,7 @@ void SinkSearch::collect(const Pattern::Sink& sink, const Value* from, int depth
       }
     }
   }
-  std::sort(found.nodes.begin(), found.nodes.end(),
-            [](const Node* a, const Node* b) { return a->order() < b->order(); });
+  std::sort(found.nodes.begin(), found.nodes.end(), precedes);
   found.nodes.erase(std::unique(found.nodes.begin(), found.nodes.end()), found.nodes.end());
 }
 

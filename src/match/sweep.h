@@ -60,14 +60,4 @@ class Sweep {
   std::vector<const Value*> innerUses_;
 };
 
-/// Whether `rule` is meant for the dialect of `model`.
-bool appliesTo(const RuleData& rule, const Model& model);
-
-/// Makes the `op` declarations of the rule's file known.
-void declareOperators(const RuleData& rule, Operators& operators);
-
-/// What to say about a rule that did not come close anywhere: that it is for another dialect, or that the model has
-/// none of some operator, with the nearest name that it has.
-Miss explainAbsence(const RuleData& rule, const Model& model);
-
 }  // namespace graphmatch

@@ -64,6 +64,17 @@ Shape stridesOf(const Type& type) {
   return denseStrides(*type.shape, order).value_or(Shape());
 }
 
+bool isContiguous(const Type& type) {
+  if (!type.strides || !type.shape || type.strides->size() != type.shape->size()) return true;
+  int64_t expected = 1;
+  for (size_t axis = type.shape->size(); axis-- > 0;) {
+    const std::optional<int64_t> size = (*type.shape)[axis].hint();
+    if (size != 1 && (*type.strides)[axis].hint() != expected) return false;
+    if (!size || __builtin_mul_overflow(expected, *size, &expected)) break;
+  }
+  return true;
+}
+
 bool sameStrides(const Type& a, const Type& b) {
   const std::vector<size_t> order = memoryOrder(a);
   if (order != memoryOrder(b)) return false;

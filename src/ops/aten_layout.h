@@ -15,6 +15,9 @@ std::vector<size_t> memoryOrder(const Type& type);
 /// The strides that `type` records, else the row-major ones; empty if those are not static.
 Shape stridesOf(const Type& type);
 
+/// Whether `type` is contiguous, at the sizes of the example if they are symbolic.
+bool isContiguous(const Type& type);
+
 /// Whether both step through memory alike, as far as they record it.
 bool sameStrides(const Type& a, const Type& b);
 

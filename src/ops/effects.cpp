@@ -29,16 +29,11 @@ constexpr std::string_view kSureViews =
     "view view_as permute transpose t select slice squeeze unsqueeze expand expand_as alias detach narrow split "
     "split_with_sizes chunk unbind as_strided diagonal unfold movedim swapaxes _unsafe_view";
 
-bool isScalar(const Value& value) {
-  const Type::Kind kind = value.type().kind;
-  return kind == Type::Kind::Int || kind == Type::Kind::Float || kind == Type::Kind::Bool;
-}
-
 template <typename Values>
 void addTensors(const Term* term, Values& values) {
   if (!term) return;
   forEachLeaf(*term, [&](const Term& leaf) {
-    if (leaf.asValue() && !isScalar(*leaf.asValue())) values.push_back(leaf.asValue());
+    if (leaf.asValue() && !leaf.asValue()->type().isScalar()) values.push_back(leaf.asValue());
   });
 }
 
@@ -171,8 +166,8 @@ Effects Operators::nestedEffects(const Node& node) {
   Effects effects{.resultsOverlap = nested.resultsOverlap, .random = nested.random, .observable = nested.observable};
   for (size_t i = 0; i < node.operands().size(); ++i) {
     Value* operand = node.operands()[i];
-    if (nested.aliased[i] && !isScalar(*operand)) effects.aliased.push_back(operand);
-    if (nested.written[i] && !isScalar(*operand)) effects.written.push_back(operand);
+    if (nested.aliased[i] && !operand->type().isScalar()) effects.aliased.push_back(operand);
+    if (nested.written[i] && !operand->type().isScalar()) effects.written.push_back(operand);
   }
   return effects;
 }

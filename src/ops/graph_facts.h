@@ -62,7 +62,7 @@ class GraphFacts {
  private:
   struct ByOrder {
     using is_transparent = void;
-    bool operator()(const Node* a, const Node* b) const { return a->order() < b->order(); }
+    bool operator()(const Node* a, const Node* b) const { return precedes(a, b); }
     bool operator()(const Node* a, uint64_t b) const { return a->order() < b; }
     bool operator()(uint64_t a, const Node* b) const { return a < b->order(); }
   };
@@ -96,7 +96,7 @@ class GraphFacts {
   absl::flat_hash_map<const Value*, size_t> classIndex_;
   std::deque<AliasClass> classes_;
   OrderedNodes random_;
-  absl::flat_hash_map<const Node*, std::unique_ptr<Tensor>> fills_;
+  absl::flat_hash_map<const Node*, std::unique_ptr<Tensor>> computed_;
 };
 
 }  // namespace graphmatch

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "base/status.h"
 #include "ops/binding.h"
 #include "ops/word_list.h"
 
@@ -18,10 +18,9 @@ bool isOverloadOf(std::string_view name, std::string_view op) {
 }
 
 bool sameNumbers(const Term& a, const Term& b) {
-  const auto numeric = [](const Term& term) { return term.isNumber() || term.is(Term::Kind::Bool); };
   // ONNX stores a float attribute in single precision.
   if (a.is(Term::Kind::Float) && b.is(Term::Kind::Float) && static_cast<float>(b.asFloat()) == a.asFloat()) return true;
-  if (numeric(a) && numeric(b)) return a.asFloat() == b.asFloat();
+  if (a.isNumberOrBool() && b.isNumberOrBool()) return a.asFloat() == b.asFloat();
   if (!a.is(Term::Kind::List) || !b.is(Term::Kind::List)) return a == b;
   return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), sameNumbers);
 }
@@ -45,6 +44,13 @@ std::string outOfPlaceName(std::string_view op) {
   const std::string_view base = atenBaseName(op);
   if (!base.ends_with('_') || base.ends_with("__")) return "";
   return std::string(op).erase(kAten.size() + base.size() - 1, 1);
+}
+
+absl::Status checkOperatorName(std::string_view op) {
+  const std::vector<std::string_view> parts = split(op, '.');
+  const bool isWord = printable(op) == op && op.find_first_of(" \",:") == std::string_view::npos;
+  if (isWord && !op.empty() && std::find(parts.begin(), parts.end(), "") == parts.end()) return absl::OkStatus();
+  return invalid(quote(op), " cannot name an operator; use one word, such as Decode or acme.Decode");
 }
 
 bool isDefault(const Parameter& parameter, const Term& term) {

@@ -102,6 +102,9 @@ bool nameCovers(Dialect dialect, std::string_view name, std::string_view op);
 /// `aten.add.Tensor` for `aten.add_.Tensor`; empty unless `op` is an in-place ATen operator.
 std::string outOfPlaceName(std::string_view op);
 
+/// Fails unless `op` can name an operator in every format.
+absl::Status checkOperatorName(std::string_view op);
+
 /// Whether `term` says the same as leaving `parameter` out.
 bool isDefault(const Parameter& parameter, const Term& term);
 

@@ -41,9 +41,7 @@ DType commonDtype(const Tensor& a, bool aIsNumber, const Tensor& b, bool bIsNumb
   return bitsOf(a.dtype) >= bitsOf(b.dtype) ? a.dtype : b.dtype;
 }
 
-bool isPlainNumber(const Term& term) {
-  return term.isNumber() || term.is(Term::Kind::Bool) || term.is(Term::Kind::Opaque);
-}
+bool isPlainNumber(const Term& term) { return term.isNumberOrBool() || term.is(Term::Kind::Opaque); }
 
 }  // namespace
 

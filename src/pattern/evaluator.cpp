@@ -25,7 +25,10 @@ double toleranceOf(DType dtype) {
   return dtype == DType::F64 ? 1e-7 : 1e-5;
 }
 
-bool isNumeric(const Term& term) { return term.isNumber() || term.is(Term::Kind::Bool); }
+bool spellsEnum(const Term& text, const Term& enumerator) {
+  if (!text.is(Term::Kind::String) || !enumerator.is(Term::Kind::Enum)) return false;
+  return text.text() == enumerator.text() || literalNamed(text.text()) == enumerator;
+}
 
 absl::Status notStatic(const Term& size) {
   return size.text().empty() ? invalid("a size is unknown")
@@ -92,7 +95,7 @@ const Tensor* Evaluator::contentOf(const Term& term) const {
 
 absl::StatusOr<Tensor> Evaluator::toTensor(const Term& term) {
   if (const Tensor* content = contentOf(term)) return *content;
-  if (isNumeric(term)) return scalarTensor(term.is(Term::Kind::Float) ? DType::F32 : DType::I64, term.asFloat());
+  if (term.isNumberOrBool()) return scalarTensor(term.is(Term::Kind::Float) ? DType::F32 : DType::I64, term.asFloat());
   if (term.asValue()) return invalid(spell(term), " is not known at rewrite time");
   if (!term.is(Term::Kind::List)) return invalid("expected a tensor, found ", spell(term));
   std::vector<double> reals;
@@ -108,7 +111,7 @@ absl::StatusOr<Tensor> Evaluator::toTensor(const Term& term) {
 }
 
 absl::StatusOr<Term> Evaluator::toNumber(const Term& term) {
-  if (isNumeric(term)) return term;
+  if (term.isNumberOrBool()) return term;
   if (term.is(Term::Kind::Opaque)) return notStatic(term);
   const Tensor* content = contentOf(term);
   if (!content && term.asValue()) return invalid(spell(term), " is not known at rewrite time");
@@ -150,14 +153,22 @@ absl::StatusOr<bool> Evaluator::equal(const Term& a, const Term& b, bool approxi
     return notStatic(a.is(Term::Kind::Opaque) ? a : b);
   }
   if (a.is(Term::Kind::List) || b.is(Term::Kind::List)) return equalLists(a, b, approximately);
-  if (a == b) return true;
+  if (a == b || spellsEnum(a, b) || spellsEnum(b, a)) return true;
   const Tensor* left = contentOf(a);
   const Tensor* right = contentOf(b);
   if (left && right && (left->dims != right->dims || left->dtype != right->dtype)) return false;
-  if (left && right && left->elementCount() != 1) {
-    return Term::tensor(*left) == Term::tensor(*right) && left->storage ? true : equalLists(a, b, approximately);
-  }
+  if (left && right && left->elementCount() != 1) return equalTensors(*left, *right, approximately);
   return equalNumbers(a, b, approximately);
+}
+
+absl::StatusOr<bool> Evaluator::equalTensors(const Tensor& a, const Tensor& b, bool approximately) {
+  if (Term::tensor(a) == Term::tensor(b) && a.storage) return true;
+  if (a.elementCount() > kLongestListTensor) {
+    return invalid("constants of more than ", kLongestListTensor, " elements are not compared");
+  }
+  GM_ASSIGN_OR_RETURN(const std::vector<Term> left, elementsOf(a));
+  GM_ASSIGN_OR_RETURN(const std::vector<Term> right, elementsOf(b));
+  return equalLists(Term::list(left), Term::list(right), approximately);
 }
 
 absl::StatusOr<bool> Evaluator::equalLists(const Term& a, const Term& b, bool approximately) {
@@ -176,7 +187,7 @@ absl::StatusOr<bool> Evaluator::equalLists(const Term& a, const Term& b, bool ap
 absl::StatusOr<bool> Evaluator::equalNumbers(const Term& a, const Term& b, bool approximately) {
   const Tensor* content = contentOf(a) ? contentOf(a) : contentOf(b);
   const auto comparable = [&](const Term& term) {
-    return isNumeric(term) || (contentOf(term) && contentOf(term)->elementCount() == 1);
+    return term.isNumberOrBool() || (contentOf(term) && contentOf(term)->elementCount() == 1);
   };
   if (!comparable(a) || !comparable(b)) return false;
   GM_ASSIGN_OR_RETURN(const Term left, toNumber(a));
@@ -199,7 +210,9 @@ absl::StatusOr<std::vector<Term>> Evaluator::evaluateAll(const std::vector<Expr>
   }
   // Variables let a few lines build a list that is exponentially large, or as deep as the file is long.
   size_t room = limits::kListItems;
-  if (!fitsLimits(terms, limits::kTermNesting, room)) return overLimit("a list is too large or nests too deeply");
+  if (!fitsLimits(terms, limits::kTermNesting, room))
+    return overLimit("a list is too large: it has more than ", limits::kListItems, " items or ", limits::kTermNesting,
+                     " levels");
   return terms;
 }
 
@@ -338,6 +351,7 @@ absl::StatusOr<Type> Evaluator::evaluateType(const Expr& expr) {
   if (!dtype) return invalid("expected a type such as f32[1, 3] or like(%y), found ", quote(expr.text));
   if (!expr.is(Expr::Kind::Type)) return *dtype == DType::Unknown ? type : Type::tensor(*dtype, std::nullopt);
   if (expr.optional) return Type::tensor(*dtype, std::nullopt);
+  if (expr.children.size() > limits::kRank) return overLimit("a tensor has more than ", limits::kRank, " dimensions");
   Shape shape;
   for (const Expr& dim : expr.children) {
     GM_ASSIGN_OR_RETURN(shape.emplace_back(), evaluateDim(dim));

@@ -36,7 +36,8 @@ class Evaluator {
   /// The type that an annotation spells: `f32[1, dim(%x, 0)]`, `like(%y)`, `like(%y, f32)`, `int`.
   absl::StatusOr<Type> evaluateType(const Expr& expr);
 
-  /// Whether `term` is the number, or a one-element constant that holds it, and likewise for lists.
+  /// Whether the two are equal. A number equals a one-element constant that holds it, and likewise for lists. A string
+  /// equals the dtype, device or layout that it spells.
   absl::StatusOr<bool> equal(const Term& a, const Term& b, bool approximately = false);
 
   /// `term` as one kind of thing, looking into a constant value if need be.
@@ -62,6 +63,7 @@ class Evaluator {
   absl::StatusOr<Term> evaluateOperator(const Expr& expr);
   absl::StatusOr<bool> evaluateLogic(const Expr& expr);
   absl::StatusOr<bool> compare(const Expr& expr, const Term& a, const Term& b);
+  absl::StatusOr<bool> equalTensors(const Tensor& a, const Tensor& b, bool approximately);
   absl::StatusOr<bool> equalLists(const Term& a, const Term& b, bool approximately);
   absl::StatusOr<bool> equalNumbers(const Term& a, const Term& b, bool approximately);
   absl::StatusOr<Dim> evaluateDim(const Expr& expr);

@@ -1,6 +1,7 @@
 #include "graphmatch/pattern/rule.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/ascii.h>
 
 #include "base/status.h"
 #include "graphmatch/base/limits.h"
@@ -83,6 +84,18 @@ std::vector<int> addGraph(Pattern& pattern, const Graph& graph, const std::vecto
   return tops;
 }
 
+bool appliesTo(const RuleData& rule, const Model& model) {
+  return !rule.dialect || rule.dialect == model.info().dialect;
+}
+
+void declareOperators(const std::vector<Rule>& rules, Operators& operators) {
+  const RuleFile* declared = nullptr;
+  for (const Rule& rule : rules) {
+    if (std::exchange(declared, rule.data().file.get()) == rule.data().file.get()) continue;
+    for (const Signature& signature : declared->declarations) operators.declare(signature);
+  }
+}
+
 absl::StatusOr<Rule> Rule::fromGraph(const Graph& graph, std::string name) {
   if (graphsWithin(graph).size() > 1) return invalid(name, ": a pattern cannot have nested graphs");
   if (graph.size() > limits::kPatternCalls)
@@ -104,5 +117,13 @@ absl::StatusOr<Rule> Rule::fromGraph(const Graph& graph, std::string name) {
 const std::string& Rule::name() const { return data_->name; }
 std::optional<Dialect> Rule::dialect() const { return data_->dialect; }
 bool Rule::isBare() const { return !data_->replacement; }
+
+std::string Rule::operatorName() const {
+  std::string op = name();
+  if (checkOperatorName(op).ok()) return op;
+  std::replace_if(
+      op.begin(), op.end(), [](char c) { return !absl::ascii_isalnum(c); }, '_');
+  return op.empty() ? "merged" : op;
+}
 
 }  // namespace graphmatch

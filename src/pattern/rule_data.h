@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "graphmatch/pattern/rule.h"
-#include "ops/signature.h"
+#include "ops/operators.h"
 #include "pattern/pattern.h"
 #include "pattern/scratch.h"
 
@@ -49,6 +49,12 @@ struct RuleData {
   std::optional<Replacement> replacement;
   std::shared_ptr<const RuleFile> file;
 };
+
+/// Whether `rule` is meant for the dialect of `model`.
+bool appliesTo(const RuleData& rule, const Model& model);
+
+/// Makes the `op` declarations of the rules' files known.
+void declareOperators(const std::vector<Rule>& rules, Operators& operators);
 
 /// Adds the inputs, calls and outputs of `graph` to `pattern`, and returns the parts to give `findSinks`. `locations`
 /// is empty or has one entry per node. Literals are copied to `literals`.

@@ -24,7 +24,7 @@ absl::StatusOr<Term> toTensorArgument(const Term& term, const Coercion& coercion
   const bool isScalar =
       term.isNumber() || (isRuntimeScalar(term, coercion) && term.asValue()->type().kind != Type::Kind::Unknown);
   if (isScalar ? coercion.takesNumbers : term.asValue() || term.asTensor()) return term;
-  const bool convertible = term.isNumber() || term.is(Term::Kind::Bool) || term.is(Term::Kind::List);
+  const bool convertible = term.isNumberOrBool() || term.is(Term::Kind::List);
   if (!coercion.lenient || !convertible) return misfit(term, coercion);
   GM_ASSIGN_OR_RETURN(Tensor tensor, evaluator.toTensor(term));
   if (term.is(Term::Kind::Int) && !isFloating(coercion.dtype)) {
@@ -49,8 +49,7 @@ absl::StatusOr<Term> toNumberArgument(const Term& term, const Coercion& coercion
       wanted == Wanted::Int) {
     return Term::integer(onnxCodeOf(dtypeNamed(term.text()).value_or(DType::Unknown)));
   }
-  if (evaluator.contentOf(term) ? !coercion.lenient : !term.isNumber() && !term.is(Term::Kind::Bool))
-    return misfit(term, coercion);
+  if (evaluator.contentOf(term) ? !coercion.lenient : !term.isNumberOrBool()) return misfit(term, coercion);
   GM_ASSIGN_OR_RETURN(const Term number, evaluator.toNumber(term));
   if (wanted == Wanted::Scalar) return number;
   if (wanted == Wanted::Float) return Term::floating(number.asFloat());

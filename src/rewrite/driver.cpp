@@ -1,20 +1,17 @@
-#include <absl/container/flat_hash_map.h>
+#include <optional>
+
 #include <absl/container/flat_hash_set.h>
 
 #include "graphmatch/base/limits.h"
 #include "graphmatch/rewrite/rewrite.h"
-#include "match/operator_table.h"
 #include "match/sweep.h"
+#include "rewrite/history.h"
 #include "rewrite/inside_out.h"
 #include "rewrite/outline.h"
 #include "rewrite/replacement_builder.h"
 
 namespace graphmatch {
 namespace {
-
-// Rules that multiply nodes are stopped long before they run out of rounds.
-constexpr size_t kLargestGrowthFactor = 64;
-constexpr size_t kRoomToGrow = 10'000;
 
 int levelsAbove(const Graph& graph) { return graph.owner() ? 1 + levelsAbove(graph.owner()->graph()) : 0; }
 
@@ -31,15 +28,16 @@ class Driver {
  public:
   Driver(Model& model, const std::vector<Rule>& rules, const RewriteOptions& options)
       : model_(model), rules_(rules), options_(options), operators_(model), firstNewId_(model.nodeIdLimit()) {
-    for (const Rule& rule : rules) {
-      declareOperators(rule.data(), operators_);
-      runs_.push_back({&rule.data(), MissLog(rule.data())});
-    }
+    declareOperators(rules, operators_);
+    for (const Rule& rule : rules) runs_.push_back({&rule.data(), MissLog(rule.data()), rule.operatorName()});
   }
 
   absl::StatusOr<RewriteReport> run() {
     RewriteReport report{.nodesBefore = model_.nodeCount()};
-    if (options_.explain) GM_RETURN_IF_ERROR(rememberMatches());
+    if (!options_.op.empty()) GM_RETURN_IF_ERROR(checkOperatorName(options_.op));
+    if (options_.explain) {
+      GM_ASSIGN_OR_RETURN(history_, History::begin(model_, rules_));
+    }
     GM_RETURN_IF_ERROR(editInsideOut(model_.graphs(false), [&](Graph& graph) { return settle(graph); }));
     report.nodesAfter = model_.nodeCount();
     for (RuleRun& run : runs_) {
@@ -48,7 +46,8 @@ class Driver {
       if (counts == report.rules.end()) counts = report.rules.insert(counts, {run.rule->name});
       counts->applied += run.applied;
       counts->refused += run.refused;
-      if (options_.explain) explain(run, report.nearMisses);
+      if (history_) history_->explain(&run - runs_.data(), run.log);
+      for (NearMiss& miss : run.log.ranked()) report.nearMisses.push_back(std::move(miss));
     }
     return report;
   }
@@ -57,8 +56,7 @@ class Driver {
   struct RuleRun {
     const RuleData* rule;
     MissLog log;
-    std::vector<AnchorGraph> initialMatches;
-    bool hadRoot = false;  // Before any rule ran.
+    std::string op;  // What a bare pattern merges into by default.
     size_t applied = 0;
     size_t refused = 0;
     Matcher::Claimed merged;  // A bare pattern leaves its own operators alone, or a chain would nest ever deeper.
@@ -76,20 +74,18 @@ class Driver {
     GraphFacts facts(graph, operators_);
     std::vector<LastSweep> last;
     for (const RuleRun& run : runs_) last.push_back({MissLog(*run.rule)});
-    const size_t mostNodes = graph.size() * kLargestGrowthFactor + kRoomToGrow;
+    mostNodes_ = std::min(graph.size() * limits::kGrowthFactor + limits::kGrowthNodes, limits::kNodes);
     for (int round = 1;; ++round) {
       std::vector<std::string> firing;
       for (size_t i = 0; i < runs_.size(); ++i) {
         if (!appliesTo(*runs_[i].rule, model_) || last[i].changesBefore == changes_) continue;
         GM_RETURN_IF_ERROR(sweep(runs_[i], graph, facts, last[i]));
         if (last[i].changesBefore != changes_) firing.push_back(quote(runs_[i].rule->name));
-        if (graph.size() > mostNodes) break;
       }
       if (firing.empty()) break;
-      if (round > options_.maxRounds || graph.size() > mostNodes) {
+      if (round > options_.maxRounds) {
         return overLimit("the rules do not settle: ", join(firing, ", "), firing.size() == 1 ? " is" : " are",
-                         " still firing after ", counted(std::min(round, options_.maxRounds), "round"),
-                         graph.size() > mostNodes ? ", and the graph keeps growing" : "");
+                         " still firing after ", counted(options_.maxRounds, "round"));
       }
     }
     for (size_t i = 0; i < runs_.size(); ++i) {
@@ -103,18 +99,22 @@ class Driver {
     last = {MissLog(*run.rule), changes_};
     Sweep pass(*run.rule, graph, facts, run.merged, options_.explain ? &last.log : nullptr);
     pass.skipOwnNodesFrom(firstNewId_);
-    GM_RETURN_IF_ERROR(pass.run([&](const Match& match) { return apply(run, match, facts); }));
+    GM_RETURN_IF_ERROR(pass.run([&](const Match& match) -> absl::StatusOr<Sweep::Outcome> {
+      Sweep::Outcome outcome = apply(run, match, facts);
+      if (!outcome.taken || graph.size() <= mostNodes_) return outcome;
+      return overLimit("the rules do not settle: ", quote(run.rule->name),
+                       " is still firing, and the graph keeps growing past ", mostNodes_, " nodes");
+    }));
     last.refused = pass.refused();
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Splice> merge(const Match& match) const {
+  absl::StatusOr<Splice> merge(const Match& match, std::string_view op) const {
     if (levelsAbove(match.nodes[0]->graph()) + levelsBelow(match.nodes) >= limits::kGraphNesting) {
       return overLimit("graphs would nest deeper than ", limits::kGraphNesting, " levels");
     }
     const AnchorGraph anchor(match);
-    Outline outline{anchor.nodes(), anchor.inputs(), anchor.outputs(),
-                    options_.op.empty() ? match.rule->name : options_.op};
+    Outline outline{anchor.nodes(), anchor.inputs(), anchor.outputs(), options_.op.empty() ? op : options_.op};
     outline.rule = match.rule->name;
     outline.parameters = literalsAsParameters(anchor);
     completeInterface(outline);
@@ -124,7 +124,8 @@ class Driver {
   Sweep::Outcome apply(RuleRun& run, const Match& match, GraphFacts& facts) {
     if (run.wrapped.contains(match.nodes.back())) return {};
     Location where = run.rule->where;
-    absl::StatusOr<Splice> splice = run.rule->replacement ? buildReplacement(match, facts, where) : merge(match);
+    absl::StatusOr<Splice> splice =
+        run.rule->replacement ? buildReplacement(match, facts, where) : merge(match, run.op);
     if (!splice.ok()) return {.refusal = refusal(where, match.nodes.back(), messageOf(splice.status()))};
     const absl::StatusOr<Change> change = applySplice(*std::move(splice), facts);
     if (!change.ok()) return {.refusal = refusal(run.rule->where, match.nodes.back(), messageOf(change.status()))};
@@ -136,59 +137,8 @@ class Driver {
       for (const Node* node : change->added) run.merged[node->id()] = true;
     }
     if (options_.onRewrite) options_.onRewrite(change->removed, change->added);
-    for (const Node* node : change->removed) {
-      if (options_.explain) removedBy_[node] = run.rule;
-    }
+    if (history_) history_->record(*run.rule, change->removed);
     return {.taken = true};
-  }
-
-  bool hasRoot(const RuleData& rule) const {
-    const Pattern::Sink& sink = rule.pattern.sinks[0];
-    OperatorTable table(rule.pattern, model_);
-    for (const Graph* graph : model_.graphs(false)) {
-      for (const Node* node : graph->nodes()) {
-        if (table.heads(sink, node->opId())) return true;
-      }
-    }
-    return false;
-  }
-
-  absl::Status rememberMatches() {
-    for (size_t i = 0; i < runs_.size(); ++i) {
-      GM_ASSIGN_OR_RETURN(MatchResult found, findMatches(model_, {rules_[i]}));
-      runs_[i].initialMatches = std::move(found.matches);
-      runs_[i].hadRoot = appliesTo(*runs_[i].rule, model_) && hasRoot(*runs_[i].rule);
-    }
-    return absl::OkStatus();
-  }
-
-  /// The rule other than `rule` that took a node of `match`, unless `rule` got its root after all.
-  const RuleData* consumerOf(const AnchorGraph& match, const RuleData* rule) const {
-    const RuleData* consumer = nullptr;
-    for (const Node* node : match.nodes()) {
-      const auto remover = removedBy_.find(node);
-      if (remover != removedBy_.end() && remover->second == rule) return nullptr;
-      if (remover != removedBy_.end()) consumer = remover->second;
-    }
-    return consumer;
-  }
-
-  void explain(RuleRun& run, std::vector<NearMiss>& nearMisses) const {
-    for (const AnchorGraph& match : run.initialMatches) {
-      const RuleData* consumer = consumerOf(match, run.rule);
-      if (!consumer) continue;
-      Miss miss = refusal(run.rule->where, match.nodes().back(),
-                          cat("it was consumed by an earlier rule, ", printable(consumer->name)));
-      miss.matchedCalls = match.nodes().size();
-      run.log.add(miss);
-    }
-    // A rule set has rules for every dialect; the idle ones are worth a word only if none fits.
-    const bool othersFit = std::any_of(runs_.begin(), runs_.end(), [&](const RuleRun& other) {
-      return &other != &run && appliesTo(*other.rule, model_);
-    });
-    if (run.applied == 0 && run.log.empty() && !run.hadRoot && (appliesTo(*run.rule, model_) || !othersFit))
-      run.log.add(explainAbsence(*run.rule, model_));
-    for (NearMiss& miss : run.log.ranked()) nearMisses.push_back(std::move(miss));
   }
 
   Model& model_;
@@ -198,8 +148,8 @@ class Driver {
   size_t firstNewId_;
   std::vector<RuleRun> runs_;
   size_t changes_ = 0;
-
-  absl::flat_hash_map<const Node*, const RuleData*> removedBy_;
+  size_t mostNodes_ = 0;  // Of the graph at hand.
+  std::optional<History> history_;
 };
 
 }  // namespace

@@ -57,7 +57,7 @@ absl::Status findMoved(Plan& plan, const Node& latest) {
     if (sources.contains(node)) return cycleThrough(node, predecessors, plan);
     std::for_each(node->results().begin(), node->results().end(), follow);
   }
-  std::sort(plan.moved.begin(), plan.moved.end(), [](const Node* a, const Node* b) { return a->order() < b->order(); });
+  std::sort(plan.moved.begin(), plan.moved.end(), precedes);
   return absl::OkStatus();
 }
 

@@ -21,8 +21,7 @@ struct Plan : Splice {
 
  private:
   static bool contains(const std::vector<Node*>& ordered, const Node* node) {
-    const auto found = std::lower_bound(ordered.begin(), ordered.end(), node,
-                                        [](const Node* a, const Node* b) { return a->order() < b->order(); });
+    const auto found = std::lower_bound(ordered.begin(), ordered.end(), node, precedes);
     return found != ordered.end() && *found == node;
   }
 };

@@ -52,7 +52,7 @@ bool typesConflict(const Type& a, const Type& b) {
 
 absl::Status reconcileTypes(const Plan& plan, GraphFacts& facts) {
   Graph& graph = plan.matched[0]->graph();
-  const bool hasStrides = graph.model().info().format == Format::Pt2 && !plan.isOutline;
+  const bool tracksLayout = graph.model().info().format == Format::Pt2 && !plan.isOutline;
   for (size_t i = 0; i < plan.olds.size(); ++i) {
     const Value& old = *plan.olds[i];
     Value& replacement = *plan.replacements[i];
@@ -61,8 +61,8 @@ absl::Status reconcileTypes(const Plan& plan, GraphFacts& facts) {
                      old.type().toString());
     }
     if (replacement.producer()->attached()) {
-      if (hasStrides) GM_RETURN_IF_ERROR(checkForwardedLayout(old, replacement, facts));
-    } else if (hasStrides) {
+      if (tracksLayout) GM_RETURN_IF_ERROR(checkForwardedLayout(old, replacement, facts));
+    } else if (tracksLayout) {
       GM_ASSIGN_OR_RETURN(const Type type, withNewLayout(old, replacement, facts));
       graph.setType(&replacement, type);
     } else if (old.type().kind != Type::Kind::Unknown && !plan.isOutline &&
@@ -72,7 +72,7 @@ absl::Status reconcileTypes(const Plan& plan, GraphFacts& facts) {
   }
   for (const Node* draft : plan.drafts) {
     const auto untyped = [](const Value* result) { return result->type().kind == Type::Kind::Unknown; };
-    if (!hasStrides || std::none_of(draft->results().begin(), draft->results().end(), untyped)) continue;
+    if (!tracksLayout || std::none_of(draft->results().begin(), draft->results().end(), untyped)) continue;
     return invalid("a .pt2 needs the type of the result of ", printable(draft->op()),
                    "; annotate it, as in %v: like(%x) = ...");
   }

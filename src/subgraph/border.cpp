@@ -9,8 +9,6 @@
 namespace graphmatch {
 namespace {
 
-bool precedes(const Node* a, const Node* b) { return a->order() < b->order(); }
-
 /// The bookkeeping outside all regions that only regions, and other such bookkeeping, read.
 NodeSet findServants(const std::vector<Region>& regions) {
   NodeSet members;

@@ -40,7 +40,7 @@ class NameLookup {
     const auto isTensor = [](const Hit& hit) { return hit.value != nullptr; };
     if (!std::all_of(bound.hits.begin(), bound.hits.end(), isTensor)) std::erase_if(bound.hits, isTensor);
     // Several hits, as for a blob that layers rewrite in place, are as loose as a glob's.
-    bound.isGlob = bound.hits.size() != 1;
+    bound.isSeveral = bound.hits.size() != 1;
     if (!bound.hits.empty() || name.find_first_of("*?") == std::string_view::npos) return bound;
     forEachName(graph_, [&](std::string_view candidate, const Hit& hit) {
       if (!candidate.empty() && globMatches(name, candidate)) bound.hits.push_back(hit);
@@ -113,7 +113,8 @@ void addBorderOf(const ResolvedBounds& bounds, const NodeSet& onPath, const Node
     for (const Hit& hit : end.hits) {
       if (!members.contains(hit.node)) continue;
       for (Value* result : hit.value ? std::vector{hit.value} : presentResults(*hit.node)) {
-        if (!end.isGlob || result->useCount() == 0 || isUsedOutside(*result, members)) region.outputs.push_back(result);
+        if (!end.isSeveral || result->useCount() == 0 || isUsedOutside(*result, members))
+          region.outputs.push_back(result);
       }
     }
   }

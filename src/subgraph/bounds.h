@@ -17,7 +17,7 @@ struct Bound {
   };
 
   std::string_view name;
-  bool isGlob = false;
+  bool isSeveral = false;  ///< Then only those of its results that are read outside, or not at all, are outputs.
   std::vector<Hit> hits;
 };
 

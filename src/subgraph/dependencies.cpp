@@ -68,10 +68,7 @@ NodeSet Dependencies::descendants(NodeSet seeds, Tie loosest) const {
   return seeds;
 }
 
-bool isNumber(const Value* value) {
-  const Type::Kind kind = value->type().kind;
-  return kind == Type::Kind::Int || kind == Type::Kind::Float || kind == Type::Kind::Bool;
-}
+bool isNumber(const Value* value) { return value->type().isScalar(); }
 
 bool isBookkeeping(const Node& node) {
   if (node.graph().model().info().dialect != Dialect::Aten || node.hasSubgraphs()) return false;

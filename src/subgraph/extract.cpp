@@ -5,6 +5,7 @@
 #include "base/string_map.h"
 #include "subgraph/border.h"
 #include "subgraph/bounds.h"
+#include "subgraph/caveats.h"
 
 namespace graphmatch {
 namespace {
@@ -45,15 +46,19 @@ class Extractor {
     deriveSizes();
     keepAssertions();
     GM_RETURN_IF_ERROR(checkInterface());
+    GM_RETURN_IF_ERROR(checkStorageReaders());
     if (!bounds.starts.empty()) addSideOutputs();
+    warnOfLostWrites(region_, kept_, facts_);
     return absl::OkStatus();
   }
 
   Region commit() {
     graph_.setArguments(graph_.returnNode(), newOutputs());
+    std::vector<const Value*> newInputs;
     for (Value*& input : region_.inputs) {
       if (input->role() == Role::Result) {
         input = standIn(input, graph_.addInput({input->name(), inputTypeOf(*input)}));
+        newInputs.push_back(input);
       } else {
         graph_.move(input->producer(), nullptr);
       }
@@ -66,6 +71,8 @@ class Extractor {
     for (const Value* input : graph_.inputs()) {
       if (input->useCount() == 0) graph_.erase(input->producer());
     }
+    GraphFacts cutFacts(graph_, operators_);
+    for (const Value* input : newInputs) warnOfDemands(*input, cutFacts);
     region_.members.assign(graph_.nodes().begin(), graph_.nodes().end());
     return std::move(region_);
   }
@@ -84,7 +91,7 @@ class Extractor {
   Bound writersOfGraphOutputs() {
     const ValueSet graphOutputs(graph_.outputs().begin(), graph_.outputs().end());
     absl::flat_hash_set<size_t> storages;
-    Bound writers{.isGlob = true};
+    Bound writers{.isSeveral = true};
     for (const Value* output : region_.outputs) {
       if (!graphOutputs.contains(output) || !facts_.isWritten(output)) continue;
       storages.insert(facts_.storageOf(output));
@@ -185,6 +192,23 @@ class Extractor {
                        " would be separate, but share the storage that ", quote(writer->label()),
                        " writes to; start earlier");
       }
+    }
+    return absl::OkStatus();
+  }
+
+  /// `as_strided` addresses the storage behind a view, which an input no longer has.
+  absl::Status checkStorageReaders() {
+    absl::flat_hash_map<size_t, const Value*> viewWith;
+    for (const Value* input : region_.inputs) {
+      const bool isView = input->role() == Role::Result && !operators_.effectsOf(*input->producer()).aliased.empty();
+      if (isView) viewWith.emplace(facts_.storageOf(input), input);
+    }
+    for (const Node* member : region_.members) {
+      if (!atenBaseName(member->op()).starts_with("as_strided") || member->operands().empty()) continue;
+      const auto view = viewWith.find(facts_.storageOf(member->operands()[0]));
+      if (view == viewWith.end()) continue;
+      return invalid(quote(member->label()), " reads the storage behind the view ", quote(view->second->name()),
+                     "; start before that view");
     }
     return absl::OkStatus();
   }

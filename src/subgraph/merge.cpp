@@ -80,7 +80,7 @@ class Merger {
   void commit(Graph& graph, GraphPlan& plan) {
     reorder(graph, plan.order);
     std::sort(plan.regions.begin(), plan.regions.end(),
-              [](const Region* a, const Region* b) { return a->members[0]->order() < b->members[0]->order(); });
+              [](const Region* a, const Region* b) { return precedes(a->members[0], b->members[0]); });
     std::vector<std::string_view> names;
     for (const Region* region : plan.regions) {
       names.push_back(inheritedName(*region));
@@ -119,13 +119,6 @@ class Merger {
 };
 
 }  // namespace
-
-absl::Status checkOperatorName(std::string_view op) {
-  const std::vector<std::string_view> parts = split(op, '.');
-  const bool isWord = printable(op) == op && op.find_first_of(" \",:") == std::string_view::npos;
-  if (isWord && !op.empty() && std::find(parts.begin(), parts.end(), "") == parts.end()) return absl::OkStatus();
-  return invalid(quote(op), " cannot name an operator; use one word, such as Decode or acme.Decode");
-}
 
 absl::StatusOr<std::vector<Node*>> merge(MergeRequest request) {
   GM_RETURN_IF_ERROR(checkOperatorName(request.op));

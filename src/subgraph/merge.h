@@ -20,9 +20,6 @@ struct MergeRequest {
   ResultTypes types;
 };
 
-/// Fails unless `op` can name an operator in every format.
-absl::Status checkOperatorName(std::string_view op);
-
 /// `mergeRegions`, with what a plugin adds.
 absl::StatusOr<std::vector<Node*>> merge(MergeRequest request);
 

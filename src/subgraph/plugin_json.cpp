@@ -4,6 +4,9 @@
 #include <absl/strings/ascii.h>
 #include <nlohmann/json.hpp>
 
+#include "base/caret.h"
+#include "base/encoding.h"
+#include "base/log.h"
 #include "base/status.h"
 #include "base/string_map.h"
 #include "graphmatch/base/limits.h"
@@ -13,6 +16,8 @@ namespace graphmatch {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+constexpr size_t kMostNamesChecked = 32;
 
 /// Thrown while reading; `addJson` catches it.
 struct BadPlugin : std::runtime_error {
@@ -158,6 +163,19 @@ OrderedDict<Param> readParams(const Json& json, std::string_view field) {
   return params;
 }
 
+/// A hook may add a param, but one that is spelt nearly like another was probably meant to change that.
+void warnOfNearParams(const Behaviour& behaviour, std::string_view opType) {
+  const OrderedDict<Param> params = behaviour.params.value_or(OrderedDict<Param>());
+  std::vector<std::string_view> known;
+  for (const auto& [name, param] : params) known.emplace_back(name);
+  Plugin::Names changed = behaviour.batchParams.value_or(Plugin::Names());
+  for (const auto& [name, param] : behaviour.nhwcParams.value_or(OrderedDict<Param>())) changed.push_back(name);
+  for (const std::string& name : std::span(changed).first(std::min(changed.size(), kMostNamesChecked))) {
+    const std::string hint = std::find(known.begin(), known.end(), name) == known.end() ? didYouMean(name, known) : "";
+    if (!hint.empty()) warn("plugin ", quote(opType), ": ", quote(name), " is not among its params", hint);
+  }
+}
+
 Plugin readPlugin(const Json& json) {
   expect(json.is_object(), "a plugin", "an object");
   refuseUnknownFields(json, {"op_type", "alias", "layout", "start_nodes", "end_nodes", "pattern_nodes", "pattern_edges",
@@ -177,6 +195,7 @@ Plugin readPlugin(const Json& json) {
   behaviour->nhwcParams = readField(json, "nchw_to_nhwc", readParams);
   behaviour->batchParams = readField(json, "multi_batch_transform", readNames);
   behaviour->isSingle = !plugin.startNodes && !plugin.patternNodes;
+  warnOfNearParams(*behaviour, plugin.opType);
   plugin.create = [behaviour](std::string_view, const OpInfos& infos) {
     return std::make_unique<JsonOp>(behaviour, infos);
   };
@@ -196,22 +215,11 @@ Json parseStrictly(const std::string& text) {
   });
 }
 
-/// `LINE:COLUMN: cause`, then the line and a caret.
-std::string describeSyntaxError(const Json::parse_error& error, std::string text) {
-  constexpr size_t kWidth = 100;
-  std::replace(text.begin(), text.end(), '\t', ' ');
-  const auto width = [](std::string_view part) {
-    return std::count_if(part.begin(), part.end(), [](char c) { return (c & 0xC0) != 0x80; });
-  };
-  const std::string_view before = std::string_view(text).substr(0, std::max<size_t>(error.byte, 1) - 1);
-  const std::string_view head = before.substr(before.rfind('\n') + 1);
-  const std::string_view tail = std::string_view(text).substr(before.size(), kWidth);
-  const std::string shown = printable(head.substr(head.size() - std::min(head.size(), kWidth)));
+std::string describeSyntaxError(const Json::parse_error& error, std::string_view text) {
   std::string_view cause = error.what();
   cause = cause.substr(cause.find(" - ") + 3);
-  return cat(std::count(before.begin(), before.end(), '\n') + 1, ':', width(head) + 1, ": ",
-             printable(cause.substr(0, cause.find("; last read"))), '\n', shown,
-             printable(tail.substr(0, tail.find('\n'))), '\n', std::string(width(shown), ' '), '^');
+  return describePlace(text, std::max<size_t>(error.byte, 1) - 1,
+                       printable(cause.substr(0, cause.find("; last read"))));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include "base/log.h"
 #include "graphmatch/match/match.h"
 #include "rewrite/splice.h"
 #include "subgraph/border.h"
@@ -88,10 +89,24 @@ class PluginRun {
     return operators_.dialect() == Dialect::Aten && parts.size() > 2 ? parts[1] : parts.back();
   }
 
+  /// Most plugins of a collection fit no given model, so an absent operator is worth a word only if another is near.
+  void warnIfMisspelt(const std::string& type) const {
+    std::vector<std::string_view> present;
+    for (uint32_t opId = 0; opId < model_.opIdLimit(); ++opId) {
+      const std::string_view op = model_.opName(opId);
+      if (nameCovers(operators_.dialect(), type, op)) return;
+      present.push_back(atenBaseName(op).empty() ? op : atenBaseName(op));
+    }
+    const std::string hint = didYouMean(atenBaseName(type).empty() ? type : atenBaseName(type), present);
+    if (!hint.empty()) warn("plugin ", quote(plugin_.opType), ": no node is ", quote(type), hint);
+  }
+
   absl::Status findByPattern() {
     GM_ASSIGN_OR_RETURN(const PluginPattern pattern,
                         lowerPattern(plugin_, [&](const std::string& type) { return spellingsOf(type); }));
     GM_ASSIGN_OR_RETURN(const MatchResult found, findMatches(model_, {pattern.rule}));
+    for (size_t i = 0; found.matches.empty() && i < plugin_.patternNodes->size(); ++i)
+      warnIfMisspelt((*plugin_.patternNodes)[i].opType);
     for (const AnchorGraph& match : found.matches) {
       Region& region = request_.regions.emplace_back(Region{match.nodes()});
       std::vector<const Node*>& nodes = patternNodes_.emplace_back();

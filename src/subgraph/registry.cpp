@@ -4,7 +4,8 @@
 #include <tuple>
 
 #include "graphmatch/base/bytes.h"
-#include "subgraph/merge.h"
+#include "graphmatch/base/limits.h"
+#include "ops/operators.h"
 #include "subgraph/plugin_pattern.h"
 #include "subgraph/plugin_run.h"
 
@@ -53,7 +54,11 @@ absl::Status runLibrary(const std::filesystem::path& path, PluginRegistry& regis
 }  // namespace
 
 absl::Status PluginRegistry::load(const std::filesystem::path& path) {
-  GM_ASSIGN_OR_RETURN(const Bytes content, Bytes::fromFile(path));
+  const auto refuseLongStream = [&](std::string_view /*start*/, uint64_t /*size*/) {
+    return overLimit(printable(path.string()), ": a plugin that is no file is JSON of at most ",
+                     limits::kPluginJsonBytes, " bytes");
+  };
+  GM_ASSIGN_OR_RETURN(const Bytes content, Bytes::fromFile(path, refuseLongStream));
   if (!isSharedLibrary(content.view())) return addJson(content.view(), path.string());
   PluginRegistry loaded;
   GM_RETURN_IF_ERROR(within(printable(path.string()), runLibrary(path, loaded)));

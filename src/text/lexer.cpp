@@ -6,6 +6,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "base/encoding.h"
 #include "text/source.h"
 
 namespace graphmatch {

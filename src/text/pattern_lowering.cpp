@@ -111,6 +111,17 @@ class BlockLowering {
     }
     names_.set(definition.name, variable);
     if (definition.type) typed_.emplace_back(variable, &*definition.type);
+    if (definition.content) requireContent(definition, variable);
+  }
+
+  void requireContent(const Definition& constant, int variable) {
+    const Expr found{.kind = Expr::Kind::Variable, .where = constant.where, .name = constant.name};
+    const Expr guard{.kind = Expr::Kind::Operator,
+                     .where = constant.where,
+                     .text = constant.text,
+                     .name = "==",
+                     .children = {found, constant.type ? constant.asTensor() : *constant.content}};
+    pattern_.guards.push_back({names_.resolve(guard, false), Pattern::kNone, {variable}});
   }
 
   void lowerStatement(const Statement& statement) {
@@ -167,6 +178,7 @@ class BlockLowering {
       failAt(expr.where, "the pattern has more than ", limits::kPatternCalls, " calls");
     Pattern::Call call{.ops = {expr.name}, .where = expr.where, .keep = keep_};
     call.ops.insert(call.ops.end(), expr.otherNames.begin(), expr.otherNames.end());
+    for (std::string& op : call.ops) dropPythonPrefix(op);
     if (!expr.label.empty()) call.label = introduce(cat('@', expr.label), Variable::Kind::Label);
     for (const Expr& argument : expr.children) {
       if (!argument.is(Expr::Kind::Rest)) {

@@ -1,31 +1,8 @@
-#include <algorithm>
-
 #include "graphmatch/base/limits.h"
-#include "pattern/evaluator.h"
 #include "text/rule_lowering.h"
 
 namespace graphmatch {
 namespace {
-
-std::string nearestFunction(std::string_view name) {
-  std::vector<std::string_view> known;
-  for (const BuiltinFunction& function : builtinFunctions()) known.push_back(function.name);
-  return didYouMean(name, known);
-}
-
-void checkArguments(const Expr& call) {
-  bool named = false;
-  for (const Expr& argument : call.children) {
-    if (named && argument.keyword.empty() && !argument.is(Expr::Kind::Rest)) {
-      failAt(argument.where, "a positional argument cannot follow a named one");
-    }
-    named = named || !argument.keyword.empty();
-  }
-  if (!call.otherNames.empty())
-    failAt(call.where, "a replacement must name one operator; label the matched call and write @label(...)");
-  if (call.name == Pattern::kAnyOperator)
-    failAt(call.where, "a replacement cannot make AnyType; label the matched call and write @label(...)");
-}
 
 void refuseFragments(const Expr& expr, const Fragments& fragments) {
   if ((expr.is(Expr::Kind::Call) || expr.is(Expr::Kind::Function)) && fragments.contains(expr.name)) {
@@ -35,44 +12,6 @@ void refuseFragments(const Expr& expr, const Fragments& fragments) {
 }
 
 }  // namespace
-
-std::optional<int> Names::find(std::string_view name) const {
-  const auto found = slots_.find(name);
-  return found == slots_.end() ? std::nullopt : std::optional(found->second);
-}
-
-int Names::require(std::string_view name, Location where) const {
-  if (const std::optional<int> slot = find(name)) return *slot;
-  std::vector<std::string_view> known;
-  for (const auto& entry : slots_) known.push_back(entry.first);
-  failAt(where, printable(name), " is not defined", didYouMean(name, known));
-}
-
-Expr Names::resolve(Expr expr, bool allowCalls) const {
-  const bool isCall = expr.is(Expr::Kind::Call) || expr.is(Expr::Kind::Label);
-  if (isCall && !allowCalls) failAt(expr.where, "unknown function ", quote(expr.name), nearestFunction(expr.name));
-  if (expr.is(Expr::Kind::Name))
-    failAt(expr.where, "unknown word ", quote(expr.name), "; a value starts with %, a string with \"");
-  if (expr.is(Expr::Kind::Wildcard)) failAt(expr.where, "only a pattern can have '_'");
-  if (isCall) checkArguments(expr);
-  if (expr.is(Expr::Kind::Variable)) expr.slot = require(expr.name, expr.where);
-  if (expr.is(Expr::Kind::Label)) expr.slot = require(cat('@', expr.name), expr.where);
-  if (expr.is(Expr::Kind::Rest)) expr.slot = require(cat("...", expr.name), expr.where);
-  for (Expr& child : expr.children) child = resolve(std::move(child), allowCalls);
-  if (expr.is(Expr::Kind::Function)) checkFunctions(expr);
-  return expr;
-}
-
-Expr Names::resolveType(Expr type) const {
-  for (Expr& child : type.children) {
-    if (!child.is(Expr::Kind::Wildcard)) child = resolve(std::move(child), false);
-  }
-  checkFunctions(type);
-  const bool known = dtypeNamed(type.name) || (type.is(Expr::Kind::Function) && type.name == "like") ||
-                     type.name == "int" || type.name == "float" || type.name == "none" || type.name == "other";
-  if (!known) failAt(type.where, "expected a type such as f32[1, 3] or like(%y), found ", quote(type.text));
-  return type;
-}
 
 Replacement lowerReplacement(const Block& block, Names names, const Fragments& fragments, const Pattern& pattern) {
   Replacement replacement{.where = block.where, .slotCount = pattern.variables.size()};

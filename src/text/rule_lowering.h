@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pattern/rule_data.h"
+#include "text/names.h"
 #include "text/source.h"
 #include "text/syntax.h"
 
@@ -23,25 +24,6 @@ struct Block {
 };
 
 using Fragments = std::map<std::string, Block, std::less<>>;
-
-/// The variables that a piece of text can name, by name with sigil.
-class Names {
- public:
-  std::optional<int> find(std::string_view name) const;
-  void set(const std::string& name, int slot) { slots_[name] = slot; }
-
-  /// The slot of `name`, or an error with a suggestion.
-  int require(std::string_view name, Location where) const;
-
-  /// `expr` with its variables resolved. Only a replacement may hold calls of operators.
-  Expr resolve(Expr expr, bool allowCalls) const;
-
-  /// The same for a type annotation.
-  Expr resolveType(Expr type) const;
-
- private:
-  std::map<std::string, int, std::less<>> slots_;
-};
 
 /// Fills `pattern`, whose mode is set, from `block`, with fragments inlined. Returns the names that it defines.
 Names lowerPattern(const Block& block, const Fragments& fragments, const Source& source, Scratch& literals,

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <functional>
 
+#include "base/encoding.h"
 #include "graphmatch/base/limits.h"
 #include "graphmatch/text/parser.h"
 #include "ops/word_list.h"
@@ -19,6 +21,15 @@ std::pair<size_t, uint32_t> endOfTextGraph(std::string_view text) {
     ++number;
   }
   return {text.size(), number};
+}
+
+/// Refuses what cannot be a rule file, before any of it is copied.
+absl::Status screenRules(std::string_view fileName, std::string_view start, uint64_t size) {
+  if (!isText(decodeStart(start))) {
+    return invalid(printable(fileName), ": this is binary data, not a pattern; are the model and the pattern swapped?");
+  }
+  if (size <= limits::kRuleFileBytes) return absl::OkStatus();
+  return overLimit(printable(fileName), ": a rule file has at most ", limits::kRuleFileBytes >> 20, " MB");
 }
 
 class RuleReader {
@@ -217,13 +228,15 @@ class RuleReader {
 }  // namespace
 
 absl::StatusOr<std::vector<Rule>> parseRules(std::string_view text, std::string_view fileName) {
+  GM_RETURN_IF_ERROR(screenRules(fileName, text, text.size()));
   const auto source = std::make_shared<const Source>(fileName, text);
   return catchingSyntaxErrors(*source, [&] { return RuleReader(source).read(); });
 }
 
 absl::StatusOr<std::vector<Rule>> loadRules(const std::filesystem::path& path) {
-  GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(path));
-  return parseRules(bytes.view(), path == "-" ? "stdin" : path.string());
+  const std::string name = path == "-" ? "stdin" : path.string();
+  GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(path, std::bind_front(screenRules, name)));
+  return parseRules(bytes.view(), name);
 }
 
 }  // namespace graphmatch

@@ -7,6 +7,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "base/encoding.h"
 #include "base/status.h"
 #include "pattern/expr.h"
 

@@ -87,9 +87,7 @@ class SsaReader {
     if (values_.contains(spec.name)) failAt(input.where, printable(input.name), " is listed twice");
     if (!input.constant) return define(input, graph_->addInput(spec));
     if (!input.type) failAt(input.where, "a constant needs a type, such as f32[8]");
-    Expr literal{.kind = Expr::Kind::Function, .where = input.type->where, .name = "tensor", .children = {*input.type}};
-    if (input.content) literal.children.push_back(*input.content);
-    const Term content = constantOf(literal);
+    const Term content = constantOf(input.asTensor());
     define(input, graph_->addInput(spec, graph_->owner() ? Role::Input : Role::Parameter,
                                    {spec.name, content.asTensor(), true}));
   }

@@ -42,6 +42,12 @@ class Nesting {
 
 }  // namespace
 
+Expr Definition::asTensor() const {
+  Expr tensor{.kind = Expr::Kind::Function, .where = type->where, .name = "tensor", .children = {*type}};
+  if (content) tensor.children.push_back(*content);
+  return tensor;
+}
+
 Syntax::Syntax(const Lexer& lexer, Scratch& scratch) : lexer_(lexer), scratch_(scratch), token_(lexer_.next()) {
   skipLineEnds();
 }
@@ -77,6 +83,7 @@ void Syntax::skipLineEnds() {
 
 void Syntax::endLine() {
   if (token_.kind != Token::Kind::Newline && !atEnd()) failExpecting("the end of the line");
+  items_ = 0;
   skipLineEnds();
 }
 
@@ -90,6 +97,8 @@ std::pair<std::string, Location> Syntax::restOfStatement() {
 template <typename Parse>
 void Syntax::commaSeparated(std::string_view closing, Parse parse) {
   while (!accept(closing)) {
+    if (++items_ > limits::kListItems)
+      failAt(token_.where, "the statement has more than ", limits::kListItems, " items");
     parse();
     if (!accept(",") && !at(closing)) failExpecting(cat("',' or ", quote(closing)));
   }
@@ -117,6 +126,7 @@ Expr Syntax::binary(size_t level) {
   Expr left = binary(level + 1);
   std::optional<Nesting> nesting;
   while (at(token_.text) && isAmong(token_.text, kOperatorLevels[level])) {
+    if (level == kComparisonLevel && nesting) failAt(token_.where, "comparisons do not chain; join them with 'and'");
     if (level > 0 || !nesting) {
       nesting ? nesting->deepen(token_.where) : void(nesting.emplace(depth_, token_.where));
       Expr joined = opening;
@@ -283,11 +293,14 @@ std::vector<Definition> Syntax::header() {
   std::vector<Definition> inputs;
   expect("(");
   commaSeparated(")", [&] {
-    inputs.push_back(definition());
-    if (inputs.back().constant && accept("=")) inputs.back().content = expression();
+    const char* first = token_.text.data();
+    Definition& input = inputs.emplace_back(definition());
+    if (input.constant && accept("=")) input.content = expression();
+    input.text = {first, previousEnd_};
   });
   expect(":");
   skipLineEnds();
+  items_ = 0;
   return inputs;
 }
 

@@ -19,6 +19,10 @@ struct Definition {
   bool constant = false;
   std::optional<Expr> type;
   std::optional<Expr> content;
+  std::string_view text;  ///< As written, if it is in a header.
+
+  /// The `tensor(type, content)` that a typed constant stands for.
+  Expr asTensor() const;
 };
 
 /// `[keep] [definitions =] expression`.
@@ -96,6 +100,7 @@ class Syntax {
   Token token_;
   const char* previousEnd_ = nullptr;
   int depth_ = 0;
+  size_t items_ = 0;  // In the statement at hand.
 };
 
 /// Turns a Function into a Call of the operator with that name. Outside guards and replacements, `reshape(%x, ...)`

@@ -3,6 +3,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "base/encoding.h"
 #include "base/string_map.h"
 #include "graphmatch/base/limits.h"
 #include "text/graph_readers.h"

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "base/encoding.h"
 #include "support/testing.h"
 
 namespace graphmatch {

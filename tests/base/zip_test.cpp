@@ -128,7 +128,8 @@ TEST(Zip, LimitsTheWorkOfAllReadsTogether) {
   Inflater inflater(0);
   size_t reads = 0;
   while (reads < 10'000 && inflater.prefix(streams[reads % 2], kBlockSize, kBlockSize).ok()) ++reads;
-  EXPECT_NEAR(reads, limits::kInflationWork / (block.size() + kBlockSize), 1);
+  const size_t affordable = limits::kInflationWork / (block.size() + kBlockSize);
+  EXPECT_NEAR(reads, affordable, 1);
 }
 
 TEST(Zip, ChecksTheCrcUnlessItIsZero) {

@@ -1,7 +1,7 @@
 """The manual's commands run, and print what it shows.
 
 Each page runs in a folder of its own, in which `docs` is the manual. A block with `title=NAME` is a file. An `sh`
-block that starts with `gm` must succeed, and a `console` block must print what follows each `$` line.
+block that starts with `gm` or `c++` must succeed, and a `console` block must print what follows each `$` line.
 """
 
 import os
@@ -39,7 +39,7 @@ def anchors(page):
 class ManualTest(unittest.TestCase):
     def run_block(self, language, text, folder):
         """Returns the number of commands that it ran."""
-        if language == "sh" and text.startswith(("gm ", "build/gm ")):
+        if language == "sh" and text.startswith(("gm ", "build/gm ", "c++ ")):
             done = shell(text, folder)
             self.assertEqual(done.returncode, 0, text + done.stdout)
             return 1
@@ -55,6 +55,7 @@ class ManualTest(unittest.TestCase):
             with self.subTest(page.name), tempfile.TemporaryDirectory() as name:
                 folder = Path(name)
                 (folder / "docs").symlink_to(ROOT / "docs")
+                (folder / "include").symlink_to(ROOT / "include")
                 (folder / "build").symlink_to(GM.parent)
                 for language, title, text in BLOCK.findall(page.read_text()):
                     if title:

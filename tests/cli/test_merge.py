@@ -51,6 +51,21 @@ class MergeTest(GmTest):
         self.assertIn(b'3 outputs:\n  boxes: f32["found", 4]\n', done.stdout)
         self.assertIn(b"nodes: 38 -> 9", done.stderr)
 
+    def test_misspellings_in_a_plugin_are_pointed_out(self):
+        nodes = [["c", "Conv"], ["r", "Rleu"]]
+        hooks = {"params": {"batch": 1}, "multi_batch_transform": ["bacth"]}
+        plugin = self.plugin(op_type="X", pattern_nodes=nodes, pattern_edges=[["c", "r"]], **hooks)
+        said = self.run_gm("merge", "detector.onnx", "--plugin", plugin).stderr
+        self.assertIn(b"'bacth' is not among its params; did you mean 'batch'?", said)
+        self.assertIn(b"no node is 'Rleu'; did you mean 'Relu'?", said)
+
+    def test_the_operator_module_replaces_only_an_earlier_one(self):
+        words = ["merge", "model.pt2", "--start", "conv2d", "--end", "conv2d", "--op", "block", "-o", "out.pt2"]
+        for _ in range(2):
+            self.assertIn(b"wrote out_ops.py; import it", self.run_gm(*words).stderr)
+        self.write("out_ops.py", b"# My own operators.\n")
+        self.assert_refused([*words, "-q"], "out_ops.py, which holds something else")
+
     def test_names_modules_and_patterns_merge(self):
         self.write("pair.txt", b"graph(%x):\n    return (Relu(Conv(%x)))\n")
         self.assertEqual(self.merged(*HEAD, "--op", "Decode").count("= graphmatch.Decode("), 1)

@@ -83,6 +83,24 @@ class RewriteTest(RulesTest):
     def test_op_names_the_merged_operator(self):
         self.assertIn(b"%b = Block(%x", self.gm("rewrite", "graph.txt", "--pattern", "pair.txt", "--op", "Block"))
 
+    def test_the_operator_has_a_name_that_loads(self):
+        self.assert_refused(["rewrite", "graph.txt", "--pattern", "pair.txt", "--op", "a."], "cannot name an operator")
+        for command in ("rewrite", "merge"):
+            merged = self.gm(command, "graph.txt", "--pattern", self.write("conv relu.txt", b"Conv\nRelu\n"))
+            self.assertIn(b"%b = conv_relu(%x", merged)
+
+    def test_the_report_overwrites_no_other_file(self):
+        for path in ("graph.txt", "./fuse.txt", "./out.txt"):
+            self.assert_refused([*REWRITE, "-o", "out.txt", "--report", path], "--report would overwrite")
+
+    def test_a_model_that_cannot_be_written_leaves_no_diff(self):
+        self.assertEqual(self.run_gm(*REWRITE, "--diff", "diff", "-o", "missing/out.txt").returncode, 2)
+        self.assertEqual(list(self.folder.glob("diff/*")), [])
+
+    def test_a_rule_that_is_only_ever_refused_points_to_explain(self):
+        self.write("typo.txt", b"relu\nreplace:\n    return (gleu(%1))\n")
+        self.assertIn(b"--explain says why", self.run_gm("rewrite", "model.pt2", "--pattern", "typo.txt").stderr)
+
     def test_a_dry_run_writes_nothing(self):
         before = self.files()
         self.assertEqual(self.gm(*REWRITE, "--dry-run", "-o", "out.txt"), b"")

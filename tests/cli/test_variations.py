@@ -47,6 +47,32 @@ class VariationTest(GmTest):
                 self.assertEqual(self.text_of("/dev/stdin", input=content), expected)
                 self.assertEqual(self.text_of("-", stdin=redirected), expected)
 
+    def test_a_long_stream(self):
+        padded = io.BytesIO(MODELS[".pt2"])
+        with zipfile.ZipFile(padded, "a") as archive:
+            archive.writestr(f"{archive.namelist()[0].split('/')[0]}/extra/large", bytes(range(256)) * 80_000)
+        self.gm("convert", "-o", "copy.pt2", input=padded.getvalue())
+        with zipfile.ZipFile(padded) as old, zipfile.ZipFile(self.folder / "copy.pt2") as new:
+            self.assertTrue(all(old.read(name) == new.read(name) for name in old.namelist()))
+
+    def test_an_endless_stream_is_refused(self):
+        self.assert_refused(["info", "/dev/zero"], "binary data of an unknown kind")
+        self.assert_refused(["match", "model.txt", "--pattern", "/dev/zero"], "not a pattern")
+        self.assert_refused(["merge", "model.txt", "--plugin", "/dev/zero"], "at most 262144 bytes")
+
+    def test_an_archive_from_windows_or_a_memory_stick(self):
+        expected = self.gm("convert", "model.pt2")
+        for separator in "/\\":
+            with (
+                zipfile.ZipFile(io.BytesIO(MODELS[".pt2"])) as old,
+                zipfile.ZipFile(self.folder / "model.pt2", "w") as new,
+            ):
+                for name in old.namelist():
+                    folder, _, leaf = name.rpartition("/")
+                    new.writestr(name.replace("/", separator), old.read(name))
+                    new.writestr(f"{folder}/._{leaf}".replace("/", separator), b"\0\5\26\7")
+            self.assertEqual(self.gm("convert", "model.pt2"), expected)
+
     def test_rezipped_archive(self):
         expected = self.gm("convert", "model.pt2")
         for compression in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

@@ -118,6 +118,16 @@ class BySize(nn.Module):
         return torch.cond(x.shape[0] > 4, lambda v: v + 1, lambda v: v * 2, (y.cos(),)).exp() + y
 
 
+class Transposed(nn.Module):
+    def forward(self, x):
+        return x.permute(1, 0).relu().permute(1, 0).view(-1)
+
+
+class Pooled(nn.Module):
+    def forward(self, x):
+        return nn.functional.avg_pool2d(x, 2).relu() * x.shape[2]
+
+
 class Suppression(nn.Module):
     def forward(self, x):
         boxes, scores = x[:, :4].abs().cumsum(1), x[:, 4].sigmoid()
@@ -209,6 +219,31 @@ class PyTorchTest(unittest.TestCase):
         self.assertEqual(
             [{key.split(".")[0] for key in half.state_dict} for half in (front, back)], [{"front"}, {"back"}]
         )
+
+    def test_a_new_input_keeps_its_strides_and_says_so(self):
+        words = ["extract", self.export(Transposed(), torch.randn(2, 3)), "--start", "relu", "--end", "view"]
+        part = self.load(gm(*words))
+        self.assertEqual(part.example_inputs[0][0].stride(), (1, 3))
+        self.assertEqual(part.module()(*part.example_inputs[0]).shape, (6,))
+        said = subprocess.run([BUILD / "gm", *words], capture_output=True, check=True).stderr
+        self.assertIn(b"must be passed with the strides [1, 3], on which 'view' depends", said)
+
+    @unittest.skipUnless(hasattr(torch.export.Dim, "AUTO"), "needs Dim.AUTO")
+    def test_a_size_that_no_input_tells_is_passed(self):
+        module, x = Pooled(), torch.randn(1, 2, 12, 8)
+        source = self.export(module, torch.randn(1, 2, 8, 8), dynamic_shapes=({2: torch.export.Dim.AUTO},))
+        part = self.load(gm("extract", source, "--start", "relu", "--end", self.names(source, "aten.mul.")[-1]))
+        torch.testing.assert_close(part.module()(nn.functional.avg_pool2d(x, 2), 12), module(x))
+
+    @unittest.skipUnless(torch.__version__ >= "2.9", "needs archives with several programs")
+    def test_the_module_has_the_operators_of_every_program(self):
+        package = importlib.import_module("torch.export.pt2_archive._package")
+        x, path = torch.randn(2, 3), fresh_path(".pt2")
+        programs = {name: torch.export.export(Transposed(), (x,)) for name in ("model", "other")}
+        package.package_pt2(str(path), exported_programs=programs)
+        for name in programs:
+            path = gm("merge", path, "--model", name, "--start", "relu", "--end", "relu", "--op", f"in_{name}")
+        self.assert_merged(path, 1, Transposed(), x)
 
     def test_dynamic_sizes_survive(self):
         module, x, other = Heads(), torch.randn(2, 3, 4), torch.randn(5, 7, 4)

@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "graphmatch/io/summary.h"
 #include "support/testing.h"
 
 namespace graphmatch {

@@ -1,7 +1,6 @@
-#include "graphmatch/io/summary.h"
-
 #include <nlohmann/json.hpp>
 
+#include "graphmatch/io/io.h"
 #include "support/testing.h"
 
 namespace graphmatch {

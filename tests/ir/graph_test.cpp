@@ -1,3 +1,4 @@
+#include <iterator>
 #include <random>
 
 #include "graphmatch/ir/model.h"
@@ -6,6 +7,8 @@
 
 namespace graphmatch {
 namespace {
+
+static_assert(std::ranges::forward_range<LinkedRange<Node>> && std::ranges::forward_range<LinkedRange<Use>>);
 
 Node* draftCall(Graph& graph, Value* operand, std::string_view name = "y") {
   const Argument argument = Argument::positional(operand);

@@ -35,11 +35,13 @@ TEST(Guards, AskAboutTypesAndArguments) {
        {"dtype(%x) == f32", "dtype($v) in [bf16, f16]", "rank(%x) == 3", "dim(%x, 1) == dim(%x, -2)", "numel($m) == 4",
         "shape($m) == [2, 2]", "is_float(%x), is_tensor(%x)", "is_scalar($n) and not is_scalar($v)",
         "is_constant($m) and not is_constant(%x)", "absent($none), present($n)", "uses(%x) == 1", "version() >= 17",
-        "broadcasts_to($v, $m)", "$v == [1, 4]", "item($v, -1) == 4, len($v) == 2", "$n == ~3.00001"}) {
+        "broadcasts_to($v, $m)", "$v == [1, 4]", "item($v, -1) == 4, len($v) == 2", "$n == ~3.00001",
+        "dtype(%x) == \"f32\"", "\"torch.float16\" == dtype($v)", "$m == tensor(f32[2, 2], [1, 2, 3, 4])"}) {
     EXPECT_EQ(verdictOn(guard), "true") << guard;
   }
   for (const char* guard :
-       {"dtype(%x) != f32", "$n < 3", "shape(%x) == [3, 1, 1]", "$n == 3.00001", "$m == $v", "true, false"}) {
+       {"dtype(%x) != f32", "$n < 3", "shape(%x) == [3, 1, 1]", "$n == 3.00001", "$m == $v", "dtype(%x) != \"f32\"",
+        "$m != cast($m * 1, f32)", "$m == tensor(f32[2, 2], 1)", "true, false"}) {
     EXPECT_EQ(verdictOn(guard), "false") << guard;
   }
 }

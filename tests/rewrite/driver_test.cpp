@@ -60,6 +60,16 @@ TEST(Driver, RulesThatNeverSettleAreNamed) {
   EXPECT_OK(model->verify());
 }
 
+TEST(Driver, GrowthIsStoppedWithinASweep) {
+  std::string chain;
+  std::string rule = "graph(%0): return (A(%0))\nreplace:\n";
+  for (int i = 0; i < 100; ++i) chain += "A\n";
+  for (int i = 0; i < 1000; ++i) append(rule, '%', i + 1, " = B(%", i, ")\n");
+  const std::unique_ptr<Model> model = modelOf(chain);
+  EXPECT_ERROR(applyRules(*model, rulesOf(rule + "return (%1000)")), "keeps growing past 13200 nodes");
+  EXPECT_LE(model->graph().size(), 14'200U);
+}
+
 TEST(Driver, ARuleForAnotherDialectIsIdle) {
   EXPECT_THAT(explained(kThreeAs, "rule r for onnx\ngraph(%x): return (A(%x))"), HasSubstr("the rule is for onnx"));
 }

@@ -155,7 +155,9 @@ auto resultsOf(const Graph& graph) { return std::pair(Interpreter(false).run(gra
 TEST(Rewriting, KeepsTheResultsOfRandomPrograms) {
   const std::vector<Rule> all = rulesOf(kTrueRules);
   std::map<std::string, size_t> applied;
-  for (uint32_t seed = 0; seed < seedCount(10000); ++seed) {
+  constexpr uint32_t kUsualSeeds = 10000;
+  const uint32_t seeds = seedCount(kUsualSeeds);
+  for (uint32_t seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
     const std::string program = "dialect aten\ngraph" + randomGraph(dice, 1 + dice.below(4), true);
     std::vector<Rule> rules;
@@ -177,6 +179,7 @@ TEST(Rewriting, KeepsTheResultsOfRandomPrograms) {
     }
     for (const RewriteReport::RuleCounts& counts : report->rules) applied[counts.name] += counts.applied;
   }
+  if (seeds < kUsualSeeds) return;  // It takes that many programs for the rarest rules to fit one.
   for (const Rule& rule : all) {
     EXPECT_GT(applied[rule.name()], 0U) << rule.name();
   }

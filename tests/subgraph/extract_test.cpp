@@ -69,6 +69,31 @@ TEST(Extract, AGraphOutputIncludesLaterWrites) {
             "x | y=aten.sin.default(x); row=aten.select.int(y); w=aten.mul_.Scalar(row) | y");
 }
 
+TEST(Extract, WarnsOnBothSidesOfAWriteThatNeitherPartHas) {
+  const CapturedLog log;
+  extractedFrom(kWrites, {{"z"}, {"z"}});
+  EXPECT_THAT(log.text(), testing::HasSubstr("the input 'y' must be passed as it is after 'w' has written to it"));
+  std::string innerEnd(kWrites);
+  extractedFrom(innerEnd.replace(innerEnd.find("%r, %y"), 6, "%r"), {{}, {"y"}});
+  EXPECT_THAT(log.text(), testing::HasSubstr("the output 'y' is as it is before 'w' writes to it"));
+}
+
+TEST(Extract, IsSilentWhereOnlyTheWriterReadsAnEnd) {
+  const CapturedLog log;
+  extractedFrom(kWrites, {{}, {"z"}});
+  EXPECT_EQ(log.text(), "");
+}
+
+TEST(Extract, RefusesToCutAViewFromTheStorageThatIsReadThroughIt) {
+  EXPECT_THAT(extractedFrom(R"(graph(%x: f32[2, 2]):
+    %row: f32[2] = aten.select.int(%x, 0, 1)
+    %y: f32[2] = aten.as_strided.default(%row, [2], [1], 1)
+    return (%y)
+)",
+                            {{"y"}, {"y"}}),
+              testing::HasSubstr("'y' reads the storage behind the view 'row'"));
+}
+
 TEST(Extract, RefusesToSeparateViewsThatAWriteJoins) {
   EXPECT_THAT(extractedFrom(kWrites, {{"w"}, {"z"}}), testing::HasSubstr("'row' and 'y' would be separate"));
 }

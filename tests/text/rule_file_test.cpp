@@ -42,6 +42,9 @@ TEST(RuleFile, MistakesAreCaughtWhenItIsRead) {
       {head + head, "2:1: a rule above is already called"},
       {head + "where rnak(%x) == 1", "2:7: unknown function 'rnak'; did you mean 'rank'"},
       {head + "where dim(%x) == 1", "2:7: dim() takes 2 arguments, not 1"},
+      {head + "where 1 < rank(%x) < 3", "2:20: comparisons do not chain"},
+      {std::string("PK\3\4") + head, "this is binary data, not a pattern"},
+      {head + std::string(1 << 20, ' '), "a rule file has at most 1 MB"},
       {head + "where $j", "2:7: $j is not defined"},
       {head + "replace: return (%x, %x)", "2:18: the pattern returns 1 value, the replacement 2"},
       {head + "replace: return (G(_))", "2:20: only a pattern can have '_'"},
@@ -61,6 +64,25 @@ TEST(RuleFile, MistakesAreCaughtWhenItIsRead) {
       {"op acme.f(Tensor x,\n   int n=) -> Tensor\n" + head, "rules.txt:2:"},
   };
   for (const auto& [text, error] : cases) EXPECT_ERROR(parseRules(text, "rules.txt"), error);
+}
+
+TEST(RuleFile, AConstantInTheHeaderMustHoldWhatItSays) {
+  const std::string model = "graph(%x, const %w: f32[2, 2] = [1, 2, 3, 4]):\n %y = F(%x, %w)\n return (%y)";
+  EXPECT_EQ(matched(model, model), "y");
+  EXPECT_EQ(matched(model, "graph(%x, const %w: f32[2, 2] = [1, 2, 3, 5]): return (F(%x, %w))"), "");
+  EXPECT_EQ(matched(model, "graph(%x, const %w: f32[2, 2]): return (F(%x, %w))"), "y");
+}
+
+TEST(RuleFile, OperatorsMayBeSpeltAsInPython) {
+  EXPECT_EQ(rewritten("graph(%x):\n %y = aten.relu.default(%x)\n return (%y)",
+                      "graph(%x): return (torch.ops.aten.relu.default(%x))\nreplace: return (torch.ops.aten.abs(%x))"),
+            "%y = aten.abs.default(%x); return (%y)");
+}
+
+TEST(RuleFile, AMisspeltKeywordIsExplained) {
+  EXPECT_THAT(explained("graph(%x):\n %y = aten.gelu.default(%x)\n return (%y)",
+                        "graph(%x): return (gelu(%x, aproximate=\"none\"))\nreplace: return (%x)"),
+              testing::HasSubstr("aten.gelu has no argument 'aproximate'; did you mean 'approximate'?"));
 }
 
 TEST(RuleFile, FragmentsCannotBlowUp) {
@@ -85,8 +107,8 @@ TEST(RuleFile, ReadsWhatEditorsSave) {
   for (const std::string rule :
        {"# it's (a) \"comment\r\ngraph(%x):\r\n\treturn (B(A(%x)))\r\nreplace:\r\n\treturn (C(%x))",
         "A  # comment\r\nB\r\nreplace:\r\n  return (C(%1))\r\n"}) {
-    for (const std::string& bytes :
-         {rule, "\xEF\xBB\xBF" + rule, "# \xE9\xFF 注释\n" + rule, asUtf16(rule, false), asUtf16(rule, true)}) {
+    for (const std::string& bytes : {rule, rule + "\x1a", "\xEF\xBB\xBF" + rule, "# \xE9\xFF 注释\n" + rule,
+                                     asUtf16(rule, false), asUtf16(rule, true)}) {
       EXPECT_EQ(rewritten("A\nB", bytes), "%3 = C(%1); return (%3)");
     }
   }

@@ -86,6 +86,7 @@ TEST(Ssa, RepeatedAndEmptyNamesArePrintedApart) {
 TEST(Ssa, ErrorsSayWhere) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"graph(%x):\n %y = F(%x)\n", "m:3:1: expected a statement or 'return', found the end of the file"},
+      {cat("graph(%x: f32[", join(std::vector(65, 1), ", "), "]): return (%x)"), "more than 64 dimensions"},
       {"graph(%x, %x): return (%x)", "m:1:11: %x is listed twice"},
       {"graph(%x): return (F(x))", "m:1:22: unknown word 'x'"},
       {"graph(%x): return (F($k))", "m:1:22: only a pattern can have"},

@@ -26,8 +26,6 @@ std::string_view environment(const char* name) {
 
 bool isTerminal(Stream stream) { return ::isatty(static_cast<int>(stream)) != 0 && environment("TERM") != "dumb"; }
 
-void writeError(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
-
 std::string prefixOf(LogLevel level) {
   switch (level) {
     case LogLevel::Debug: return "gm: " + paint("debug:", Colour::Dim, Stream::Error) + ' ';
@@ -46,7 +44,7 @@ std::string paint(std::string_view text, Colour colour, Stream stream) {
 
 void logToConsole() {
   Logger::instance().setSink(
-      [](LogLevel level, std::string_view message) { writeError(prefixOf(level).append(message) + '\n'); });
+      [](LogLevel level, std::string_view message) { tell(prefixOf(level).append(message) + '\n'); });
 }
 
 void print(std::string_view text) {
@@ -64,7 +62,7 @@ ProgressBar::ProgressBar()
       enabled_(isTerminal(Stream::Error) && Logger::instance().enabled(LogLevel::Info)) {}
 
 ProgressBar::~ProgressBar() {
-  if (drawn_) writeError(kEraseLine);
+  if (drawn_) tell(kEraseLine);
 }
 
 void ProgressBar::update(uint64_t written, uint64_t total) {
@@ -75,8 +73,8 @@ void ProgressBar::update(uint64_t written, uint64_t total) {
   constexpr uint64_t kWidth = 30;
   constexpr uint64_t kMegabyte = 1'000'000;
   const uint64_t filled = kWidth * written / std::max({total, written, uint64_t{1}});
-  writeError(std::string(kEraseLine) + "writing [" + std::string(filled, '#') + std::string(kWidth - filled, ' ') +
-             "] " + std::to_string(written / kMegabyte) + " MB");
+  tell(std::string(kEraseLine) + "writing [" + std::string(filled, '#') + std::string(kWidth - filled, ' ') + "] " +
+       std::to_string(written / kMegabyte) + " MB");
 }
 
 }  // namespace gm

@@ -10,7 +10,7 @@ namespace gm {
 enum class Stream : uint8_t { Out = 1, Error = 2 };
 
 /// The values are the terminal's codes.
-enum class Colour : uint8_t { Bold = 1, Dim = 2, Red = 31, Green = 32, Yellow = 33, Cyan = 36 };
+enum class Colour : uint8_t { Bold = 1, Dim = 2, Red = 31, Yellow = 33 };
 
 /// `text` in `colour` if `stream` is a terminal and NO_COLOR allows it; otherwise as it is.
 std::string paint(std::string_view text, Colour colour, Stream stream = Stream::Out);
@@ -24,7 +24,7 @@ void print(std::string_view text);
 /// Writes a line of summary to standard error, unless `-q` was given.
 void note(std::string_view line);
 
-/// Writes text that the user asked for to standard error, even under `-q`.
+/// Writes to standard error, even under `-q`.
 void tell(std::string_view text);
 
 /// A bar on standard error that appears once a write has taken a while, on a terminal only, and leaves no trace.

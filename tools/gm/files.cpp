@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "console.h"
 #include "failure.h"
 #include "graphmatch/base/output.h"
@@ -39,10 +41,12 @@ void writeModel(const Model& model, const OutputOptions& output, Format standard
   orFail(graphmatch::saveModel(model, output.path, options));
 }
 
-void writeFile(const std::string& path, std::string_view content) {
-  const auto file = orFail(graphmatch::OutputFile::create(path));
-  file->write(content);
-  orFail(file->commit());
+bool isSameFile(const std::string& a, const std::string& b) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (a.empty() || a == "-" || b.empty() || fs::is_other(a, error)) return false;
+  const fs::path first = fs::weakly_canonical(fs::absolute(a), error);
+  return !error && first == fs::weakly_canonical(fs::absolute(b), error);
 }
 
 }  // namespace gm

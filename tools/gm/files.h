@@ -21,7 +21,7 @@ graphmatch::Format outputFormat(const graphmatch::Model& model, const OutputOpti
 void writeModel(const graphmatch::Model& model, const OutputOptions& output,
                 graphmatch::Format standardOutput = graphmatch::Format::Text);
 
-/// Replaces the file at `path`, whole or not at all.
-void writeFile(const std::string& path, std::string_view content);
+/// Whether two paths name one file, which need not exist yet. Streams and devices do not count.
+bool isSameFile(const std::string& a, const std::string& b);
 
 }  // namespace gm

@@ -1,7 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "files.h"
-#include "graphmatch/io/summary.h"
+#include "graphmatch/io/io.h"
 
 namespace gm {
 

@@ -26,7 +26,8 @@ void writeView(const graphmatch::Model& model, const graphmatch::MatchResult& re
 Exit run(const MatchOptions& options) {
   const std::vector<graphmatch::Rule> rules = orFail(graphmatch::loadRules(options.pattern));
   const graphmatch::Model& model = readModel(options.input);
-  const graphmatch::MatchResult result = orFail(graphmatch::findMatches(model, rules, {.explain = options.explain}));
+  const graphmatch::MatchResult result =
+      orFail(graphmatch::findMatches(model, rules, {.explain = options.explain}), options.input.path);
   const size_t count = result.matches.size();
   if (options.output.given()) writeView(model, result, options.output);
   const bool viewTookOutput = options.output.given() && (options.output.path.empty() || options.output.path == "-");

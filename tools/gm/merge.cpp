@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <filesystem>
 
 #include "commands.h"
 #include "console.h"
@@ -14,25 +13,23 @@ namespace {
 
 using graphmatch::Layout;
 using graphmatch::PluginReport;
-using graphmatch::Region;
 
 Layout layoutOf(const MergeOptions& options) { return options.nhwc ? Layout::Nhwc : Layout::Nchw; }
 
-std::string operatorOf(const MergeOptions& options) {
-  if (!options.op.empty()) return options.op;
-  return options.pattern.empty() ? "merged" : std::filesystem::path(options.pattern).stem().string();
-}
-
-absl::StatusOr<std::vector<Region>> regionsOf(const graphmatch::Model& model, const MergeOptions& options) {
-  if (!options.module.empty()) return graphmatch::findModuleRegions(model, options.module);
-  if (!options.pattern.empty())
-    return graphmatch::findPatternRegions(model, orFail(graphmatch::loadRules(options.pattern)));
-  return graphmatch::findRegions(model, {options.starts, options.ends});
+/// The regions that the flags select, and the operator that they would have by default.
+PluginReport regionsOf(const graphmatch::Model& model, const MergeOptions& options) {
+  const std::string& path = options.input.path;
+  if (!options.module.empty()) return {"merged", orFail(graphmatch::findModuleRegions(model, options.module), path)};
+  if (options.pattern.empty())
+    return {"merged", orFail(graphmatch::findRegions(model, {options.starts, options.ends}), path)};
+  const std::vector<graphmatch::Rule> patterns = orFail(graphmatch::loadRules(options.pattern));
+  return {patterns[0].operatorName(), orFail(graphmatch::findPatternRegions(model, patterns), path)};
 }
 
 std::vector<PluginReport> mergeAsAsked(graphmatch::Model& model, const MergeOptions& options) {
   if (options.plugins.empty()) {
-    PluginReport report{operatorOf(options), orFail(regionsOf(model, options), options.input.path)};
+    PluginReport report = regionsOf(model, options);
+    if (!options.op.empty()) report.opType = options.op;
     report.operators =
         orFail(graphmatch::mergeRegions(report.regions, report.opType, layoutOf(options)), options.input.path);
     return {report};

@@ -1,16 +1,12 @@
-// The only file that includes CLI11, which is slow to compile.
 #include "options.h"
 
-#include <charconv>
-#include <limits>
 #include <sstream>
 #include <string_view>
 #include <utility>
 
-#include <CLI/CLI.hpp>
-
 #include "console.h"
 #include "failure.h"
+#include "flags.h"
 #include "graphmatch/base/messages.h"
 #include "graphmatch/version.h"
 #include "help.h"
@@ -22,70 +18,6 @@ using graphmatch::didYouMean;
 using graphmatch::LogLevel;
 using graphmatch::quote;
 using graphmatch::ViewOptions;
-
-using Setter = std::function<void(const std::string&)>;
-
-// Kinds of flag. Each takes exactly one word, so that IN may follow any of them.
-
-CLI::Option* addValue(CLI::App& app, const char* flag, const std::string& type, const char* help, const Setter& set) {
-  const auto setEach = [set](const CLI::results_t& words) {
-    for (const std::string& word : words) set(word);
-    return true;
-  };
-  const auto nonEmpty = [](const std::string& word) { return std::string(word.empty() ? "the value is empty" : ""); };
-  return app.add_option(flag, setEach, help)->type_name(type)->check(nonEmpty);
-}
-
-CLI::Option* addText(CLI::App& app, const char* flag, const char* type, const char* help, std::string& text) {
-  return addValue(app, flag, type, help, [&text](const std::string& word) { text = word; });
-}
-
-std::vector<std::string> namesIn(const std::string& list) {
-  std::vector<std::string> names;
-  std::istringstream words(list);
-  for (std::string name; std::getline(words, name, ',');) {
-    if (!name.empty()) names.push_back(name);
-  }
-  if (names.empty()) throw Failure("expected names between commas, found " + quote(list));
-  return names;
-}
-
-CLI::Option* addNames(CLI::App& app, const char* flag, const char* help, std::vector<std::string>& names) {
-  const auto add = [&names](const std::string& list) {
-    for (std::string& name : namesIn(list)) names.push_back(std::move(name));
-  };
-  return addValue(app, flag, "A,B", help, add)->take_all();
-}
-
-template <typename Number>
-Number numberIn(std::string_view word, const std::string& flag, Number least) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error == std::errc() && end == word.data() + word.size() && number >= least) return number;
-  throw Failure(flag + ": expected a whole number from " + std::to_string(least) + " to " +
-                std::to_string(std::numeric_limits<Number>::max()) + ", found " + quote(word));
-}
-
-template <typename Number, typename Target>
-CLI::Option* addNumber(CLI::App& app, const char* flag, const char* help, Number least, Target& target) {
-  return addValue(app, flag, "N", help,
-                  [=, &target](const std::string& word) { target = numberIn(word, flag, least); });
-}
-
-template <typename Choice, typename Target>
-CLI::Option* addChoice(CLI::App& app, const char* flag, const char* help,
-                       const std::vector<std::pair<std::string_view, Choice>>& choices, Target& target) {
-  std::string all;
-  for (const auto& choice : choices) all.append(all.empty() ? "" : "|").append(choice.first);
-  return addValue(app, flag, all, help, [=, &target](const std::string& word) {
-    std::vector<std::string_view> names;
-    for (const auto& [name, choice] : choices) {
-      if (name == word) return void(target = choice);
-      names.push_back(name);
-    }
-    throw Failure(flag + (": expected " + all + ", found " + quote(word) + didYouMean(word, names)));
-  });
-}
 
 // Flags that commands share.
 
@@ -172,7 +104,7 @@ void declare(CLI::App& app, RewriteOptions& options) {
   const Setter later = [](const std::string&) {};
   addValue(app, "--pattern", "FILE", "A rule file, or a pattern to merge", later)->take_all();
   addValue(app, "--rules", "A,B", "Built-in rule sets; see 'gm rules'", later)->take_all();
-  addText(app, "--op", "NAME", "The operator that a pattern merges into; by default its file's stem", options.op);
+  addText(app, "--op", "NAME", "The operator that a pattern merges into; by default its name", options.op);
   addNumber(app, "--max-rounds", "Give up on rules that still fire after this many rounds", 1, options.maxRounds);
   app.add_flag("--explain", options.explain, "Show near misses and refusals, grouped by cause");
   app.add_flag("--dry-run", options.dryRun, "Count the rewrites, and write no model");
@@ -256,6 +188,7 @@ void refuseUnknownWords(const CLI::App& app) {
     if (word == "--") continue;
     const bool flag = word.size() > 1 && word.front() == '-';
     std::string hint = flag ? suggestFlag(app, word) : suggestCommand(app, word);
+    if (!flag && app.get_option_no_throw("--output") && !app.count("--output")) hint = "; an output goes after -o";
     if (hint.empty()) hint = "; see 'gm " + (top ? "" : app.get_name() + ' ') + "--help'";
     const char* what = top ? "unknown command " : "unexpected argument ";
     throw Failure((flag ? "unknown flag " : what) + quote(word) + hint);
@@ -286,6 +219,10 @@ std::optional<Invocation> parseCommandLine(int argc, const char* const* argv) {
     gm.exit(request, text);
     print(text.str());
     return std::nullopt;
+  } catch (const CLI::ArgumentMismatch& error) {
+    refuseUnknownWords(gm);
+    const std::string_view said = error.what();
+    throw Failure(graphmatch::printable(said.substr(0, said.find(':'))) + " takes one value");
   } catch (const std::runtime_error& error) {
     refuseUnknownWords(gm);
     throw Failure(graphmatch::printable(error.what()));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <set>
 
 #include "commands.h"
@@ -10,7 +11,7 @@
 #include "files.h"
 #include "graphmatch/base/messages.h"
 #include "graphmatch/base/output.h"
-#include "graphmatch/formats/diff.h"
+#include "graphmatch/formats/view.h"
 #include "graphmatch/rules/builtin.h"
 #include "graphmatch/text/parser.h"
 #include "reports.h"
@@ -27,12 +28,23 @@ struct LoadedRules {
   Names fromFiles;
 };
 
+std::vector<graphmatch::Rule> rulesOf(const std::string& name, bool isFile) {
+  auto rules = isFile ? graphmatch::loadRules(name) : graphmatch::builtinRules(name);
+  if (rules.ok()) return *std::move(rules);
+  std::error_code unreadable;
+  const bool exists = std::filesystem::exists(name, unreadable);
+  if (!isFile && exists) throw Failure(graphmatch::quote(name) + " is a file; pass it with --pattern");
+  if (isFile && !exists && graphmatch::builtinRules(name).ok()) {
+    throw Failure(graphmatch::quote(name) + " is a built-in rule set; pass it with --rules");
+  }
+  return orFail(std::move(rules));
+}
+
 LoadedRules loadAll(const RewriteOptions& options) {
   LoadedRules loaded;
   for (const RewriteOptions::Source& source : options.sources) {
     const bool isFile = source.kind == RewriteOptions::Source::Kind::File;
-    for (graphmatch::Rule& rule :
-         orFail(isFile ? graphmatch::loadRules(source.name) : graphmatch::builtinRules(source.name))) {
+    for (graphmatch::Rule& rule : rulesOf(source.name, isFile)) {
       loaded.all.insert(rule.name());
       if (isFile) loaded.fromFiles.insert(rule.name());
       loaded.rules.push_back(std::move(rule));
@@ -85,6 +97,25 @@ void summarise(const RewriteReport& report, const LoadedRules& loaded) {
   note("nodes: " + std::to_string(report.nodesBefore) + " -> " + std::to_string(report.nodesAfter));
 }
 
+/// Whether a refusal is likely to be a surprise: one of the user's rules only ever got that far, or all rules did.
+bool needsExplaining(const RewriteReport& report, const LoadedRules& loaded) {
+  const auto applied = [](const RewriteReport::RuleCounts& rule) { return rule.applied > 0; };
+  const bool idle = std::none_of(report.rules.begin(), report.rules.end(), applied);
+  return std::any_of(report.rules.begin(), report.rules.end(), [&](const RewriteReport::RuleCounts& rule) {
+    return rule.refused > 0 && !applied(rule) && (idle || loaded.fromFiles.contains(rule.name));
+  });
+}
+
+void checkReportPath(const RewriteOptions& options) {
+  std::vector<std::string> others = {options.input.path, options.output.path};
+  for (const RewriteOptions::Source& source : options.sources) {
+    if (source.kind == RewriteOptions::Source::Kind::File) others.push_back(source.name);
+  }
+  for (const std::string& other : others) {
+    if (isSameFile(options.report, other)) throw Failure("--report would overwrite " + graphmatch::quote(other));
+  }
+}
+
 class Stopwatch {
  public:
   /// The seconds since the last call.
@@ -100,6 +131,7 @@ class Stopwatch {
 }  // namespace
 
 Exit run(const RewriteOptions& options) {
+  checkReportPath(options);
   const LoadedRules loaded = loadAll(options);
   for (const RewriteOptions::Expectation& expectation : options.expectations) countedBy(expectation.rule, loaded);
   Stopwatch stopwatch;
@@ -116,16 +148,19 @@ Exit run(const RewriteOptions& options) {
     diff.emplace(model, options.output.view);
     settings.onRewrite = [&](auto removed, auto added) { diff->record(removed, added); };
   }
-  const RewriteReport report = orFail(graphmatch::applyRules(model, loaded.rules, settings));
+  const RewriteReport report = orFail(graphmatch::applyRules(model, loaded.rules, settings), options.input.path);
   seconds.rewrite = stopwatch.lap();
   summarise(report, loaded);
+  if (!options.explain && needsExplaining(report, loaded)) note("some matches were refused; --explain says why");
   tell(nearMissesAsText(report.nearMisses));
 
   const bool met = meetsExpectations(options, loaded, report);
-  if (diff) orFail(diff->write(options.diff));
+  std::vector<std::unique_ptr<graphmatch::OutputFile>> diffFiles;
+  if (diff) diffFiles = orFail(diff->stage(options.diff));
   OutputOptions output = options.output;
   output.view.highlightNew = true;
   if (met && !options.dryRun) writeModel(model, output);
+  for (const auto& file : diffFiles) orFail(file->commit());
   seconds.write = stopwatch.lap();
   if (reportFile) {
     reportFile->write(reportAsJson(report, seconds, options.explain));

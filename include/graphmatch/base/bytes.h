@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,8 +27,12 @@ class Bytes {
   /// Takes ownership of `data`.
   explicit Bytes(std::string data);
 
-  /// Maps a regular file without reading it. Pipes, devices and "-" (standard input) are read to their end.
-  static absl::StatusOr<Bytes> fromFile(const std::filesystem::path& path);
+  /// Judges a long stream by its first megabytes and by its size so far. An error ends the reading.
+  using Screen = std::function<absl::Status(std::string_view start, uint64_t size)>;
+
+  /// Maps a regular file without reading it. Pipes, devices and "-" (standard input) are read to their end: a long one
+  /// into an unnamed temporary file, for as long as `screen` accepts it.
+  static absl::StatusOr<Bytes> fromFile(const std::filesystem::path& path, const Screen& screen = {});
 
   /// The bytes. They have no particular alignment.
   std::string_view view() const { return view_; }
@@ -50,6 +55,7 @@ class Bytes {
  private:
   class Buffer;
   explicit Bytes(std::shared_ptr<const Buffer> buffer);
+  static std::optional<Bytes> map(int descriptor);
 
   std::shared_ptr<const Buffer> buffer_;
   std::string_view view_;

@@ -41,6 +41,9 @@ inline constexpr size_t kTnnInputs = 100'000;
 /// Entries of one zip archive.
 inline constexpr size_t kArchiveEntries = 400'000;
 
+/// Programs of one archive, besides the one that is written, that have merged operators. Each is read to write it.
+inline constexpr size_t kMergedPrograms = 32;
+
 /// Objects and references in the pickles of one archive.
 inline constexpr size_t kPickleItems = 2'000'000;
 
@@ -48,12 +51,16 @@ inline constexpr size_t kPickleItems = 2'000'000;
 inline constexpr size_t kPickledTensors = 200'000;
 inline constexpr size_t kPickledNameLength = 4096;
 
+/// Size of a model that is text: SSA, a TextGraph or a .tnnproto. Size of a rule file.
+inline constexpr uint64_t kTextModelBytes = uint64_t{384} << 20;
+inline constexpr uint64_t kRuleFileBytes = uint64_t{1} << 20;
+
 /// Calls in one pattern or replacement, after fragments are inlined.
 inline constexpr size_t kPatternCalls = 10'000;
 /// Calls in one pattern whose results no other call reads.
 inline constexpr size_t kPatternSinks = 256;
-/// Items of one list that an expression makes, those of inner lists included.
-inline constexpr size_t kListItems = 4'000'000;
+/// Items of all lists and calls in one statement of a text, and of one list that an expression makes.
+inline constexpr size_t kListItems = 1'000'000;
 
 /// Size of a JSON plugin; nodes of a plugin's pattern, and the highest port of its edges.
 inline constexpr size_t kPluginJsonBytes = size_t{256} << 10;
@@ -63,6 +70,10 @@ inline constexpr size_t kPluginPort = 1'000;
 /// Matcher steps that one sweep may take: this many, plus kMatchStepsPerNode for each node of the graph.
 inline constexpr uint64_t kMatchSteps = 20'000'000;
 inline constexpr uint64_t kMatchStepsPerNode = 200;
+
+/// Nodes to which rules may grow a graph: kGrowthFactor times as many as it had, and kGrowthNodes more.
+inline constexpr size_t kGrowthFactor = 32;
+inline constexpr size_t kGrowthNodes = 10'000;
 
 /// Elements of one tensor that a rule computes.
 inline constexpr int64_t kComputedElements = int64_t{1} << 31;

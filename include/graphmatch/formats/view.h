@@ -1,9 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
 #include <vector>
 
-#include "graphmatch/ir/node.h"
+#include <absl/status/statusor.h>
+
+#include "graphmatch/base/output.h"
+#include "graphmatch/ir/model.h"
 
 namespace graphmatch {
 
@@ -31,6 +37,31 @@ struct ViewOptions {
 
   /// Whether to colour the nodes that a rule or a plugin made.
   bool highlightNew = false;
+};
+
+/// Follows a model through rewriting, to show it before and after, side by side, in Model Explorer.
+class ExplorerDiff {
+ public:
+  /// Takes the picture of `model` as it is now. The model must outlive this object.
+  explicit ExplorerDiff(const Model& model, const ViewOptions& options = {});
+  ExplorerDiff(const ExplorerDiff&) = delete;
+  ExplorerDiff& operator=(const ExplorerDiff&) = delete;
+  ~ExplorerDiff();
+
+  /// Notes that `added` took the place of `removed`. Either may be empty or hold the placeholders of weights, and
+  /// `removed` may hold nodes that an earlier replacement added.
+  void record(std::span<const Node* const> removed, std::span<const Node* const> added);
+
+  /// Writes `before.json`, `after.json` with the new nodes coloured, and `mapping.json`, which links the two. The
+  /// folder is made if needed. No file is replaced until all three are written in full.
+  absl::Status write(const std::filesystem::path& folder) const;
+
+  /// The same, but leaves the files to the caller to commit, so that they can appear together with others.
+  absl::StatusOr<std::vector<std::unique_ptr<OutputFile>>> stage(const std::filesystem::path& folder) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace graphmatch

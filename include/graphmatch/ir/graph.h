@@ -43,7 +43,8 @@ struct NodeSpec {
 
 /// A list of calls in topological order, with inputs and outputs. A graph is closed: its nodes use only its own
 /// values. Every change to a node or a value goes through it, and costs O(1) amortised unless stated. The editing
-/// members trust the caller to keep the order topological; `verify` tells whether it did.
+/// members abort if their own precondition is broken. Keeping the order topological is left to the caller, and `verify`
+/// tells whether it is.
 class Graph {
  public:
   /// Builds the replacement for a match, or returns null to leave it alone.

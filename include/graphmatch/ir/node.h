@@ -5,6 +5,7 @@
 #include <iterator>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "graphmatch/ir/tensor.h"
@@ -27,14 +28,16 @@ class LinkedRange {
     using pointer = void;
     using reference = Item*;
 
-    explicit Iterator(Item* item = nullptr) : item_(item), next_(item ? item->next() : nullptr) {}
+    Iterator() = default;
+    explicit Iterator(Item* item) : item_(item), next_(item ? item->next() : nullptr) {}
     Item* operator*() const { return item_; }
     Iterator& operator++() { return *this = Iterator(next_); }
+    Iterator operator++(int) { return std::exchange(*this, Iterator(next_)); }
     bool operator==(const Iterator& other) const { return item_ == other.item_; }
 
    private:
-    Item* item_;
-    Item* next_;
+    Item* item_ = nullptr;
+    Item* next_ = nullptr;
   };
 
   explicit LinkedRange(Item* first) : first_(first) {}
@@ -192,10 +195,10 @@ class Node {
   /// The values among the arguments, flattened in order.
   std::span<Value* const> operands() const { return {operands_, operandCount_}; }
 
-  /// The use behind `operands()[index]`.
+  /// The use behind `operands()[index]`, which must exist.
   Use& use(size_t index) const { return uses_[index]; }
 
-  /// The results, flattened in order.
+  /// The results, flattened in order; and one of them, which must exist.
   std::span<Value* const> results() const { return {results_, resultCount_}; }
   Value* result(size_t index = 0) const { return results_[index]; }
   ResultForm resultForm() const { return form_; }
@@ -262,6 +265,9 @@ class Node {
   std::string_view name_;
   std::string_view source_;
 };
+
+/// Whether `a` comes before `b` in their graph.
+inline bool precedes(const Node* a, const Node* b) { return a->order() < b->order(); }
 
 inline size_t Use::index() const { return static_cast<size_t>(this - user_->uses_); }
 

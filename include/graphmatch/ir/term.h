@@ -51,6 +51,7 @@ class Term {
   bool is(Kind kind) const { return kind_ == kind; }
   bool isNone() const { return is(Kind::None); }
   bool isNumber() const { return is(Kind::Int) || is(Kind::Float); }
+  bool isNumberOrBool() const { return isNumber() || is(Kind::Bool); }
 
   /// The referent, or null if the term is of another kind.
   Value* asValue() const { return pointerIf<Value>(Kind::Value); }

@@ -122,6 +122,9 @@ struct Type {
 
   bool isTensor() const { return kind == Kind::Tensor; }
 
+  /// Whether it is an Int, Float or Bool. A tensor of rank 0 is not.
+  bool isScalar() const { return kind == Kind::Int || kind == Kind::Float || kind == Kind::Bool; }
+
   /// As SSA text spells it: `f32[1, "s0", ?]`, `f32[*]` for an unknown rank, `int`, `?`.
   std::string toString() const;
 

@@ -19,6 +19,7 @@ struct Match;
 /// One match: a view of some nodes of a graph. It changes nothing, and is valid as long as the model.
 class AnchorGraph {
  public:
+  /// For the library's own use.
   explicit AnchorGraph(const Match& match);
 
   /// The name of the rule that matched.
@@ -49,7 +50,7 @@ class AnchorGraph {
   /// matched node with a result of that name. Null if there is none.
   Node* getNodeByTensorName(std::string_view name) const;
 
-  /// The matched node of the pattern's call number `index`; null for one in an alternative that was not taken.
+  /// For the library's own use: the node of one of the pattern's calls, or null if it is in an unused alternative.
   Node* nodeOfCall(size_t index) const { return index < calls_.size() ? calls_[index] : nullptr; }
 
  private:

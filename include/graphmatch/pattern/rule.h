@@ -17,6 +17,7 @@ struct RuleData;
 /// are cheap, and threads may share one.
 class Rule {
  public:
+  /// For the library's own use; see `parseRules`.
   explicit Rule(std::shared_ptr<const RuleData> data) : data_(std::move(data)) {}
 
   /// The bare pattern that `graph` spells. Its nodes' names become labels. Fails if it has no node, has nested
@@ -24,6 +25,9 @@ class Rule {
   static absl::StatusOr<Rule> fromGraph(const Graph& graph, std::string name = "pattern");
 
   const std::string& name() const;
+
+  /// The name with `_` for whatever an operator's name cannot hold: what a bare pattern merges into by default.
+  std::string operatorName() const;
 
   /// The only dialect that it applies to, if it says `for`.
   std::optional<Dialect> dialect() const;

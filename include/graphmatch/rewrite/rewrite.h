@@ -21,7 +21,7 @@ struct RewriteOptions {
   /// Whether to fill `RewriteReport::nearMisses`.
   bool explain = false;
 
-  /// The operator into which a bare pattern merges each match. By default it is the pattern's name.
+  /// The operator into which a bare pattern merges each match. By default it is `Rule::operatorName`.
   std::string op;
 
   /// Called after each rewrite with the nodes that went, which stay readable, and those that came. Placeholders of

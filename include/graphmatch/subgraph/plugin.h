@@ -155,6 +155,7 @@ class PluginRegistry {
   /// Adds a plugin, which `validate` then checks.
   void add(Plugin plugin) { plugins_.push_back(std::move(plugin)); }
 
+  /// Adds the plugin that the static members of `Op` describe. A higher priority goes first.
   template <std::derived_from<ParserOp> Op>
   void add(int priority = 0) {
     add({std::string(Op::opType), Op::alias, Op::layout, Op::startNodes, Op::endNodes, Op::patternNodes,

@@ -38,6 +38,7 @@ class Parser {
   const absl::Status& status() const { return status_; }
 
  protected:
+  /// Records the outcome of a parse, and returns whether it is a graph.
   bool keep(absl::StatusOr<std::unique_ptr<Model>> parsed);
 
  private:

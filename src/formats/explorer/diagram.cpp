@@ -25,9 +25,8 @@ std::string fxNameOf(std::string_view op) {
 /// for an operator that returns a number.
 std::string_view loadedNameOf(const Node& node) {
   const Value& result = *node.result();
-  const Type::Kind kind = result.type().kind;
-  if (kind == Type::Kind::None) return {};
-  if (kind != Type::Kind::Int && kind != Type::Kind::Float && kind != Type::Kind::Bool) return result.name();
+  if (result.type().kind == Type::Kind::None) return {};
+  if (!result.type().isScalar()) return result.name();
   const std::optional<int64_t> release = versionFor(node.graph().model().info(), node.op());
   const bool forgotten = release && *release <= 204 && !overloadOf(Dialect::Aten, node.op()).empty();
   return forgotten ? std::string_view() : result.name();

@@ -1,5 +1,3 @@
-#include "graphmatch/formats/diff.h"
-
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -8,6 +6,7 @@
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "formats/explorer/document.h"
+#include "graphmatch/formats/view.h"
 
 namespace graphmatch {
 namespace {
@@ -132,14 +131,15 @@ void ExplorerDiff::record(std::span<const Node* const> removed, std::span<const 
   state_->added.insert(state_->added.end(), added.begin(), added.end());
 }
 
-absl::Status ExplorerDiff::write(const std::filesystem::path& folder) const {
+absl::StatusOr<std::vector<std::unique_ptr<OutputFile>>> ExplorerDiff::stage(
+    const std::filesystem::path& folder) const {
   GM_RETURN_IF_ERROR(state_->beforeStatus);
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) return invalid(printable(folder.string()), ": cannot make the folder: ", error.message());
-  GM_ASSIGN_OR_RETURN(const auto before, OutputFile::create(folder / "before.json"));
-  GM_ASSIGN_OR_RETURN(const auto after, OutputFile::create(folder / "after.json"));
-  GM_ASSIGN_OR_RETURN(const auto mapping, OutputFile::create(folder / "mapping.json"));
+  GM_ASSIGN_OR_RETURN(auto before, OutputFile::create(folder / "before.json"));
+  GM_ASSIGN_OR_RETURN(auto after, OutputFile::create(folder / "after.json"));
+  GM_ASSIGN_OR_RETURN(auto mapping, OutputFile::create(folder / "mapping.json"));
 
   before->write(state_->before);
   ViewOptions options = state_->options;
@@ -149,8 +149,14 @@ absl::Status ExplorerDiff::write(const std::filesystem::path& folder) const {
   const Sides sides = {&state_->beforeIds, &afterIds};
   writeMapping(mappingEntries(state_->replacements, sides, state_->model.nodeIdLimit()), *mapping);
 
-  for (OutputFile* file : {before.get(), after.get(), mapping.get()}) GM_RETURN_IF_ERROR(file->flush());
-  for (OutputFile* file : {before.get(), after.get(), mapping.get()}) GM_RETURN_IF_ERROR(file->commit());
+  std::vector<std::unique_ptr<OutputFile>> files;
+  for (auto* file : {&before, &after, &mapping}) GM_RETURN_IF_ERROR(files.emplace_back(std::move(*file))->flush());
+  return files;
+}
+
+absl::Status ExplorerDiff::write(const std::filesystem::path& folder) const {
+  GM_ASSIGN_OR_RETURN(const auto files, stage(folder));
+  for (const auto& file : files) GM_RETURN_IF_ERROR(file->commit());
   return absl::OkStatus();
 }
 

@@ -204,7 +204,8 @@ Rope GraphWriter::declare(std::string_view name, const Value& value, std::string
   const bool complete = type.isTensor() && onnxCodeOf(type.dtype) != 0 && type.shape;
   if (!complete && &value.producer()->graph() == &context_.model.graph()) {
     fail("an input or output of an ONNX model needs an element type and a rank, but ", quote(name), " is ",
-         printable(type.toString()), "; run onnx.shape_inference on the model first, or choose another value");
+         printable(type.toString()),
+         "; give it a value_info, which onnx.shape_inference may do, or choose another value");
   }
   return encodeDeclaration(name, onnxCodeOf(type.dtype) != 0 ? type : Type(), type.isTensor() ? declaration : "");
 }

@@ -166,10 +166,7 @@ absl::Status write(const Model& model, Output& out, const WriteOptions& options)
   if (model.info().dialect != Dialect::Onnx) {
     return invalid("cannot write ", nameOf(model.info().dialect), " operators as ONNX");
   }
-  if (model.edited()) {
-    GM_RETURN_IF_ERROR(model.verify());
-    GM_RETURN_IF_ERROR(checkNesting(model));
-  }
+  if (model.edited()) GM_RETURN_IF_ERROR(checkNesting(model));
   const SourceFile none;
   const auto* file = model.envelope<SourceFile>();
   return guarded([&] { return writeModel(model, file ? *file : none, out, options); });

@@ -29,22 +29,19 @@ bool isPickle(std::string_view content) {
 }
 
 ZipReader openZip(const Bytes& file) {
-  const std::string_view content = file.view();
-  if (content.empty()) fail("the file is empty; download or export it again");
-  if (content.starts_with("version https://git-lfs")) {
-    fail("this is a Git LFS pointer, not the model; fetch the model with `git lfs pull`");
-  }
-  if (isPickle(content)) failAsCheckpoint();
-  if (!isZip(content)) fail("this is not a .pt2 archive; write one with ", kHowToExport);
+  if (isPickle(file.view())) failAsCheckpoint();
+  if (!isZip(file.view())) fail("this is not a .pt2 archive; write one with ", kHowToExport);
   return orFail(ZipReader::open(file));
 }
 
 /// The folder of an entry, with its slash.
 std::string_view parentOf(std::string_view name) { return name.substr(0, name.rfind('/') + 1); }
 
-bool isZipperLitter(std::string_view name) {
-  const std::string_view file = name.substr(parentOf(name).size());
-  return file.empty() || file == ".DS_Store" || name.starts_with("__MACOSX/");
+bool isZipperLitter(const ZipEntry& entry) {
+  constexpr std::string_view kAppleDouble("\0\5\26\7", 4);
+  const std::string_view file = entry.name.substr(parentOf(entry.name).size());
+  if (file.empty() || file == ".DS_Store" || entry.name.starts_with("__MACOSX/")) return true;
+  return file.starts_with("._") && entry.prefix(kAppleDouble.size()).value_or(Bytes()).view().starts_with(kAppleDouble);
 }
 
 /// The root folder of the archive, if `name` is that of a graph.
@@ -115,6 +112,11 @@ void Archive::failAsOtherZip() const {
     fail("this is a TorchScript file; write a .pt2 from the original module with ", kHowToExport);
   }
   if (has("data.pkl")) failAsCheckpoint();
+  for (const ZipEntry* entry : entries()) {
+    if (entry->name.ends_with(".pt2") || entry->name.ends_with(".onnx") || entry->name.ends_with(".tnnproto")) {
+      fail("this zip archive is no model, but holds ", quote(entry->name), "; unpack it first");
+    }
+  }
   fail("this zip archive holds no exported program; write a .pt2 with ", kHowToExport);
 }
 
@@ -141,15 +143,16 @@ std::string Archive::tablePath(Table table) const {
   return cat(folderOf(table), program_, table == Table::Weights ? "_weights_config.json" : "_constants_config.json");
 }
 
-std::string Archive::bodiesPath() const {
+std::string Archive::bodiesPath(std::string_view program) const {
+  if (program.empty()) program = program_;
   return cat(layout_ == Layout::Flat ? "extra_files/" : "extra/", "graphmatch_ops",
-             program_ == kDefaultProgram ? "" : '.' + program_, ".json");
+             program == kDefaultProgram ? "" : cat('.', program), ".json");
 }
 
 std::vector<const ZipEntry*> Archive::entries() const {
   std::vector<const ZipEntry*> files;
   for (const ZipEntry& entry : zip_.entries()) {
-    if (!isZipperLitter(entry.name)) files.push_back(&entry);
+    if (!isZipperLitter(entry)) files.push_back(&entry);
   }
   return files;
 }

@@ -40,8 +40,8 @@ class Archive {
   std::string tablePath(Table table) const;
   static std::string_view folderOf(Table table);
 
-  /// The extra file that holds the bodies of merged operators.
-  std::string bodiesPath() const;
+  /// The extra file that holds the bodies of a program's merged operators; by default the chosen one's.
+  std::string bodiesPath(std::string_view program = {}) const;
 
   /// The entries in order, without the folders and the desktop's files that zipping a folder adds.
   std::vector<const ZipEntry*> entries() const;

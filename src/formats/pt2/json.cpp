@@ -3,6 +3,7 @@
 #include <charconv>
 #include <limits>
 
+#include "base/encoding.h"
 #include "formats/pt2/failure.h"
 
 namespace graphmatch::pt2 {

@@ -195,13 +195,16 @@ void MergedOperators::define(const Node& node) {
   calls_.emplace(&node, std::move(call));
 }
 
-std::string MergedOperators::pythonModule() const {
+std::string pythonModule(const std::vector<std::string>& definitions) {
   constexpr std::string_view kSlot = "DEFINITIONS: list[str] = [";
   const std::string_view module = pt2OperatorModule().front().text;
   const size_t slot = module.find(kSlot) + kSlot.size();
   std::string text(module.substr(0, slot));
   // The definitions are ASCII, and a JSON string of ASCII is also a Python string.
-  for (const std::string& definition : definitions_) append(text, "\n    ", jsonString(definition), ',');
+  ViewSet seen;
+  for (const std::string& definition : definitions) {
+    if (seen.insert(definition).second) append(text, "\n    ", jsonString(definition), ',');
+  }
   return cat(text, '\n', module.substr(slot));
 }
 

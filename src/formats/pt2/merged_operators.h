@@ -18,13 +18,11 @@ class MergedOperators {
   /// Fails for a body that a custom operator cannot hold.
   explicit MergedOperators(const Model& model);
 
-  bool empty() const { return calls_.empty(); }
-
   /// The call of the custom operator for a node that has a body.
   const Call& callOf(const Node& node) const { return calls_.at(&node); }
 
-  /// The Python module that registers them all.
-  std::string pythonModule() const;
+  /// As JSON; each after those that it calls.
+  const std::vector<std::string>& definitions() const { return definitions_; }
 
  private:
   class DefinitionWriter;
@@ -34,9 +32,12 @@ class MergedOperators {
   const Model& model_;
   absl::node_hash_map<const Node*, Call> calls_;
   StringSet definedOps_;
-  std::vector<std::string> definitions_;  // As JSON; each after those that it calls.
+  std::vector<std::string> definitions_;
   std::deque<std::string> operandNames_;
 };
+
+/// The Python module that registers the operators with these definitions.
+std::string pythonModule(const std::vector<std::string>& definitions);
 
 /// Whether an argument of a merged operator is one of its params: neither an operand nor its body.
 bool isParam(const Argument& argument);

@@ -16,6 +16,22 @@ std::string SavedObjectWriter::freshKey() {
 }
 
 const PyObject* SavedObjectWriter::tensor(const Tensor& tensor, std::string_view device) {
+  std::vector<int64_t> strides(tensor.dims.size());
+  int64_t stride = 1;
+  for (size_t axis = strides.size(); axis-- > 0; stride *= std::max<int64_t>(tensor.dims[axis], 1))
+    strides[axis] = stride;
+  return view(tensor, tensor.dims, strides, device);
+}
+
+const PyObject* SavedObjectWriter::tupleOf(std::span<const int64_t> numbers) {
+  std::vector<const PyObject*> items;
+  items.reserve(numbers.size());
+  for (const int64_t number : numbers) items.push_back(heap_.integer(number));
+  return heap_.tuple(std::move(items));
+}
+
+const PyObject* SavedObjectWriter::view(const Tensor& tensor, std::span<const int64_t> dims,
+                                        std::span<const int64_t> strides, std::string_view device) {
   const std::string key = freshKey();
   storages_.emplace_back(key, tensor);
   const std::string_view storageClass = storageClassOf(tensor.dtype);
@@ -26,17 +42,10 @@ const PyObject* SavedObjectWriter::tensor(const Tensor& tensor, std::string_view
                    heap_.string(key), heap_.string(device),
                    heap_.integer(isTyped ? tensor.elementCount() : static_cast<int64_t>(tensor.byteSize()))});
 
-  std::vector<const PyObject*> sizes(tensor.dims.size());
-  std::vector<const PyObject*> strides(tensor.dims.size());
-  int64_t stride = 1;
-  for (size_t axis = tensor.dims.size(); axis-- > 0; stride *= std::max<int64_t>(tensor.dims[axis], 1)) {
-    sizes[axis] = heap_.integer(tensor.dims[axis]);
-    strides[axis] = heap_.integer(stride);
-  }
   std::vector<const PyObject*> arguments = {heap_.make(PyObject::Kind::Persistent, {id}),
                                             heap_.integer(0),
-                                            heap_.tuple(std::move(sizes)),
-                                            heap_.tuple(std::move(strides)),
+                                            tupleOf(dims),
+                                            tupleOf(strides),
                                             heap_.boolean(false),
                                             noHooks()};
   if (!isTyped) arguments.push_back(heap_.global("torch", torchNameOf(tensor.dtype)));

@@ -20,6 +20,10 @@ class SavedObjectWriter {
 
   /// An object for a contiguous copy of `tensor`, whose data is fetched only when it is written.
   const PyObject* tensor(const Tensor& tensor, std::string_view device);
+
+  /// A view with `dims` and `strides` of a new storage, which holds the elements of `tensor` in order.
+  const PyObject* view(const Tensor& tensor, std::span<const int64_t> dims, std::span<const int64_t> strides,
+                       std::string_view device);
   const PyObject* parameter(const PyObject* tensor, bool requiresGrad);
 
   /// Writes `root` and the storages that it refers to.
@@ -27,6 +31,7 @@ class SavedObjectWriter {
 
  private:
   const PyObject* noHooks();
+  const PyObject* tupleOf(std::span<const int64_t> numbers);
   std::string freshKey();
 
   const SavedObject* base_;

@@ -53,7 +53,9 @@ SymbolRepair::SymbolRepair(const Model& model, const Interface& interface, bool 
 void SymbolRepair::survey(const Value& value, bool isUserInput) {
   const auto note = [&](const Dim& dim) {
     for (const std::string_view symbol : symbolsIn(dim.expression())) mentioned_.emplace(symbol);
-    if (isLoneSymbol(dim) && (isUserInput || dependsOnData(dim.expression()))) defined_.insert(dim.expression());
+    // Older releases bind a symbol to the size of a tensor, but not to an int that is passed.
+    const bool binds = isUserInput && value.type().isTensor();
+    if (isLoneSymbol(dim) && (binds || dependsOnData(dim.expression()))) defined_.insert(dim.expression());
   };
   note(value.type().scalar);
   if (value.type().shape) std::for_each(value.type().shape->begin(), value.type().shape->end(), note);

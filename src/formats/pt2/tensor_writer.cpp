@@ -83,19 +83,40 @@ void writePickledTable(const Writing& writing, Table table, ArchiveWriter& archi
   archive.putStreamed(writing.envelope.archive.tablePath(table), [&](Output& out) { saved.write(&root, out); });
 }
 
-/// The file's example of a tensor input if that still fits, else zeros; nothing if the data decides a size.
-std::optional<Tensor> exampleOf(const Value& input) {
+/// The numbers of `dims` in the example run; -1 where the data decides.
+std::vector<int64_t> hintsOf(const Shape& dims) {
+  std::vector<int64_t> hints;
+  for (const Dim& dim : dims) hints.push_back(dim.hint().value_or(-1));
+  return hints;
+}
+
+/// The number of elements that a view reaches over; negative if its strides are unusable.
+double extentOf(const std::vector<int64_t>& dims, const std::vector<int64_t>& strides) {
+  double extent = strides.size() == dims.size() ? 1 : -1;
+  for (size_t axis = 0; axis < dims.size() && extent > 0; ++axis) {
+    const bool usable = strides[axis] >= 0 && dims[axis] > 0;
+    extent = usable ? extent + static_cast<double>(dims[axis] - 1) * static_cast<double>(strides[axis]) : -1;
+  }
+  return extent;
+}
+
+/// The file's example of a tensor input if that still fits, else zeros with the recorded strides. Null if the data
+/// decides a size.
+const PyObject* exampleOf(const Value& input, std::string_view device, SavedObjectWriter& saved) {
   constexpr uint64_t kLargestMadeUp = uint64_t{256} << 20;
   const Type& type = input.type();
-  if (!type.shape || !type.layout.empty()) return std::nullopt;
-  Tensor zeros{.dtype = type.dtype};
-  for (const Dim& dim : *type.shape) zeros.dims.push_back(dim.hint().value_or(-1));
+  if (!type.shape || !type.layout.empty()) return nullptr;
+  const std::vector<int64_t> dims = hintsOf(*type.shape);
   const Tensor* own = input.stored().tensor;
-  if (own && own->storage && own->dtype == zeros.dtype && own->dims == zeros.dims) return *own;
-  if (!zeros.validate().ok() || zeros.byteSize() > kLargestMadeUp) return std::nullopt;
+  if (own && own->storage && own->dtype == type.dtype && own->dims == dims) return saved.tensor(*own, device);
+  const std::vector<int64_t> strides = hintsOf(type.strides.value_or(Shape()));
+  const double extent = extentOf(dims, strides);
+  const bool strided = extent > 0 && extent <= kLargestMadeUp;
+  Tensor zeros{.dtype = type.dtype, .dims = strided ? std::vector{static_cast<int64_t>(extent)} : dims};
+  if (!zeros.validate().ok() || zeros.byteSize() > kLargestMadeUp) return nullptr;
   const uint64_t size = zeros.byteSize();
   zeros.storage = Storage::deferred(size, [size] { return Bytes(std::string(size, '\0')); });
-  return zeros;
+  return strided ? saved.view(zeros, dims, strides, device) : saved.tensor(zeros, device);
 }
 
 /// Null if there is none.
@@ -114,8 +135,7 @@ const PyObject* sampleOf(const Value& input, const Writing& writing, SavedObject
   }
   const Type& type = input.type();
   if (type.kind == Type::Kind::Int && type.scalar.hint()) return heap.integer(*type.scalar.hint());
-  const std::optional<Tensor> example = exampleOf(input);
-  return example ? saved.tensor(*example, writing.types.deviceOf(type)) : nullptr;
+  return exampleOf(input, writing.types.deviceOf(type), saved);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "formats/pt2/program_writer.h"
 #include "formats/pt2/pt2.h"
 #include "formats/pt2/tensor_writer.h"
+#include "graphmatch/base/limits.h"
 
 namespace graphmatch::pt2 {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 absl::Status checkWritable(const Model& model) {
   if (!model.envelope<Pt2Envelope>()) return invalid("only a model that was read from a .pt2 can be written as one");
   if (!model.functions().empty()) return invalid("a .pt2 cannot hold functions");
-  return model.edited() ? model.verify() : absl::OkStatus();
+  return absl::OkStatus();
 }
 
 void writeChanges(Writing& writing, ArchiveWriter& archive) {
@@ -24,6 +25,21 @@ void writeChanges(Writing& writing, ArchiveWriter& archive) {
   }
   writeSamples(writing, archive);
   for (const Table table : {Table::Weights, Table::Constants}) writeTensorTable(writing, table, archive);
+}
+
+/// PyTorch loads every program of an archive, so the module must have the merged operators of all.
+void addOtherPrograms(const Archive& archive, std::vector<std::string>& definitions) {
+  size_t count = 0;
+  for (const std::string_view program : archive.programs()) {
+    const ZipEntry* bodies = program == archive.program() ? nullptr : archive.find(archive.bodiesPath(program));
+    if (!bodies) continue;
+    if (++count > limits::kMergedPrograms) {
+      failWith(overLimit("more than ", limits::kMergedPrograms, " other programs have merged operators"));
+    }
+    const std::unique_ptr<Model> other = orFail(read(bodies->archive, program));
+    const MergedOperators merged(*other);
+    definitions.insert(definitions.end(), merged.definitions().begin(), merged.definitions().end());
+  }
 }
 
 }  // namespace
@@ -50,8 +66,9 @@ uint64_t estimatedSize(const Model& model) {
 absl::StatusOr<std::optional<std::string>> operatorModule(const Model& model) {
   GM_RETURN_IF_ERROR(checkWritable(model));
   return guarded([&]() -> absl::StatusOr<std::optional<std::string>> {
-    const MergedOperators merged(model);
-    return merged.empty() ? std::nullopt : std::optional(merged.pythonModule());
+    std::vector<std::string> definitions = MergedOperators(model).definitions();
+    addOtherPrograms(model.envelope<Pt2Envelope>()->archive, definitions);
+    return definitions.empty() ? std::nullopt : std::optional(pythonModule(definitions));
   });
 }
 

@@ -20,7 +20,7 @@ struct Writing {
         interface(source.graph(), record),
         weights(record, interface),
         merged(source),
-        symbols(source, interface, !merged.empty()),
+        symbols(source, interface, !merged.definitions().empty()),
         types(record) {}
 
   const Model& model;

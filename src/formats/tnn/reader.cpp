@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/encoding.h"
 #include "base/log.h"
 #include "base/status.h"
 #include "formats/tnn/builder.h"
@@ -177,8 +178,7 @@ class ProtoReader {
 }  // namespace
 
 bool recognises(std::string_view content) {
-  constexpr size_t kSample = 256;
-  const std::string start = decodeText(content.substr(0, kSample));
+  const std::string start = decodeStart(content);
   const std::string_view header = trim(std::string_view(start).substr(0, start.find(',')));
   return header.find_first_not_of("0123456789 \t\"") == std::string_view::npos && wordsOf(header).size() >= 3;
 }

@@ -1,6 +1,5 @@
-#include "graphmatch/formats/diff.h"
-
 #include "formats/explorer/viewer.h"
+#include "graphmatch/formats/view.h"
 
 namespace graphmatch::explorer {
 namespace {

@@ -133,10 +133,9 @@ TEST(Pt2Programs, PicksOneOfSeveral) {
 
 TEST(Pt2BadInput, SaysWhatTheFileIsAndWhatToDo) {
   const auto readText = [](std::string text) { return read(Bytes(std::move(text))); };
-  EXPECT_ERROR(readText(""), "the file is empty; download");
-  EXPECT_ERROR(readText("version https://git-lfs.github.com/spec/v1\n"), "git lfs pull");
   EXPECT_ERROR(readText("\x80\x02\x8a\x0a"), "torch.save checkpoint");
   EXPECT_ERROR(readText("hello"), "not a .pt2 archive");
+  EXPECT_ERROR(read(zipped({{"download/m.pt2", ""}})), "holds 'download/m.pt2'; unpack it first");
   EXPECT_ERROR(read(zipped({{"m/data.pkl", ""}})), "torch.save checkpoint");
   EXPECT_ERROR(read(zipped({{"m/data.pkl", ""}, {"m/constants.pkl", ""}})), "TorchScript");
   EXPECT_ERROR(read(zipped({{"archive_format", "pt2"}, {"data/aotinductor/model/a.so", ""}})), "AOTInductor");

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace graphmatch {
+
+/// The length of the well-formed UTF-8 sequence that `text` starts with, or 0.
+size_t utf8SequenceLength(std::string_view text);
+
+/// Appends `codePoint` as UTF-8.
+void appendUtf8(std::string& out, uint32_t codePoint);
+
+/// The content of a text file as UTF-8 with `\n` line ends: decodes UTF-16, and drops a byte-order mark and a final
+/// Ctrl-Z.
+std::string decodeText(std::string_view raw);
+
+/// The same for only the first few thousand bytes, which are enough to tell what a file is.
+std::string decodeStart(std::string_view raw);
+
+/// Whether decoded content is text. A comment may hold any encoding, so only control characters mark it as binary.
+bool isText(std::string_view decoded);
+
+}  // namespace graphmatch
