@@ -8,6 +8,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "base/huge_pages.h"
+
 namespace graphmatch {
 
 /// Bump allocation for objects that need no destructor. Addresses are stable; everything is freed together.
@@ -34,7 +36,7 @@ class Arena {
   void clear() { memory_.release(); }
 
  private:
-  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::monotonic_buffer_resource memory_{hugePageMemory()};
 };
 
 }  // namespace graphmatch

@@ -115,6 +115,7 @@ void Graph::insert(Node* draft, Node* position) {
   GM_CHECK(!draft->attached() && (!position || (position->attached() && &listOf(position) == &listOf(draft))));
   listOf(draft).insert(draft, position);
   draft->attached_ = true;
+  ++model_->store_->callCounts[draft->opId_];
   link(draft);
   if (names_) names_->add(*draft);
   touch(nullptr);
@@ -150,6 +151,7 @@ void Graph::erase(Node* node) {
   listOf(node).remove(node);
   unlink(node);
   node->attached_ = false;
+  --model_->store_->callCounts[node->opId_];
   names_.reset();
   touch(nullptr);
 }

@@ -67,6 +67,7 @@ size_t Model::nodeIdLimit() const { return store_->nodeCount; }
 size_t Model::valueIdLimit() const { return store_->valueCount; }
 size_t Model::opIdLimit() const { return store_->ops.size(); }
 std::string_view Model::opName(uint32_t opId) const { return *store_->ops[opId]; }
+bool Model::mayHaveOp(uint32_t opId) const { return store_->callCounts[opId] > 0; }
 
 std::string_view Model::intern(std::string_view text) { return *store_->intern(text); }
 

@@ -31,6 +31,7 @@ uint32_t ModelStore::opId(std::string_view op) {
   if (const auto found = opIds_.find(op); found != opIds_.end()) return found->second;
   const auto id = static_cast<uint32_t>(ops.size());
   ops.push_back(intern(op));
+  callCounts.push_back(0);
   opIds_.emplace(*ops.back(), id);
   return id;
 }

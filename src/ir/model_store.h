@@ -38,6 +38,7 @@ class ModelStore {
 
   Arena arena;
   std::vector<const std::string_view*> ops;
+  std::vector<size_t> callCounts;  // Of attached nodes, for each of `ops`.
   absl::node_hash_set<Type, TypeHash> types;
   absl::flat_hash_map<std::tuple<const Scope*, const void*, const void*, const void*>, const Scope*> scopes;
   std::vector<Bytes> kept;

@@ -25,10 +25,11 @@ Sweep::Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const 
 
 std::vector<Node*> Sweep::roots() {
   std::vector<Node*> nodes;
-  // Most rules of a set have no root in a given model, which a large graph need not be walked to find out.
-  const size_t opCount = graph_.model().opIdLimit();
-  bool possible = graph_.size() < opCount;
-  for (uint32_t opId = 0; opId < opCount && !possible; ++opId) possible = matcher_.isRoot(opId);
+  // Most rules have no root in a given model, or none left, which a large graph need not be walked to find out.
+  const Model& model = graph_.model();
+  bool possible = graph_.size() < model.opIdLimit();
+  for (uint32_t opId = 0; !possible && opId < model.opIdLimit(); ++opId)
+    possible = model.mayHaveOp(opId) && matcher_.isRoot(opId);
   for (Node* node = possible ? graph_.firstNode() : nullptr; node; node = node->next()) {
     const bool isOwn = node->id() >= firstOwnId_ && node->rule() == rule_.name;
     if (!isOwn && matcher_.isRoot(node->opId())) nodes.push_back(node);

@@ -1,11 +1,15 @@
 #include "rewrite/replacement_builder.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include "base/status.h"
 #include "ir/spelling.h"
 #include "rewrite/drafter.h"
 
 namespace graphmatch {
 namespace {
+
+using GivenArguments = absl::InlinedVector<GivenArgument, 8>;
 
 /// An evaluator in which a call of an operator drafts a node.
 class ReplacementBuilder final : public Evaluator {
@@ -82,7 +86,7 @@ class ReplacementBuilder final : public Evaluator {
 
   absl::StatusOr<Node*> draft(const Expr& call, std::span<const ValueSpec> results) {
     const Location outer = std::exchange(faultAt_, call.where);
-    std::vector<GivenArgument> given;
+    GivenArguments given;
     for (const Expr& argument : call.children) {
       if (argument.is(Expr::Kind::Rest)) {
         carry(argument.slot, given);
@@ -110,7 +114,7 @@ class ReplacementBuilder final : public Evaluator {
     return scratch().text(cat("aten.", base.substr(0, base.size() - 1)));
   }
 
-  void carry(int rest, std::vector<GivenArgument>& given) const {
+  void carry(int rest, GivenArguments& given) const {
     const int call = match_.callWith(rest);
     if (call == Pattern::kNone) return;
     for (const Slot& slot : match_.rests[call])

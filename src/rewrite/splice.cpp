@@ -1,7 +1,7 @@
 #include "rewrite/splice.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/container/inlined_vector.h>
 
 #include "base/log.h"
 #include "base/status.h"
@@ -78,20 +78,43 @@ absl::Status pinOutputs(Plan& plan, Dialect dialect) {
   return absl::OkStatus();
 }
 
+/// For each result of the matched nodes, how many of its uses would survive the splice.
+class SurvivingUses {
+ public:
+  explicit SurvivingUses(const std::vector<Node*>& matched) : matched_(matched) {
+    for (const Node* node : matched) {
+      firstResults_.push_back(counts_.size());
+      for (const Value* result : node->results()) counts_.push_back(static_cast<int64_t>(result->useCount()));
+    }
+  }
+
+  /// The count of any other value means nothing.
+  int64_t& operator[](const Value* value) {
+    const auto node = std::lower_bound(matched_.begin(), matched_.end(), value->producer(), precedes);
+    if (node == matched_.end() || *node != value->producer()) return ignored_ = 0;
+    return counts_[firstResults_[node - matched_.begin()] + value->index()];
+  }
+
+ private:
+  const std::vector<Node*>& matched_;
+  absl::InlinedVector<size_t, 16> firstResults_;
+  absl::InlinedVector<int64_t, 16> counts_;
+  int64_t ignored_ = 0;
+};
+
 /// A matched node goes unless something that stays, or a draft, still needs one of its results.
 void findRemoved(Plan& plan) {
-  absl::flat_hash_map<const Value*, int64_t> survivingUses;  // Relative to the present count.
-  const auto keep = [&](const Value* value) { survivingUses[value] = INT32_MAX; };
-  for (const Value* old : plan.olds) survivingUses[old] = -static_cast<int64_t>(old->useCount());
+  SurvivingUses uses(plan.matched);
+  const auto keep = [&](const Value* value) { uses[value] = INT64_MAX; };
+  for (const Value* old : plan.olds) uses[old] = 0;
   for (const Node* draft : plan.drafts) std::for_each(draft->operands().begin(), draft->operands().end(), keep);
   std::for_each(plan.replacements.begin(), plan.replacements.end(), keep);
+  plan.removed.reserve(plan.matched.size());
   for (auto node = plan.matched.rbegin(); node != plan.matched.rend(); ++node) {
-    const auto needed = [&](const Value* result) {
-      return static_cast<int64_t>(result->useCount()) + survivingUses[result] > 0;
-    };
+    const auto needed = [&](const Value* result) { return uses[result] > 0; };
     if (std::any_of((*node)->results().begin(), (*node)->results().end(), needed)) continue;
     plan.removed.push_back(*node);
-    for (const Value* operand : (*node)->operands()) --survivingUses[operand];
+    for (const Value* operand : (*node)->operands()) --uses[operand];
   }
   std::reverse(plan.removed.begin(), plan.removed.end());
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
 #include <absl/status/statusor.h>
 
 #include "ops/graph_facts.h"
@@ -23,8 +24,8 @@ struct Splice {
 
 /// What a splice did. Erased nodes stay readable.
 struct Change {
-  std::vector<const Node*> removed;
-  std::vector<const Node*> added;
+  absl::InlinedVector<const Node*, 8> removed;
+  absl::InlinedVector<const Node*, 8> added;
 };
 
 /// Whether two types are known to differ. Symbolic sizes that are spelt differently may still be equal.

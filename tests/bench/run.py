@@ -17,6 +17,7 @@ from pathlib import Path
 
 BUILD, PYTHON, MODELS = Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3])
 GM = BUILD / "gm"
+TURNS = 5
 WITH_TORCH = [PYTHON, Path(__file__).with_name("with_torch.py")]
 
 
@@ -27,32 +28,35 @@ class Cost:
     megabytes: float
 
 
-def run_once(command):
+def whole_process(*command, output=None):
+    """The cost of one process, which starts without its output file."""
     with tempfile.NamedTemporaryFile("r") as peak:
         # A child of this process would report this process's memory as its own peak; one of GNU time does not.
+        words = ["time", "-f", "%M", "-o", peak.name, *command, *([output] if output else [])]
         start = time.perf_counter()
-        child = subprocess.Popen(["time", "-f", "%M", "-o", peak.name, *command], stdout=subprocess.DEVNULL)
+        child = subprocess.Popen(words, stdout=subprocess.DEVNULL)
         _, child.returncode, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - start
         if child.returncode != 0:
             sys.exit(f"failed: {command}")
+        if output:
+            output.unlink()
         return Cost(usage.ru_utime + usage.ru_stime, wall, int(peak.read()) * 1024 / 1e6)
 
 
-def cost(command, runs, output=None):
-    """The medians over whole processes. Each starts without its output file."""
-    costs = []
-    for _ in range(runs):
-        costs.append(astuple(run_once([*command, output] if output else command)))
-        if output:
-            output.unlink()
-    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+def self_timed(*command):
+    """The cost that a program reports for the part that matters."""
+    line = json.loads(subprocess.check_output(command))
+    return Cost(line["cpu_s"], 0, line.get("peak_bytes_per_node", 0) * line.get("nodes", 0) / 1e6)
 
 
-def reported(command, runs):
-    """The median run of a program that times itself."""
-    lines = [json.loads(subprocess.check_output(command)) for _ in range(runs)]
-    return sorted(lines, key=lambda line: line["cpu_s"])[runs // 2]
+def in_turns(*jobs):
+    """The median cost of each (runs in a turn, job). They take turns, so that a busy spell slows them all alike."""
+    costs = [[] for _ in jobs]
+    for _ in range(TURNS):
+        for samples, (runs, job) in zip(costs, jobs, strict=True):
+            samples += [astuple(job()) for _ in range(runs)]
+    return [Cost(*map(statistics.median, zip(*samples, strict=True))) for samples in costs]
 
 
 def llama(kind):
@@ -77,10 +81,13 @@ def many_nodes(scratch):
     with zipfile.ZipFile(model) as archive:
         graph = next(name for name in archive.namelist() if name.endswith("models/model.json"))
         (scratch / "bare.json").write_bytes(archive.read(graph))
-    load = cost([*WITH_TORCH, "load", model], 3).cpu
-    parse = reported([BUILD / "tests/parse_bench", scratch / "bare.json"], 21)["cpu_s"]
-    convert = cost([GM, "convert", model, "-o"], 21, scratch / "graph.json").cpu
-    rewrite = cost([GM, "rewrite", "-q", model, "--rules", "all", "-o"], 11, scratch / "fused.pt2").cpu
+    costs = in_turns(
+        (1, lambda: whole_process(*WITH_TORCH, "load", model)),
+        (5, lambda: self_timed(BUILD / "tests/parse_bench", scratch / "bare.json")),
+        (5, lambda: whole_process(GM, "convert", model, "-o", output=scratch / "graph.json")),
+        (5, lambda: whole_process(GM, "rewrite", "-q", model, "--rules", "all", "-o", output=scratch / "fused.pt2")),
+    )
+    load, parse, convert, rewrite = (cost.cpu for cost in costs)
     row("`gm convert`, deep, CPU", ms(convert), f"`torch.export.load`: {ms(load)}", f"{load / convert:.0f} times less")
     row("The same", ms(convert), f"simdjson's bare parse: {ms(parse)}", f"{convert / parse:.1f} times more")
     row(
@@ -93,12 +100,14 @@ def many_nodes(scratch):
 
 def heavy_weights(scratch):
     model = llama("heavy")
-    load = cost([*WITH_TORCH, "load", model], 1).megabytes
-    view = cost([GM, "convert", model, "-o"], 5, scratch / "graph.json").megabytes
-    copy = cost(["cp", model], 5, scratch / "copy.pt2")
-    write = cost([GM, "rewrite", "-q", model, "--rules", "all", "-o"], 5, scratch / "fused.pt2")
+    load = whole_process(*WITH_TORCH, "load", model).megabytes
+    view, copy, write = in_turns(
+        (1, lambda: whole_process(GM, "convert", model, "-o", output=scratch / "graph.json")),
+        (1, lambda: whole_process("cp", model, output=scratch / "copy.pt2")),
+        (1, lambda: whole_process(GM, "rewrite", "-q", model, "--rules", "all", "-o", output=scratch / "fused.pt2")),
+    )
     peer = f"`torch.export.load`: {load:,.0f} MB"
-    row("`gm convert`, heavy, peak memory", f"{view:.0f} MB", peer, f"{load / view:.0f} times less")
+    row("`gm convert`, heavy, peak memory", f"{view.megabytes:.0f} MB", peer, f"{load / view.megabytes:.0f} times less")
     row(
         "`gm rewrite --rules all`, heavy, peak memory",
         f"{write.megabytes:.0f} MB",
@@ -114,16 +123,19 @@ def heavy_weights(scratch):
 
 
 def rewriting():
-    small, medium, large = (
-        reported([BUILD / "tests/rewrite_bench", str(nodes)], 9) for nodes in (10_000, 40_000, 1_000_000)
+    ours = BUILD / "tests/rewrite_bench"
+    peer, medium, small, large = in_turns(
+        (1, lambda: self_timed(*WITH_TORCH, "torchscript", "40000")),
+        (3, lambda: self_timed(ours, "40000")),
+        (3, lambda: self_timed(ours, "10000")),
+        (1, lambda: self_timed(ours, "1000000")),
     )
-    peer = reported([*WITH_TORCH, "torchscript", "40000"], 3)["cpu_s"]
-    each_small, each_large = (run["cpu_s"] / run["nodes"] * 1e9 for run in (small, large))
+    each_small, each_large = small.cpu / 10_000 * 1e9, large.cpu / 1_000_000 * 1e9
     row(
         "Fuse 40,000 nodes, CPU",
-        ms(medium["cpu_s"]),
-        f"TorchScript: {ms(peer)}",
-        f"{peer / medium['cpu_s']:.1f} times less",
+        ms(medium.cpu),
+        f"TorchScript: {ms(peer.cpu)}",
+        f"{peer.cpu / medium.cpu:.1f} times less",
     )
     row(
         "Fuse 1,000,000 nodes, CPU a node",
@@ -131,7 +143,7 @@ def rewriting():
         f"Itself at 10,000: {each_small:.0f} ns",
         f"{each_large / each_small:.1f} times as much",
     )
-    row("The same, peak memory a node", f"{large['peak_bytes_per_node']} bytes", "", "")
+    row("The same, peak memory a node", f"{large.megabytes:.0f} bytes", "", "")
 
 
 def main():

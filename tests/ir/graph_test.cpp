@@ -16,6 +16,16 @@ Node* draftCall(Graph& graph, Value* operand, std::string_view name = "y") {
   return graph.draft({.op = "Abs", .arguments = {&argument, 1}, .results = {&result, 1}});
 }
 
+TEST(Model, KnowsWhichOperatorsAreLeft) {
+  Model model;
+  Node* node = draftCall(model.graph(), model.graph().addInput({"x"}));
+  EXPECT_FALSE(model.mayHaveOp(node->opId()));
+  model.graph().insert(node);
+  EXPECT_TRUE(model.mayHaveOp(node->opId()));
+  model.graph().erase(node);
+  EXPECT_FALSE(model.mayHaveOp(node->opId()));
+}
+
 TEST(Graph, BuildsByNameAndReturnsWhatIsUnused) {
   Graph graph;
   graph.getNodeOrCreatePlaceHolder("x");

@@ -93,6 +93,9 @@ class Model {
   /// The operator with that `Node::opId`.
   std::string_view opName(uint32_t opId) const;
 
+  /// False if no graph of the model has a node with that `Node::opId`. A graph that has lost its owner still counts.
+  bool mayHaveOp(uint32_t opId) const;
+
   /// A copy that lives as long as the model. Equal texts, types and scopes share one. An Origin's metadata is not
   /// copied: see `keep`.
   std::string_view intern(std::string_view text);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/arena.h"
+#include "base/huge_pages.h"
 #include "graphmatch/base/bytes.h"
 
 namespace graphmatch::pt2 {
@@ -37,7 +38,7 @@ class JsonDocument {
   };
 
   Bytes text_;
-  std::vector<Token> tokens_;
+  std::pmr::vector<Token> tokens_{hugePageMemory()};
   mutable Arena decoded_;
 };
 

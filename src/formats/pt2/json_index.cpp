@@ -11,7 +11,7 @@ namespace graphmatch::pt2 {
 /// Walks a document with simdjson's On-Demand parser and lists its values.
 class JsonDocument::Indexer {
  public:
-  Indexer(std::string_view text, std::vector<Token>& tokens) : text_(text), tokens_(tokens) {}
+  Indexer(std::string_view text, std::pmr::vector<Token>& tokens) : text_(text), tokens_(tokens) {}
 
   void indexDocument() {
     simdjson::ondemand::parser parser;
@@ -97,7 +97,7 @@ class JsonDocument::Indexer {
   }
 
   std::string_view text_;
-  std::vector<Token>& tokens_;
+  std::pmr::vector<Token>& tokens_;
 };
 
 JsonDocument::JsonDocument(Bytes text) : text_(std::move(text)) {

@@ -1,6 +1,7 @@
 #include "formats/pt2/origin_reader.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include <absl/container/inlined_vector.h>
 
@@ -58,8 +59,10 @@ bool isInsidePyTorch(std::string_view path) {
 
 /// Where the last `File \"` starts. Looking for its one rare character first is many times faster than `rfind`.
 size_t findLastFrame(std::string_view trace) {
-  for (size_t end = trace.rfind('"'); end != std::string_view::npos && end > 0; end = trace.rfind('"', end - 1)) {
-    if (trace.substr(0, end + 1).ends_with(kBeforePath)) return end + 1 - kBeforePath.size();
+  while (const void* quote = trace.empty() ? nullptr : ::memrchr(trace.data(), '"', trace.size())) {
+    trace = {trace.data(), static_cast<const char*>(quote) + 1};
+    if (trace.ends_with(kBeforePath)) return trace.size() - kBeforePath.size();
+    trace.remove_suffix(1);
   }
   return std::string_view::npos;
 }
