@@ -36,8 +36,8 @@ absl::StatusOr<MatchResult> findMatches(const Model& model, const std::vector<Ru
       return Sweep::Outcome{.taken = !options.overlapping};
     };
     for (size_t i = 0; i < graphs.size() && appliesTo(rule.data(), model); ++i) {
-      GM_RETURN_IF_ERROR(
-          Sweep(rule.data(), *graphs[i], facts[i], claimed, options.explain ? &log : nullptr).run(collect));
+      Sweep sweep(rule.data(), *graphs[i], facts[i], claimed, options.explain ? &log : nullptr, options.maxSteps);
+      GM_RETURN_IF_ERROR(sweep.run(collect));
     }
     if (options.explain && result.matches.size() == before && log.empty()) log.add(explainAbsence(rule.data(), model));
     for (NearMiss& miss : log.ranked()) result.nearMisses.push_back(std::move(miss));

@@ -3,25 +3,26 @@
 #include <algorithm>
 
 #include "base/status.h"
-#include "graphmatch/base/limits.h"
 
 namespace graphmatch {
 namespace {
 
+constexpr uint64_t kEndless = uint64_t{1} << 62;  // Adding to it cannot overflow.
 constexpr uint64_t kStepsPerExplanation = 100'000;
 // Building a replacement only to refuse it takes time and memory too.
 constexpr uint64_t kStepsPerRefusal = 100;
 
 }  // namespace
 
-Sweep::Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const Matcher::Claimed& claimed, MissLog* log)
+Sweep::Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const Matcher::Claimed& claimed, MissLog* log,
+             uint64_t maxSteps)
     : rule_(rule),
       graph_(graph),
       facts_(facts),
       claimed_(claimed),
       log_(log),
       matcher_(rule, graph.model(), facts, claimed),
-      stepLimit_(limits::kMatchSteps + limits::kMatchStepsPerNode * graph.size()) {}
+      stepLimit_(std::min(maxSteps, kEndless) + limits::kMatchStepsPerNode * graph.size()) {}
 
 std::vector<Node*> Sweep::roots() {
   std::vector<Node*> nodes;

@@ -6,6 +6,7 @@
 
 #include <absl/status/status.h>
 
+#include "graphmatch/base/limits.h"
 #include "match/matcher.h"
 
 namespace graphmatch {
@@ -22,7 +23,8 @@ class Sweep {
   using Receiver = std::function<absl::StatusOr<Outcome>(const Match&)>;
 
   /// Near misses go to `log` unless it is null.
-  Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const Matcher::Claimed& claimed, MissLog* log);
+  Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const Matcher::Claimed& claimed, MissLog* log,
+        uint64_t maxSteps = limits::kMatchSteps);
 
   /// Passes over roots that this rule made, unless it says `repeat`. Nodes from before `firstId` are nobody's.
   void skipOwnNodesFrom(size_t firstId) { firstOwnId_ = rule_.repeat ? SIZE_MAX : firstId; }

@@ -36,7 +36,7 @@ class Driver {
     RewriteReport report{.nodesBefore = model_.nodeCount()};
     if (!options_.op.empty()) GM_RETURN_IF_ERROR(checkOperatorName(options_.op));
     if (options_.explain) {
-      GM_ASSIGN_OR_RETURN(history_, History::begin(model_, rules_));
+      GM_ASSIGN_OR_RETURN(history_, History::begin(model_, rules_, {.maxSteps = options_.maxSteps}));
     }
     GM_RETURN_IF_ERROR(editInsideOut(model_.graphs(false), [&](Graph& graph) { return settle(graph); }));
     report.nodesAfter = model_.nodeCount();
@@ -97,7 +97,7 @@ class Driver {
 
   absl::Status sweep(RuleRun& run, const Graph& graph, GraphFacts& facts, LastSweep& last) {
     last = {MissLog(*run.rule), changes_};
-    Sweep pass(*run.rule, graph, facts, run.merged, options_.explain ? &last.log : nullptr);
+    Sweep pass(*run.rule, graph, facts, run.merged, options_.explain ? &last.log : nullptr, options_.maxSteps);
     pass.skipOwnNodesFrom(firstNewId_);
     GM_RETURN_IF_ERROR(pass.run([&](const Match& match) -> absl::StatusOr<Sweep::Outcome> {
       Sweep::Outcome outcome = apply(run, match, facts);

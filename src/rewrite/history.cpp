@@ -21,10 +21,11 @@ bool hasRootIn(const Model& model, const RuleData& rule) {
 
 }  // namespace
 
-absl::StatusOr<History> History::begin(const Model& model, const std::vector<Rule>& rules) {
+absl::StatusOr<History> History::begin(const Model& model, const std::vector<Rule>& rules,
+                                       const MatchOptions& options) {
   History history(model);
   for (const Rule& rule : rules) {
-    GM_ASSIGN_OR_RETURN(MatchResult found, findMatches(model, {rule}));
+    GM_ASSIGN_OR_RETURN(MatchResult found, findMatches(model, {rule}, options));
     history.starts_.push_back({&rule.data(), std::move(found.matches), hasRootIn(model, rule.data())});
   }
   return history;

@@ -14,8 +14,8 @@ namespace graphmatch {
 /// never had a place to start.
 class History {
  public:
-  /// Notes how each rule matches before any of them runs. The arguments must outlive the result.
-  static absl::StatusOr<History> begin(const Model& model, const std::vector<Rule>& rules);
+  /// Notes how each rule matches before any of them runs. The model and the rules must outlive the result.
+  static absl::StatusOr<History> begin(const Model& model, const std::vector<Rule>& rules, const MatchOptions& options);
 
   void record(const RuleData& rule, std::span<const Node* const> removed);
 

@@ -23,13 +23,17 @@ std::pair<size_t, uint32_t> endOfTextGraph(std::string_view text) {
   return {text.size(), number};
 }
 
-/// Refuses what cannot be a rule file, before any of it is copied.
-absl::Status screenRules(std::string_view fileName, std::string_view start, uint64_t size) {
-  if (!isText(decodeStart(start))) {
-    return invalid(printable(fileName), ": this is binary data, not a pattern; are the model and the pattern swapped?");
-  }
+/// `error`, unless the file is no text at all. A comment may hold anything, so that is asked only once reading fails.
+absl::Status unlessBinary(std::string_view fileName, std::string_view start, const absl::Status& error) {
+  if (isText(decodeStart(start))) return error;
+  return invalid(printable(fileName), ": this is binary data, not a pattern; are the model and the pattern swapped?");
+}
+
+absl::Status checkSize(std::string_view fileName, std::string_view start, uint64_t size) {
   if (size <= limits::kRuleFileBytes) return absl::OkStatus();
-  return overLimit(printable(fileName), ": a rule file has at most ", limits::kRuleFileBytes >> 20, " MB");
+  return unlessBinary(
+      fileName, start,
+      overLimit(printable(fileName), ": a rule file has at most ", limits::kRuleFileBytes >> 20, " MB"));
 }
 
 class RuleReader {
@@ -228,14 +232,16 @@ class RuleReader {
 }  // namespace
 
 absl::StatusOr<std::vector<Rule>> parseRules(std::string_view text, std::string_view fileName) {
-  GM_RETURN_IF_ERROR(screenRules(fileName, text, text.size()));
+  GM_RETURN_IF_ERROR(checkSize(fileName, text, text.size()));
   const auto source = std::make_shared<const Source>(fileName, text);
-  return catchingSyntaxErrors(*source, [&] { return RuleReader(source).read(); });
+  auto rules = catchingSyntaxErrors(*source, [&] { return RuleReader(source).read(); });
+  if (!rules.ok()) return unlessBinary(fileName, text, rules.status());
+  return rules;
 }
 
 absl::StatusOr<std::vector<Rule>> loadRules(const std::filesystem::path& path) {
   const std::string name = path == "-" ? "stdin" : path.string();
-  GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(path, std::bind_front(screenRules, name)));
+  GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(path, std::bind_front(checkSize, name)));
   return parseRules(bytes.view(), name);
 }
 

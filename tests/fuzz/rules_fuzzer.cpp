@@ -37,8 +37,8 @@ void checkRules(std::string_view text) {
   for (const std::string_view small : kSmallModels) {
     const std::unique_ptr<Model> model = readTextModel(small, "small").value();
     propagateConstants(*model);
-    findMatches(*model, *rules, {.explain = true}).IgnoreError();
-    applyRules(*model, *rules, {.maxRounds = 3, .explain = true}).IgnoreError();
+    findMatches(*model, *rules, {.explain = true, .maxSteps = kFuzzSteps}).IgnoreError();
+    applyRules(*model, *rules, {.maxRounds = 3, .maxSteps = kFuzzSteps, .explain = true}).IgnoreError();
     checkPrintsBack(*model);
   }
 }

@@ -29,7 +29,7 @@ void checkSsa(std::string_view text) {
   if (!model.ok()) return;
   propagateConstants(**model);
   checkPrintsBack(**model);
-  applyRules(**model, kRules, {.maxRounds = 2, .explain = true}).IgnoreError();
+  applyRules(**model, kRules, {.maxRounds = 2, .maxSteps = kFuzzSteps, .explain = true}).IgnoreError();
   checkPrintsBack(**model);
 }
 

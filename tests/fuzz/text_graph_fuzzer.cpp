@@ -16,7 +16,7 @@ void checkTextGraph(std::string_view text) {
   checkPrintsBack(graph.model());
   const absl::StatusOr<Rule> rule = Rule::fromGraph(graph);
   if (!rule.ok()) return;
-  const absl::StatusOr<MatchResult> result = findMatches(graph.model(), {*rule});
+  const absl::StatusOr<MatchResult> result = findMatches(graph.model(), {*rule}, {.maxSteps = kFuzzSteps});
   GM_CHECK(!result.ok() || result->matches.size() == 1);
 }
 

@@ -130,8 +130,9 @@ TEST(Scale, FortyResidualBlocksAsOnePattern) {
 TEST(Scale, AHopelessSearchEndsInAClearError) {
   const Growing graph(Dialect::Generic, 300, oneMoreUser);
   EXPECT_ERROR(
-      findMatches(graph.model, rulesOf("rule greedy\ngraph(%x): return (A(%x), A(%x), A(%x), A(%x), A(%x), B(%x))")),
-      "matching 'greedy' takes more than");
+      findMatches(graph.model, rulesOf("rule greedy\ngraph(%x): return (A(%x), A(%x), A(%x), A(%x), A(%x), B(%x))"),
+                  {.maxSteps = 100'000}),
+      "matching 'greedy' takes more than 160200 steps");
 }
 
 }  // namespace

@@ -107,7 +107,7 @@ TEST(RuleFile, ReadsWhatEditorsSave) {
   for (const std::string rule :
        {"# it's (a) \"comment\r\ngraph(%x):\r\n\treturn (B(A(%x)))\r\nreplace:\r\n\treturn (C(%x))",
         "A  # comment\r\nB\r\nreplace:\r\n  return (C(%1))\r\n"}) {
-    for (const std::string& bytes : {rule, rule + "\x1a", "\xEF\xBB\xBF" + rule, "# \xE9\xFF 注释\n" + rule,
+    for (const std::string& bytes : {rule, rule + "\x1a", "\xEF\xBB\xBF" + rule, "# \xE9\xFF\a 注释\n" + rule,
                                      asUtf16(rule, false), asUtf16(rule, true)}) {
       EXPECT_EQ(rewritten("A\nB", bytes), "%3 = C(%1); return (%3)");
     }

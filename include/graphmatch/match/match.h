@@ -9,6 +9,7 @@
 
 #include <absl/status/statusor.h>
 
+#include "graphmatch/base/limits.h"
 #include "graphmatch/ir/model.h"
 #include "graphmatch/pattern/rule.h"
 
@@ -92,6 +93,9 @@ struct MatchOptions {
   /// Whether to list every distinct set of nodes that matches. By default a node is in one match at most: earlier
   /// rules win, then the match whose root comes first in the graph.
   bool overlapping = false;
+
+  /// The steps after which a rule's sweep of a graph fails, beside `limits::kMatchStepsPerNode` for each node.
+  uint64_t maxSteps = limits::kMatchSteps;
 };
 
 struct MatchResult {

@@ -18,6 +18,9 @@ struct RewriteOptions {
   /// The rules sweep a graph in rounds, until one changes nothing. Needing more rounds than this is an error.
   int maxRounds = 100;
 
+  /// As in `MatchOptions`.
+  uint64_t maxSteps = limits::kMatchSteps;
+
   /// Whether to fill `RewriteReport::nearMisses`.
   bool explain = false;
 
