@@ -45,6 +45,10 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "GM_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 
+# The manual's plugin must be compiled against the Abseil that gm has.
+set_property(TEST test_manual APPEND PROPERTY ENVIRONMENT
+  "CPATH=$<JOIN:$<TARGET_PROPERTY:absl::status,INTERFACE_INCLUDE_DIRECTORIES>,:>")
+
 # The programs that the interop tests call are built on request.
 add_custom_target(interop_tools)
 file(GLOB tools CONFIGURE_DEPENDS interop/*.cpp)

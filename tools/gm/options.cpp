@@ -1,6 +1,5 @@
 #include "options.h"
 
-#include <sstream>
 #include <string_view>
 #include <utility>
 
@@ -156,7 +155,7 @@ void declare(CLI::App& app, ExtractOptions& options) {
 
 template <typename Options>
 void addCommand(CLI::App& gm, const help::Page& page, Invocation& invocation) {
-  CLI::App& app = *gm.add_subcommand(page.name, page.job)->group("Commands")->footer(page.footer + 1);
+  CLI::App& app = *gm.add_subcommand(page.name, page.job)->group("Commands");
   const auto options = std::make_shared<Options>();
   declare(app, *options);
   addLogFlags(app, invocation.logLevel);
@@ -164,6 +163,15 @@ void addCommand(CLI::App& gm, const help::Page& page, Invocation& invocation) {
     complete(app, *options);
     invocation.command = *options;
   });
+}
+
+/// What follows the flags in the help that was asked for. Newer releases of CLI11 would wrap its commands as prose.
+std::string_view footerFor(const CLI::App& gm) {
+  for (const help::Page* page :
+       {&help::kConvert, &help::kInfo, &help::kMatch, &help::kRewrite, &help::kRules, &help::kMerge, &help::kExtract}) {
+    if (gm.got_subcommand(page->name)) return page->footer;
+  }
+  return help::kGm.footer;
 }
 
 // Words that CLI11 did not know. They come first among errors, since a misspelt flag also makes one go missing.
@@ -201,7 +209,7 @@ void refuseUnknownWords(const CLI::App& app) {
 std::optional<Invocation> parseCommandLine(int argc, const char* const* argv) {
   Invocation invocation;
   CLI::App gm(help::kGm.job, help::kGm.name);
-  gm.footer(help::kGm.footer + 1)->require_subcommand(0, 1);
+  gm.require_subcommand(0, 1);
   gm.get_formatter()->label("SUBCOMMAND", "COMMAND");
   gm.set_version_flag("--version", "gm " + std::string(graphmatch::version()));
   addLogFlags(gm, invocation.logLevel);
@@ -214,10 +222,12 @@ std::optional<Invocation> parseCommandLine(int argc, const char* const* argv) {
   addCommand<ExtractOptions>(gm, help::kExtract, invocation);
   try {
     gm.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    std::ostringstream text;
-    gm.exit(request, text);
-    print(text.str());
+  } catch (const CLI::CallForHelp&) {
+    const std::string flags = gm.help();
+    print(flags.substr(0, flags.find_last_not_of('\n') + 1).append("\n").append(footerFor(gm)).append("\n"));
+    return std::nullopt;
+  } catch (const CLI::CallForVersion& version) {
+    print(std::string(version.what()) + '\n');
     return std::nullopt;
   } catch (const CLI::ArgumentMismatch& error) {
     refuseUnknownWords(gm);
