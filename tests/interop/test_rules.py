@@ -401,7 +401,11 @@ class RulesTest(unittest.TestCase):
         idle = [lambda m, x: F.dropout(x, training=False).clone().to(torch.float32).contiguous().detach().sin()]
         counts = self.through_pt2(Many(idle), ROWS, "cleanup")
         self.assertEqual(+counts - collections.Counter({"": counts[""]}), {"add": 1, "sin": 1})
-        needed = [written_copy, written_dropout, lambda m, x: x.mT.contiguous().view(-1), lambda m, x: x.half().float()]
+
+    def test_cleanup_keeps_what_is_needed(self):
+        needed = [written_copy, lambda m, x: x.mT.contiguous().view(-1), lambda m, x: x.half().float()]
+        if RELEASE >= (2, 7):  # Older releases refuse to export a write to the result of a dropout.
+            needed.append(written_dropout)
         self.assertGreater(self.through_pt2(Many(needed), ROWS, "cleanup")["clone"], 0)
 
     @unittest.skipIf(RELEASE < (2, 6), "torch.cond cannot read parameters")
