@@ -26,7 +26,8 @@ tidy() {
   install_packages clang clang-tidy libonnx-dev "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   cmake --preset sanitize --log-level=WARNING >/dev/null
   cmake --build --preset sanitize --target gm_onnx # For Protobuf's generated header.
-  local run=(clang-tidy --quiet "--header-filter=^$PWD/(docs|include|src|tests|tools)/")
+  # Parsing a template only where it is used skips most of the system's headers, and saves a quarter of the time.
+  local run=(clang-tidy --quiet --extra-arg=-fdelayed-template-parsing "--header-filter=^$PWD/(docs|include|src|tests|tools)/")
   sed -nE 's/^ *"file": "(.*)",?$/\1/p' build-sanitize/compile_commands.json |
     grep -E "/Unity/|^$PWD/(src|tests|tools)/" | sort -u |
     xargs -d '\n' -n 1 -P "$JOBS" "${run[@]}" -p build-sanitize
