@@ -153,25 +153,18 @@ void declare(CLI::App& app, ExtractOptions& options) {
   addOutput(app, options.output);
 }
 
+/// Naming the command sets `footer` to its page's.
 template <typename Options>
-void addCommand(CLI::App& gm, const help::Page& page, Invocation& invocation) {
+void addCommand(CLI::App& gm, const help::Page& page, Invocation& invocation, std::string_view& footer) {
   CLI::App& app = *gm.add_subcommand(page.name, page.job)->group("Commands");
   const auto options = std::make_shared<Options>();
   declare(app, *options);
   addLogFlags(app, invocation.logLevel);
+  app.preparse_callback([&page, &footer](size_t /*words*/) { footer = page.footer; });
   app.final_callback([&app, options, &invocation] {
     complete(app, *options);
     invocation.command = *options;
   });
-}
-
-/// What follows the flags in the help that was asked for. Newer releases of CLI11 would wrap its commands as prose.
-std::string_view footerFor(const CLI::App& gm) {
-  for (const help::Page* page :
-       {&help::kConvert, &help::kInfo, &help::kMatch, &help::kRewrite, &help::kRules, &help::kMerge, &help::kExtract}) {
-    if (gm.got_subcommand(page->name)) return page->footer;
-  }
-  return help::kGm.footer;
 }
 
 // Words that CLI11 did not know. They come first among errors, since a misspelt flag also makes one go missing.
@@ -208,23 +201,24 @@ void refuseUnknownWords(const CLI::App& app) {
 
 std::optional<Invocation> parseCommandLine(int argc, const char* const* argv) {
   Invocation invocation;
+  std::string_view footer = help::kGm.footer;  // Kept from CLI11, whose newer releases wrap its commands as prose.
   CLI::App gm(help::kGm.job, help::kGm.name);
   gm.require_subcommand(0, 1);
   gm.get_formatter()->label("SUBCOMMAND", "COMMAND");
   gm.set_version_flag("--version", "gm " + std::string(graphmatch::version()));
   addLogFlags(gm, invocation.logLevel);
-  addCommand<ConvertOptions>(gm, help::kConvert, invocation);
-  addCommand<InfoOptions>(gm, help::kInfo, invocation);
-  addCommand<MatchOptions>(gm, help::kMatch, invocation);
-  addCommand<RewriteOptions>(gm, help::kRewrite, invocation);
-  addCommand<RulesOptions>(gm, help::kRules, invocation);
-  addCommand<MergeOptions>(gm, help::kMerge, invocation);
-  addCommand<ExtractOptions>(gm, help::kExtract, invocation);
+  addCommand<ConvertOptions>(gm, help::kConvert, invocation, footer);
+  addCommand<InfoOptions>(gm, help::kInfo, invocation, footer);
+  addCommand<MatchOptions>(gm, help::kMatch, invocation, footer);
+  addCommand<RewriteOptions>(gm, help::kRewrite, invocation, footer);
+  addCommand<RulesOptions>(gm, help::kRules, invocation, footer);
+  addCommand<MergeOptions>(gm, help::kMerge, invocation, footer);
+  addCommand<ExtractOptions>(gm, help::kExtract, invocation, footer);
   try {
     gm.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
     const std::string flags = gm.help();
-    print(flags.substr(0, flags.find_last_not_of('\n') + 1).append("\n").append(footerFor(gm)).append("\n"));
+    print(flags.substr(0, flags.find_last_not_of('\n') + 1).append("\n").append(footer).append("\n"));
     return std::nullopt;
   } catch (const CLI::CallForVersion& version) {
     print(std::string(version.what()) + '\n');
