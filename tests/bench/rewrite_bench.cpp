@@ -64,7 +64,7 @@ void run(int64_t blocks) {
   cpuSecondsToFuse(2, *rules);  // The peers get the same warm-up.
   const double seconds = cpuSecondsToFuse(blocks, *rules);
   std::cout << cat(R"({"peer": "graphmatch", "nodes": )", 4 * blocks, R"(, "rewrites": )", blocks, R"(, "cpu_s": )",
-                   seconds, R"(, "peak_bytes_per_node": )", peakBytes() / (4 * blocks), "}\n");
+                   seconds, R"(, "peak_bytes": )", peakBytes(), "}\n");
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ def whole_process(*command, output=None):
 def self_timed(*command):
     """The cost that a program reports for the part that matters."""
     line = json.loads(subprocess.check_output(command))
-    return Cost(line["cpu_s"], 0, line.get("peak_bytes_per_node", 0) * line.get("nodes", 0) / 1e6)
+    return Cost(line["cpu_s"], 0, line.get("peak_bytes", 0) / 1e6)
 
 
 def in_turns(*jobs):
@@ -143,7 +143,8 @@ def rewriting():
         f"Itself at 10,000: {each_small:.0f} ns",
         f"{each_large / each_small:.1f} times as much",
     )
-    row("The same, peak memory a node", f"{large.megabytes:.0f} bytes", "", "")
+    peak_bytes = large.megabytes * 1e6
+    row("The same, peak memory a node", f"{peak_bytes / 1_000_000:.0f} bytes", "", "")
 
 
 def main():
