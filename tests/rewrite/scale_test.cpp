@@ -1,7 +1,5 @@
 // Cost is counted in the matcher's steps, never timed. The graphs are large enough that recursion over them would
 // overflow the stack.
-#include <absl/base/config.h>
-
 #include "base/text.h"
 #include "graphmatch/base/limits.h"
 #include "match/sweep.h"
@@ -59,11 +57,7 @@ Cost costOf(const Model& model, std::string_view text) {
   return cost;
 }
 
-#ifdef ABSL_HAVE_ADDRESS_SANITIZER
-constexpr size_t kRepeats = 2'000;  // This build looks for memory errors. The others run the full size.
-#else
 constexpr size_t kRepeats = 20'000;
-#endif
 
 /// Twice the graph takes twice the steps, and gets `rewrites` rewrites.
 void expectLinear(std::string_view rule, size_t rewrites, const Growing::Step& step,
