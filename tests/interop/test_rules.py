@@ -404,7 +404,7 @@ class RulesTest(unittest.TestCase):
 
     def test_cleanup_keeps_what_is_needed(self):
         needed = [written_copy, lambda m, x: x.mT.contiguous().view(-1), lambda m, x: x.half().float()]
-        if RELEASE >= (2, 7):  # Older releases refuse to export a write to the result of a dropout.
+        if RELEASE >= (2, 6):  # Older releases refuse to export a write to the result of a dropout.
             needed.append(written_dropout)
         self.assertGreater(self.through_pt2(Many(needed), ROWS, "cleanup")["clone"], 0)
 
