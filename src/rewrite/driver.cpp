@@ -13,17 +13,6 @@
 namespace graphmatch {
 namespace {
 
-int levelsAbove(const Graph& graph) { return graph.owner() ? 1 + levelsAbove(graph.owner()->graph()) : 0; }
-
-template <typename Nodes>
-int levelsBelow(const Nodes& nodes) {
-  int levels = 0;
-  for (const Node* node : nodes) {
-    for (const Graph* nested : node->subgraphs()) levels = std::max(levels, 1 + levelsBelow(nested->nodes()));
-  }
-  return levels;
-}
-
 class Driver {
  public:
   Driver(Model& model, const std::vector<Rule>& rules, const RewriteOptions& options)
@@ -109,26 +98,19 @@ class Driver {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Splice> merge(const Match& match, std::string_view op) const {
-    if (levelsAbove(match.nodes[0]->graph()) + levelsBelow(match.nodes) >= limits::kGraphNesting) {
-      return overLimit("graphs would nest deeper than ", limits::kGraphNesting, " levels");
-    }
-    const AnchorGraph anchor(match);
-    Outline outline{anchor.nodes(), anchor.inputs(), anchor.outputs(), options_.op.empty() ? op : options_.op};
-    outline.rule = match.rule->name;
-    outline.parameters = literalsAsParameters(anchor);
-    completeInterface(outline);
-    return draftOutline(outline);
+  /// Replaces or merges `match`. If the replacement cannot be built, `where` becomes the place of its faulty part.
+  absl::StatusOr<Change> edit(const RuleRun& run, const Match& match, GraphFacts& facts, Location& where) const {
+    if (!run.rule->replacement) return mergeMatch(match, options_.op.empty() ? run.op : options_.op, facts);
+    GM_ASSIGN_OR_RETURN(Splice splice, buildReplacement(match, facts, where));
+    where = run.rule->where;
+    return applySplice(std::move(splice), facts);
   }
 
   Sweep::Outcome apply(RuleRun& run, const Match& match, GraphFacts& facts) {
     if (run.wrapped.contains(match.nodes.back())) return {};
     Location where = run.rule->where;
-    absl::StatusOr<Splice> splice =
-        run.rule->replacement ? buildReplacement(match, facts, where) : merge(match, run.op);
-    if (!splice.ok()) return {.refusal = refusal(where, match.nodes.back(), messageOf(splice.status()))};
-    const absl::StatusOr<Change> change = applySplice(*std::move(splice), facts);
-    if (!change.ok()) return {.refusal = refusal(run.rule->where, match.nodes.back(), messageOf(change.status()))};
+    const absl::StatusOr<Change> change = edit(run, match, facts, where);
+    if (!change.ok()) return {.refusal = refusal(where, match.nodes.back(), messageOf(change.status()))};
     ++run.applied;
     ++changes_;
     if (match.nodes.back()->attached() && !run.rule->repeat) run.wrapped.insert(match.nodes.back());

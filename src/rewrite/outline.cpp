@@ -5,12 +5,26 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 
+#include "base/status.h"
 #include "base/text.h"
+#include "graphmatch/base/limits.h"
 #include "ir/clone.h"
 #include "ir/names.h"
+#include "match/match_state.h"
 
 namespace graphmatch {
 namespace {
+
+int levelsAbove(const Graph& graph) { return graph.owner() ? 1 + levelsAbove(graph.owner()->graph()) : 0; }
+
+template <typename Nodes>
+int levelsBelow(const Nodes& nodes) {
+  int levels = 0;
+  for (const Node* node : nodes) {
+    for (const Graph* nested : node->subgraphs()) levels = std::max(levels, 1 + levelsBelow(nested->nodes()));
+  }
+  return levels;
+}
 
 /// The origin of the last member, in the innermost module that holds them all.
 const Origin* commonOrigin(const std::vector<Node*>& members, Model& model) {
@@ -119,6 +133,18 @@ std::vector<Argument> literalsAsParameters(const AnchorGraph& match) {
     }
   }
   return parameters;
+}
+
+absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts) {
+  if (levelsAbove(match.nodes[0]->graph()) + levelsBelow(match.nodes) >= limits::kGraphNesting) {
+    return overLimit("graphs would nest deeper than ", limits::kGraphNesting, " levels");
+  }
+  const AnchorGraph anchor(match);
+  Outline outline{anchor.nodes(), anchor.inputs(), anchor.outputs(), op};
+  outline.rule = match.rule->name;
+  outline.parameters = literalsAsParameters(anchor);
+  completeInterface(outline);
+  return applySplice(draftOutline(outline), facts);
 }
 
 }  // namespace graphmatch

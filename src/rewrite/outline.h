@@ -29,4 +29,7 @@ Splice draftOutline(const Outline& outline);
 /// The literal arguments of the matched nodes, named `LABEL_ARGUMENT`, or by operator where there is no label.
 std::vector<Argument> literalsAsParameters(const AnchorGraph& match);
 
+/// Merges the nodes of a bare pattern's match into a call of `op`. An error says why not, and nothing has changed.
+absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts);
+
 }  // namespace graphmatch
