@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/onnx/rope.h"
+#include "formats/onnx/source_file.h"
+#include "formats/onnx/tensor_writer.h"
+#include "formats/onnx/write_context.h"
+
+namespace graphmatch::onnx {
+
+/// A Model message, with what it expects of the files beside it.
+class EncodedModel {
+ public:
+  EncodedModel(const Model& model, const SourceFile& file, bool reencode, std::optional<Repacking> repacking = {});
+
+  const Rope& message() const { return message_; }
+  const TensorWriter& tensors() const { return context_.tensors; }
+
+ private:
+  Rope encode();
+  Rope encodeFunctions();
+  Rope encodeOpsets();
+
+  WriteContext context_;
+  Rope message_;
+};
+
+}  // namespace graphmatch::onnx
