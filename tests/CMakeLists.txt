@@ -38,7 +38,7 @@ function(graphmatch_program name)
 endfunction()
 
 # Python tests that need the standard library only. Those in interop/ are run by tools/test.sh.
-file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py project/test_*.py)
+file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py compat/test_*.py project/test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B "${script}")
@@ -48,6 +48,18 @@ endforeach()
 # The manual's plugin must be compiled against the Abseil that gm has.
 set_property(TEST test_manual APPEND PROPERTY ENVIRONMENT
   "CPATH=$<JOIN:$<TARGET_PROPERTY:absl::status,INTERFACE_INCLUDE_DIRECTORIES>,:>")
+
+# Each release leaves a program that uses all of its public API.
+file(GLOB clients CONFIGURE_DEPENDS compat/*/client.cpp)
+foreach(source IN LISTS clients)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME release)
+  add_executable(client_${release} "${source}")
+  graphmatch_configure(client_${release})
+  target_compile_options(client_${release} PRIVATE -O0)
+  target_link_libraries(client_${release} PRIVATE graphmatch::graphmatch)
+  add_test(NAME client_${release} COMMAND client_${release} WORKING_DIRECTORY "${folder}")
+endforeach()
 
 # The programs that the interop tests call are built on request.
 add_custom_target(interop_tools)
