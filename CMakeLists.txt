@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(graphmatch VERSION 0.1.0 DESCRIPTION "grep and sed for ML graphs" LANGUAGES CXX)
+project(graphmatch VERSION 0.2.0 DESCRIPTION "grep and sed for ML graphs" LANGUAGES CXX)
 
 option(BUILD_SHARED_LIBS "Build shared libraries" OFF)
 option(GRAPHMATCH_CLI "Build gm" ${PROJECT_IS_TOP_LEVEL})
@@ -16,6 +16,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Exports.cmake)
 
 find_package(absl CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)

@@ -22,14 +22,15 @@ endif()
 
 install(EXPORT graphmatch NAMESPACE graphmatch:: FILE graphmatchTargets.cmake DESTINATION "${package_dir}")
 configure_file(cmake/graphmatchConfig.cmake.in package/graphmatchConfig.cmake @ONLY)
-write_basic_package_version_file(package/graphmatchConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A program that was written for one release builds with every later one.
+write_basic_package_version_file(package/graphmatchConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/graphmatchConfig.cmake"
               "${PROJECT_BINARY_DIR}/package/graphmatchConfigVersion.cmake"
         DESTINATION "${package_dir}")
 
 # A static library's own dependencies are always needed, with or without `pkg-config --static`.
 string(REPLACE "::" "_" pc_requires "${GRAPHMATCH_ABSEIL}")
-set(pc_libs "-lgraphmatch -lgraphmatch_core")
+set(pc_libs -lgraphmatch)
 if(NOT BUILD_SHARED_LIBS)
   list(APPEND pc_requires protobuf-lite zlib)
   string(APPEND pc_libs " -lsimdjson -ldl")

@@ -1,4 +1,4 @@
-# Adds the ONNX format, and with it Protobuf's lite runtime, to the `graphmatch` target.
+# The layer of the ONNX format, which alone needs Protobuf's lite runtime.
 
 # Current Protobuf needs its own package, which names its Abseil libraries. Debian's has none.
 find_package(Protobuf CONFIG QUIET)
@@ -21,6 +21,3 @@ graphmatch_layer(formats/onnx SOURCES "${onnx_generated}/graphmatch_onnx.pb.cc" 
 target_include_directories(gm_onnx SYSTEM PRIVATE "${onnx_generated}")
 # Nearly every file includes the generated header, which takes longer to compile than the file itself.
 set_target_properties(gm_onnx PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-
-target_sources(graphmatch PRIVATE $<TARGET_OBJECTS:gm_onnx>)
-target_link_libraries(graphmatch PRIVATE protobuf::libprotobuf-lite)

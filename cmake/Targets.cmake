@@ -37,3 +37,17 @@ function(graphmatch_layer folder)
   target_include_directories(gm_${name} PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(gm_${name} PRIVATE ${GRAPHMATCH_ABSEIL} ${arg_LINK})
 endfunction()
+
+# graphmatch_library(<name> [STATIC] LAYERS <name>... LINK <library>...) makes a library of those layers.
+function(graphmatch_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LAYERS;LINK")
+  add_library(${name} ${arg_UNPARSED_ARGUMENTS})
+  graphmatch_configure(${name})
+  foreach(layer IN LISTS arg_LAYERS)
+    target_sources(${name} PRIVATE $<TARGET_OBJECTS:gm_${layer}>)
+  endforeach()
+  target_include_directories(${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${name} PUBLIC ${GRAPHMATCH_ABSEIL} PRIVATE ${arg_LINK})
+  graphmatch_export(${name})
+endfunction()

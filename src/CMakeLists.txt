@@ -22,28 +22,29 @@ graphmatch_layer(formats/tnn)
 graphmatch_layer(formats/explorer)
 graphmatch_layer(formats/dot)
 graphmatch_layer(io)
-
-# Everything that does not need Protobuf.
-add_library(graphmatch_core)
-add_library(graphmatch::core ALIAS graphmatch_core)
-graphmatch_configure(graphmatch_core)
-foreach(layer base ir ops pattern text match rewrite rules subgraph formats pt2 tnn explorer dot)
-  target_sources(graphmatch_core PRIVATE $<TARGET_OBJECTS:gm_${layer}>)
-endforeach()
-target_include_directories(graphmatch_core PUBLIC
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(graphmatch_core
-  PUBLIC ${GRAPHMATCH_ABSEIL}
-  PRIVATE ZLIB::ZLIB simdjson::simdjson ${CMAKE_DL_LIBS})
-
-# The core with ONNX, and the entry points that choose among all formats.
-add_library(graphmatch version.cpp $<TARGET_OBJECTS:gm_io>)
-add_library(graphmatch::graphmatch ALIAS graphmatch)
-graphmatch_configure(graphmatch)
-target_compile_definitions(graphmatch PRIVATE GRAPHMATCH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(graphmatch PUBLIC graphmatch_core)
 include(../cmake/Onnx.cmake)
 
+add_library(gm_version OBJECT version.cpp)
+graphmatch_configure(gm_version)
+target_include_directories(gm_version PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(gm_version PRIVATE GRAPHMATCH_VERSION="${PROJECT_VERSION}")
+
+# Everything that does not need Protobuf.
+set(core_layers version base ir ops pattern text match rewrite rules subgraph formats pt2 tnn explorer dot)
+set(core_links ZLIB::ZLIB simdjson::simdjson ${CMAKE_DL_LIBS})
+graphmatch_library(graphmatch_core LAYERS ${core_layers} LINK ${core_links})
 set_target_properties(graphmatch_core PROPERTIES EXPORT_NAME core)
-set_target_properties(graphmatch graphmatch_core PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+add_library(graphmatch::core ALIAS graphmatch_core)
+
+# The same with ONNX, and the entry points that choose among all formats. They call the core's private functions, which
+# no library exports, so this one holds the core rather than linking it.
+set(whole LAYERS ${core_layers} onnx io LINK ${core_links} protobuf::libprotobuf-lite)
+graphmatch_library(graphmatch ${whole})
+add_library(graphmatch::graphmatch ALIAS graphmatch)
+
+# The tests that use private headers link this, since only a static library has private symbols to offer.
+if(NOT BUILD_SHARED_LIBS)
+  add_library(graphmatch_internal ALIAS graphmatch)
+elseif(GRAPHMATCH_TESTS)
+  graphmatch_library(graphmatch_internal STATIC ${whole})
+endif()

@@ -8,7 +8,7 @@ graphmatch_configure(test_support)
 target_include_directories(test_support PUBLIC . ../src)
 target_compile_definitions(test_support PRIVATE GRAPHMATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(test_support PRIVATE -O0)
-target_link_libraries(test_support PUBLIC graphmatch::graphmatch GTest::gmock GTest::gtest_main Threads::Threads)
+target_link_libraries(test_support PUBLIC graphmatch_internal GTest::gmock GTest::gtest_main Threads::Threads)
 
 # graphmatch_test(<name> <folder>...) builds tests/<folder>/*.cpp as one program, <name>_test.
 function(graphmatch_test name)
@@ -33,7 +33,7 @@ function(graphmatch_program name)
   add_executable(${name} ${ARGN})
   graphmatch_configure(${name})
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/tests")
-  target_link_libraries(${name} PRIVATE graphmatch::graphmatch nlohmann_json::nlohmann_json)
+  target_link_libraries(${name} PRIVATE graphmatch_internal nlohmann_json::nlohmann_json)
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
 endfunction()
 
@@ -45,8 +45,10 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "GM_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 
-# The manual's plugin must be compiled against the Abseil that gm has.
-set_property(TEST test_manual APPEND PROPERTY ENVIRONMENT
+set_property(TEST test_abi APPEND PROPERTY ENVIRONMENT "GM_VISIBILITY=${CMAKE_CXX_VISIBILITY_PRESET}")
+
+# Plugins must be compiled against the Abseil that gm has.
+set_property(TEST test_manual test_plugin_abi APPEND PROPERTY ENVIRONMENT
   "CPATH=$<JOIN:$<TARGET_PROPERTY:absl::status,INTERFACE_INCLUDE_DIRECTORIES>,:>")
 
 # Each release leaves a program that uses all of its public API.
@@ -104,7 +106,7 @@ endforeach()
 add_library(decode_plugin MODULE ../docs/examples/detector/decode_plugin.cpp)
 graphmatch_configure(decode_plugin)
 target_include_directories(decode_plugin PRIVATE ../include)
-target_link_libraries(decode_plugin PRIVATE gm absl::status absl::statusor)
+target_link_libraries(decode_plugin PRIVATE absl::status absl::statusor)
 set_target_properties(decode_plugin PROPERTIES PREFIX "")
 
 # Without libFuzzer a fuzzer gets a main that takes the same inputs once. Either way it replays what it once found.

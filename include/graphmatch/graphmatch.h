@@ -1,6 +1,7 @@
 #pragma once
 
 // The whole library.
+#include "graphmatch/base/abi.h"
 #include "graphmatch/base/bytes.h"
 #include "graphmatch/base/limits.h"
 #include "graphmatch/base/logger.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "graphmatch/base/abi.h"
 #include "graphmatch/base/bytes.h"
 #include "graphmatch/base/limits.h"
 #include "ops/operators.h"
@@ -37,6 +38,27 @@ bool isSharedLibrary(std::string_view content) {
   return content.starts_with("\177ELF") || content.starts_with("\xCF\xFA\xED\xFE");
 }
 
+/// Judges a library by the bytes of its file, since loading it would already bind its symbols and run its initialisers.
+/// It has a stamp for each of its object files.
+absl::Status checkAbi(std::string_view library) {
+  constexpr std::string_view kOurs = kAbiStamp;
+  constexpr std::string_view kStampStart = kOurs.substr(0, kOurs.find_first_of("0123456789"));
+  size_t at = library.find(kStampStart);
+  if (at == std::string_view::npos) {
+    return invalid(
+        "cannot load the library: it has no ABI version, so it is no plugin or was built for graphmatch 0.1; ",
+        "rebuild this plugin for ", quote(kOurs));
+  }
+  for (; at != std::string_view::npos; at = library.find(kStampStart, at + 1)) {
+    const std::string_view theirs = library.substr(at, library.find('\0', at) - at);
+    if (theirs != kOurs) {
+      return invalid("cannot load the library: it was built for ", quote(theirs), "; rebuild this plugin for ",
+                     quote(kOurs));
+    }
+  }
+  return absl::OkStatus();
+}
+
 /// The library is never closed: its code is behind every plugin that it adds.
 absl::Status runLibrary(const std::filesystem::path& path, PluginRegistry& registry) {
   // Without a folder in it, dlopen would search the system's libraries for the name.
@@ -60,6 +82,7 @@ absl::Status PluginRegistry::load(const std::filesystem::path& path) {
   };
   GM_ASSIGN_OR_RETURN(const Bytes content, Bytes::fromFile(path, refuseLongStream));
   if (!isSharedLibrary(content.view())) return addJson(content.view(), path.string());
+  GM_RETURN_IF_ERROR(within(printable(path.string()), checkAbi(content.view())));
   PluginRegistry loaded;
   GM_RETURN_IF_ERROR(within(printable(path.string()), runLibrary(path, loaded)));
   return adopt(loaded, path.string());

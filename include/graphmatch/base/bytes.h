@@ -11,6 +11,9 @@
 
 #include <absl/status/statusor.h>
 
+#include "graphmatch/base/abi.h"
+
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// An immutable range of bytes that keeps its memory alive. Copies and slices are O(1) and share it.
@@ -53,7 +56,7 @@ class Bytes {
   void releasePages() const;
 
  private:
-  class Buffer;
+  class GRAPHMATCH_HIDDEN Buffer;
   explicit Bytes(std::shared_ptr<const Buffer> buffer);
   static std::optional<Bytes> map(int descriptor);
 
@@ -62,3 +65,4 @@ class Bytes {
 };
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string_view>
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// Severities, least severe first. `Off` is a threshold only.
@@ -43,3 +44,4 @@ class Logger {
 };
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include <vector>
 
 // The pieces that messages for people are made of.
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// "1 node", "2 nodes". Give `plural` where it is not the noun and an s.
@@ -21,3 +22,4 @@ std::string quote(std::string_view text);
 std::string didYouMean(std::string_view word, const std::vector<std::string_view>& candidates);
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

@@ -14,6 +14,7 @@
 
 #include "graphmatch/base/bytes.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// A buffered destination of bytes. The first error sticks and later writes do nothing, so check once, at `flush`.
@@ -106,3 +107,4 @@ class OutputFile final : public Output {
 };
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

@@ -15,6 +15,7 @@
 // A host converter's network as plain data, for `Graph::fromInterpreted` and `Graph::toInterpreted`. The names are
 // TNN's, so that a pass written for it ports with small edits.
 // NOLINTBEGIN(readability-identifier-naming)
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// One setting of a layer. It becomes a keyword argument of the node, or a positional one if it has no name. The
@@ -115,4 +116,5 @@ inline constexpr std::string_view LAYER_UNSQUEEZE = "Unsqueeze";
 inline constexpr std::string_view LAYER_UPSAMPLE = "Upsample";
 
 }  // namespace graphmatch
+#pragma GCC visibility pop
 // NOLINTEND(readability-identifier-naming)

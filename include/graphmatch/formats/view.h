@@ -8,9 +8,11 @@
 
 #include <absl/status/statusor.h>
 
+#include "graphmatch/base/abi.h"
 #include "graphmatch/base/output.h"
 #include "graphmatch/ir/model.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// How a model is drawn, as Model Explorer JSON or as DOT.
@@ -60,8 +62,9 @@ class ExplorerDiff {
   absl::StatusOr<std::vector<std::unique_ptr<OutputFile>>> stage(const std::filesystem::path& folder) const;
 
  private:
-  struct State;
+  struct GRAPHMATCH_HIDDEN State;
   std::unique_ptr<State> state_;
 };
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

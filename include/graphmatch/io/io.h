@@ -16,6 +16,7 @@
 #include "graphmatch/formats/view.h"
 #include "graphmatch/ir/model.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 struct LoadOptions {
@@ -103,3 +104,4 @@ struct ModelSummary {
 ModelSummary summarize(const Model& model);
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

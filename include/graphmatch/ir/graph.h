@@ -11,13 +11,14 @@
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
+#include "graphmatch/base/abi.h"
 #include "graphmatch/ir/node.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 class AnchorGraph;
 class Model;
-class NodeList;
 struct NetResource;
 struct NetStructure;
 
@@ -169,7 +170,7 @@ class Graph {
 
  private:
   friend class Model;
-  class NameIndex;
+  class GRAPHMATCH_HIDDEN NameIndex;
 
   Graph(Model& model, std::string_view name, std::string_view source);
   Node* allocateNode(Node::Kind kind, const NodeSpec& spec);
@@ -200,3 +201,4 @@ class Graph {
 std::vector<Graph*> graphsWithin(const Graph& graph, bool withBodies = true);
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

@@ -9,9 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include "graphmatch/base/abi.h"
 #include "graphmatch/base/bytes.h"
 #include "graphmatch/ir/graph.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// The kinds of file that the library reads or writes. Explorer and Dot are views: they are only written.
@@ -53,8 +55,6 @@ class Envelope {
  public:
   virtual ~Envelope() = default;
 };
-
-class ModelStore;
 
 /// Owns graphs, nodes, values, names and file mappings: every pointer and view that the IR hands out lives as long
 /// as it does. One model belongs to one thread at a time; separate models share nothing that changes.
@@ -138,3 +138,4 @@ class Model {
 };
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

@@ -8,10 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "graphmatch/base/abi.h"
 #include "graphmatch/ir/tensor.h"
 #include "graphmatch/ir/term.h"
 #include "graphmatch/ir/type.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 class Node;
@@ -272,3 +274,4 @@ inline bool precedes(const Node* a, const Node* b) { return a->order() < b->orde
 inline size_t Use::index() const { return static_cast<size_t>(this - user_->uses_); }
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

@@ -13,6 +13,7 @@
 #include "graphmatch/base/bytes.h"
 #include "graphmatch/ir/type.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// The immutable, little-endian bytes behind one or more tensors. They are fetched only when asked for.
@@ -72,3 +73,4 @@ struct Tensor {
 };
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

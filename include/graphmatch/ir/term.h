@@ -6,6 +6,7 @@
 
 #include "graphmatch/ir/type.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 class Graph;
@@ -134,3 +135,4 @@ void forEachLeaf(const Term& term, const Visit& visit) {
 }
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

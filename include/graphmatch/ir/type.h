@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// Element types of all formats. The numbers are ours; each format maps its own.
@@ -132,3 +133,4 @@ struct Type {
 };
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

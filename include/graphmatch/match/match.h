@@ -9,13 +9,13 @@
 
 #include <absl/status/statusor.h>
 
+#include "graphmatch/base/abi.h"
 #include "graphmatch/base/limits.h"
 #include "graphmatch/ir/model.h"
 #include "graphmatch/pattern/rule.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
-
-struct Match;
 
 /// One match: a view of some nodes of a graph. It changes nothing, and is valid as long as the model.
 class AnchorGraph {
@@ -110,3 +110,4 @@ absl::StatusOr<MatchResult> findMatches(const Model& model, const std::vector<Ru
                                         const MatchOptions& options = {});
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

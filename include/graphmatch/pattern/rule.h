@@ -7,11 +7,11 @@
 
 #include <absl/status/statusor.h>
 
+#include "graphmatch/base/abi.h"
 #include "graphmatch/ir/model.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
-
-struct RuleData;
 
 /// A pattern with its guards and, unless it is bare, its replacement. It is immutable and belongs to no model: copies
 /// are cheap, and threads may share one.
@@ -43,3 +43,4 @@ class Rule {
 };
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

@@ -12,6 +12,7 @@
 #include "graphmatch/match/match.h"
 #include "graphmatch/pattern/rule.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 struct RewriteOptions {
@@ -53,3 +54,4 @@ absl::StatusOr<RewriteReport> applyRules(Model& model, const std::vector<Rule>& 
                                          const RewriteOptions& options = {});
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

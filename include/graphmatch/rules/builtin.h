@@ -8,6 +8,7 @@
 
 #include "graphmatch/pattern/rule.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// A set of rules that ships with the library.
@@ -26,3 +27,4 @@ absl::StatusOr<std::string> builtinRuleText(std::string_view name);
 absl::StatusOr<std::vector<Rule>> builtinRules(std::string_view name);
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

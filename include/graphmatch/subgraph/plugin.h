@@ -17,9 +17,11 @@
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
+#include "graphmatch/base/abi.h"
 #include "graphmatch/base/messages.h"
 #include "graphmatch/subgraph/region.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// Items by name, in the order of their insertion. A lookup is linear.
@@ -163,7 +165,8 @@ class PluginRegistry {
          [](std::string_view framework, const OpInfos& opInfos) { return std::make_unique<Op>(framework, opInfos); }});
   }
 
-  /// Adds the plugins of a JSON file or of a shared library, which is run and stays loaded. An error adds none.
+  /// Adds the plugins of a JSON file or of a shared library, which is run and stays loaded. An error adds none. A
+  /// library that was built with another `kAbiStamp` is refused before it runs.
   absl::Status load(const std::filesystem::path& path);
 
   /// The same for JSON at hand: one plugin, or a list of them.
@@ -182,6 +185,7 @@ class PluginRegistry {
 };
 
 }  // namespace graphmatch
+#pragma GCC visibility pop
 
 /// The entry point that a plugin library defines.
 extern "C" __attribute__((visibility("default"))) void graphmatchRegisterPlugins(graphmatch::PluginRegistry& registry);

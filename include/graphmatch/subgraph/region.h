@@ -9,6 +9,7 @@
 #include "graphmatch/ir/model.h"
 #include "graphmatch/pattern/rule.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// Some nodes of one graph, with the values that cross their border.
@@ -55,3 +56,4 @@ absl::StatusOr<std::vector<Node*>> mergeRegions(const std::vector<Region>& regio
 absl::StatusOr<Region> extractRegion(Model& model, const Bounds& bounds);
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

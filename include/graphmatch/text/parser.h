@@ -13,6 +13,7 @@
 #include "graphmatch/ir/model.h"
 #include "graphmatch/pattern/rule.h"
 
+#pragma GCC visibility push(default)
 namespace graphmatch {
 
 /// Named sub-patterns that SSA text can call like operators.
@@ -81,3 +82,4 @@ std::string toText(const Graph& graph);
 std::string toText(const Term& term);
 
 }  // namespace graphmatch
+#pragma GCC visibility pop

@@ -1,0 +1,34 @@
+# What the shared libraries and gm export. Hidden visibility leaves the public headers' part of our namespace, and the
+# linker drops the standard library's templates, which ask to be visible.
+
+# A static debug build is not for shipping, and keeps the default visibility.
+if(BUILD_SHARED_LIBS OR NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+  set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+endif()
+
+set(abi_header "${PROJECT_SOURCE_DIR}/include/graphmatch/base/abi.h")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${abi_header}")
+file(STRINGS "${abi_header}" abi_line REGEX "^#define GRAPHMATCH_ABI_VERSION ")
+string(REGEX MATCH "[0-9]+" GRAPHMATCH_ABI_VERSION "${abi_line}")
+
+# Mangled names: functions, const members, and vtables and type information. Abseil has any only where it is linked
+# statically, and then plugins need them.
+set(exported "_ZN10graphmatch*; _ZNK10graphmatch*; _ZT[VIS]N10graphmatch*; _ZN4absl*; _ZNK4absl*;")
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/exports/library.map" CONTENT "{ global: @exported@ local: *; };\n" @ONLY)
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/exports/program.list" CONTENT "{ @exported@ };\n" @ONLY)
+
+# graphmatch_export(<target>) makes a shared library or a program export the public API that it holds, and no more.
+function(graphmatch_export target)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "SHARED_LIBRARY")
+    set(list "${PROJECT_BINARY_DIR}/exports/library.map")
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${list}")
+    set_target_properties(${target} PROPERTIES
+      VERSION ${PROJECT_VERSION} SOVERSION ${GRAPHMATCH_ABI_VERSION} LINK_DEPENDS "${list}")
+  elseif(type STREQUAL "EXECUTABLE")
+    set(list "${PROJECT_BINARY_DIR}/exports/program.list")
+    target_link_options(${target} PRIVATE "LINKER:--dynamic-list=${list}")
+    set_target_properties(${target} PROPERTIES LINK_DEPENDS "${list}")
+  endif()
+endfunction()
