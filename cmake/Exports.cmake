@@ -12,9 +12,10 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${abi_header}")
 file(STRINGS "${abi_header}" abi_line REGEX "^#define GRAPHMATCH_ABI_VERSION ")
 string(REGEX MATCH "[0-9]+" GRAPHMATCH_ABI_VERSION "${abi_line}")
 
-# Mangled names: functions, const members, and vtables and type information. Abseil has any only where it is linked
-# statically, and then plugins need them.
-set(exported "_ZN10graphmatch*; _ZNK10graphmatch*; _ZT[VIS]N10graphmatch*; _ZN4absl*; _ZNK4absl*;")
+# Mangled: functions and variables, const members, vtables and type information, and the guards of inline variables.
+set(exported "_ZN10graphmatch*; _ZNK10graphmatch*; _ZT[VIS]N10graphmatch*; _ZGVN10graphmatch*;")
+# Where Abseil is linked statically, plugins need its functions too.
+string(APPEND exported " _ZN4absl*; _ZNK4absl*;")
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/exports/library.map" CONTENT "{ global: @exported@ local: *; };\n" @ONLY)
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/exports/program.list" CONTENT "{ @exported@ };\n" @ONLY)
 

@@ -32,7 +32,7 @@ def exports(binary):
 
 def is_public(symbol):
     """Whether it is a class that the public headers define, or one of their functions in such classes only."""
-    found = re.match(r"(\w+ (?:name )?for )?graphmatch::([\w:~]+)", symbol)
+    found = re.match(r"(?:(vtable|typeinfo|typeinfo name) for |guard variable for )?graphmatch::([\w:~]+)", symbol)
     if not found:
         return False
     *scopes, name = found[2].replace("~", "").split("::")
