@@ -26,13 +26,14 @@ configure_file(cmake/graphmatchConfig.cmake.in package/graphmatchConfig.cmake @O
 write_basic_package_version_file(package/graphmatchConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/graphmatchConfig.cmake"
               "${PROJECT_BINARY_DIR}/package/graphmatchConfigVersion.cmake"
+              cmake/FindDeflate.cmake
         DESTINATION "${package_dir}")
 
 # A static library's own dependencies are always needed, with or without `pkg-config --static`.
 string(REPLACE "::" "_" pc_requires "${GRAPHMATCH_ABSEIL}")
 set(pc_libs -lgraphmatch)
 if(NOT BUILD_SHARED_LIBS)
-  list(APPEND pc_requires protobuf-lite zlib)
+  list(APPEND pc_requires protobuf-lite zlib libdeflate)
   string(APPEND pc_libs " -lsimdjson -ldl")
 endif()
 list(JOIN pc_requires " " pc_requires)
@@ -48,6 +49,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_DESCRIPTION "Views, matches and rewrites .pt2, ONNX and .tnnproto models.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libabsl-dev, libprotobuf-dev, libsimdjson-dev, zlib1g-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libabsl-dev, libdeflate-dev, libprotobuf-dev, libsimdjson-dev, zlib1g-dev")
   include(CPack)
 endif()

@@ -7,7 +7,8 @@ file(GLOB rule_files CONFIGURE_DEPENDS rules/*.txt)
 set(embedded_rules "${CMAKE_CURRENT_BINARY_DIR}/rule_files.cpp")
 graphmatch_embed("${embedded_rules}" ruleFiles ${rule_files})
 
-graphmatch_layer(base LINK ZLIB::ZLIB)
+graphmatch_layer(base LINK ZLIB::ZLIB Deflate::Deflate)
+target_include_directories(gm_base SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 graphmatch_layer(ir)
 graphmatch_layer(ops SOURCES ${embedded_tables})
 graphmatch_layer(pattern)
@@ -31,7 +32,7 @@ target_compile_definitions(gm_version PRIVATE GRAPHMATCH_VERSION="${PROJECT_VERS
 
 # Everything that does not need Protobuf.
 set(core_layers version base ir ops pattern text match rewrite rules subgraph formats pt2 tnn explorer dot)
-set(core_links ZLIB::ZLIB simdjson::simdjson ${CMAKE_DL_LIBS})
+set(core_links ZLIB::ZLIB Deflate::Deflate simdjson::simdjson ${CMAKE_DL_LIBS})
 graphmatch_library(graphmatch_core LAYERS ${core_layers} LINK ${core_links})
 set_target_properties(graphmatch_core PROPERTIES EXPORT_NAME core)
 add_library(graphmatch::core ALIAS graphmatch_core)

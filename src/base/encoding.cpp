@@ -1,27 +1,27 @@
 #include "base/encoding.h"
 
+#include <utf8.h>
+
 #include <algorithm>
-#include <array>
+#include <iterator>
 
 namespace graphmatch {
 namespace {
 
 constexpr char kEndOfFileMark = '\x1a';
 
+bool isHighSurrogate(char16_t unit) { return unit >= 0xD800 && unit <= 0xDBFF; }
+bool isLowSurrogate(char16_t unit) { return unit >= 0xDC00 && unit <= 0xDFFF; }
+
 std::string decodeUtf16(std::string_view raw, bool bigEndian) {
-  const auto unitAt = [&](size_t at) -> uint32_t {
-    return static_cast<uint8_t>(raw[at + (bigEndian ? 0 : 1)]) << 8 |
-           static_cast<uint8_t>(raw[at + (bigEndian ? 1 : 0)]);
-  };
-  std::string out;
-  for (size_t at = 0; at + 1 < raw.size(); at += 2) {
-    uint32_t unit = unitAt(at);
-    if (unit >> 10 == 0x36 && at + 3 < raw.size() && unitAt(at + 2) >> 10 == 0x37) {
-      at += 2;
-      unit = 0x10000 + ((unit & 0x3FF) << 10 | (unitAt(at) & 0x3FF));
-    }
-    appendUtf8(out, unit);
+  std::u16string units;
+  for (; raw.size() >= 2; raw.remove_prefix(2)) {
+    const uint8_t high = raw[bigEndian ? 0 : 1];
+    const uint8_t low = raw[bigEndian ? 1 : 0];
+    units += static_cast<char16_t>(high << 8 | low);
   }
+  std::string out;
+  appendAsUtf8(out, units);
   return out;
 }
 
@@ -37,27 +37,29 @@ std::string toUtf8(std::string_view raw) {
 }  // namespace
 
 size_t utf8SequenceLength(std::string_view text) {
-  if (text.empty()) return 0;
-  const auto lead = static_cast<uint8_t>(text[0]);
-  if (lead < 0x80) return 1;
-  const size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  uint32_t codePoint = lead & (0x7F >> length);
-  for (size_t i = 1; i < length; ++i) {
-    if ((text[i] & 0xC0) != 0x80) return 0;
-    codePoint = codePoint << 6 | (text[i] & 0x3F);
-  }
-  constexpr std::array<uint32_t, 5> kSmallest = {0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = codePoint >> 11 == 0x1B;
-  return codePoint >= kSmallest[length] && codePoint <= 0x10FFFF && !surrogate ? length : 0;
+  constexpr size_t kLongest = 4;
+  text = text.substr(0, kLongest);
+  if (utf8::find_invalid(text.begin(), text.end()) == text.begin()) return 0;
+  auto end = text.begin();
+  utf8::unchecked::next(end);
+  return end - text.begin();
 }
 
-void appendUtf8(std::string& out, uint32_t codePoint) {
-  if (codePoint < 0x80) return out.push_back(static_cast<char>(codePoint));
-  const int continuations = codePoint < 0x800 ? 1 : codePoint < 0x10000 ? 2 : 3;
-  out += static_cast<char>(0xFF80 >> continuations | codePoint >> 6 * continuations);
-  for (int i = continuations - 1; i >= 0; --i) out += static_cast<char>(0x80 | (codePoint >> 6 * i & 0x3F));
+void appendUtf8(std::string& out, uint32_t codePoint) { utf8::unchecked::append(codePoint, std::back_inserter(out)); }
+
+void appendAsUtf8(std::string& out, std::u16string_view units) {
+  while (!units.empty()) {
+    const bool isPair = units.size() >= 2 && isHighSurrogate(units[0]) && isLowSurrogate(units[1]);
+    if (isPair) {
+      utf8::unchecked::utf16to8(units.begin(), units.begin() + 2, std::back_inserter(out));
+    } else {
+      appendUtf8(out, units[0]);
+    }
+    units.remove_prefix(isPair ? 2 : 1);
+  }
 }
+
+std::u16string toUtf16(std::string_view text) { return utf8::utf8to16(text); }
 
 std::string decodeText(std::string_view raw) {
   std::string text = toUtf8(raw);

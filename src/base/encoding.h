@@ -12,6 +12,13 @@ size_t utf8SequenceLength(std::string_view text);
 /// Appends `codePoint` as UTF-8.
 void appendUtf8(std::string& out, uint32_t codePoint);
 
+/// Appends UTF-16 as UTF-8. Half of a surrogate pair is kept as a code point of its own, where utfcpp would refuse it:
+/// Python writes such halves, and the start of a file may end in one.
+void appendAsUtf8(std::string& out, std::u16string_view units);
+
+/// Well-formed UTF-8 as UTF-16.
+std::u16string toUtf16(std::string_view text);
+
 /// The content of a text file as UTF-8 with `\n` line ends: decodes UTF-16, and drops a byte-order mark and a final
 /// Ctrl-Z.
 std::string decodeText(std::string_view raw);

@@ -9,7 +9,7 @@
 namespace graphmatch {
 namespace {
 
-constexpr uint32_t kReplacementCharacter = 0xFFFD;
+constexpr std::string_view kReplacementCharacter = "\xEF\xBF\xBD";
 
 constexpr std::array<bool, 256> kVerbatimInJson = [] {
   std::array<bool, 256> verbatim{};
@@ -23,19 +23,9 @@ size_t verbatimPrefixLength(std::string_view text) {
   return length;
 }
 
-uint32_t codePointOf(std::string_view sequence) {
-  uint32_t codePoint = static_cast<uint8_t>(sequence[0]) & (0xFFU >> sequence.size());
-  for (const char c : sequence.substr(1)) codePoint = codePoint << 6 | (static_cast<uint8_t>(c) & 0x3FU);
-  return codePoint;
-}
-
-void appendUnicodeEscape(std::string& out, uint32_t codePoint) {
-  if (codePoint > 0xFFFF) {
-    appendUnicodeEscape(out, 0xD800 + ((codePoint - 0x10000) >> 10));
-    codePoint = 0xDC00 + (codePoint & 0x3FF);
-  }
+void appendUnicodeEscape(std::string& out, char16_t unit) {
   out += "\\u";
-  for (int shift = 12; shift >= 0; shift -= 4) out += "0123456789abcdef"[codePoint >> shift & 0xF];
+  for (int shift = 12; shift >= 0; shift -= 4) out += "0123456789abcdef"[unit >> shift & 0xF];
 }
 
 /// Appends the first character of `text`, which is not verbatim, and returns its length.
@@ -46,11 +36,11 @@ size_t appendSpecialCharacter(std::string& out, std::string_view text, bool asci
     return 1;
   }
   const size_t length = utf8SequenceLength(text);
-  const uint32_t codePoint = length == 0 ? kReplacementCharacter : codePointOf(text.substr(0, length));
+  const std::string_view character = length == 0 ? kReplacementCharacter : text.substr(0, length);
   if (asciiOnly || length == 1) {
-    appendUnicodeEscape(out, codePoint);
+    for (const char16_t unit : toUtf16(character)) appendUnicodeEscape(out, unit);
   } else {
-    appendUtf8(out, codePoint);
+    out += character;
   }
   return length == 0 ? 1 : length;
 }

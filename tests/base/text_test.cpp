@@ -35,6 +35,22 @@ TEST(Text, DecodesWhatWindowsEditorsSave) {
   EXPECT_EQ(decodeText("x\0y\0"sv), "xy");
 }
 
+TEST(Text, KeepsHalfASurrogatePairAndWhatFollowsIt) {
+  EXPECT_EQ(decodeText("\xFF\xFE\x3D\xD8\n\0x\0"sv), "\xED\xA0\xBD\nx");
+  EXPECT_EQ(decodeText("\xFF\xFE\x00\xDE\x3D\xD8"sv), "\xED\xB8\x80\xED\xA0\xBD");
+  EXPECT_EQ(decodeText("\xFF\xFE\x3D\xD8\x3D\xD8\x00\xDE!"sv), "\xED\xA0\xBD😀");
+}
+
+TEST(Text, MeasuresOnlyWellFormedUtf8) {
+  EXPECT_EQ(utf8SequenceLength("a\xFF"), 1);
+  EXPECT_EQ(utf8SequenceLength("é😀"), 2);
+  EXPECT_EQ(utf8SequenceLength("层层"), 3);
+  EXPECT_EQ(utf8SequenceLength("😀a"), 4);
+  for (const char* bad : {"", "\x80", "\xC0\x80", "\xE5\xB1", "\xED\xA0\xBD", "\xF4\x90\x80\x80"}) {
+    EXPECT_EQ(utf8SequenceLength(bad), 0) << printable(bad);
+  }
+}
+
 TEST(Text, PrintableDisarmsControlsAndBadUtf8) {
   EXPECT_EQ(printable("a\x1b[0m\né\xff\xc2\x9b"), "a\\x1b[0m\\x0aé\\xff\\xc2\\x9b");
 }
