@@ -51,6 +51,17 @@ set_property(TEST test_abi APPEND PROPERTY ENVIRONMENT "GM_VISIBILITY=${CMAKE_CX
 set_property(TEST test_manual test_plugin_abi APPEND PROPERTY ENVIRONMENT
   "CPATH=$<JOIN:$<TARGET_PROPERTY:absl::status,INTERFACE_INCLUDE_DIRECTORIES>,:>")
 
+# A program that links the core alone.
+add_executable(core_alone packaging/core_alone/main.cpp)
+graphmatch_configure(core_alone)
+target_compile_options(core_alone PRIVATE -O0)
+target_link_libraries(core_alone PRIVATE graphmatch::core)
+# All of it must link, not only what the program calls.
+if(NOT BUILD_SHARED_LIBS)
+  target_link_options(core_alone PRIVATE "LINKER:--whole-archive,$<TARGET_FILE:graphmatch_core>,--no-whole-archive")
+endif()
+add_test(NAME core_alone COMMAND core_alone)
+
 # Each release leaves a program that uses all of its public API.
 file(GLOB clients CONFIGURE_DEPENDS compat/*/client.cpp)
 foreach(source IN LISTS clients)
@@ -109,7 +120,11 @@ target_include_directories(decode_plugin PRIVATE ../include)
 target_link_libraries(decode_plugin PRIVATE absl::status absl::statusor)
 set_target_properties(decode_plugin PROPERTIES PREFIX "")
 
-# Without libFuzzer a fuzzer gets a main that takes the same inputs once. Either way it replays what it once found.
+# Without libFuzzer a fuzzer gets a main that takes the same inputs once. Either way it replays its seeds and what it
+# once found. The seeds of a whole format are its fixtures.
+set(fixtures_for_archive *.pt2)
+set(fixtures_for_onnx *.onnx)
+set(fixtures_for_tnn *.tnnproto)
 add_library(fuzz_replay OBJECT fuzz/replay.cpp)
 graphmatch_configure(fuzz_replay)
 add_custom_target(fuzzers)
@@ -125,8 +140,9 @@ foreach(source IN LISTS fuzzers)
     target_compile_options(${fuzzer} PRIVATE -O0)
     target_link_libraries(${fuzzer} PRIVATE fuzz_replay)
   endif()
-  file(GLOB inputs CONFIGURE_DEPENDS fuzz/findings/${name}/* fuzz/seeds/${name}/*)
-  if(inputs)
-    add_test(NAME replay_${name} COMMAND ${fuzzer} ${inputs})
+  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS fuzz/findings/${name}/* fuzz/seeds/${name}/* ${fixtures_for_${name}})
+  if(NOT inputs)
+    message(FATAL_ERROR "${fuzzer} has nothing to replay: give it tests/fuzz/seeds/${name}")
   endif()
+  add_test(NAME replay_${name} COMMAND ${fuzzer} ${inputs})
 endforeach()

@@ -2,7 +2,8 @@
 # Builds and runs programs against graphmatch as its users do, outside the checkout. CXX and CXXFLAGS apply.
 #   check.sh installed BUILD   after `cmake --install`, through find_package and pkg-config
 #   check.sh packaged BUILD    the same from CPack's .tar.gz; and gm from its .deb
-#   check.sh fetched           through FetchContent, from a git repository with the files of the checkout
+#   check.sh fetched           through FetchContent, from a git repository with the files of the checkout. It
+#                              compiles file by file, which no other check does
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/../../tools/common.sh"
 
@@ -28,6 +29,9 @@ check_prefix() {
 
   build_project packaging -DCMAKE_PREFIX_PATH="$prefix"
   "$work/packaging/build/beside_onnx"
+
+  build_project packaging/core_alone -DCMAKE_PREFIX_PATH="$prefix"
+  "$work/packaging/core_alone/build/core_alone" >/dev/null
 
   libdir=$(dirname "$(find "$prefix" -name pkgconfig)")
   read -ra flags <<<"${CXXFLAGS:-} $(PKG_CONFIG_PATH=$libdir/pkgconfig pkg-config --cflags --libs graphmatch)"
@@ -55,7 +59,7 @@ case ${1:-} in
     snapshot=(git --git-dir="$work/graphmatch.git" --work-tree=. -c user.name=test -c user.email=test@localhost)
     "${snapshot[@]}" add --all
     "${snapshot[@]}" commit --quiet --no-gpg-sign --message=Snapshot
-    build_project converter -DGRAPHMATCH_GIT_URL="file://$work/graphmatch.git" -DCMAKE_UNITY_BUILD=ON
+    build_project converter -DGRAPHMATCH_GIT_URL="file://$work/graphmatch.git"
     check_converter "$work/converter/build/converter"
     ;;
   *) fail "expected installed BUILD, packaged BUILD or fetched" ;;
