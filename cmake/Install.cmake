@@ -5,7 +5,7 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/graphmatch")
 
 install(TARGETS graphmatch graphmatch_core EXPORT graphmatch)
 install(DIRECTORY include/graphmatch TYPE INCLUDE)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(TARGET gm)
   install(TARGETS gm)
