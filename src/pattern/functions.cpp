@@ -223,6 +223,13 @@ Result applyReal(Evaluator& evaluator, const Term& term, double (*apply)(double)
   return keepTensor(evaluator, mapTensor(tensor, isFloating(tensor.dtype) ? tensor.dtype : DType::F32, apply));
 }
 
+Result isFiniteFunction(Evaluator& evaluator, Arguments arguments) {
+  if (arguments[0].isNumber()) return Term::boolean(std::isfinite(arguments[0].asFloat()));
+  GM_ASSIGN_OR_RETURN(const Tensor tensor, evaluator.toTensor(arguments[0]));
+  GM_ASSIGN_OR_RETURN(const std::vector<double> numbers, numbersOf(tensor));
+  return Term::boolean(std::all_of(numbers.begin(), numbers.end(), [](double x) { return std::isfinite(x); }));
+}
+
 Result reshapeFunction(Evaluator& evaluator, Arguments arguments) {
   GM_ASSIGN_OR_RETURN(const Tensor tensor, evaluator.toTensor(arguments[0]));
   GM_ASSIGN_OR_RETURN(std::vector<int64_t> dims, evaluator.toIntegers(arguments[1]));
@@ -319,6 +326,7 @@ constexpr BuiltinFunction kFunctions[] = {
     {"device", 1, 1, deviceFunction},
     {"layout", 1, 1, layoutFunction},
     {"is_float", 1, 1, isFloatFunction},
+    {"is_finite", 1, 1, isFiniteFunction},
     {"broadcasts_to", 2, 2, broadcastsToFunction},
     {"is_scalar", 1, 1, isScalarFunction},
     {"is_constant", 1, 1, isConstantFunction},
