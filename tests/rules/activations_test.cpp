@@ -31,6 +31,12 @@ TEST(Silu, NeedsTheSameValueTwice) {
   EXPECT_TRUE(leaves("silu", activation("aten.mul_.Tensor(%x, aten.sigmoid(%x))")));
 }
 
+TEST(Silu, BecomesSwishOnlyAtTheOpsetWhereOnnxRuntimeRunsIt) {
+  const std::string model = program("onnx(24)", "%x: f32[4]", "%s = Sigmoid(%x); %y = Mul(%x, %s); return (%y)");
+  EXPECT_EQ(after("silu", model), "%y = Swish(%x); return (%y)");
+  EXPECT_TRUE(leaves("silu", with(model, "24", "25")));
+}
+
 TEST(Hardswish, NeedsItsExactConstants) {
   const std::string model = activation("aten.div(aten.mul(%x, aten.hardtanh(aten.add(%x, 3), 0.0, 6.0)), 6)");
   EXPECT_EQ(after("hardswish", model), "%y = aten.hardswish.default(%x); return (%y)");

@@ -33,5 +33,17 @@ TEST(Attention, AFillMustBeLargeEnoughToAbsorbTheScores) {
   EXPECT_TRUE(leaves("attention", with(model, "-inf", "-10000.0")));
 }
 
+TEST(Attention, AFillBeyondTheDtypeBecomesWhatWhereMadeOfIt) {
+  const auto filled = [](std::string_view fill) {
+    const std::string body =
+        cat("%qk: f16[3, 5] = aten.matmul(%q, %k); %z: f16[3, 5] = aten.where.ScalarOther(%m, %qk, ", fill,
+            "); %p: f16[3, 5] = aten.softmax(%z, -1); %y: f16[3, 6] = aten.matmul(%p, %v); return (%y)");
+    return after("attention",
+                 program("aten(torch=213)", "%q: f16[3, 4], %k: f16[4, 5], %v: f16[5, 6], %m: bool[3, 5]", body));
+  };
+  EXPECT_THAT(filled("-1e9"), HasSubstr("%logical_not, -inf)"));
+  EXPECT_THAT(filled("-65510.0"), HasSubstr("%logical_not, -65504)"));
+}
+
 }  // namespace
 }  // namespace graphmatch

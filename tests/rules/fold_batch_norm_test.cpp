@@ -60,5 +60,10 @@ TEST(FoldBatchNorm, RefusesAWeightThatOverflowsItsDtype) {
   EXPECT_THAT(whyNot("fold_batch_norm", model), ::testing::HasSubstr("does not fit f16"));
 }
 
+TEST(FoldBatchNorm, LeavesAnInfiniteScale) {
+  for (const std::string& model : {atenFold("aten.conv1d.default"), onnxFold("Conv")})
+    EXPECT_TRUE(leaves("fold_batch_norm", with(model, "[3, 8]", "[3, -1]")));
+}
+
 }  // namespace
 }  // namespace graphmatch
