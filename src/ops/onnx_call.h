@@ -106,6 +106,9 @@ void addElementwiseRules(Rules& rules);
 void addLayoutRules(Rules& rules);
 void addLayerRules(Rules& rules);
 
+/// The rule of an operator that runtimes provide although the model's opset lacks it, or null.
+Rule ruleOutsideOpset(std::string_view op);
+
 /// The rule of any operator whose result has the broadcast shape of its inputs.
 void inferBroadcast(const Call& call);
 

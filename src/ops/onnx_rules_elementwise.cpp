@@ -13,7 +13,11 @@ using Coordinates = std::span<const int64_t>;
 
 void inferSameShape(const Call& call) { call.out().shape = call.in(0).shape; }
 
-void inferSameType(const Call& call) { call.out() = {call.in(0).dtype, call.in(0).shape}; }
+// ONNX Runtime gives the result the dtype of the scale, and ONNX's own operator that of the input.
+void inferVendorNormalization(const Call& call) {
+  inferSameShape(call);
+  if (call.in(0).dtype == call.in(1).dtype) call.out().dtype = call.in(0).dtype;
+}
 
 void inferIdentity(const Call& call) { call.out() = call.in(0); }
 
@@ -156,6 +160,10 @@ void inferBroadcast(const Call& call) {
   call.out().shape = std::move(shape);
 }
 
+Rule ruleOutsideOpset(std::string_view op) {
+  return op == "LayerNormalization" || op == "SimplifiedLayerNormalization" ? inferVendorNormalization : nullptr;
+}
+
 void addElementwiseRules(Rules& rules) {
   for (const std::string_view op : {"BatchNormalization",
                                     "Clip",
@@ -165,6 +173,7 @@ void addElementwiseRules(Rules& rules) {
                                     "GroupNormalization",
                                     "Hardmax",
                                     "InstanceNormalization",
+                                    "LayerNormalization",
                                     "LogSoftmax",
                                     "LpNormalization",
                                     "LRN",
@@ -176,7 +185,6 @@ void addElementwiseRules(Rules& rules) {
                                     "Scatter",
                                     "ScatterElements",
                                     "ScatterND",
-                                    "SimplifiedLayerNormalization",
                                     "Softmax",
                                     "TensorScatter",
                                     "Trilu",
@@ -203,7 +211,6 @@ void addElementwiseRules(Rules& rules) {
       {"Greater", inferBinary<isGreater>},
       {"GreaterOrEqual", inferBinary<isGreaterOrEqual>},
       {"Identity", inferIdentity},
-      {"LayerNormalization", inferSameType},
       {"Less", inferBinary<isLess>},
       {"LessOrEqual", inferBinary<isLessOrEqual>},
       {"Max", inferBinary<greatestOf>},

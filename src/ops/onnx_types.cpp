@@ -4,6 +4,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include "base/log.h"
 #include "graphmatch/base/limits.h"
 #include "ir/names.h"
 #include "ops/onnx_call.h"
@@ -51,16 +52,33 @@ Type typeOf(const Facts& facts) {
   return type;
 }
 
-/// Fills the gaps of `facts` from what the file states.
+/// Whether no tensor fits both `facts` and `stated`.
+bool contradict(const Facts& facts, const Type& stated) {
+  if (facts.dtype != DType::Unknown && stated.dtype != DType::Unknown && facts.dtype != stated.dtype) return true;
+  if (!facts.shape || !stated.shape) return false;
+  const auto mayBeEqual = [](const Size& size, const Dim& dim) {
+    return !size.number() || !dim.isStatic() || size.is(dim.size());
+  };
+  return !std::equal(facts.shape->begin(), facts.shape->end(), stated.shape->begin(), stated.shape->end(), mayBeEqual);
+}
+
+/// Adds what the file states to `facts`. Where the two contradict each other, only the statement is left.
 void complete(Facts& facts, const Type& stated) {
+  if (contradict(facts, stated)) facts = {};
   if (facts.dtype == DType::Unknown) facts.dtype = stated.dtype;
   if (!stated.shape) return;
   if (!facts.shape) facts.shape.emplace(stated.shape->size());
-  for (size_t axis = 0; facts.shape->size() == stated.shape->size() && axis < stated.shape->size(); ++axis) {
+  for (size_t axis = 0; axis < stated.shape->size(); ++axis) {
     Size& size = (*facts.shape)[axis];
     const Dim& dim = (*stated.shape)[axis];
     if (!size.isKnown() || (size.mentionsMadeUpSymbol() && dim.isStatic())) size = Size::of(dim);
   }
+}
+
+/// Whether `symbol` has the form of those that stand for a size that nothing tells: `d`, `d_1` and so on.
+bool looksMadeUp(std::string_view symbol) {
+  if (symbol == "d") return true;
+  return symbol.starts_with("d_") && symbol.find_first_not_of("0123456789", 2) == std::string_view::npos;
 }
 
 /// What is true of both.
@@ -114,7 +132,6 @@ class Interpreter {
 
   /// Gives each value of the model the type that is found for it.
   void annotate() {
-    recording_ = true;
     for (const Graph* graph : model_.graphs()) {
       for (const Value* input : graph->inputs()) reserveSymbols(*input);
       for (const Node* node : graph->nodes()) {
@@ -123,8 +140,30 @@ class Interpreter {
     }
     interface_.insert(model_.graph().outputs().begin(), model_.graph().outputs().end());
     for (const Value* input : model_.graph().inputs()) interface_.insert(input);
-    run(model_.graph(), {}, {});
-    for (Graph* function : model_.functions()) run(*function, {}, {});
+    runModel(Mode::Annotate);
+  }
+
+  /// The results whose types say more than is found for them, once the earlier ones among them are given.
+  std::vector<const Value*> audit() {
+    stepsInCalls_ = 0;
+    work_ = 0;
+    runModel(Mode::Audit);
+    return std::move(uninferable_);
+  }
+
+  /// From the types and constants of its operands alone.
+  std::vector<Facts> resultsOf(const Node& node) {
+    absl::node_hash_map<const Value*, Facts> operands;
+    for (const Value* operand : node.operands()) operands[operand] = statedFacts(*operand);
+    return resultsOf(node, [&](const Value* value) -> const Facts& { return operands[value]; });
+  }
+
+  /// Whether that finds all that the types of its results say.
+  bool tellsResultsOf(const Node& node) {
+    const std::vector<Facts> results = resultsOf(node);
+    return std::all_of(node.results().begin(), node.results().end(), [&](const Value* result) {
+      return typeOf(results[result->index()]) == result->type() || result->type().kind == Type::Kind::None;
+    });
   }
 
   std::vector<Facts> resultsOf(const Node& node, const Lookup& lookup) {
@@ -157,6 +196,13 @@ class Interpreter {
   }
 
  private:
+  /// What becomes of the facts about each value.
+  enum class Mode : uint8_t {
+    Call,      ///< Nothing: the types inside a function belong to no one call.
+    Annotate,  ///< They become its type.
+    Audit,     ///< They are compared with its type.
+  };
+
   struct Operator {
     const Graph* function = nullptr;
     const Signature* signature = nullptr;
@@ -176,19 +222,25 @@ class Interpreter {
     if (const auto function = functions_.find(node.op()); function != functions_.end()) op.function = function->second;
     // The variadic lists of the training operators mix dtypes under one variable.
     if (!node.op().starts_with("ai.onnx.preview")) op.signature = builtinSignature(model_.info(), node.op());
-    op.rule = ruleFor(node.op());
+    op.rule = op.signature ? ruleFor(node.op()) : ruleOutsideOpset(node.op());
     if (!op.rule && op.signature && op.signature->pointwise) op.rule = inferBroadcast;
     op.opset = versionFor(model_.info(), node.op()).value_or(INT64_MAX);
     return op;
   }
 
+  void runModel(Mode mode) {
+    mode_ = mode;
+    run(model_.graph(), {}, {});
+    for (const Graph* function : model_.functions()) run(*function, {}, {});
+  }
+
   /// The facts about the outputs. `passed` and `captured` are about the first and the last inputs that are no weights.
   std::vector<Facts> run(const Graph& graph, const Inputs& passed, const Inputs& captured) {
-    if (depth_ >= kMostDepth || (!recording_ && stepsInCalls_ > kMostStepsInCalls)) return {};
+    if (depth_ >= kMostDepth || (mode_ == Mode::Call && stepsInCalls_ > kMostStepsInCalls)) return {};
     ++depth_;
     absl::node_hash_map<const Value*, LiveValue> live;
     const auto define = [&](Value* value, Facts facts) {
-      if (!recording_) ++stepsInCalls_;
+      if (mode_ == Mode::Call) ++stepsInCalls_;
       if (work_ > kMostWork) return;
       settle(*value, facts);
       work_ += workIn(facts.shape) + workIn(facts.values);
@@ -208,7 +260,7 @@ class Interpreter {
     }
     const Lookup lookup = [&](const Value* value) -> const Facts& { return live[value].facts; };
     for (const Node* node : graph.nodes()) {
-      if (!recording_) stepsInCalls_ += node->arguments().size() + 1;
+      if (mode_ == Mode::Call) stepsInCalls_ += node->arguments().size() + 1;
       if (work_ > kMostWork) break;
       std::vector<Facts> results = resultsOf(*node, lookup);
       for (const Value* operand : node->operands()) {
@@ -218,16 +270,43 @@ class Interpreter {
     }
     std::vector<Facts> outputs;
     for (const Value* output : graph.outputs()) outputs.push_back(lookup(output));
-    if (!recording_) stepsInCalls_ += outputs.size();
+    if (mode_ == Mode::Call) stepsInCalls_ += outputs.size();
     --depth_;
     return outputs;
   }
 
-  /// Adds what the file says about `value` to `facts`, and stores the sum as its type.
+  /// Adds to `facts` what the model records of `value`.
   void settle(Value& value, Facts& facts) {
     if (value.constant()) facts = Facts::of(*value.constant());
     const Type& stated = value.type();
-    if (!recording_ || value.constant() || !(stated.isTensor() || stated.kind == Type::Kind::Unknown)) return;
+    if (mode_ == Mode::Call || value.constant() || !(stated.isTensor() || stated.kind == Type::Kind::Unknown)) return;
+    if (mode_ == Mode::Annotate) return record(value, facts);
+    if (saysMore(stated, facts) && value.role() == Role::Result) uninferable_.push_back(&value);
+    reserveSymbols(value);
+    complete(facts, stated);
+  }
+
+  /// A symbol that is made up at this value says nothing: the next reader makes up its own.
+  bool saysMore(const Type& type, const Facts& facts) const {
+    if (contradict(facts, type)) return false;
+    if (type.dtype != DType::Unknown && facts.dtype == DType::Unknown) return true;
+    if (!type.shape || !facts.shape) return type.shape.has_value();
+    const auto isFound = [&](const Size& size, const Dim& dim) {
+      if (dim.isStatic()) return size.number().has_value();
+      const bool isMadeUpHere = looksMadeUp(dim.expression()) && !symbols_.contains(dim.expression());
+      return size.isKnown() || !dim.isKnown() || isMadeUpHere;
+    };
+    return !std::equal(facts.shape->begin(), facts.shape->end(), type.shape->begin(), isFound);
+  }
+
+  void record(Value& value, Facts& facts) {
+    const Type& stated = value.type();
+    if (!warned_ && contradict(facts, stated)) {
+      warn("the file states that ", quote(value.name()), " is ", printable(stated.toString()),
+           ", but its operands make it ", printable(typeOf(facts).toString()),
+           "; the stated types are used, so correct or remove any that are out of date");
+      warned_ = true;
+    }
     complete(facts, stated);
     const bool isInterface = interface_.contains(&value);
     if (isInterface && !stated.shape) value.producer()->graph().setType(&value, typeOf(facts));
@@ -247,11 +326,10 @@ class Interpreter {
     }
   }
 
-  // The types inside a function belong to no one call.
   std::vector<Facts> callFunction(const Graph& function, const Inputs& inputs) {
-    const bool wasRecording = std::exchange(recording_, false);
+    const Mode callersMode = std::exchange(mode_, Mode::Call);
     std::vector<Facts> results = run(function, inputs, {});
-    recording_ = wasRecording;
+    mode_ = callersMode;
     return results;
   }
 
@@ -297,7 +375,9 @@ class Interpreter {
   absl::node_hash_map<uint32_t, Operator> operators_;
   absl::flat_hash_set<const Value*> interface_;
   UniqueNames symbols_;
-  bool recording_ = false;
+  std::vector<const Value*> uninferable_;
+  Mode mode_ = Mode::Call;
+  bool warned_ = false;
   int depth_ = 0;
   size_t stepsInCalls_ = 0;
   size_t work_ = 0;
@@ -309,17 +389,23 @@ class Interpreter {
 namespace graphmatch {
 
 std::vector<Type> inferOnnxResults(const Node& node) {
-  using onnx_inference::Facts;
-  absl::node_hash_map<const Value*, Facts> operands;
-  for (const Value* operand : node.operands()) operands[operand] = onnx_inference::statedFacts(*operand);
-  const auto lookup = [&](const Value* value) -> const Facts& { return operands[value]; };
   std::vector<Type> types;
-  for (const Facts& facts : onnx_inference::Interpreter(node.graph().model()).resultsOf(node, lookup)) {
+  for (const auto& facts : onnx_inference::Interpreter(node.graph().model()).resultsOf(node)) {
     types.push_back(onnx_inference::typeOf(facts));
   }
   return types;
 }
 
 void inferOnnxTypes(Model& model) { onnx_inference::Interpreter(model).annotate(); }
+
+std::vector<const Value*> findUninferableOnnxValues(const Model& model) {
+  onnx_inference::Interpreter interpreter(model);
+  for (const Graph* graph : model.graphs(/*withBodies=*/false)) {
+    for (const Node* node : graph->nodes()) {
+      if (node->source().empty() && !interpreter.tellsResultsOf(*node)) return interpreter.audit();
+    }
+  }
+  return {};
+}
 
 }  // namespace graphmatch

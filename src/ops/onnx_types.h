@@ -11,8 +11,12 @@ namespace graphmatch {
 /// One type for each result of `node`, which may be a draft, from its attributes and its operands' types and constants.
 std::vector<Type> inferOnnxResults(const Node& node);
 
-/// Completes the types of all values of `model`. A stated size gives way to one that follows from the inputs, except in
-/// the main graph's interface. A size that nothing tells gets a new symbol, so that it can be seen to recur.
+/// Completes the types of all values of `model`. A stated type stands, with a warning if the inputs contradict it.
+/// Outside the main graph's interface, a size that follows from the inputs and fits the stated one is preferred, such
+/// as a symbolic batch to a 1. A size that nothing tells gets a new symbol, so that it can be seen to recur.
 void inferOnnxTypes(Model& model);
+
+/// The results whose types a file must state, because inference would not find them behind the model's new nodes.
+std::vector<const Value*> findUninferableOnnxValues(const Model& model);
 
 }  // namespace graphmatch

@@ -81,6 +81,28 @@ TEST_F(OnnxTypes, NamesUnknownSizesApartFromTheFilesSymbols) {
   EXPECT_EQ(typeOf(x), R"(f32[?, "d"])");
 }
 
+TEST_F(OnnxTypes, NeverInfersOverAStatedType) {
+  const CapturedLog log;
+  for (const Type& stated : {Type::tensor(DType::F16, Shape{2}), Type::tensor(DType::F32, Shape{3}),
+                             Type::tensor(DType::F32, Shape{2, 1})}) {
+    Value* result = call("Relu", {input(Shape{2})});
+    model_.graph().setType(result, stated);
+    EXPECT_EQ(typeOf(call("Neg", {result})), stated.toString());
+    EXPECT_EQ(result->type(), stated);
+  }
+  EXPECT_THAT(log.text(), testing::HasSubstr("is f16[2], but its operands make it f32[2]"));
+}
+
+TEST_F(OnnxTypes, GuessesNothingOfAnOperatorThatTheOpsetLacks) {
+  model_.info().opsets[""] = 13;
+  Value* x = input(Shape{2, 2, 4});
+  Value* half = call("Cast", {x}, {Argument::keyword("to", Term::dtype(DType::F16))});
+  EXPECT_EQ(typeOf(call("Attention", {x, x, x})), "?");
+  EXPECT_EQ(typeOf(call("Trilu", {x})), "?");
+  EXPECT_EQ(typeOf(call("LayerNormalization", {half, x})), "?[2, 2, 4]");
+  EXPECT_EQ(typeOf(call("LayerNormalization", {x, x})), "f32[2, 2, 4]");
+}
+
 TEST_F(OnnxTypes, GivesPartialResults) {
   EXPECT_EQ(typeOf(call("Less", {input(std::nullopt), input(Shape{2})})), "bool[*]");
   EXPECT_EQ(typeOf(call("Reshape", {input(std::nullopt), ints({2, 3})})), "f32[2, 3]");

@@ -4,16 +4,25 @@
 #include <utility>
 #include <vector>
 
+#include "base/failure.h"
 #include "formats/onnx/graph_writer.h"
+#include "ops/onnx_types.h"
 
 namespace graphmatch::onnx {
 namespace {
 
-/// The IR version that came with the model's opset, for a model that was not read from a file.
+/// The IR version that came with the model's opset, for a model that states none.
 int64_t irVersionForOpsets(const Opsets& opsets) {
+  struct Release {
+    int64_t opset;
+    int64_t irVersion;
+  };
+  constexpr Release kNewestFirst[] = {{25, 13}, {24, 12}, {23, 11}, {21, 10}, {19, 9}};
   const auto standard = opsets.find("");
-  const int64_t opset = standard == opsets.end() ? 0 : standard->second;
-  return kIrWithFunctions + (opset >= 19) + (opset >= 21) + (opset >= 23) + (opset >= 24) + (opset >= 25);
+  for (const Release& release : kNewestFirst) {
+    if (standard != opsets.end() && standard->second >= release.opset) return release.irVersion;
+  }
+  return kIrWithFunctions;
 }
 
 bool needsNewFunctions(const Model& model) {
@@ -36,7 +45,10 @@ EncodedModel::EncodedModel(const Model& model, const SourceFile& file, bool reen
 Rope EncodedModel::encode() {
   const Model& model = context_.model;
   const std::string_view source = context_.file.bytes.view();
-  if (source.empty()) context_.irVersion = irVersionForOpsets(model.info().opsets);
+  if (const std::string& fault = context_.file.ambiguity; !fault.empty() && model.edited())
+    fail(fault, ", so the model cannot be edited; correct the file first");
+  if (!context_.file.statesIrVersion()) context_.irVersion = irVersionForOpsets(model.info().opsets);
+  for (const Value* value : findUninferableOnnxValues(model)) context_.uninferable.insert(value);
   if (needsNewFunctions(model)) context_.irVersion = std::max(context_.irVersion, kIrWithFunctions);
   Rope graph = GraphWriter(context_, model.graph()).mainGraph();
   Rope functions = encodeFunctions();

@@ -16,7 +16,7 @@ MergedFunctions::Function newFunction(const OperatorId& id, const Graph& graph, 
   Rope message;
   message.addText(pb::Function::kNameFieldNumber, id.type);
   message.addText(pb::Function::kDomainFieldNumber, id.domain);
-  GraphWriter writer(context, graph);
+  GraphWriter writer(context, graph, &context.merged.namesInside(id.type, context.model));
   writer.addFunctionContent(message, {});
   for (const auto& reference : writer.nodes().references()) attributes.insert(reference.first);
   for (const std::string_view name : attributes) message.addText(pb::Function::kAttributeFieldNumber, name);
@@ -33,7 +33,8 @@ Rope encodeFunction(const Graph& function, WriteContext& context) {
   const bool clean = !function.edited() && !context.reencode && context.model.info().opsets == context.file.opsets;
   if (clean) return context.tensors.copy(Holder::Function, source);
   Rope message;
-  GraphWriter writer(context, function);
+  GraphWriter writer(context, function,
+                     &context.merged.namesInside(OperatorId::ofFunction(source).type, context.model));
   writer.addFunctionContent(message, source);
   context.addOpsets(message, Message::kOpsetFieldNumber, source, writer.nodes().domains());
   for (const Field& field : Fields(source)) {
@@ -58,6 +59,17 @@ const MergedFunctions::Function& MergedFunctions::functionOf(const Node& merged,
   }
   Function function = newFunction(freeId(merged.op(), context), *merged.body(), std::move(parameters), context);
   return *(byFingerprint_[std::move(fingerprint)] = &functions_.emplace_back(std::move(function)));
+}
+
+StringSet& MergedFunctions::namesInside(std::string_view name, const Model& model) {
+  if (namesInside_.empty()) {
+    for (const Graph* function : model.functions()) {
+      // An untouched function keeps its names, so those come first.
+      if (!function->edited())
+        Naming(*function, {}, nullptr).addInnerNames(namesInside_[OperatorId::ofFunction(function->source()).type]);
+    }
+  }
+  return namesInside_[name];
 }
 
 // An operator that the file already has, with or without a function, must keep its meaning.

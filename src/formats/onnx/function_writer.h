@@ -34,6 +34,10 @@ class MergedFunctions {
   /// The function that `merged` calls, encoded on first sight.
   const Function& functionOf(const Node& merged, WriteContext& context);
 
+  /// The names inside the functions called `name`, in any domain. ONNX Runtime inlines a function's names behind a
+  /// prefix made of that name alone, so two of them would collide if one called the other from a nested graph.
+  StringSet& namesInside(std::string_view name, const Model& model);
+
   /// Callees before their callers.
   std::deque<Function>& all() { return functions_; }
 
@@ -44,6 +48,7 @@ class MergedFunctions {
   std::deque<std::string> domains_;
   StringMap<const Function*> byFingerprint_;
   StringMap<int64_t> countByName_;
+  std::map<std::string_view, StringSet> namesInside_;
 };
 
 }  // namespace graphmatch::onnx

@@ -71,7 +71,7 @@ class GraphReader {
     ViewMap<const Item*> initializers;  // Of several with one name, the last counts.
     for (const Item& item : outline_.initializers) initializers[item.name] = &item;
     // An initializer that is also an input is a default, except where the format demands that all be listed.
-    const bool overridable = nested || file_.irVersion >= kIrWithUnlistedWeights;
+    const bool overridable = nested || !file_.predates(kIrWithUnlistedWeights);
     for (const Item& input : outline_.inputs) {
       if (const auto found = initializers.find(input.name); found != initializers.end()) {
         addWeight(*found->second, overridable, trained);

@@ -57,10 +57,10 @@ bool stillHolds(std::string_view declaration, const Value& value) {
 
 }  // namespace
 
-GraphWriter::GraphWriter(WriteContext& context, const Graph& root)
+GraphWriter::GraphWriter(WriteContext& context, const Graph& root, StringSet* namesakes)
     : context_(context),
       root_(root),
-      names_(root, &root != &context.model.graph(), pinnedOutputs(root, context)),
+      names_(root, pinnedOutputs(root, context), namesakes),
       nodes_(context, names_, [this](const Graph& nested) { return encode(nested, nested.source()); }) {}
 
 Rope GraphWriter::mainGraph() {
@@ -160,10 +160,46 @@ void GraphWriter::addOutputs(Rope& message, const Graph& graph, std::string_view
 
 void GraphWriter::addValueInfos(Rope& message, int number, const Graph& graph, std::string_view source) {
   const std::vector<std::string_view> declarations = repeatedField(source, number);
-  if (!root_.edited() || declarations.empty()) {
+  if (!root_.edited()) {
     for (const std::string_view bytes : declarations) message.addMessage(number, redeclare(declaredName(bytes), bytes));
     return;
   }
+  // A second declaration of an input or output could disagree with the first.
+  ValueSet declared = declaredInInterface(graph);
+  for (const auto& [bytes, value] : ownersOf(declarations, graph)) {
+    if (bestTypeOf(*value).kind == Type::Kind::Unknown || !declared.insert(value).second) continue;
+    message.addMessage(number, declareInner(*value, bytes));
+  }
+  if (!mayDeclareMore(graph)) return;
+  for (const Node* node : graph.nodes()) {
+    for (const Value* result : node->results()) {
+      // A value that the file declared as an output may no longer be one.
+      const bool needsIt = context_.uninferable.contains(result) || !result->source().empty();
+      const bool hasType = onnxCodeOf(result->type().dtype) != 0 || result->type().kind == Type::Kind::Other;
+      if (needsIt && hasType && declared.insert(result).second)
+        message.addMessage(number, declareInner(*result, result->source()));
+    }
+  }
+}
+
+// A function's inputs and outputs are mere names, and so are the outer values that a nested graph reads.
+GraphWriter::ValueSet GraphWriter::declaredInInterface(const Graph& graph) const {
+  ValueSet values;
+  if (isFunction(graph)) return values;
+  for (const Value* input : graph.inputs()) {
+    if (!input->isWeight()) values.insert(input);
+  }
+  for (const Value* captured : capturedInputs(graph)) values.erase(captured);
+  for (size_t i = 0; i < graph.outputs().size(); ++i) {
+    const Value* output = graph.outputs()[i];
+    if (names_[output] == names_.outputs(graph)[i]) values.insert(output);
+  }
+  return values;
+}
+
+std::vector<GraphWriter::Declaration> GraphWriter::ownersOf(std::span<const std::string_view> declarations,
+                                                            const Graph& graph) const {
+  if (declarations.empty()) return {};
   const ValuesByName byName = writtenValues(graph);
   absl::flat_hash_map<const char*, const Value*> bySource;
   for (const auto& entry : byName) {
@@ -171,15 +207,25 @@ void GraphWriter::addValueInfos(Rope& message, int number, const Graph& graph, s
     const Value*& oldest = bySource[entry.second->source().data()];
     if (!oldest || entry.second->id() < oldest->id()) oldest = entry.second;
   }
-  absl::flat_hash_set<const Value*> declared;
+  std::vector<Declaration> owned;
   for (const std::string_view bytes : declarations) {
     const Value* value = bySource[bytes.data()];
     if (const auto heir = byName.find(declaredName(bytes)); !value && heir != byName.end()) value = heir->second;
-    if (!value || bestTypeOf(*value).kind == Type::Kind::Unknown || !declared.insert(value).second) continue;
-    const std::string_view name = names_[value];
-    message.addMessage(
-        number, stillHolds(bytes, *value) ? redeclare(name, bytes) : encodeDeclaration(name, bestTypeOf(*value), {}));
+    if (value) owned.push_back({bytes, value});
   }
+  return owned;
+}
+
+// One function serves merged operators of any types.
+bool GraphWriter::mayDeclareMore(const Graph& graph) const {
+  return !isFunction(graph) || (!graph.owner() && context_.irVersion >= kIrWithTypesInFunctions);
+}
+
+bool GraphWriter::isFunction(const Graph& graph) const { return &graph == &root_ && &root_ != &context_.model.graph(); }
+
+Rope GraphWriter::declareInner(const Value& value, std::string_view declaration) const {
+  if (!declaration.empty() && stillHolds(declaration, value)) return redeclare(names_[&value], declaration);
+  return encodeDeclaration(names_[&value], bestTypeOf(value), {});
 }
 
 void GraphWriter::addQuantization(Rope& message, const Graph& graph, std::string_view source) const {

@@ -18,6 +18,7 @@ namespace graphmatch::onnx {
 inline constexpr int64_t kIrWithOpsets = 3;
 inline constexpr int64_t kIrWithUnlistedWeights = 4;
 inline constexpr int64_t kIrWithFunctions = 8;
+inline constexpr int64_t kIrWithTypesInFunctions = 10;
 
 /// A message that holds no weights, parsed.
 template <typename Message>

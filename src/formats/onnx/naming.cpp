@@ -4,6 +4,7 @@
 
 #include "base/failure.h"
 #include "formats/onnx/provenance.h"
+#include "ops/onnx_runtime.h"
 
 namespace graphmatch::onnx {
 namespace {
@@ -35,7 +36,8 @@ std::vector<Value*> capturedInputs(const Graph& graph) {
   return {inputs.end() - count, inputs.end()};
 }
 
-Naming::Naming(const Graph& root, bool isFunction, std::span<const std::string_view> pinned) {
+Naming::Naming(const Graph& root, std::span<const std::string_view> pinned, StringSet* namesakes)
+    : root_(root), namesakes_(namesakes) {
   const bool untouched = !root.edited();
   for (const Graph* graph : graphsInScopeOf(root)) {
     std::vector<std::string_view>& outputs = outputs_[graph];
@@ -45,13 +47,16 @@ Naming::Naming(const Graph& root, bool isFunction, std::span<const std::string_v
     }
     outputs.resize(graph->outputs().size());
     ValueSet borrowed = nameCaptures(*graph);
-    nameValues(*graph, borrowed, graph == &root ? pinned : std::span<const std::string_view>());
-    if (graph == &root && isFunction) {
+    ValueSet named = borrowed;
+    if (graph != &root) keepInterface(*graph, named);
+    nameValues(*graph, std::move(named), graph == &root ? pinned : std::span<const std::string_view>());
+    if (graph == &root && namesakes) {
       for (const Value* input : root.inputs()) borrowed.insert(input);
     }
     nameOutputs(*graph, std::move(borrowed));
     nameNodes(*graph);
   }
+  if (namesakes) addInnerNames(*namesakes);
 }
 
 Naming::ValueSet Naming::nameCaptures(const Graph& graph) {
@@ -64,10 +69,31 @@ Naming::ValueSet Naming::nameCaptures(const Graph& graph) {
   return {inner.begin(), inner.end()};
 }
 
+// An input may hide an outer value. So may an output if the owner needs its name: the outer one then comes later.
+void Naming::keepInterface(const Graph& nested, ValueSet& named) {
+  ViewSet read;
+  for (const Value* captured : capturedInputs(nested)) {
+    if (captured->useCount() > 0) read.insert((*this)[captured]);
+  }
+  const bool needsNames = bindsGraphsByName(*nested.owner());
+  std::vector<Value*> values = nested.inputs();
+  std::erase_if(values, [&](const Value* input) { return input->constant() || (input->edited() && !needsNames); });
+  if (needsNames) values.insert(values.end(), nested.outputs().begin(), nested.outputs().end());
+  for (const Value* value : values) {
+    if (named.contains(value) || value->name().empty()) continue;
+    if (!read.contains(value->name()) && taken_[&nested].reserve(value->name())) {
+      named.insert(value);
+    } else if (needsNames) {
+      fail("a graph of ", quote(nested.owner()->label()), " would have two values called ", quote(value->name()),
+           ", and that operator may depend on the name");
+    }
+  }
+}
+
 // The interface has first choice, then the values that are as the file had them.
 void Naming::nameValues(const Graph& graph, ValueSet named, std::span<const std::string_view> pinned) {
   const auto offerOwnName = [&](const Value* value) {
-    if (!value->name().empty() && !named.contains(value) && taken_.reserve(value->name())) named.insert(value);
+    if (!value->name().empty() && !named.contains(value) && reserve(graph, value->name())) named.insert(value);
   };
   std::vector<Value*> values = graph.inputs();
   for (const Value* input : values) {
@@ -78,7 +104,7 @@ void Naming::nameValues(const Graph& graph, ValueSet named, std::span<const std:
     const Value* value = graph.outputs()[i];
     const bool bearsIt = named.contains(value) && (*this)[value] == pinned[i];
     const bool repeats = holders.contains(pinned[i]) && holders[pinned[i]] == value;
-    if (pinned[i].empty() || !(bearsIt || repeats || taken_.reserve(pinned[i]))) continue;
+    if (pinned[i].empty() || !(bearsIt || repeats || reserve(graph, pinned[i]))) continue;
     outputs_[&graph][i] = pinned[i];
     holders[pinned[i]] = value;
     const bool mayTakeIt = value->role() == Role::Result || value->name() == pinned[i];
@@ -92,7 +118,7 @@ void Naming::nameValues(const Graph& graph, ValueSet named, std::span<const std:
   }
   for (const Value* value : values) {
     if (named.contains(value) || (isOmitted(*value) && value->name().empty())) continue;
-    values_[value] = isOmitted(*value) ? "" : keep(taken_.claim(value->name().empty() ? "v" : value->name()));
+    values_[value] = isOmitted(*value) ? "" : claim(graph, value->name().empty() ? "v" : value->name());
   }
 }
 
@@ -104,22 +130,60 @@ void Naming::nameOutputs(const Graph& graph, ValueSet unfit) {
   }
   for (size_t i = 0; i < names.size(); ++i) {
     const Value* value = graph.outputs()[i];
-    if (names[i].empty()) names[i] = unfit.insert(value).second ? (*this)[value] : keep(taken_.claim((*this)[value]));
+    if (names[i].empty()) names[i] = unfit.insert(value).second ? (*this)[value] : claim(graph, (*this)[value]);
   }
 }
 
 void Naming::nameNodes(const Graph& graph) {
   UniqueNames taken;
+  const auto isInNamesake = [&](std::string_view name) { return namesakes_ && namesakes_->contains(name); };
   std::vector<const Node*> displaced;
   for (const bool fromFile : {true, false}) {
     for (const Node* node : graph.nodes()) {
       if (node->source().empty() == fromFile) continue;
-      if (node->name().empty() ? !fromFile : !taken.reserve(node->name())) displaced.push_back(node);
+      const std::string_view name = node->name();
+      if (name.empty() ? !fromFile : isInNamesake(name) || !taken.reserve(name)) displaced.push_back(node);
     }
   }
   for (const Node* node : displaced) {
-    if (const std::string hint = proposedName(*node); !hint.empty()) nodes_[node] = keep(taken.claim(hint));
+    const std::string hint = proposedName(*node);
+    if (hint.empty()) continue;
+    std::string name = taken.claim(hint);
+    while (isInNamesake(name)) name = taken.claim(hint);
+    nodes_[node] = keep(std::move(name));
   }
+}
+
+void Naming::addInnerNames(StringSet& names) const {
+  const ViewSet results(outputs(root_).begin(), outputs(root_).end());
+  for (const Graph* graph : graphsInScopeOf(root_)) {
+    for (const Value* input : graph->inputs()) {
+      if (input->isWeight()) names.emplace((*this)[input]);
+    }
+    for (const Node* node : graph->nodes()) {
+      names.emplace((*this)[node]);
+      for (const Value* result : node->results()) {
+        if (!results.contains((*this)[result])) names.emplace((*this)[result]);
+      }
+    }
+  }
+}
+
+bool Naming::isTakenOutside(const Graph& graph, std::string_view name) const {
+  if (&graph == &root_) return namesakes_ && namesakes_->contains(name);
+  const Graph& outer = graph.owner()->graph();
+  const auto taken = taken_.find(&outer);
+  return (taken != taken_.end() && taken->second.contains(name)) || isTakenOutside(outer, name);
+}
+
+bool Naming::reserve(const Graph& graph, std::string_view name) {
+  return !isTakenOutside(graph, name) && taken_[&graph].reserve(name);
+}
+
+std::string_view Naming::claim(const Graph& graph, std::string_view hint) {
+  std::string name = taken_[&graph].claim(hint);
+  while (isTakenOutside(graph, name)) name = taken_[&graph].claim(hint);
+  return keep(std::move(name));
 }
 
 std::string_view Naming::operator[](const Value* value) const {

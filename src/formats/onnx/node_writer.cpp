@@ -68,6 +68,8 @@ Rope NodeWriter::encode(const Node& node) {
     checkOperator(node);
     id = context_.operatorId(node.op());
   }
+  // The node may have moved into a function, where ONNX Runtime knows only the short spelling of the default domain.
+  if (node.edited() && !node.body()) id.domain = canonicalDomain(id.domain);
   addOperator(message, id, source);
   if (node.edited() || source.empty()) useDomain(id.domain);
   addAttributes(message, node);

@@ -16,7 +16,8 @@ constexpr size_t kMostCapturedInputs = 1'000'000;
 /// Finds a graph's free names and sorts its nodes.
 class NameResolver {
  public:
-  explicit NameResolver(GraphOutline& graph) : graph_(graph) {}
+  NameResolver(GraphOutline& graph, std::optional<std::string_view>& definedTwice)
+      : graph_(graph), definedTwice_(definedTwice) {}
 
   void run() {
     for (const GraphOutline::Item& input : graph_.inputs) define(input.name, kNoNode);
@@ -39,7 +40,7 @@ class NameResolver {
   enum class Mark : uint8_t { Unseen, Open, Placed };
 
   void define(std::string_view name, size_t node) {
-    if (!producers_.emplace(name, node).second) fail("the value ", quote(name), " is defined twice");
+    if (!producers_.emplace(name, node).second && !definedTwice_) definedTwice_ = name;
   }
 
   size_t producerOf(std::string_view name) {
@@ -87,6 +88,7 @@ class NameResolver {
   }
 
   GraphOutline& graph_;
+  std::optional<std::string_view>& definedTwice_;
   ViewMap<size_t> producers_;
 };
 
@@ -110,7 +112,7 @@ GraphOutline Outliner::graph(std::string_view message) {
       default: break;
     }
   }
-  NameResolver(graph).run();
+  NameResolver(graph, definedTwice_).run();
   return graph;
 }
 
@@ -125,7 +127,7 @@ GraphOutline Outliner::function(std::string_view message) {
       default: break;
     }
   }
-  NameResolver(graph).run();
+  NameResolver(graph, definedTwice_).run();
   return graph;
 }
 

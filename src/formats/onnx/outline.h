@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -40,9 +41,13 @@ class Outliner {
   GraphOutline graph(std::string_view message);
   GraphOutline function(std::string_view message);
 
+  /// The first name that one graph has defined twice. Each reader of such a name gets the last definition before it.
+  std::optional<std::string_view> definedTwice() const { return definedTwice_; }
+
  private:
   NodeOutline node(std::string_view message);
 
+  std::optional<std::string_view> definedTwice_;
   size_t capturedInputs_ = 0;
 };
 

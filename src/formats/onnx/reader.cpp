@@ -1,4 +1,5 @@
 #include "base/failure.h"
+#include "base/log.h"
 #include "formats/onnx/graph_reader.h"
 #include "formats/onnx/onnx.h"
 #include "formats/onnx/tensor_walk.h"
@@ -7,16 +8,17 @@
 namespace graphmatch::onnx {
 namespace {
 
-ModelInfo infoOf(std::string_view message, int64_t irVersion) {
+ModelInfo infoOf(const SourceFile& file) {
+  const std::string_view message = file.bytes.view();
   const std::string producer = cat(textField(message, pb::Model::kProducerFieldNumber), ' ',
                                    textField(message, pb::Model::kProducerVersionFieldNumber));
   ModelInfo info{.format = Format::Onnx,
                  .dialect = Dialect::Onnx,
-                 .formatVersion = cat("IR ", irVersion),
+                 .formatVersion = file.statesIrVersion() ? cat("IR ", file.irVersion) : "no IR version",
                  .producer = std::string(trim(producer)),
                  .opsets = readOpsets(message, pb::Model::kOpsetFieldNumber),
                  .functional = true};
-  if (irVersion < kIrWithOpsets) info.opsets.emplace("", 1);
+  if (file.predates(kIrWithOpsets)) info.opsets.emplace("", 1);
   for (const std::string_view bytes : repeatedField(message, pb::Model::kMetadataFieldNumber)) {
     const Entry entry = Entry::read(bytes);
     info.properties.emplace_back(entry.key, entry.value);
@@ -52,6 +54,17 @@ void readFunction(std::string_view message, Outliner& outliner, Model& model, So
   model.info().opsets.merge(readOpsets(message, pb::Function::kOpsetFieldNumber));
 }
 
+std::string ambiguityOf(const Outliner& outliner, const ModelInfo& info) {
+  if (const auto name = outliner.definedTwice()) return cat("the value ", quote(*name), " is defined twice");
+  return info.opsets.empty() ? "the ONNX model imports no operator set" : "";
+}
+
+void warnOfFaults(const SourceFile& file) {
+  if (!file.statesIrVersion())
+    warn("the ONNX model has no IR version, so runtimes refuse it; an edited copy gets that of its opset");
+  if (!file.ambiguity.empty()) warn(file.ambiguity, ", so runtimes refuse the model; it can be viewed, but not edited");
+}
+
 std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path& folder) {
   const std::string_view message = bytes.view();
   const std::optional<std::string_view> graph = messageField(message, pb::Model::kGraphFieldNumber);
@@ -64,7 +77,7 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path
   file->externalData = ExternalData(message, folder);
 
   auto model = std::make_unique<Model>();
-  model->info() = infoOf(message, file->irVersion);
+  model->info() = infoOf(*file);
   Outliner outliner;
   const GraphOutline main = outliner.graph(*graph);
   readGraph(main, model->graph(), *file, readTraining(main, outliner, *file));
@@ -72,7 +85,10 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path
     readFunction(function, outliner, *model, *file);
   }
   // The imports follow the graph, so a file that is cut off just there still parses.
-  if (model->info().opsets.empty()) fail("the ONNX model imports no operator set; it may be truncated");
+  if (model->info().opsets.empty() && file->statesIrVersion())
+    fail("the ONNX model imports no operator set; it may be truncated");
+  file->ambiguity = ambiguityOf(outliner, model->info());
+  warnOfFaults(*file);
   file->opsets = model->info().opsets;
   model->setEnvelope(std::move(file));
   return model;
@@ -84,8 +100,12 @@ bool recognises(std::string_view bytes) {
   // Writers put the IR version first. No text starts with its tag, a backspace.
   if (bytes.starts_with('\x08')) return true;
   const absl::StatusOr<bool> whole = guarded([&]() -> absl::StatusOr<bool> {
-    return integerField(bytes, pb::Model::kIrVersionFieldNumber) > 0 &&
-           messageField(bytes, pb::Model::kGraphFieldNumber);
+    const std::optional<std::string_view> graph = messageField(bytes, pb::Model::kGraphFieldNumber);
+    if (!graph) return false;
+    if (integerField(bytes, pb::Model::kIrVersionFieldNumber) > 0) return true;
+    // Any Protobuf message may have a field of that number, so look further.
+    const std::vector<std::string_view> outputs = repeatedField(*graph, pb::Graph::kOutputFieldNumber);
+    return !outputs.empty() && !declaredName(outputs.front()).empty();
   });
   return whole.value_or(false);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -42,6 +43,14 @@ struct SourceFile final : Envelope {
 
   /// The values of the main graph that the training information names.
   std::vector<std::string_view> trainingNames;
+
+  /// Why the meaning of the file is a guess, which will do for a view but not for an edit. Empty if it is none.
+  std::string ambiguity;
+
+  bool statesIrVersion() const { return irVersion > 0; }
+
+  /// Whether it is known to be older than the IR version `version`.
+  bool predates(int64_t version) const { return statesIrVersion() && irVersion < version; }
 };
 
 }  // namespace graphmatch::onnx

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "formats/onnx/function_writer.h"
 #include "formats/onnx/source_file.h"
 #include "formats/onnx/tensor_writer.h"
@@ -22,6 +24,9 @@ struct WriteContext {
   TensorWriter tensors;
   MergedFunctions merged;
   Domains domains;  ///< Those that new and edited nodes use.
+
+  /// The values whose types the next reader could not infer.
+  absl::flat_hash_set<const Value*> uninferable;
 
   /// The parts of an operator's name: as the file had them, else split at the last dot.
   OperatorId operatorId(std::string_view op) const;

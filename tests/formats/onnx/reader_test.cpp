@@ -91,10 +91,33 @@ TEST(OnnxReader, SortsNodesAlsoByWhatTheirGraphsRead) {
 TEST(OnnxReader, RefusesBrokenGraphs) {
   EXPECT_ERROR(load(modelOf(node("Neg", {"b"}, "a") + node("Neg", {"a"}, "b"))), "has a cycle through");
   EXPECT_ERROR(load(modelOf(node("Neg", {"x"}, "y"))), "'x' is used but never defined");
-  EXPECT_ERROR(load(modelOf(input("x") + node("Neg", {"x"}, "x"))), "'x' is defined twice");
   EXPECT_ERROR(load(modelOf(node("", {}, "x"))), "has no operator");
   EXPECT_ERROR(load(modelOf(floats("w", 2, field(9, "1234")))), "initializer 'w': a tensor of f32[2]");
   EXPECT_ERROR(load(modelOf(floats("w", UINT64_MAX, ""))), "impossible sizes");
+}
+
+TEST(OnnxReader, ShowsAValueThatIsDefinedTwiceButWritesNoEdit) {
+  const CapturedLog log;
+  const std::string bytes = modelOf(cat(input("x"), node("Neg", {"x"}, "x"), node("Abs", {"x"}, "y"), output("y")));
+  const auto model = must(load(bytes));
+  EXPECT_THAT(log.text(), testing::HasSubstr("'x' is defined twice"));
+  EXPECT_EQ(model->graph().lastNode()->operands()[0], model->graph().firstNode()->result());
+  EXPECT_EQ(must(encode(*model)), bytes);
+  model->graph().setName(valueIn(*model, "y"), "z");
+  EXPECT_ERROR(encode(*model), "'x' is defined twice, so the model cannot be edited");
+}
+
+TEST(OnnxReader, ReadsAModelWithoutAnIrVersion) {
+  const CapturedLog log;
+  const std::string graph = cat(input("w"), floats("w", 1, field(9, "1234")), node("Neg", {"w"}, "y"), output("y"));
+  const std::string bytes = field(7, graph) + field(8, integer(2, 21));
+  ASSERT_TRUE(recognises(bytes));
+  EXPECT_FALSE(recognises(field(7, field(1, "another message"))));
+  const auto model = must(load(bytes));
+  EXPECT_THAT(log.text(), testing::HasSubstr("has no IR version"));
+  EXPECT_EQ(valueIn(*model, "w")->constant(), nullptr);
+  model->graph().setName(valueIn(*model, "y"), "z");
+  EXPECT_EQ(must(load(must(encode(*model))))->info().formatVersion, "IR 10");
 }
 
 TEST(OnnxReader, RefusesEveryTruncation) {

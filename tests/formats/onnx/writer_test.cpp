@@ -91,6 +91,47 @@ TEST(OnnxWriter, NeverShadowsAnOuterValue) {
   EXPECT_THAT(loop.lastNode()->operands(), testing::ElementsAre(loop.inputs()[2], loop.inputs()[3]));
 }
 
+TEST(OnnxWriter, KeepsTheInterfacesOfNestedGraphs) {
+  const std::string step = cat(input("x"), node("Neg", {"x"}, "r"), output("r"));
+  const std::string search = node("Search", {"a"}, "r", subgraph("first", step) + subgraph("later", step));
+  const auto model = must(load(modelOf(cat(input("x"), node("Relu", {"x"}, "a"), search, output("r")))));
+  replaceProducer(*model, "a", "Abs");
+  const auto again = reloaded(*model);
+  for (const Graph* nested : again->graph().lastNode()->subgraphs()) {
+    EXPECT_EQ(nested->inputs()[0]->name(), "x");
+    EXPECT_EQ(nested->outputs()[0]->name(), "r");
+  }
+}
+
+TEST(OnnxWriter, RefusesToRenameAnInputThatItsOwnerMayLookUp) {
+  const std::string step = subgraph("step", cat(input("i"), node("Add", {"i", "x"}, "r"), output("r")));
+  const auto model = must(load(modelOf(cat(input("x"), node("Search", {}, "y", step), output("y")))));
+  model->graph().setName(valueIn(*model, "x"), "i");
+  EXPECT_ERROR(encode(*model), "would have two values called 'i'");
+}
+
+TEST(OnnxWriter, StatesOnlyTheTypesThatCannotBeInferredAgain) {
+  const std::string bytes =
+      modelOf(cat(input("x"), node("Neg", {"x"}, "a"), node("Abs", {"a"}, "b"), node("Exp", {"b"}, "y"), output("y")));
+  for (const std::string_view op : {"Relu", "acme.Negate"}) {
+    const auto model = must(load(bytes));
+    replaceProducer(*model, "a", op);
+    const auto again = reloaded(*model);
+    EXPECT_EQ(valueIn(*again, "b")->type().toString(), "f32[]");
+    EXPECT_EQ(valueIn(*again, "a")->source().empty(), op == "Relu");
+    EXPECT_TRUE(valueIn(*again, "b")->source().empty());
+  }
+}
+
+TEST(OnnxWriter, DeclaresAValueOnceWhenTheOutputsChange) {
+  const std::string nodes = cat(node("Custom", {"x"}, "a"), node("Neg", {"a"}, "b"));
+  const auto model = must(load(modelOf(cat(input("x"), nodes, field(13, scalar("b")), output("a")))));
+  model->graph().setOutputs(std::vector{valueIn(*model, "b")});
+  const std::string bytes = must(encode(*model));
+  EXPECT_EQ(occurrences(bytes, scalar("a")), 1);
+  EXPECT_EQ(occurrences(bytes, scalar("b")), 1);
+}
+
 TEST(OnnxWriter, WritesAChangedInputType) {
   const auto model = must(load(fixture("nested")));
   model->graph().setType(valueIn(*model, "x"), Type::tensor(DType::F32, Shape{8, 4}));
