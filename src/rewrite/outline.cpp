@@ -1,6 +1,7 @@
 #include "rewrite/outline.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
@@ -11,11 +12,10 @@
 #include "ir/clone.h"
 #include "ir/names.h"
 #include "match/match_state.h"
+#include "ops/onnx_runtime.h"
 
 namespace graphmatch {
 namespace {
-
-int levelsAbove(const Graph& graph) { return graph.owner() ? 1 + levelsAbove(graph.owner()->graph()) : 0; }
 
 template <typename Nodes>
 int levelsBelow(const Nodes& nodes) {
@@ -76,21 +76,20 @@ std::string nicknameOf(const Node& node, const AnchorGraph& match) {
   return name;
 }
 
-}  // namespace
-
-void completeInterface(Outline& outline) {
-  const absl::flat_hash_set<const Node*> members(outline.members.begin(), outline.members.end());
-  const auto isInner = [&](const Value* value) { return members.contains(value->producer()); };
-  const auto isOutside = [&](const Use* use) { return !members.contains(use->user()); };
-  for (const Node* member : outline.members) {
-    outline.inputs.insert(outline.inputs.end(), member->operands().begin(), member->operands().end());
-    for (Value* result : member->results()) {
-      if (std::any_of(result->uses().begin(), result->uses().end(), isOutside)) outline.outputs.push_back(result);
+std::vector<Argument> literalsAsParameters(const AnchorGraph& match) {
+  Model& model = match.graph().model();
+  UniqueNames nicknames;
+  std::vector<Argument> parameters;
+  for (const Node* node : match.nodes()) {
+    const std::string nickname = nicknames.claim(nicknameOf(*node, match));
+    for (const Argument& argument : node->arguments()) {
+      if (!isPlainLiteral(argument.term)) continue;
+      const std::string name =
+          argument.name.empty() ? cat(&argument - node->arguments().data()) : std::string(argument.name);
+      parameters.push_back(Argument::keyword(model.intern(cat(nickname, '_', name)), argument.term));
     }
   }
-  absl::flat_hash_set<const Value*> listed;
-  std::erase_if(outline.inputs, [&](const Value* value) { return isInner(value) || !listed.insert(value).second; });
-  std::erase_if(outline.outputs, [&](const Value* value) { return !isInner(value) || !listed.insert(value).second; });
+  return parameters;
 }
 
 Splice draftOutline(const Outline& outline) {
@@ -119,32 +118,77 @@ Splice draftOutline(const Outline& outline) {
           {node},          outline.rule,    true};
 }
 
-std::vector<Argument> literalsAsParameters(const AnchorGraph& match) {
-  Model& model = match.graph().model();
-  UniqueNames nicknames;
-  std::vector<Argument> parameters;
-  for (const Node* node : match.nodes()) {
-    const std::string nickname = nicknames.claim(nicknameOf(*node, match));
-    for (const Argument& argument : node->arguments()) {
-      if (!isPlainLiteral(argument.term)) continue;
-      const std::string name =
-          argument.name.empty() ? cat(&argument - node->arguments().data()) : std::string(argument.name);
-      parameters.push_back(Argument::keyword(model.intern(cat(nickname, '_', name)), argument.term));
+}  // namespace
+
+std::vector<Value*> presentResults(const Node& node) {
+  std::vector<Value*> results;
+  std::copy_if(node.results().begin(), node.results().end(), std::back_inserter(results),
+               [](const Value* result) { return result->type().kind != Type::Kind::None; });
+  return results;
+}
+
+void completeInterface(Outline& outline) {
+  const NodeSet members(outline.members.begin(), outline.members.end());
+  const auto isInner = [&](const Value* value) { return members.contains(value->producer()); };
+  const auto isOutside = [&](const Use* use) { return !members.contains(use->user()); };
+  for (const Node* member : outline.members) {
+    outline.inputs.insert(outline.inputs.end(), member->operands().begin(), member->operands().end());
+    for (Value* result : member->results()) {
+      if (std::any_of(result->uses().begin(), result->uses().end(), isOutside)) outline.outputs.push_back(result);
     }
   }
-  return parameters;
+  absl::flat_hash_set<const Value*> listed;
+  std::erase_if(outline.inputs, [&](const Value* value) { return isInner(value) || !listed.insert(value).second; });
+  std::erase_if(outline.outputs, [&](const Value* value) { return !isInner(value) || !listed.insert(value).second; });
+  if (outline.outputs.empty()) outline.outputs = presentResults(*outline.members.back());
+}
+
+Outline outlineOf(const AnchorGraph& match, const NodeSet& taken) {
+  Outline outline{match.nodes(), match.inputs(), match.outputs()};
+  outline.parameters = literalsAsParameters(match);
+  const NodeSet members(outline.members.begin(), outline.members.end());
+  // A match lists every result that is used outside, if only by an assertion.
+  const auto mayBeInner = [&](const Use* use) { return members.contains(use->user()) || isBookkeeping(*use->user()); };
+  const auto isOutside = [&](const Use* use) { return !members.contains(use->user()); };
+  std::erase_if(outline.outputs, [&](const Value* output) {
+    return std::any_of(output->uses().begin(), output->uses().end(), isOutside) &&
+           std::all_of(output->uses().begin(), output->uses().end(), mayBeInner);
+  });
+  NodeSet servants = findServants(members, taken);
+  absorbServants(outline.members, outline.outputs, servants);
+  completeInterface(outline);
+  return outline;
+}
+
+std::string_view inheritedName(const std::vector<Node*>& members) {
+  const Node& first = *members[0];
+  return members.size() == 1 && first.graph().model().info().dialect == Dialect::Tnn ? first.name() : "";
+}
+
+absl::Status checkDepth(const std::vector<Node*>& members, const NodeSet& alsoMerged) {
+  int levels = 1 + levelsBelow(members);
+  for (const Node* owner = members[0]->graph().owner(); owner; owner = owner->graph().owner())
+    levels += alsoMerged.contains(owner) ? 2 : 1;
+  if (levels <= limits::kGraphNesting) return absl::OkStatus();
+  return overLimit("graphs would nest deeper than ", limits::kGraphNesting, " levels");
+}
+
+absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts) {
+  Splice splice = draftOutline(outline);
+  Node* call = splice.drafts[0];
+  GM_ASSIGN_OR_RETURN(Change change, applySplice(std::move(splice), facts));
+  if (facts.operators().dialect() == Dialect::Onnx) warnIfUnfitAsFunction(*call);
+  return Merged{call, std::move(change)};
 }
 
 absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts) {
-  if (levelsAbove(match.nodes[0]->graph()) + levelsBelow(match.nodes) >= limits::kGraphNesting) {
-    return overLimit("graphs would nest deeper than ", limits::kGraphNesting, " levels");
-  }
-  const AnchorGraph anchor(match);
-  Outline outline{anchor.nodes(), anchor.inputs(), anchor.outputs(), op};
+  Outline outline = outlineOf(AnchorGraph(match));
+  outline.op = op;
+  outline.name = inheritedName(outline.members);
   outline.rule = match.rule->name;
-  outline.parameters = literalsAsParameters(anchor);
-  completeInterface(outline);
-  return applySplice(draftOutline(outline), facts);
+  GM_RETURN_IF_ERROR(checkDepth(outline.members));
+  GM_ASSIGN_OR_RETURN(Merged merged, applyOutline(outline, facts));
+  return std::move(merged.change);
 }
 
 }  // namespace graphmatch

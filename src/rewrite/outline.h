@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "graphmatch/match/match.h"
+#include "rewrite/bookkeeping.h"
 #include "rewrite/splice.h"
 
+// The one way in which nodes become an operator, whether a pattern, a plugin or their names picked them.
 namespace graphmatch {
 
 /// Nodes of one graph that are to become one operator.
@@ -20,14 +22,31 @@ struct Outline {
   std::vector<Argument> parameters;  ///< Keyword arguments of the new operator. The body does not read them.
 };
 
-/// Drops repeated and inner values from the inputs and outputs, and appends the missing ones.
+/// The results that `node` does not leave out.
+std::vector<Value*> presentResults(const Node& node);
+
+/// Drops repeated and inner values from the inputs and outputs, and appends the missing ones. If nothing reads the
+/// members, the last one's results are the outputs.
 void completeInterface(Outline& outline);
 
-/// Drafts the operator, with a copy of the members as its body. `outline` must be complete.
-Splice draftOutline(const Outline& outline);
+/// The complete outline of a match, without `op` and `rule`. Its bookkeeping joins it, unless that is `taken`. The
+/// parameters are the nodes' literals, named `LABEL_ARGUMENT`, or by operator where there is no label.
+Outline outlineOf(const AnchorGraph& match, const NodeSet& taken = {});
 
-/// The literal arguments of the matched nodes, named `LABEL_ARGUMENT`, or by operator where there is no label.
-std::vector<Argument> literalsAsParameters(const AnchorGraph& match);
+/// The name that the operator takes over from `members`, or nothing. A TNN layer's name keys its weights.
+std::string_view inheritedName(const std::vector<Node*>& members);
+
+/// Fails if graphs would nest too deeply once `members` are in a body, and the nodes of `alsoMerged` are too.
+absl::Status checkDepth(const std::vector<Node*>& members, const NodeSet& alsoMerged = {});
+
+struct Merged {
+  Node* call;
+  Change change;
+};
+
+/// Replaces the members by the operator, with a copy of them as its body, and warns if a runtime may not load that.
+/// `outline` must be complete and have passed `checkDepth`. An error says why not, and nothing has changed.
+absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts);
 
 /// Merges the nodes of a bare pattern's match into a call of `op`. An error says why not, and nothing has changed.
 absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts);

@@ -3,13 +3,11 @@
 #include <vector>
 
 #include "graphmatch/subgraph/region.h"
+#include "rewrite/outline.h"
 #include "subgraph/dependencies.h"
 
 // What is just inside a region, and what crosses into it and out of it.
 namespace graphmatch {
-
-/// The results that `node` does not leave out.
-std::vector<Value*> presentResults(const Node& node);
 
 bool isUsedOutside(const Value& value, const NodeSet& members);
 

@@ -5,11 +5,6 @@
 namespace graphmatch {
 namespace {
 
-bool isAssertion(const Node& node) {
-  const std::string_view base = atenBaseName(node.op());
-  return base.starts_with("_assert_") || base.starts_with("sym_constrain_range");
-}
-
 /// A merged operator or a branch acts on the world only through what it holds.
 bool actsOnTheWorld(const Node& node, Operators& operators) {
   if (!operators.effectsOf(node).observable || isAssertion(node)) return false;
@@ -66,15 +61,6 @@ NodeSet Dependencies::descendants(NodeSet seeds, Tie loosest) const {
     });
   }
   return seeds;
-}
-
-bool isNumber(const Value* value) { return value->type().isScalar(); }
-
-bool isBookkeeping(const Node& node) {
-  if (node.graph().model().info().dialect != Dialect::Aten || node.hasSubgraphs()) return false;
-  const bool isPyTorchs = node.op().starts_with("aten.") || node.op().starts_with("_operator.") ||
-                          node.op().starts_with("torch.") || node.op().starts_with("math.");
-  return isAssertion(node) || (isPyTorchs && node.results().size() == 1 && isNumber(node.result()));
 }
 
 }  // namespace graphmatch

@@ -3,13 +3,11 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 
 #include "ops/graph_facts.h"
+#include "rewrite/bookkeeping.h"
 
 namespace graphmatch {
-
-using NodeSet = absl::flat_hash_set<const Node*>;
 
 /// What must run before each call of one graph. Any order that respects it computes the same.
 class Dependencies {
@@ -49,11 +47,5 @@ class Dependencies {
   const Graph& graph_;
   absl::flat_hash_map<const Node*, std::vector<Edge>> hidden_;
 };
-
-/// Whether `value` is an int, a float or a bool, as opposed to a tensor.
-bool isNumber(const Value* value);
-
-/// Whether `node` is an ATen call that only asserts something, or only computes numbers such as sizes.
-bool isBookkeeping(const Node& node);
 
 }  // namespace graphmatch

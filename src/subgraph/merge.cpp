@@ -11,12 +11,6 @@
 namespace graphmatch {
 namespace {
 
-/// A layer's name keys its weights, so an operator that wraps one layer takes it over.
-std::string_view inheritedName(const Region& region) {
-  const Node& first = *region.members[0];
-  return region.members.size() == 1 && first.graph().model().info().dialect == Dialect::Tnn ? first.name() : "";
-}
-
 /// Everything that can fail happens in `plan`. It finds an order in which each region is one run, and a run can always
 /// be spliced.
 class Merger {
@@ -29,6 +23,7 @@ class Merger {
       completeBorder(region);
       plans_[&region.members[0]->graph()].regions.push_back(&region);
     }
+    GM_RETURN_IF_ERROR(checkDepths());
     Operators operators(model());
     graphs_ = model().graphs();
     std::erase_if(graphs_, [&](const Graph* graph) { return !plans_.contains(graph); });
@@ -59,8 +54,7 @@ class Merger {
 
   Model& model() const { return request_.regions[0].members[0]->graph().model(); }
 
-  absl::Status checkMembers() const {
-    NodeSet seen;
+  absl::Status checkMembers() {
     for (const Region& region : request_.regions) {
       if (region.members.empty()) return invalid("a region has no members");
       const Graph* graph = &region.members[0]->graph();
@@ -68,12 +62,18 @@ class Merger {
       for (const Node* member : region.members) {
         if (!member->isCall() || !isHere(member))
           return invalid(quote(member->label()), " is no call of the region's graph");
-        if (!seen.insert(member).second) return invalid(quote(member->label()), " is in two regions");
+        if (!members_.insert(member).second) return invalid(quote(member->label()), " is in two regions");
       }
       for (const Value* input : region.inputs) {
         if (!isHere(input->producer())) return invalid(quote(input->name()), " is no value of the region's graph");
       }
     }
+    return absl::OkStatus();
+  }
+
+  /// A region in a nested graph may lie within another.
+  absl::Status checkDepths() const {
+    for (const Region& region : request_.regions) GM_RETURN_IF_ERROR(checkDepth(region.members, members_));
     return absl::OkStatus();
   }
 
@@ -83,7 +83,7 @@ class Merger {
               [](const Region* a, const Region* b) { return precedes(a->members[0], b->members[0]); });
     std::vector<std::string_view> names;
     for (const Region* region : plan.regions) {
-      names.push_back(inheritedName(*region));
+      names.push_back(inheritedName(region->members));
       for (Value* output : region->outputs) {
         if (request_.types.contains(output)) graph.setType(output, request_.types.at(output));
       }
@@ -99,18 +99,20 @@ class Merger {
   }
 
   Node* splice(const Region& region, std::string_view name, GraphFacts& facts) {
-    Outline outline{region.members, region.inputs, region.outputs, request_.op, name, request_.rule, region.parameters};
+    const std::string_view rule = region.pattern.empty() ? request_.rule : region.pattern;
+    Outline outline{region.members, region.inputs, region.outputs, request_.op, name, rule, region.parameters};
     for (Value*& input : outline.inputs) {
       if (heirs_.contains(input)) input = heirs_.at(input);
     }
-    Splice splice = draftOutline(outline);
-    Node* call = splice.drafts[0];
+    const absl::StatusOr<Merged> merged = applyOutline(outline, facts);
+    GM_CHECK(merged.ok());
+    Node* call = merged->call;
     for (Value* result : call->results()) heirs_[region.outputs[result->index()]] = result;
-    GM_CHECK(applySplice(std::move(splice), facts).ok());
     return call;
   }
 
   MergeRequest request_;
+  NodeSet members_;
   std::vector<Node*> calls_;
   std::vector<Graph*> graphs_;
   absl::flat_hash_map<const Graph*, GraphPlan> plans_;

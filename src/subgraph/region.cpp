@@ -1,5 +1,7 @@
 #include "graphmatch/subgraph/region.h"
 
+#include <algorithm>
+
 #include "base/status.h"
 #include "graphmatch/match/match.h"
 #include "rewrite/outline.h"
@@ -47,20 +49,16 @@ absl::StatusOr<std::vector<Region>> findRegions(const Model& model, const Bounds
 absl::StatusOr<std::vector<Region>> findPatternRegions(const Model& model, const std::vector<Rule>& patterns) {
   GM_ASSIGN_OR_RETURN(const MatchResult found, findMatches(model, patterns));
   std::vector<Region> regions;
-  regions.reserve(found.matches.size());
+  NodeSet taken;
   for (const AnchorGraph& match : found.matches) {
-    Region region{match.nodes(), match.inputs(), match.outputs(), literalsAsParameters(match)};
-    // A match lists every result that is used outside, if only by an assertion.
-    std::erase_if(region.outputs, [&](const Value* output) {
-      return output->useCount() > 0 && std::all_of(output->uses().begin(), output->uses().end(), [&](const Use* use) {
-               return isBookkeeping(*use->user()) ||
-                      std::find(region.members.begin(), region.members.end(), use->user()) != region.members.end();
-             });
-    });
-    regions.push_back(std::move(region));
+    // Matches may share the nodes that their patterns keep, but a node has one body.
+    const auto isTaken = [&](const Node* node) { return taken.contains(node); };
+    if (std::any_of(match.nodes().begin(), match.nodes().end(), isTaken)) continue;
+    Outline outline = outlineOf(match, taken);
+    taken.insert(outline.members.begin(), outline.members.end());
+    regions.push_back({std::move(outline.members), std::move(outline.inputs), std::move(outline.outputs),
+                       std::move(outline.parameters), match.rule()});
   }
-  absorbBookkeeping(regions);
-  for (Region& region : regions) completeBorder(region);
   return regions;
 }
 

@@ -16,23 +16,37 @@ using graphmatch::PluginReport;
 
 Layout layoutOf(const MergeOptions& options) { return options.nhwc ? Layout::Nhwc : Layout::Nchw; }
 
-/// The regions that the flags select, and the operator that they would have by default.
-PluginReport regionsOf(const graphmatch::Model& model, const MergeOptions& options) {
-  const std::string& path = options.input.path;
-  if (!options.module.empty()) return {"merged", orFail(graphmatch::findModuleRegions(model, options.module), path)};
-  if (options.pattern.empty())
-    return {"merged", orFail(graphmatch::findRegions(model, {options.starts, options.ends}), path)};
-  const std::vector<graphmatch::Rule> patterns = orFail(graphmatch::loadRules(options.pattern));
-  return {patterns[0].operatorName(), orFail(graphmatch::findPatternRegions(model, patterns), path)};
+using Regions = absl::StatusOr<std::vector<graphmatch::Region>>;
+
+/// `op` is the operator unless the flags name another.
+PluginReport merge(Regions regions, const std::string& op, const MergeOptions& options) {
+  PluginReport report{options.op.empty() ? op : options.op, orFail(std::move(regions), options.input.path)};
+  report.operators =
+      orFail(graphmatch::mergeRegions(report.regions, report.opType, layoutOf(options)), options.input.path);
+  return report;
+}
+
+/// One pattern after the other, as `gm rewrite` takes them. Patterns that give the same operator share a report.
+std::vector<PluginReport> mergePatterns(graphmatch::Model& model, const MergeOptions& options) {
+  std::vector<PluginReport> reports;
+  for (const graphmatch::Rule& pattern : orFail(graphmatch::loadRules(options.pattern))) {
+    PluginReport report = merge(graphmatch::findPatternRegions(model, {pattern}), pattern.operatorName(), options);
+    if (reports.empty() || reports.back().opType != report.opType) {
+      reports.push_back(std::move(report));
+    } else {
+      std::vector<graphmatch::Region>& regions = reports.back().regions;
+      regions.insert(regions.end(), report.regions.begin(), report.regions.end());
+    }
+  }
+  return reports;
 }
 
 std::vector<PluginReport> mergeAsAsked(graphmatch::Model& model, const MergeOptions& options) {
   if (options.plugins.empty()) {
-    PluginReport report = regionsOf(model, options);
-    if (!options.op.empty()) report.opType = options.op;
-    report.operators =
-        orFail(graphmatch::mergeRegions(report.regions, report.opType, layoutOf(options)), options.input.path);
-    return {report};
+    if (!options.module.empty())
+      return {merge(graphmatch::findModuleRegions(model, options.module), "merged", options)};
+    if (!options.pattern.empty()) return mergePatterns(model, options);
+    return {merge(graphmatch::findRegions(model, {options.starts, options.ends}), "merged", options)};
   }
   graphmatch::PluginRegistry registry;
   for (const std::string& path : options.plugins) orFail(registry.load(path));
@@ -55,8 +69,9 @@ Exit run(const MergeOptions& options) {
   const size_t nodesBefore = model.nodeCount();
   const std::vector<PluginReport> reports = mergeAsAsked(model, options);
   if (std::all_of(reports.begin(), reports.end(), [](const PluginReport& report) { return report.regions.empty(); })) {
+    const std::string kind = options.plugins.empty() ? "pattern" : "plugin";
     throw Failure(graphmatch::printable(options.input.path) + ": nothing matches " +
-                  graphmatch::quote(reports[0].opType) + (reports.size() > 1 ? " or any other plugin" : ""));
+                  graphmatch::quote(reports[0].opType) + (reports.size() > 1 ? " or any other " + kind : ""));
   }
   for (const PluginReport& report : reports) {
     if (options.dryRun) listRegions(report);

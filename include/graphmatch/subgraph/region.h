@@ -19,6 +19,9 @@ struct Region {
   std::vector<Value*> outputs;       ///< What the ends give, then other results that are used outside.
   std::vector<Argument> parameters;  ///< Keyword arguments for the operator that it is merged into.
 
+  /// The name of the pattern that it is a match of, if any. The inputs are then in the order of that pattern.
+  std::string pattern;
+
   /// The members, inputs and outputs with their types, one to a line.
   std::string toString() const;
 };
@@ -38,7 +41,8 @@ absl::StatusOr<std::vector<Region>> findRegions(const Model& model, const Bounds
 /// Of calls within each other, the outermost is taken. Fails if there is none.
 absl::StatusOr<std::vector<Region>> findModuleRegions(const Model& model, std::string_view pathOrClass);
 
-/// A region for each match, with the literals of its nodes as parameters. Replacements play no part.
+/// A region for each match, with the literals of its nodes as parameters. Merging it gives the operator that
+/// `applyRules` makes of a bare pattern. Replacements play no part.
 absl::StatusOr<std::vector<Region>> findPatternRegions(const Model& model, const std::vector<Rule>& patterns);
 
 /// The order of the axes of an image tensor.
