@@ -13,7 +13,8 @@ std::filesystem::path projectFile(std::string_view path) { return std::filesyste
 std::string readFile(const std::filesystem::path& path) { return std::string(must(Bytes::fromFile(path)).view()); }
 
 void writeFile(const std::filesystem::path& path, std::string_view content) {
-  std::ofstream(path, std::ios::binary) << content;
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << content << std::flush)) throw std::runtime_error("cannot write " + path.string());
 }
 
 TemporaryFolder::TemporaryFolder() {

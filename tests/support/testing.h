@@ -16,13 +16,17 @@
 #define EXPECT_OK(expression) EXPECT_EQ(::graphmatch::errorOf(expression), "")
 #define ASSERT_OK(expression) ASSERT_EQ(::graphmatch::errorOf(expression), "")
 
-/// Expects a Status or StatusOr to be an error whose message contains `part`.
-#define EXPECT_ERROR(expression, part) EXPECT_THAT(::graphmatch::errorOf(expression), ::testing::HasSubstr(part))
+/// Expects a Status or StatusOr to be an error whose message contains `part`. OK fails, even if `part` is empty.
+#define EXPECT_ERROR(expression, part) \
+  EXPECT_THAT(::graphmatch::errorOf(expression), ::testing::AllOf(::testing::Ne(""), ::testing::HasSubstr(part)))
 
 namespace graphmatch {
 
-/// The message of an error; empty for OK.
-inline std::string errorOf(const absl::Status& status) { return std::string(status.message()); }
+/// The message of an error, or its code if it has none. It is empty only for OK.
+inline std::string errorOf(const absl::Status& status) {
+  if (status.ok()) return "";
+  return status.message().empty() ? absl::StatusCodeToString(status.code()) : std::string(status.message());
+}
 
 template <typename T>
 std::string errorOf(const absl::StatusOr<T>& result) {
@@ -40,6 +44,8 @@ T must(absl::StatusOr<T> result) {
 std::filesystem::path projectFile(std::string_view path);
 
 std::string readFile(const std::filesystem::path& path);
+
+/// A file that cannot be written fails the test.
 void writeFile(const std::filesystem::path& path, std::string_view content);
 
 /// A new empty folder that is removed with its content.
