@@ -7,6 +7,7 @@
 #include "graphmatch/base/logger.h"
 #include "graphmatch/base/messages.h"
 #include "graphmatch/base/output.h"
+#include "graphmatch/base/output_set.h"
 #include "graphmatch/formats/net.h"
 #include "graphmatch/formats/view.h"
 #include "graphmatch/io/io.h"

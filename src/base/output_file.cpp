@@ -3,11 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
-#include <system_error>
 #include <utility>
 
+#include "base/output_paths.h"
 #include "base/status.h"
 #include "graphmatch/base/output.h"
 
@@ -15,21 +14,6 @@ namespace graphmatch {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Where writing to `path` lands, also when it is a link to a file that does not exist yet.
-fs::path followLinks(fs::path path) {
-  constexpr int kMostLinks = 40;
-  std::error_code error;
-  for (int i = 0; i < kMostLinks && fs::is_symlink(path, error); ++i) {
-    path = path.parent_path() / fs::read_symlink(path, error);
-  }
-  return path;
-}
-
-fs::path temporaryBeside(const fs::path& target) {
-  static std::atomic<uint64_t> serial = 0;
-  return target.parent_path() / cat(".gm-", ::getpid(), '-', serial++, ".tmp");
-}
 
 /// A file without a name leaves nothing behind when the process is killed. Not every file system has them.
 int openUnnamed([[maybe_unused]] const fs::path& folder) {
@@ -44,20 +28,37 @@ int openUnnamed([[maybe_unused]] const fs::path& folder) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::create(const fs::path& path) {
-  std::unique_ptr<OutputFile> file(new OutputFile);
-  file->shown_ = path == "-" ? "standard output" : path;
   struct stat existing {};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
   if (path == "-" || (exists && !S_ISREG(existing.st_mode))) {
-    file->descriptor_ = path == "-" ? ::dup(STDOUT_FILENO) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    if (file->descriptor_ < 0) return file->failure();
-    return file;
+    std::unique_ptr<OutputFile> stream(new OutputFile);
+    stream->shown_ = path;
+    stream->descriptor_ = path == "-" ? ::dup(STDOUT_FILENO) : ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    if (stream->descriptor_ < 0) return stream->failure();
+    return stream;
   }
-  if (exists && ::access(path.c_str(), W_OK) != 0) return file->failure();
-  file->target_ = followLinks(path);
-  GM_RETURN_IF_ERROR(file->openTemporary());
-  if (exists) ::fchmod(file->descriptor_, existing.st_mode & 0777);
+  if (exists && ::access(path.c_str(), W_OK) != 0) return cannotWrite(path, errno);
+  GM_ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file, createHidden(path, followLinks(path)));
+  file->takePermissionsOf(path);
   return file;
+}
+
+absl::StatusOr<std::unique_ptr<OutputFile>> OutputFile::createHidden(const fs::path& shown, const fs::path& target) {
+  std::unique_ptr<OutputFile> file(new OutputFile);
+  file->shown_ = shown;
+  file->target_ = target;
+  GM_RETURN_IF_ERROR(file->openTemporary());
+  return file;
+}
+
+void OutputFile::takePermissionsOf(const fs::path& path) const {
+  struct stat other {};
+  if (::stat(path.c_str(), &other) != 0) return;
+  // The mode means the same only with the same owner and group. Anyone may keep a group, but only root an owner.
+  if (::fchown(descriptor_, other.st_uid, other.st_gid) != 0) {
+    [[maybe_unused]] const int refused = ::fchown(descriptor_, static_cast<uid_t>(-1), other.st_gid);
+  }
+  ::fchmod(descriptor_, other.st_mode & 0777);
 }
 
 OutputFile::~OutputFile() {
@@ -89,11 +90,15 @@ absl::Status OutputFile::nameTemporary() {
   return absl::OkStatus();
 }
 
-absl::Status OutputFile::commit() {
+absl::Status OutputFile::closeHidden() {
   GM_RETURN_IF_ERROR(flush());
-  if (target_.empty()) return absl::OkStatus();
   GM_RETURN_IF_ERROR(nameTemporary());
-  if (::close(std::exchange(descriptor_, -1)) != 0) return failure();
+  return ::close(std::exchange(descriptor_, -1)) == 0 ? absl::OkStatus() : failure();
+}
+
+absl::Status OutputFile::commit() {
+  if (target_.empty()) return flush();
+  GM_RETURN_IF_ERROR(closeHidden());
   if (::rename(temporary_.c_str(), target_.c_str()) != 0) return failure();
   temporary_.clear();
   return absl::OkStatus();
@@ -132,9 +137,6 @@ void OutputFile::advance(size_t count) {
   if (progress_) progress_(written_);
 }
 
-absl::Status OutputFile::failure() const {
-  const std::string cause = std::generic_category().message(errno);
-  return absl::UnavailableError(cat(printable(shown_.string()), ": cannot write: ", cause));
-}
+absl::Status OutputFile::failure() const { return cannotWrite(shown_, errno); }
 
 }  // namespace graphmatch

@@ -5,9 +5,7 @@
 
 #include "base/encoding.h"
 #include "base/status.h"
-#include "formats/onnx/onnx.h"
-#include "formats/pt2/pt2.h"
-#include "formats/tnn/tnn.h"
+#include "io/format.h"
 
 namespace graphmatch {
 namespace {
@@ -53,38 +51,34 @@ std::optional<std::string_view> diagnoseLookalike(std::string_view content) {
   return std::nullopt;
 }
 
-/// Whether text is a graph beyond doubt. Any word is a TextGraph of one node, so those cannot be told from junk.
-bool hasGraphHeader(std::string_view text) {
-  const std::vector<std::string_view> lines = split(text, '\n');
-  return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
-    return trim(line).starts_with("graph") && line.find('(') != std::string_view::npos;
-  });
-}
-
-absl::Status notAModel(std::string_view what, std::optional<Format> claimed) {
-  constexpr std::string_view kAdvice = "; check the download, or export the model again";
-  if (claimed == Format::Pt2) return invalid(what, ", not a .pt2 archive", kAdvice, " with torch.export.save");
-  if (claimed == Format::Onnx) return invalid(what, ", not an ONNX model", kAdvice);
-  if (claimed == Format::Tnn) return invalid(what, " without the header of a .tnnproto", kAdvice);
-  return invalid(what, ", not a .pt2, ONNX, .tnnproto or text graph; check the path");
+absl::Status notAModel(std::string_view content, const Codec* claimed) {
+  std::string_view what = isText(decodeStart(content)) ? "plain text" : "binary data of an unknown kind";
+  if (content.empty()) what = "an empty file";
+  if (claimed && !claimed->mismatch(content).empty()) return invalid(what, claimed->mismatch(content));
+  std::vector<std::string> titles;
+  for (const Codec* codec : readingCodecs()) titles.emplace_back(codec->traits().title);
+  return invalid(what, ", not a ", listAlternatives(titles), "; check the path");
 }
 
 }  // namespace
 
-absl::StatusOr<Format> detectFormat(std::string_view content, std::optional<Format> claimed) {
-  if (content.empty() && claimed == Format::Text) return Format::Text;
-  if (content.empty()) return notAModel("an empty file", claimed == Format::Tnn ? std::nullopt : claimed);
-  const std::string start = decodeStart(content);
+absl::StatusOr<const Codec*> detectCodec(std::string_view content, const Codec* claimed) {
   if (const auto diagnosis = diagnoseLookalike(content)) return invalid("this is ", *diagnosis);
-  if (pt2::recognises(content)) return Format::Pt2;
-  if (tnn::recognises(content)) return Format::Tnn;
-  if (!isText(start)) {
-    if (onnx::recognises(content)) return Format::Onnx;
-    return notAModel("binary data of an unknown kind", claimed);
+  const Codec* surest = nullptr;
+  Confidence highest = Confidence::None;
+  for (const Codec* codec : readingCodecs()) {
+    const Confidence confidence = codec->recognise(content);
+    if (confidence == Confidence::Certain) return codec;
+    if (confidence <= highest) continue;
+    surest = codec;
+    highest = confidence;
   }
-  const bool namedAsModel = claimed == Format::Pt2 || claimed == Format::Onnx || claimed == Format::Tnn;
-  if (namedAsModel && !hasGraphHeader(start)) return notAModel("plain text", claimed);
-  return Format::Text;
+  if (highest == Confidence::None) return notAModel(content, claimed);
+  if (highest == Confidence::Likely || surest == claimed) return surest;
+  // A guess is not good enough for a file that is empty, or that is named as another kind of model.
+  const bool namedAsModel = claimed && claimed->traits().scope != Codec::Scope::ViewOnly;
+  if (content.empty() || namedAsModel) return notAModel(content, claimed);
+  return surest;
 }
 
 }  // namespace graphmatch

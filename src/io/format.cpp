@@ -1,24 +1,15 @@
-#include <array>
+#include "io/format.h"
+
+#include <algorithm>
 
 #include <absl/strings/ascii.h>
 
 #include "base/status.h"
 #include "graphmatch/io/io.h"
-#include "io/detect.h"
+#include "io/codecs.h"
 
 namespace graphmatch {
 namespace {
-
-struct FormatName {
-  std::string_view name;
-  Format format;
-};
-
-constexpr std::array kFormatNames = {
-    FormatName{"json", Format::Explorer}, FormatName{"txt", Format::Text},  FormatName{"text", Format::Text},
-    FormatName{"dot", Format::Dot},       FormatName{"gv", Format::Dot},    FormatName{"tnnproto", Format::Tnn},
-    FormatName{"pt2", Format::Pt2},       FormatName{"onnx", Format::Onnx},
-};
 
 /// In lower case and without the dot.
 std::string extensionOf(const std::filesystem::path& path) {
@@ -28,34 +19,68 @@ std::string extensionOf(const std::filesystem::path& path) {
 
 std::string suggestFormat(std::string_view name) {
   std::vector<std::string_view> names;
-  names.reserve(kFormatNames.size());
-  for (const FormatName& known : kFormatNames) names.push_back(known.name);
+  for (const Codec* codec : allCodecs()) {
+    names.insert(names.end(), codec->traits().names.begin(), codec->traits().names.end());
+  }
   return didYouMean(name, names);
 }
 
-std::optional<Format> findFormat(std::string_view name) {
-  for (const FormatName& known : kFormatNames) {
-    if (known.name == name) return known.format;
+const Codec* codecNamed(std::string_view name) {
+  for (const Codec* codec : allCodecs()) {
+    const std::vector<std::string_view>& names = codec->traits().names;
+    if (std::find(names.begin(), names.end(), name) != names.end()) return codec;
   }
-  return std::nullopt;
+  return nullptr;
 }
 
-bool isBinary(Format format) { return format == Format::Pt2 || format == Format::Onnx; }
+bool canWrite(const Codec& codec, const Model& model) {
+  return codec.traits().scope != Codec::Scope::OwnModels || codec.traits().format == model.info().format;
+}
 
+/// Those in which `model` can be written. One that only this model's kind has comes first.
 std::string extensionsFor(const Model& model) {
-  const Format own = model.info().format;
-  return cat(isBinary(own) ? cat('.', nameOf(own), ", ") : "", ".json, .txt, .dot or .tnnproto");
+  std::vector<std::string> extensions;
+  for (const Codec* codec : allCodecs()) {
+    if (!canWrite(*codec, model)) continue;
+    const bool exclusive = codec->traits().scope == Codec::Scope::OwnModels;
+    extensions.insert(exclusive ? extensions.begin() : extensions.end(), cat('.', codec->traits().names.front()));
+  }
+  return listAlternatives(extensions);
 }
 
 }  // namespace
 
-std::optional<Format> formatOfExtension(const std::filesystem::path& path) { return findFormat(extensionOf(path)); }
+const Codec& codecOf(Format format) {
+  const Codecs codecs = allCodecs();
+  const auto found =
+      std::find_if(codecs.begin(), codecs.end(), [&](const Codec* codec) { return codec->traits().format == format; });
+  GM_CHECK(found != codecs.end());
+  return **found;
+}
+
+const Codec* codecOfExtension(const std::filesystem::path& path) { return codecNamed(extensionOf(path)); }
+
+std::vector<const Codec*> readingCodecs() {
+  std::vector<const Codec*> codecs;
+  for (const Codec::Scope scope : {Codec::Scope::OwnModels, Codec::Scope::OthersAsView, Codec::Scope::AllModels}) {
+    for (const Codec* codec : allCodecs()) {
+      if (codec->traits().scope == scope) codecs.push_back(codec);
+    }
+  }
+  return codecs;
+}
+
+std::string listAlternatives(const std::vector<std::string>& words) {
+  if (words.size() < 2) return join(words, "");
+  return cat(join(std::span(words).first(words.size() - 1), ", "), " or ", words.back());
+}
 
 absl::StatusOr<Format> formatNamed(std::string_view name) {
   const std::string lower = absl::AsciiStrToLower(std::string(name));
-  if (const std::optional<Format> format = findFormat(lower)) return *format;
-  return invalid("unknown format ", quote(name), ": expected json, txt, dot, tnnproto, pt2 or onnx",
-                 suggestFormat(lower));
+  if (const Codec* codec = codecNamed(lower)) return codec->traits().format;
+  std::vector<std::string> names;
+  for (const Codec* codec : allCodecs()) names.emplace_back(codec->traits().names.front());
+  return invalid("unknown format ", quote(name), ": expected ", listAlternatives(names), suggestFormat(lower));
 }
 
 absl::StatusOr<Format> formatToSave(const Model& model, const std::filesystem::path& path,
@@ -63,18 +88,19 @@ absl::StatusOr<Format> formatToSave(const Model& model, const std::filesystem::p
   const Format own = model.info().format;
   const std::string where = path == "-" ? "" : printable(path.string()) + ": ";
   const std::string extension = extensionOf(path);
-  if (!wanted) wanted = findFormat(extension);
-  if (!wanted) {
+  const Codec* codec = wanted ? &codecOf(*wanted) : codecNamed(extension);
+  if (!codec) {
     if (extension.empty() || extension == extensionOf(model.info().fileName)) return own;
     return invalid(where, "cannot tell the format from ", quote("." + extension),
                    "; name the format with --to, or use ", extensionsFor(model), suggestFormat(extension));
   }
-  if (isBinary(*wanted) && *wanted != own) {
-    return absl::UnimplementedError(cat(where, "cannot write ", nameOf(own), " as ", nameOf(*wanted),
+  const Format format = codec->traits().format;
+  if (!canWrite(*codec, model)) {
+    return absl::UnimplementedError(cat(where, "cannot write ", nameOf(own), " as ", nameOf(format),
                                         ": translating operators between frameworks is out of scope; use ",
                                         extensionsFor(model)));
   }
-  return *wanted;
+  return format;
 }
 
 }  // namespace graphmatch

@@ -216,6 +216,11 @@ class ExternalData(Case):
     def files(self, model):
         return sorted(path.name for path in model.parent.iterdir())
 
+    def assert_runs(self, model):
+        """In ONNX Runtime alone, since the onnx package refuses a data file that is a link."""
+        (result,) = onnxruntime.InferenceSession(model).run(None, {"x": X})
+        np.testing.assert_allclose(result, self.EXPECTED, atol=1e-4)
+
     def test_data_follows_the_model_to_another_folder(self):
         for _ in range(2):
             tool("copy", self.model, self.out)
@@ -240,6 +245,29 @@ class ExternalData(Case):
             self.assert_computes(self.model, np.maximum(X @ W * factor + B, 0))
         self.assertLess(self.model.stat().st_size, W.nbytes)
         self.assertEqual((self.model.parent / "model.onnx.data").stat().st_size, W.nbytes + B.nbytes)
+
+    def test_a_cache_of_links_is_read_as_the_runtime_reads_it(self):
+        snapshot = self.folder / "snapshot"
+        snapshot.mkdir()
+        for name, blob in (("model.onnx", "0"), ("weights.bin", "1")):
+            (self.model.parent / name).rename(self.model.parent / blob)
+            (snapshot / name).symlink_to(f"../in/{blob}")
+        for output in (self.out, snapshot / "beside.onnx", snapshot / "model.onnx"):
+            tool("copy", snapshot / "model.onnx", output)
+            self.assert_runs(output)
+        (self.model.parent / "1").rename(self.folder / "outside")
+        (self.model.parent / "1").symlink_to("../outside")
+        with self.assertRaisesRegex(Exception, "escapes"):
+            self.assert_runs(snapshot / "model.onnx")
+        with self.assertRaisesRegex(RuntimeError, "is not inside the model's folder"):
+            tool("copy", snapshot / "model.onnx", self.out)
+
+    def test_an_output_that_is_a_link_runs_by_either_name(self):
+        link = self.folder / "latest.onnx"
+        link.symlink_to(self.out)
+        tool("copy", self.model, link)
+        self.assert_runs(link)
+        self.assert_computes(self.out, self.EXPECTED)
 
     @unittest.skipUnless(os.environ.get("GM_LARGE"), "set GM_LARGE=1")
     def test_more_than_two_gigabytes(self):

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "io/codecs.h"
 #include "support/testing.h"
 
 namespace graphmatch {
@@ -44,6 +45,26 @@ TEST(Io, ThePathChoosesTheFormat) {
   EXPECT_EQ(must(formatToSave(*model, "out.proto")), Format::Tnn);
   EXPECT_ERROR(formatToSave(*model, "out.jsn"), "did you mean 'json'?");
   EXPECT_ERROR(saveToString(*model, Format::Onnx), "translating operators between frameworks is out of scope");
+}
+
+TEST(Io, EachNameStandsForOneCodec) {
+  for (const Codec* codec : allCodecs()) {
+    const Format format = codec->traits().format;
+    EXPECT_EQ(must(formatNamed(nameOf(format))), format);
+    for (const std::string_view name : codec->traits().names) EXPECT_EQ(must(formatNamed(name)), format);
+  }
+  EXPECT_ERROR(formatNamed("zip"), "expected json, txt, dot, tnnproto, pt2 or onnx");
+}
+
+TEST(Io, AFileThatIsNoModelIsDescribedByItsName) {
+  const auto errorFor = [](const char* content, const char* name) { return errorOf(loadModel(Bytes(content), name)); };
+  EXPECT_EQ(errorFor("", "a.txt").find("empty file"), std::string::npos);
+  EXPECT_EQ(errorFor("", "a.tnnproto"),
+            "a.tnnproto: an empty file, not a .pt2, ONNX, .tnnproto or text graph; check the path");
+  EXPECT_THAT(errorFor("Relu", "a.onnx"), testing::HasSubstr("plain text, not an ONNX model"));
+  EXPECT_THAT(errorFor("\1\2", "a.pt2"), testing::HasSubstr("binary data of an unknown kind, not a .pt2 archive"));
+  EXPECT_EQ(errorFor("Relu", "a.dot"), "");
+  EXPECT_EQ(errorFor("graph(%x):\n return (%x)", "a.onnx"), "");
 }
 
 TEST(Io, ProgressEndsAtTheSizeOfTheFile) {

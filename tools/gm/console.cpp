@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "failure.h"
 #include "graphmatch/base/logger.h"
@@ -61,8 +62,10 @@ ProgressBar::ProgressBar()
     : nextDraw_(std::chrono::steady_clock::now() + 300ms),
       enabled_(isTerminal(Stream::Error) && Logger::instance().enabled(LogLevel::Info)) {}
 
-ProgressBar::~ProgressBar() {
-  if (drawn_) tell(kEraseLine);
+ProgressBar::~ProgressBar() { erase(); }
+
+void ProgressBar::erase() {
+  if (std::exchange(drawn_, false)) tell(kEraseLine);
 }
 
 void ProgressBar::update(uint64_t written, uint64_t total) {

@@ -36,6 +36,7 @@ class ProgressBar {
   ~ProgressBar();
 
   void update(uint64_t written, uint64_t total);
+  void erase();
 
  private:
   std::chrono::steady_clock::time_point nextDraw_;

@@ -4,7 +4,9 @@
 namespace gm {
 
 Exit run(const ConvertOptions& options) {
-  writeModel(readModel(options.input), options.output, graphmatch::Format::Explorer);
+  Outputs outputs(readModel(options.input), options.input);
+  outputs.addModel(options.output, graphmatch::Format::Explorer);
+  outputs.commit();
   return Exit::Done;
 }
 

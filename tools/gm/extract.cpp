@@ -12,10 +12,13 @@ Exit run(const ExtractOptions& options) {
   const size_t nodesBefore = model.nodeCount();
   const graphmatch::Region region =
       orFail(graphmatch::extractRegion(model, {options.starts, options.ends}), options.input.path);
+  Outputs outputs(model, options.input);
   if (options.dryRun) {
     print(region.toString());
+    outputs.rehearseModel(options.output);
   } else {
-    writeModel(model, options.output);
+    outputs.addModel(options.output);
+    outputs.commit();
   }
   note("nodes: " + std::to_string(nodesBefore) + " -> " + std::to_string(model.nodeCount()));
   return Exit::Done;

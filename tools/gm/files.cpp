@@ -2,11 +2,9 @@
 
 #include <unistd.h>
 
-#include <filesystem>
+#include <functional>
 
-#include "console.h"
 #include "failure.h"
-#include "graphmatch/base/output.h"
 
 namespace gm {
 namespace {
@@ -14,7 +12,7 @@ namespace {
 using graphmatch::Format;
 using graphmatch::Model;
 
-bool toStandardOutput(const OutputOptions& output) { return output.path.empty() || output.path == "-"; }
+bool toStandardOutput(const OutputOptions& output) { return output.pathOrDash() == "-"; }
 
 }  // namespace
 
@@ -33,20 +31,35 @@ Format outputFormat(const Model& model, const OutputOptions& output, Format stan
   return format;
 }
 
-void writeModel(const Model& model, const OutputOptions& output, Format standardOutput) {
-  ProgressBar bar;
-  graphmatch::SaveOptions options{.format = outputFormat(model, output, standardOutput), .view = output.view};
-  if (toStandardOutput(output)) return orFail(graphmatch::saveModel(model, "-", options));
-  options.progress = [&](uint64_t written, uint64_t total) { bar.update(written, total); };
-  orFail(graphmatch::saveModel(model, output.path, options));
+Outputs::Outputs(const Model& model, const InputOptions& input, const std::vector<std::string>& otherInputs)
+    : model_(model), inputPath_(input.path) {
+  graphmatch::protectInput(model, input.path, files_);
+  for (const std::string& path : otherInputs) {
+    if (!path.empty()) files_.protect(path);
+  }
 }
 
-bool isSameFile(const std::string& a, const std::string& b) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  if (a.empty() || a == "-" || b.empty() || fs::is_other(a, error)) return false;
-  const fs::path first = fs::weakly_canonical(fs::absolute(a), error);
-  return !error && first == fs::weakly_canonical(fs::absolute(b), error);
+void Outputs::addModel(const OutputOptions& output, Format standardOutput) {
+  graphmatch::SaveOptions options{.format = outputFormat(model_, output, standardOutput), .view = output.view};
+  if (!toStandardOutput(output)) options.progress = std::bind_front(&ProgressBar::update, &bar_);
+  orFail(files_.stage(
+      [this, options, path = output.pathOrDash()] { return graphmatch::addModel(model_, path, files_, options); }));
+}
+
+void Outputs::rehearseModel(const OutputOptions& output) {
+  if (output.given()) {
+    const graphmatch::SaveOptions options{.format = outputFormat(model_, output), .view = output.view};
+    return orFail(files_.rehearse([&] { return graphmatch::addModel(model_, output.pathOrDash(), files_, options); }));
+  }
+  const absl::Status status = graphmatch::checkSavable(model_);
+  if (status.ok()) return;
+  throw Failure(graphmatch::printable(inputPath_) + ": the result could not be written as " +
+                std::string(graphmatch::nameOf(model_.info().format)) + ": " + std::string(status.message()));
+}
+
+void Outputs::commit() {
+  bar_.erase();
+  orFail(files_.commit());
 }
 
 }  // namespace gm

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <string>
-#include <string_view>
+#include <vector>
 
+#include "console.h"
+#include "graphmatch/base/output_set.h"
 #include "graphmatch/ir/model.h"
 #include "options.h"
 
@@ -17,11 +19,29 @@ graphmatch::Model& readModel(const InputOptions& input);
 graphmatch::Format outputFormat(const graphmatch::Model& model, const OutputOptions& output,
                                 graphmatch::Format standardOutput = graphmatch::Format::Text);
 
-/// Writes `model` in that format.
-void writeModel(const graphmatch::Model& model, const OutputOptions& output,
-                graphmatch::Format standardOutput = graphmatch::Format::Text);
+/// All that a command writes. Nothing appears before `commit`, and nothing replaces what the command read.
+class Outputs {
+ public:
+  /// `model` was read from `input`. `otherInputs` are files of rules and plugins; an empty path is none.
+  Outputs(const graphmatch::Model& model, const InputOptions& input, const std::vector<std::string>& otherInputs = {});
 
-/// Whether two paths name one file, which need not exist yet. Streams and devices do not count.
-bool isSameFile(const std::string& a, const std::string& b);
+  /// For files other than the model.
+  graphmatch::OutputSet& files() { return files_; }
+
+  /// Adds the model in the format of `outputFormat`.
+  void addModel(const OutputOptions& output, graphmatch::Format standardOutput = graphmatch::Format::Text);
+
+  /// Fails as `addModel` would, and adds nothing. If `output` says nothing, the model's own format is tried, since
+  /// that is what a dry run leads up to.
+  void rehearseModel(const OutputOptions& output);
+
+  void commit();
+
+ private:
+  const graphmatch::Model& model_;
+  std::string inputPath_;
+  ProgressBar bar_;
+  graphmatch::OutputSet files_;
+};
 
 }  // namespace gm

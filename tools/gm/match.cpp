@@ -10,7 +10,8 @@
 namespace gm {
 namespace {
 
-void writeView(const graphmatch::Model& model, const graphmatch::MatchResult& result, OutputOptions output) {
+void writeView(const graphmatch::Model& model, const graphmatch::MatchResult& result, const MatchOptions& options) {
+  OutputOptions output = options.output;
   for (const graphmatch::AnchorGraph& match : result.matches) {
     output.view.highlights.emplace_back(match.nodes().begin(), match.nodes().end());
   }
@@ -18,7 +19,9 @@ void writeView(const graphmatch::Model& model, const graphmatch::MatchResult& re
   if (format != graphmatch::Format::Explorer && format != graphmatch::Format::Dot) {
     throw Failure("match writes a view with the matches coloured; name a .json or .dot file");
   }
-  writeModel(model, output, format);
+  Outputs outputs(model, options.input, {options.pattern});
+  outputs.addModel(output, format);
+  outputs.commit();
 }
 
 }  // namespace
@@ -29,8 +32,8 @@ Exit run(const MatchOptions& options) {
   const graphmatch::MatchResult result =
       orFail(graphmatch::findMatches(model, rules, {.explain = options.explain}), options.input.path);
   const size_t count = result.matches.size();
-  if (options.output.given()) writeView(model, result, options.output);
-  const bool viewTookOutput = options.output.given() && (options.output.path.empty() || options.output.path == "-");
+  if (options.output.given()) writeView(model, result, options);
+  const bool viewTookOutput = options.output.given() && options.output.pathOrDash() == "-";
   if (!viewTookOutput) {
     print(options.json    ? matchesAsJson(result, !options.count, options.explain)
           : options.count ? std::to_string(count) + "\n"

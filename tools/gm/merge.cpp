@@ -78,7 +78,15 @@ Exit run(const MergeOptions& options) {
     note(graphmatch::printable(report.opType) + ": " + graphmatch::counted(report.regions.size(), "region"));
   }
   note("nodes: " + std::to_string(nodesBefore) + " -> " + std::to_string(model.nodeCount()));
-  if (!options.dryRun) writeModel(model, options.output);
+  std::vector<std::string> otherInputs = options.plugins;
+  otherInputs.push_back(options.pattern);
+  Outputs outputs(model, options.input, otherInputs);
+  if (options.dryRun) {
+    outputs.rehearseModel(options.output);
+  } else {
+    outputs.addModel(options.output);
+    outputs.commit();
+  }
   return Exit::Done;
 }
 

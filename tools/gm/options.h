@@ -23,6 +23,7 @@ struct OutputOptions {
   graphmatch::ViewOptions view;
 
   bool given() const { return !path.empty() || format; }
+  std::string pathOrDash() const { return path.empty() ? "-" : path; }
 };
 
 struct ConvertOptions {

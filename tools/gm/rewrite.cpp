@@ -10,7 +10,7 @@
 #include "failure.h"
 #include "files.h"
 #include "graphmatch/base/messages.h"
-#include "graphmatch/base/output.h"
+#include "graphmatch/base/output_set.h"
 #include "graphmatch/formats/view.h"
 #include "graphmatch/rules/builtin.h"
 #include "graphmatch/text/parser.h"
@@ -19,6 +19,7 @@
 namespace gm {
 namespace {
 
+using graphmatch::OutputSet;
 using graphmatch::RewriteReport;
 using Names = std::set<std::string, std::less<>>;
 
@@ -106,14 +107,34 @@ bool needsExplaining(const RewriteReport& report, const LoadedRules& loaded) {
   });
 }
 
-void checkReportPath(const RewriteOptions& options) {
-  std::vector<std::string> others = {options.input.path, options.output.path};
+std::vector<std::string> ruleFiles(const RewriteOptions& options) {
+  std::vector<std::string> files;
   for (const RewriteOptions::Source& source : options.sources) {
-    if (source.kind == RewriteOptions::Source::Kind::File) others.push_back(source.name);
+    if (source.kind == RewriteOptions::Source::Kind::File) files.push_back(source.name);
   }
-  for (const std::string& other : others) {
-    if (isSameFile(options.report, other)) throw Failure("--report would overwrite " + graphmatch::quote(other));
+  return files;
+}
+
+absl::Status addReport(OutputSet& files, const std::string& path, std::string_view json) {
+  const auto produce = [&](graphmatch::Output& out) {
+    out.write(json);
+    return absl::OkStatus();
+  };
+  return files.add(path, produce, {.label = "--report"});
+}
+
+/// Fails before the work begins if the flags name files that cannot be written.
+void checkOutputs(const graphmatch::Model& model, const RewriteOptions& options) {
+  const bool ownFormat = outputFormat(model, options.output) == model.info().format;
+  const OutputSet::FileOptions modelFile{.role = ownFormat ? OutputSet::Role::Model : OutputSet::Role::Other};
+  const auto nothing = [](graphmatch::Output& /*out*/) { return absl::OkStatus(); };
+  Outputs trial(model, options.input, ruleFiles(options));
+  OutputSet& files = trial.files();
+  if (!options.diff.empty()) orFail(files.rehearse([&] { return files.addFolder(options.diff); }));
+  if (options.output.given() || !options.dryRun) {
+    orFail(files.rehearse([&] { return files.add(options.output.pathOrDash(), nothing, modelFile); }));
   }
+  if (!options.report.empty()) orFail(files.rehearse([&] { return addReport(files, options.report, ""); }));
 }
 
 class Stopwatch {
@@ -131,15 +152,12 @@ class Stopwatch {
 }  // namespace
 
 Exit run(const RewriteOptions& options) {
-  checkReportPath(options);
   const LoadedRules loaded = loadAll(options);
   for (const RewriteOptions::Expectation& expectation : options.expectations) countedBy(expectation.rule, loaded);
   Stopwatch stopwatch;
   graphmatch::Model& model = readModel(options.input);
   Seconds seconds{.read = stopwatch.lap()};
-  // Whatever can be known to fail does so before the model is written.
-  outputFormat(model, options.output);
-  const auto reportFile = options.report.empty() ? nullptr : orFail(graphmatch::OutputFile::create(options.report));
+  checkOutputs(model, options);
 
   graphmatch::RewriteOptions settings{.explain = options.explain, .op = options.op};
   settings.maxRounds = options.maxRounds.value_or(settings.maxRounds);
@@ -155,17 +173,19 @@ Exit run(const RewriteOptions& options) {
   tell(nearMissesAsText(report.nearMisses));
 
   const bool met = meetsExpectations(options, loaded, report);
-  std::vector<std::unique_ptr<graphmatch::OutputFile>> diffFiles;
-  if (diff) diffFiles = orFail(diff->stage(options.diff));
+  Outputs outputs(model, options.input, ruleFiles(options));
+  OutputSet& files = outputs.files();
+  if (diff) orFail(files.stage([&] { return diff->addTo(files, options.diff); }));
   OutputOptions output = options.output;
   output.view.highlightNew = true;
-  if (met && !options.dryRun) writeModel(model, output);
-  for (const auto& file : diffFiles) orFail(file->commit());
+  if (met && options.dryRun) outputs.rehearseModel(output);
+  if (met && !options.dryRun) outputs.addModel(output);
   seconds.write = stopwatch.lap();
-  if (reportFile) {
-    reportFile->write(reportAsJson(report, seconds, options.explain));
-    orFail(reportFile->commit());
+  if (!options.report.empty()) {
+    orFail(
+        files.stage([&] { return addReport(files, options.report, reportAsJson(report, seconds, options.explain)); }));
   }
+  outputs.commit();
   return met ? Exit::Done : Exit::Missed;
 }
 

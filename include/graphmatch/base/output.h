@@ -12,6 +12,7 @@
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
+#include "graphmatch/base/abi.h"
 #include "graphmatch/base/bytes.h"
 
 #pragma GCC visibility push(default)
@@ -90,7 +91,12 @@ class OutputFile final : public Output {
   absl::Status commit();
 
  private:
+  friend class StagedFile;
   OutputFile() = default;
+  static absl::StatusOr<std::unique_ptr<OutputFile>> createHidden(const std::filesystem::path& shown,
+                                                                  const std::filesystem::path& target);
+  void takePermissionsOf(const std::filesystem::path& path) const;
+  absl::Status closeHidden();
   absl::Status openTemporary();
   absl::Status nameTemporary();
   absl::Status drain(std::string_view text) override;

@@ -10,6 +10,7 @@
 
 #include "graphmatch/base/abi.h"
 #include "graphmatch/base/output.h"
+#include "graphmatch/base/output_set.h"
 #include "graphmatch/ir/model.h"
 
 #pragma GCC visibility push(default)
@@ -58,7 +59,10 @@ class ExplorerDiff {
   /// folder is made if needed. No file is replaced until all three are written in full.
   absl::Status write(const std::filesystem::path& folder) const;
 
-  /// The same, but leaves the files to the caller to commit, so that they can appear together with others.
+  /// The same, but adds the folder and the files to `outputs`, so that they appear together with others.
+  absl::Status addTo(OutputSet& outputs, const std::filesystem::path& folder) const;
+
+  /// The same, but makes the folder at once, and leaves each file to the caller to commit.
   absl::StatusOr<std::vector<std::unique_ptr<OutputFile>>> stage(const std::filesystem::path& folder) const;
 
  private:

@@ -13,6 +13,7 @@
 #include <absl/status/statusor.h>
 
 #include "graphmatch/base/bytes.h"
+#include "graphmatch/base/output_set.h"
 #include "graphmatch/formats/view.h"
 #include "graphmatch/ir/model.h"
 
@@ -57,11 +58,25 @@ absl::StatusOr<Format> formatToSave(const Model& model, const std::filesystem::p
 
 /// Writes `model` in its own format or as a view; operators are never translated between frameworks. "-" is standard
 /// output. The file appears whole or not at all, so `path` may be the model's own input. ONNX external data, and the
-/// `STEM_ops.py` of a .pt2 with merged operators, go beside it.
+/// `STEM_ops.py` of a .pt2 with merged operators, go beside it and appear with it. It refuses to replace a data
+/// file of `model`.
 absl::Status saveModel(const Model& model, const std::filesystem::path& path, const SaveOptions& options = {});
 
 /// The same into a string. It fails for a model that needs files beside it.
 absl::StatusOr<std::string> saveToString(const Model& model, Format format, const SaveOptions& options = {});
+
+/// As `saveModel`, but adds the files to `outputs`, so that they appear together with others. Call it within
+/// `OutputSet::stage`, or within `OutputSet::rehearse` for a dry run.
+absl::Status addModel(const Model& model, const std::filesystem::path& path, OutputSet& outputs,
+                      const SaveOptions& options = {});
+
+/// Declares to `outputs` that `model` was read from `path`. Nothing can then replace that file or those that go with
+/// it, except that a model of the same format may take its place.
+void protectInput(const Model& model, const std::filesystem::path& path, OutputSet& outputs);
+
+/// Fails if `model` cannot be saved to any file, in `options.format` or else its own. It writes nothing, and does not
+/// read the weights that would only be copied.
+absl::Status checkSavable(const Model& model, const SaveOptions& options = {});
 
 /// What `gm info` shows. It owns its data, so it may outlive the model.
 struct ModelSummary {

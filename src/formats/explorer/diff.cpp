@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <numeric>
 #include <system_error>
 
@@ -114,6 +115,25 @@ struct ExplorerDiff::State {
   BoxIds beforeIds;
   std::vector<Replacement> replacements;
   std::vector<const Node*> added;
+
+  /// Passes each file of the diff to `add`, which must produce it at once.
+  absl::Status produceFiles(
+      const std::function<absl::Status(std::string_view, const OutputSet::Producer&)>& add) const {
+    GM_RETURN_IF_ERROR(add("before.json", [&](Output& out) {
+      out.write(before);
+      return absl::OkStatus();
+    }));
+    BoxIds afterIds;
+    GM_RETURN_IF_ERROR(add("after.json", [&](Output& out) {
+      ViewOptions highlighted = options;
+      highlighted.highlights = {added};
+      return explorer::DocumentWriter(model, highlighted, out).write(&beforeIds, &afterIds);
+    }));
+    return add("mapping.json", [&](Output& out) {
+      writeMapping(mappingEntries(replacements, {&beforeIds, &afterIds}, model.nodeIdLimit()), out);
+      return absl::OkStatus();
+    });
+  }
 };
 
 ExplorerDiff::ExplorerDiff(const Model& model, const ViewOptions& options)
@@ -137,27 +157,26 @@ absl::StatusOr<std::vector<std::unique_ptr<OutputFile>>> ExplorerDiff::stage(
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) return invalid(printable(folder.string()), ": cannot make the folder: ", error.message());
-  GM_ASSIGN_OR_RETURN(auto before, OutputFile::create(folder / "before.json"));
-  GM_ASSIGN_OR_RETURN(auto after, OutputFile::create(folder / "after.json"));
-  GM_ASSIGN_OR_RETURN(auto mapping, OutputFile::create(folder / "mapping.json"));
-
-  before->write(state_->before);
-  ViewOptions options = state_->options;
-  options.highlights = {state_->added};
-  BoxIds afterIds;
-  GM_RETURN_IF_ERROR(explorer::DocumentWriter(state_->model, options, *after).write(&state_->beforeIds, &afterIds));
-  const Sides sides = {&state_->beforeIds, &afterIds};
-  writeMapping(mappingEntries(state_->replacements, sides, state_->model.nodeIdLimit()), *mapping);
-
   std::vector<std::unique_ptr<OutputFile>> files;
-  for (auto* file : {&before, &after, &mapping}) GM_RETURN_IF_ERROR(files.emplace_back(std::move(*file))->flush());
+  GM_RETURN_IF_ERROR(state_->produceFiles([&](std::string_view name, const OutputSet::Producer& produce) {
+    GM_ASSIGN_OR_RETURN(std::unique_ptr<OutputFile> file, OutputFile::create(folder / name));
+    GM_RETURN_IF_ERROR(produce(*file));
+    return files.emplace_back(std::move(file))->flush();
+  }));
   return files;
 }
 
+absl::Status ExplorerDiff::addTo(OutputSet& outputs, const std::filesystem::path& folder) const {
+  GM_RETURN_IF_ERROR(state_->beforeStatus);
+  GM_RETURN_IF_ERROR(outputs.addFolder(folder));
+  return state_->produceFiles(
+      [&](std::string_view name, const OutputSet::Producer& produce) { return outputs.add(folder / name, produce); });
+}
+
 absl::Status ExplorerDiff::write(const std::filesystem::path& folder) const {
-  GM_ASSIGN_OR_RETURN(const auto files, stage(folder));
-  for (const auto& file : files) GM_RETURN_IF_ERROR(file->commit());
-  return absl::OkStatus();
+  OutputSet outputs;
+  GM_RETURN_IF_ERROR(outputs.stage([&] { return addTo(outputs, folder); }));
+  return outputs.commit();
 }
 
 }  // namespace graphmatch

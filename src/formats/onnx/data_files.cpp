@@ -1,46 +1,18 @@
 #include "formats/onnx/data_files.h"
 
 #include <algorithm>
+#include <map>
+#include <system_error>
 
 #include "base/failure.h"
+#include "base/output_sinks.h"
 
 namespace graphmatch::onnx {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// An Output that fails at the first byte that differs from a file's.
-class Comparison final : public Output {
- public:
-  explicit Comparison(Bytes expected) : expected_(std::move(expected)) {}
-
- private:
-  absl::Status drain(std::string_view text) override {
-    const Bytes part = expected_.slice(0, text.size());
-    const bool same = part.view() == text;
-    part.releasePages();
-    expected_ = expected_.slice(text.size());
-    return same ? absl::OkStatus() : absl::CancelledError("");
-  }
-
-  Bytes expected_;
-};
-
-bool isVacant(const fs::path& path) {
-  std::error_code ignored;
-  return !fs::exists(fs::symlink_status(path, ignored));
-}
-
-bool fileHolds(const fs::path& path, const Rope& data, const Bytes& sourceFile) {
-  std::error_code error;
-  if (fs::is_symlink(path, error) || fs::file_size(path, error) != data.size() || error) return false;
-  absl::StatusOr<Bytes> existing = Bytes::fromFile(path);
-  if (!existing.ok()) return false;
-  Comparison comparison(*std::move(existing));
-  return data.write(comparison, sourceFile).ok();
-}
-
-Rope contentOf(const ExternalData& source, const std::string& location) {
+Rope wholeFile(const ExternalData& source, const std::string& location) {
   orFail(source.file(location).state);
   Rope content;
   content.append(source.storage({location}, std::nullopt));
@@ -55,51 +27,74 @@ bool isPlain(const fs::path& location) {
 
 }  // namespace
 
-DataFiles::DataFiles(const fs::path& model)
-    : folder_(model.has_parent_path() ? model.parent_path() : "."), modelName_(model.filename()) {}
-
-DataFiles::~DataFiles() {
-  std::error_code ignored;
-  for (auto path = made_.rbegin(); path != made_.rend(); ++path) fs::remove(*path, ignored);
+DataFiles::DataFiles(const Destination& model) : model_(model) {
+  if (model.kind != Destination::Kind::File) return;
+  const std::vector<fs::path> names = model.names();
+  folders_ = DataFolders::ofModel(names.back());
+  modelName_ = names.front().filename();
 }
 
-void DataFiles::createFolder(const fs::path& path) {
-  if (!isVacant(path) || !path.has_relative_path()) return;
-  createFolder(path.parent_path());
-  std::error_code ignored;  // Creating the file fails too, and says why.
-  if (fs::create_directory(path, ignored)) made_.push_back(path);
+/// Whether the model goes where `source` was read from, so that the locations go on meaning the same files.
+bool DataFiles::findsFilesOf(const ExternalData& source, const std::set<std::string>& locations) const {
+  if (folders_.named != source.folders().named) return false;
+  if (folders_.real != folders_.named && folders_.real != source.folders().real) return false;
+  return std::all_of(locations.begin(), locations.end(),
+                     [&](const std::string& location) { return folders_.resolve(location).has_value(); });
 }
 
-void DataFiles::createFile(const fs::path& path, const Rope& data, const Bytes& sourceFile) {
-  const std::unique_ptr<OutputFile> out = orFail(OutputFile::create(path));
-  orFail(data.write(*out, sourceFile));
-  orFail(out->commit());
-  made_.push_back(path);
+bool DataFiles::holds(const fs::path& file, const Content& content) const {
+  std::error_code missing;
+  return fs::equivalent(file, content.original, missing) || model_.outputs->reuse(file, content.size, content.produce);
+}
+
+std::optional<DataFiles::Placement> DataFiles::plan(const std::string& location, const Content& content) const {
+  const OutputSet& outputs = *model_.outputs;
+  const std::optional<fs::path> file = DataFolders{folders_.real, folders_.real}.resolve(location);
+  std::error_code missing;
+  // The onnx package refuses a data file that is a link.
+  if (!file || fs::is_symlink(folders_.real / location, missing)) return std::nullopt;
+  Placement placement{.content = content, .file = *file, .needsFile = outputs.isFree(*file)};
+  if (!placement.needsFile && !holds(*file, content)) return std::nullopt;
+  if (folders_.named == folders_.real) return placement;
+
+  const std::optional<fs::path> besideLink = folders_.resolve(location);
+  if (!besideLink) return std::nullopt;
+  if (*besideLink == *file) return placement;
+  if (outputs.isFree(*besideLink)) {
+    placement.link = besideLink;
+  } else if (!holds(*besideLink, content)) {
+    return std::nullopt;
+  }
+  return placement;
+}
+
+void DataFiles::add(const Placement& placement) {
+  OutputSet& outputs = *model_.outputs;
+  if (placement.needsFile) {
+    orFail(outputs.addFolder(placement.file.parent_path()));
+    orFail(outputs.add(placement.file, placement.content.produce,
+                       {.role = OutputSet::Role::Data, .permissionsOf = model_.path}));
+  }
+  if (placement.link) {
+    orFail(outputs.addFolder(placement.link->parent_path()));
+    orFail(outputs.addLink(*placement.link, placement.file));
+  }
 }
 
 bool DataFiles::provide(const ExternalData& source, const std::set<DataRange>& ranges) {
   std::set<std::string> locations;
   for (const DataRange& range : ranges) locations.insert(range.location);
-  std::error_code error;
-  const bool sameFolder = fs::equivalent(folder_, source.folder(), error);
-  const fs::path model = fs::weakly_canonical(fs::absolute(folder_ / modelName_, error), error);
-  std::vector<std::pair<fs::path, Rope>> copies;
+  if (model_.kind == Destination::Kind::Undecided || findsFilesOf(source, locations)) return true;
+  std::map<fs::path, Placement> placements;  // Two locations may spell one file.
   for (const std::string& location : locations) {
-    const std::optional<fs::path> target = resolveWithin(fs::absolute(folder_, error), location);
-    if (!target || *target == model) return false;
-    if (sameFolder) continue;
-    Rope content = contentOf(source, location);
-    if (!isPlain(location)) return false;
-    if (isVacant(*target)) {
-      copies.emplace_back(*target, std::move(content));
-    } else if (!fileHolds(*target, content, {})) {
-      return false;
-    }
+    const Rope data = wholeFile(source, location);
+    const Content content{data.size(), [data](Output& out) { return data.write(out, {}); }, source.file(location).path};
+    const std::optional<Placement> placement = isPlain(location) ? plan(location, content) : std::nullopt;
+    if (!placement) return false;
+    const Placement& first = placements.emplace(placement->file, *placement).first->second;
+    if (first.content.original != content.original) return false;
   }
-  for (const auto& [path, content] : copies) {
-    createFolder(path.parent_path());
-    createFile(path, content, {});
-  }
+  for (const auto& [file, placement] : placements) add(placement);
   return true;
 }
 
@@ -108,12 +103,20 @@ std::string DataFiles::candidateName(uint64_t attempt) const {
 }
 
 std::string DataFiles::store(const Rope& data, const Bytes& sourceFile) {
-  for (uint64_t attempt = 0;; ++attempt) {
-    std::string name = candidateName(attempt);
-    const bool vacant = isVacant(folder_ / name);
-    if (vacant) createFile(folder_ / name, data, sourceFile);
-    if (vacant || fileHolds(folder_ / name, data, sourceFile)) return name;
+  constexpr uint64_t kMostNames = 10'000;
+  const Content content{data.size(), [&](Output& out) { return data.write(out, sourceFile); }};
+  if (model_.kind == Destination::Kind::Undecided) {
+    NullOutput nowhere;
+    orFail(content.produce(nowhere));
+    return preferredName();
   }
+  for (uint64_t attempt = 0; attempt < kMostNames; ++attempt) {
+    if (const std::optional<Placement> placement = plan(candidateName(attempt), content)) {
+      add(*placement);
+      return candidateName(attempt);
+    }
+  }
+  fail("found no usable name for its data file, such as ", quote(preferredName()));
 }
 
 }  // namespace graphmatch::onnx

@@ -2,28 +2,24 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
-#include <vector>
 
+#include "formats/codec.h"
 #include "formats/onnx/external_data.h"
 #include "formats/onnx/rope.h"
 
 namespace graphmatch::onnx {
 
-/// The data files beside a model that is being written. No file is ever replaced, since another model may use it.
+/// Finds names for the data files of a model that is being written, and adds the files to its outputs. They go beside
+/// the real file. If that is reached through a link in another folder, links to them go beside the link.
 class DataFiles {
  public:
-  explicit DataFiles(const std::filesystem::path& model);
-  DataFiles(const DataFiles&) = delete;
-  DataFiles& operator=(const DataFiles&) = delete;
-
-  /// Removes the files and folders that it made, unless `keep` was called.
-  ~DataFiles();
-  void keep() { made_.clear(); }
+  explicit DataFiles(const Destination& model);
 
   /// Makes the files behind `ranges` available under the same locations, by copying those that are not there yet.
-  /// Returns false, having written nothing, if one of those names is not to be had.
+  /// Returns false, having added nothing, if one of those names is not to be had.
   bool provide(const ExternalData& source, const std::set<DataRange>& ranges);
 
   /// The first name tried for a repacked file.
@@ -33,13 +29,29 @@ class DataFiles {
   std::string store(const Rope& data, const Bytes& sourceFile);
 
  private:
-  std::string candidateName(uint64_t attempt) const;
-  void createFolder(const std::filesystem::path& path);
-  void createFile(const std::filesystem::path& path, const Rope& data, const Bytes& sourceFile);
+  struct Content {
+    uint64_t size;
+    OutputSet::Producer produce;
+    std::filesystem::path original;  ///< The file that it is a copy of, if any.
+  };
 
-  std::filesystem::path folder_;
+  /// What is missing for a location to lead to some content.
+  struct Placement {
+    Content content;
+    std::filesystem::path file;
+    bool needsFile = false;
+    std::optional<std::filesystem::path> link;
+  };
+
+  bool findsFilesOf(const ExternalData& source, const std::set<std::string>& locations) const;
+  bool holds(const std::filesystem::path& file, const Content& content) const;
+  std::optional<Placement> plan(const std::string& location, const Content& content) const;
+  void add(const Placement& placement);
+  std::string candidateName(uint64_t attempt) const;
+
+  const Destination& model_;
+  DataFolders folders_;
   std::filesystem::path modelName_;
-  std::vector<std::filesystem::path> made_;
 };
 
 }  // namespace graphmatch::onnx

@@ -4,6 +4,7 @@
 
 #include "base/failure.h"
 #include "base/log.h"
+#include "base/output_paths.h"
 #include "formats/onnx/messages.h"
 #include "formats/onnx/tensor_walk.h"
 
@@ -22,6 +23,15 @@ uint64_t lengthOf(const DataRange& range, std::string_view tensor) {
   return range.length ? *range.length : readTensorHeader(tensor).byteSize();
 }
 
+bool leadsUpward(const fs::path& way) { return way.empty() || *way.begin() == ".."; }
+
+DataFolders foldersOf(const fs::path& place) {
+  std::error_code missing;
+  if (fs::is_regular_file(place, missing)) return DataFolders::ofModel(place);
+  const fs::path folder = realPathOf(place / ".");
+  return {folder, folder};
+}
+
 }  // namespace
 
 std::optional<DataRange> DataRange::of(std::string_view tensor) {
@@ -37,24 +47,24 @@ std::optional<DataRange> DataRange::of(std::string_view tensor) {
   return range;
 }
 
-std::optional<fs::path> resolveWithin(const fs::path& folder, const std::string& location) {
+DataFolders DataFolders::ofModel(const fs::path& model) {
+  return {realPathOf(model.parent_path() / "."), realPathOf(model).parent_path()};
+}
+
+std::optional<fs::path> DataFolders::resolve(const std::string& location) const {
   const fs::path relative = fs::path(location).lexically_normal();
-  if (relative.empty() || relative.has_root_path() || *relative.begin() == "..") return std::nullopt;
+  if (relative.has_root_path() || leadsUpward(relative)) return std::nullopt;
   if (location.find('\0') != std::string::npos) return std::nullopt;
   std::error_code error;
-  const fs::path root = fs::weakly_canonical(folder, error);
-  if (error) return std::nullopt;
   // Normalising again matters: `missing/../link` resolves no further than `link` the first time.
-  fs::path path = fs::weakly_canonical(root / location, error);
+  fs::path path = fs::weakly_canonical(named / location, error);
   if (!error) path = fs::weakly_canonical(path, error);
-  const fs::path way = path.lexically_relative(root);
-  if (error || way.empty() || *way.begin() == "..") return std::nullopt;
+  if (error) return std::nullopt;
+  if (leadsUpward(path.lexically_relative(named)) && leadsUpward(path.lexically_relative(real))) return std::nullopt;
   return path;
 }
 
-ExternalData::ExternalData(std::string_view model, const fs::path& folder) {
-  std::error_code ignored;
-  folder_ = fs::absolute(folder.empty() ? "." : folder, ignored);
+ExternalData::ExternalData(std::string_view model, const fs::path& place) : folders_(foldersOf(place)) {
   mapTensors(Holder::Model, model, [&](std::string_view tensor) {
     if (const std::optional<DataRange> range = DataRange::of(tensor)) add(*range, lengthOf(*range, tensor));
     return std::nullopt;
@@ -67,8 +77,17 @@ ExternalData::ExternalData(std::string_view model, const fs::path& folder) {
        "; the graph can be viewed, but those tensors have no values");
 }
 
+std::vector<fs::path> ExternalData::paths() const {
+  std::vector<fs::path> paths;
+  for (const auto& [location, file] : files_) {
+    paths.push_back(file.path);
+    if (folders_.real != folders_.named) paths.push_back(folders_.real / location);
+  }
+  return paths;
+}
+
 ExternalData::File ExternalData::locate(const std::string& location) const {
-  const std::optional<fs::path> path = resolveWithin(folder_, location);
+  const std::optional<fs::path> path = folders_.resolve(location);
   if (!path) fail("the external data file ", quote(location), " is not inside the model's folder");
   std::error_code error;
   const uint64_t size = fs::file_size(*path, error);

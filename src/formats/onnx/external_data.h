@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "graphmatch/ir/tensor.h"
 
@@ -28,8 +29,16 @@ struct DataRange {
   }
 };
 
-/// `location` under `folder`, with links resolved; nothing if that leaves the folder.
-std::optional<std::filesystem::path> resolveWithin(const std::filesystem::path& folder, const std::string& location);
+/// Where the data files of a model may lie, by ONNX Runtime's rule. Both are real paths.
+struct DataFolders {
+  std::filesystem::path named;  ///< The folder of the path by which the model is opened. Locations start here.
+  std::filesystem::path real;   ///< That of the file itself. It differs for a link, as in a Hugging Face cache.
+
+  static DataFolders ofModel(const std::filesystem::path& model);
+
+  /// `location` with links resolved. Nothing if it is spelt to leave `named`, or if links lead it out of both folders.
+  std::optional<std::filesystem::path> resolve(const std::string& location) const;
+};
 
 /// The data files of a model. They are opened only to be read, since a model may have thousands.
 class ExternalData {
@@ -42,10 +51,14 @@ class ExternalData {
 
   ExternalData() = default;
 
-  /// Finds the files of a Model message. Fails for one outside `folder`, and warns of one that cannot be read.
-  ExternalData(std::string_view model, const std::filesystem::path& folder);
+  /// Finds the files of a Model message. Fails for one outside its folders, and warns of one that cannot be read.
+  /// `place` is the model's file, or else the folder to look in.
+  ExternalData(std::string_view model, const std::filesystem::path& place);
 
-  const std::filesystem::path& folder() const { return folder_; }
+  /// All paths at which a runtime looks for the files, whether it opens the model by its link or not.
+  std::vector<std::filesystem::path> paths() const;
+
+  const DataFolders& folders() const { return folders_; }
   const std::set<DataRange>& ranges() const { return ranges_; }
   const File& file(const std::string& location) const;
 
@@ -56,7 +69,7 @@ class ExternalData {
   void add(const DataRange& range, uint64_t length);
   File locate(const std::string& location) const;
 
-  std::filesystem::path folder_;
+  DataFolders folders_;
   std::map<std::string, File> files_;
   std::set<DataRange> ranges_;
 };

@@ -19,12 +19,6 @@ absl::Status stateOfFiles(const ExternalData& data, const std::set<DataRange>& r
   return absl::OkStatus();
 }
 
-bool isPlaceForFiles(const std::optional<std::filesystem::path>& destination) {
-  if (!destination || *destination == "-") return false;
-  std::error_code ignored;
-  return !std::filesystem::exists(*destination, ignored) || std::filesystem::is_regular_file(*destination, ignored);
-}
-
 absl::Status writeRepacked(const Model& model, const SourceFile& file, bool reencode, DataFiles& files, Output& out) {
   Repacking repacking{.location = files.preferredName()};
   std::optional<EncodedModel> encoded(std::in_place, model, file, reencode, repacking);
@@ -48,21 +42,18 @@ absl::Status writeModel(const Model& model, const SourceFile& file, Output& out,
   const std::set<DataRange>& ranges = encoded.tensors().keptRanges();
   const bool fits = encoded.message().size() <= kLargestMessage;
   if (fits && ranges.empty()) return encoded.message().write(out, file.bytes);
-  if (!isPlaceForFiles(options.destination)) {
+  if (!options.destination || options.destination->kind == Destination::Kind::Stream) {
     return invalid(fits ? "the model has external data" : "the model exceeds 2 GB",
                    ", so it must be written to a file");
   }
-  DataFiles files(options.destination.value());
+  DataFiles files(*options.destination);
   const absl::Status readable = stateOfFiles(file.externalData, ranges);
   const bool leavesGaps = ranges.size() < file.externalData.ranges().size();
   if (fits && !(leavesGaps && readable.ok()) && files.provide(file.externalData, ranges)) {
-    GM_RETURN_IF_ERROR(encoded.message().write(out, file.bytes));
-  } else {
-    GM_RETURN_IF_ERROR(readable);
-    GM_RETURN_IF_ERROR(writeRepacked(model, file, options.forceReencode, files, out));
+    return encoded.message().write(out, file.bytes);
   }
-  files.keep();
-  return absl::OkStatus();
+  GM_RETURN_IF_ERROR(readable);
+  return writeRepacked(model, file, options.forceReencode, files, out);
 }
 
 /// Merged operators deepen a model, and the writer recurses.

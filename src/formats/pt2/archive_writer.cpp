@@ -1,16 +1,19 @@
 #include "formats/pt2/archive_writer.h"
 
+#include "base/output_sinks.h"
 #include "formats/pt2/failure.h"
 
 namespace graphmatch::pt2 {
 
 void ArchiveWriter::put(std::string_view path, const Bytes& content) {
   remove(path);
-  orFail(zip_.add(base_.entryName(path), content));
+  orFail(zip_.add(base_.entryName(path), discards(out_) ? Bytes() : content));
 }
 
 void ArchiveWriter::putStreamed(std::string_view path, const std::function<void(Output&)>& produce) {
   remove(path);
+  // A checksum would read all the weights of a pickled table.
+  if (discards(out_)) return produce(out_);
   orFail(zip_.addStreamed(base_.entryName(path), [&](Output& out) {
     produce(out);
     return absl::OkStatus();

@@ -12,7 +12,7 @@ namespace graphmatch::pt2 {
 /// Writes an archive as a series of changes to the one that was read. Paths are relative to its root folder.
 class ArchiveWriter {
  public:
-  ArchiveWriter(const Archive& base, Output& out) : base_(base), zip_(out) {}
+  ArchiveWriter(const Archive& base, Output& out) : base_(base), out_(out), zip_(out) {}
 
   /// Each of these writes an entry at once, in place of any old one.
   void put(std::string_view path, const Bytes& content);
@@ -26,6 +26,7 @@ class ArchiveWriter {
 
  private:
   const Archive& base_;
+  Output& out_;
   ZipWriter zip_;
   StringSet superseded_;
 };

@@ -21,6 +21,17 @@ std::span<const EmbeddedFile> pt2OperatorModule();
 namespace pt2 {
 namespace {
 
+constexpr std::string_view kSlot = "DEFINITIONS: list[str] = [";
+
+/// The lines of a module's definitions, each with the line break before it.
+std::string_view definitionLines(std::string_view module) {
+  const size_t slot = module.find(kSlot);
+  if (slot == std::string_view::npos) return {};
+  const std::string_view rest = module.substr(slot + kSlot.size());
+  const size_t end = rest.find("\n]");
+  return end == std::string_view::npos ? std::string_view() : rest.substr(0, end);
+}
+
 /// The namespace and the name of the custom operator.
 std::string customOpName(std::string_view op) {
   const size_t dot = op.rfind('.');
@@ -196,7 +207,6 @@ void MergedOperators::define(const Node& node) {
 }
 
 std::string pythonModule(const std::vector<std::string>& definitions) {
-  constexpr std::string_view kSlot = "DEFINITIONS: list[str] = [";
   const std::string_view module = pt2OperatorModule().front().text;
   const size_t slot = module.find(kSlot) + kSlot.size();
   std::string text(module.substr(0, slot));
@@ -206,6 +216,18 @@ std::string pythonModule(const std::vector<std::string>& definitions) {
     if (seen.insert(definition).second) append(text, "\n    ", jsonString(definition), ',');
   }
   return cat(text, '\n', module.substr(slot));
+}
+
+std::string withDefinitionsOf(std::string_view module, std::string_view earlier) {
+  const std::string_view own = definitionLines(module);
+  const std::vector<std::string_view> ownLines = split(own, '\n');
+  ViewSet seen(ownLines.begin(), ownLines.end());
+  const size_t end = module.find(kSlot) + kSlot.size() + own.size();
+  std::string text(module.substr(0, end));
+  for (const std::string_view line : split(definitionLines(earlier), '\n')) {
+    if (seen.insert(line).second) append(text, '\n', line);
+  }
+  return cat(text, module.substr(end));
 }
 
 bool isParam(const Argument& argument) {

@@ -39,6 +39,9 @@ class MergedOperators {
 /// The Python module that registers the operators with these definitions.
 std::string pythonModule(const std::vector<std::string>& definitions);
 
+/// Such a `module` with the definitions of an `earlier` one as well.
+std::string withDefinitionsOf(std::string_view module, std::string_view earlier);
+
 /// Whether an argument of a merged operator is one of its params: neither an operand nor its body.
 bool isParam(const Argument& argument);
 

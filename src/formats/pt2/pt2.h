@@ -9,12 +9,16 @@
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
+#include "formats/codec.h"
 #include "graphmatch/base/bytes.h"
 #include "graphmatch/base/output.h"
 #include "graphmatch/ir/model.h"
 
 /// The archives of `torch.export.save`, from PyTorch 2.3 on. Errors do not name the file.
 namespace graphmatch::pt2 {
+
+/// The row of this format in the table of formats.
+const Codec& codec();
 
 /// Whether `content` starts like a zip archive or a pickled checkpoint. `read` then gives a model, or says what else
 /// the file is and what to do about it.

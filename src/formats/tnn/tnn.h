@@ -6,12 +6,16 @@
 #include <absl/status/status.h>
 #include <absl/status/statusor.h>
 
+#include "formats/codec.h"
 #include "graphmatch/base/bytes.h"
 #include "graphmatch/base/output.h"
 #include "graphmatch/ir/model.h"
 
 /// TNN's network description, the .tnnproto. Errors do not name the file.
 namespace graphmatch::tnn {
+
+/// The row of this format in the table of formats.
+const Codec& codec();
 
 /// Whether `content` starts with the numbers of a .tnnproto's header.
 bool recognises(std::string_view content);
