@@ -45,6 +45,17 @@ std::optional<std::string_view> objectionInFunction(const Node& node) {
   return std::nullopt;
 }
 
+void warnOfName(const Node& merged) {
+  const std::string_view op = merged.op();
+  if (!builtinSignatures(Dialect::Onnx, op).empty()) {
+    warn("ONNX Runtime may run its own ", printable(op), " for ", quote(merged.label()),
+         ", and not the merged nodes; choose another name, unless the two compute the same");
+  } else if (op.substr(0, op.rfind('.')).starts_with("ai.onnx.")) {
+    warn("ONNX Runtime loads no function in ONNX's own domains, as that of ", quote(merged.label()),
+         " is; choose another domain");
+  }
+}
+
 }  // namespace
 
 bool bindsGraphsByName(const Node& node) {
@@ -52,6 +63,7 @@ bool bindsGraphsByName(const Node& node) {
 }
 
 void warnIfUnfitAsFunction(const Node& merged) {
+  warnOfName(merged);
   for (const Graph* graph : graphsWithin(*merged.body(), /*withBodies=*/false)) {
     for (const Node* node : graph->nodes()) {
       const std::optional<std::string_view> objection = objectionInFunction(*node);

@@ -9,7 +9,7 @@ namespace graphmatch {
 /// goes by position.
 bool bindsGraphsByName(const Node& node);
 
-/// Warns if ONNX Runtime may refuse the body of the operator `merged` as a local function, although it runs the same
+/// Warns if ONNX Runtime may not run the body of the operator `merged` as a local function, although it runs the same
 /// nodes in a graph.
 void warnIfUnfitAsFunction(const Node& merged);
 

@@ -173,6 +173,18 @@ class Functions(Case):
                 if loads(merged):
                     self.skipTest(f"ONNX Runtime {onnxruntime.__version__} takes it in a function")
 
+    def test_a_name_that_the_runtime_claims_is_warned_of(self):
+        source = self.model("g (float[4] x) => (float[4] y) { y = Neg(x) }")
+        merged = self.gm("merge", source, "--start", "y", "--end", "y", "--op", "com.microsoft.Gelu")
+        self.assertIn("may run its own com.microsoft.Gelu", self.said)
+        self.assertFalse(np.allclose(run(merged, x=ROW)[0], -ROW))
+        merged = self.gm("merge", source, "--start", "y", "--end", "y", "--op", "ai.onnx.ml.Negate")
+        self.assertIn("choose another domain", self.said)
+        self.assertFalse(loads(merged))
+        merged = self.gm("merge", source, "--start", "y", "--end", "y", "--op", "com.microsoft.Negate")
+        self.assertNotIn("warning", self.said)
+        self.assert_same(source, merged, x=ROW)
+
     def test_the_standard_operators_load_in_a_function_or_are_warned_of(self):
         tried = set()
         for source in sorted(SHIPPED.glob("node/*/model.onnx")):
@@ -193,6 +205,7 @@ class Functions(Case):
 
 class FaultyFiles(Case):
     def assert_viewable(self, source, fault):
+        self.assertFalse(loads(source))
         for suffix in (".json", ".dot", ".txt"):
             self.assertIn("Neg", self.gm("convert", source, suffix=suffix).read_text())
             self.assertIn(fault, self.said)
