@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "formats/onnx/fingerprint.h"
 #include "formats/onnx/graph_writer.h"
 
