@@ -31,13 +31,6 @@ constexpr size_t kMostOpenFiles = 64;
 // Each repeat means that another program has finished writing there.
 constexpr int kMostCommitAttempts = 100;
 
-/// The order of a commit: each thing appears after those that it needs.
-enum class Turn : uint8_t { Folder, Companion, Main };
-
-Turn turnOf(FileRole role) {
-  return role == FileRole::Data || role == FileRole::Derived ? Turn::Companion : Turn::Main;
-}
-
 bool mayReplaceInput(FileRole output, FileRole input) {
   return output == input && (output == FileRole::Model || output == FileRole::Derived);
 }
@@ -81,6 +74,9 @@ class OutputSet::State {
   absl::Status commit();
 
  private:
+  /// The order of a commit: each thing appears after those that it needs.
+  enum class Turn : uint8_t { Folder, Companion, Main };
+
   struct Change {
     std::unique_ptr<FileChange> action;
     Turn turn;
@@ -136,7 +132,7 @@ absl::Status OutputSet::State::run(Step step, bool rehearsed) {
 
 absl::Status OutputSet::State::fill(Batch& batch) {
   Batch* const outer = std::exchange(current_, &batch);
-  const absl::Status status = batch.step();
+  absl::Status status = batch.step();
   current_ = outer;
   if (!status.ok()) empty(batch);
   return status;
@@ -208,7 +204,8 @@ absl::Status OutputSet::State::addFile(const fs::path& path, const Producer& pro
   GM_RETURN_IF_ERROR(writeContent(file->content(), produce, options));
   if (++fileCount_ > kMostOpenFiles) GM_RETURN_IF_ERROR(file->prepare());
   if (options.role != Role::Data) current_->foldersToLock.insert(nearestExisting(target.parent_path()));
-  record(std::move(file), turnOf(options.role));
+  const bool isCompanion = options.role == Role::Data || options.role == Role::Derived;
+  record(std::move(file), isCompanion ? Turn::Companion : Turn::Main);
   return absl::OkStatus();
 }
 

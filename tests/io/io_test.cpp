@@ -67,6 +67,16 @@ TEST(Io, AFileThatIsNoModelIsDescribedByItsName) {
   EXPECT_EQ(errorFor("graph(%x):\n return (%x)", "a.onnx"), "");
 }
 
+TEST(Io, EveryLayoutOfAnArchiveCanBeTried) {
+  for (const std::string layout : {"flat", "pickled", "raw"}) {
+    const auto model = must(loadModel(projectFile("tests/fixtures/pt2/" + layout + "/weights.pt2")));
+    EXPECT_OK(checkSavable(*model, {.forceReencode = true})) << layout;
+    EXPECT_ERROR(checkSavable(*model, {.format = Format::Onnx}), "out of scope");
+    model->addFunction(model->createGraph("f"));
+    EXPECT_ERROR(checkSavable(*model), "cannot hold functions");
+  }
+}
+
 TEST(Io, ProgressEndsAtTheSizeOfTheFile) {
   const TemporaryFolder folder;
   uint64_t last = 0;
