@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "base/arena.h"
 #include "base/failure.h"
 #include "formats/onnx/attribute.h"
 #include "formats/onnx/provenance.h"
