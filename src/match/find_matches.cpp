@@ -1,7 +1,9 @@
+#include "match/find_matches.h"
+
 #include <deque>
 
 #include "base/status.h"
-#include "graphmatch/match/match.h"
+#include "match/misspellings.h"
 #include "match/seen_matches.h"
 #include "match/sweep.h"
 
@@ -21,27 +23,40 @@ absl::StatusOr<MatchResult> findMatches(const Model& model, const std::vector<Ru
                                         const MatchOptions& options) {
   Operators operators(model);
   declareOperators(rules, operators);
+  warnOfMisspellings(rules, operators);
+  return listMatches(rules, operators, options);
+}
+
+absl::StatusOr<MatchResult> listMatches(const std::vector<Rule>& rules, Operators& operators,
+                                        const MatchOptions& options, const Objector& object) {
+  const Model& model = operators.model();
   const std::vector<Graph*> graphs = model.graphs(false);
   std::deque<GraphFacts> facts;
   for (const Graph* graph : graphs) facts.emplace_back(*graph, operators);
   Matcher::Claimed claimed(model.nodeIdLimit());
   MatchResult result;
+  absl::flat_hash_set<const Node*> refused;
   for (const Rule& rule : rules) {
     const size_t before = result.matches.size();
     MissLog log(rule.data());
     SeenMatches seen;
-    const auto collect = [&](const Match& match) {
+    const auto collect = [&](const Match& match, GraphFacts& graphFacts) {
+      std::optional<Miss> objection = object ? object(match, graphFacts) : std::nullopt;
+      if (objection) return Sweep::Outcome{.refusal = std::move(objection)};
       if (!options.overlapping || seen.insert(match)) result.matches.emplace_back(match);
       if (!options.overlapping) claim(match, claimed);
       return Sweep::Outcome{.taken = !options.overlapping};
     };
     for (size_t i = 0; i < graphs.size() && appliesTo(rule.data(), model); ++i) {
       Sweep sweep(rule.data(), *graphs[i], facts[i], claimed, options.explain ? &log : nullptr, options.maxSteps);
-      GM_RETURN_IF_ERROR(sweep.run(collect));
+      GM_RETURN_IF_ERROR(sweep.run([&](const Match& match) { return collect(match, facts[i]); }));
+      refused.insert(sweep.refused().begin(), sweep.refused().end());
     }
     if (options.explain && result.matches.size() == before && log.empty()) log.add(explainAbsence(rule.data(), model));
     for (NearMiss& miss : log.ranked()) result.nearMisses.push_back(std::move(miss));
   }
+  result.refused =
+      std::count_if(refused.begin(), refused.end(), [&](const Node* root) { return !claimed[root->id()]; });
   return result;
 }
 

@@ -2,24 +2,21 @@
 
 #include <algorithm>
 
-#include "ops/onnx_dtype.h"
-#include "ops/word_list.h"
-
 namespace graphmatch {
 namespace {
 
 /// The rank that an axis at `place` counts in, if it is an axis and the rank is known.
-std::optional<int64_t> rankOfAxis(const Place& place) {
+std::optional<int64_t> rankOfAxis(const Place& place, Operators& operators) {
+  if (!place.parameter || place.parameter->axisOf.empty()) return std::nullopt;
   const Node& user = *place.user;
-  const std::string_view base = atenBaseName(user.op());
-  const bool isAxis = isAmong(place.name, "dim dim0 dim1 dim2 start_dim end_dim axis axes perm") ||
-                      (place.name == "dims" && isAmong(base, "permute flip roll"));
-  if (!isAxis || user.operands().empty()) return std::nullopt;
-  const bool addsAxes =
-      user.op() == "Unsqueeze" || user.op() == "OneHot" || isAmong(base, "unsqueeze unsqueeze_ stack");
-  if (addsAxes && user.results().empty()) return std::nullopt;
-  const std::optional<Shape>& shape = (addsAxes ? user.result() : user.operands()[0])->type().shape;
-  return shape ? std::optional(std::ssize(*shape)) : std::nullopt;
+  const Value* counted = nullptr;
+  if (place.parameter->axisOf == Parameter::kResult) {
+    counted = user.results().empty() ? nullptr : user.result();
+  } else if (const Term* operand = operators.argumentOf(user, place.parameter->axisOf)) {
+    counted = operand->asValue();
+  }
+  if (!counted || !counted->type().shape) return std::nullopt;
+  return std::ssize(*counted->type().shape);
 }
 
 bool sameLists(Evaluator& evaluator, const Term& wanted, const Term& found, Place place, bool approximately) {
@@ -57,18 +54,14 @@ bool saysTheSame(Evaluator& evaluator, const Term& wanted, const Term& found, co
   if (found.asValue() && !content) return false;
   if (wanted.is(Term::Kind::List) || found.is(Term::Kind::List))
     return sameLists(evaluator, wanted, found, place, approximately);
-  if (wanted.is(Term::Kind::Enum)) {
-    const bool onnxCode = wanted.enumKind() == Term::EnumKind::DType && found.is(Term::Kind::Int) &&
-                          evaluator.environment().facts->operators().dialect() == Dialect::Onnx;
-    return onnxCode && nameOf(dtypeOfOnnx(found.asInt())) == wanted.text();
-  }
+  if (wanted.is(Term::Kind::Enum)) return evaluator.encodesDtype(found, wanted);
   if (wanted.is(Term::Kind::String)) return evaluator.equal(wanted, found).value_or(false);
   if (content && found.asValue() && !evaluator.contentOf(wanted) &&
       !actsAsScalar(found.asValue(), *content, *place.user)) {
     return false;
   }
   if (evaluator.equal(wanted, found, approximately).value_or(false)) return true;
-  const std::optional<int64_t> rank = rankOfAxis(place);
+  const std::optional<int64_t> rank = rankOfAxis(place, evaluator.environment().facts->operators());
   if (!rank) return false;
   const absl::StatusOr<int64_t> a = evaluator.toInteger(wanted);
   const absl::StatusOr<int64_t> b = evaluator.toInteger(found);

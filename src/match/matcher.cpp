@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "match/misspellings.h"
 
 namespace graphmatch {
 namespace {
@@ -317,6 +318,10 @@ bool Matcher::pushArguments(int call, const Node& node) {
   for (const Slot& slot : layout_) {
     const Place place{&node, slot.parameter, slot.name};
     if (slot.part != Pattern::kNone) {
+      // `_` and `$p?` would take the None that stands for an argument which cannot exist.
+      const bool isLacking = !slot.given && !slot.parameter && pattern_.mode != Pattern::Mode::Ports;
+      if (isLacking && !mayTakeArgument(pattern_.calls[call], slot.name, facts_.operators()))
+        return failAtArgument({Goal::Kind::Part, slot.part, kNoGoal, slot.term, nullptr, place});
       // Literals first: they are the cheapest way to fail.
       const bool isLiteral = pattern_.parts[slot.part].kind == Part::Kind::Literal;
       if (isLiteral && !checkOrPostpone({Goal::Kind::Part, slot.part, kNoGoal, slot.term, nullptr, place}))

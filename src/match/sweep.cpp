@@ -49,6 +49,7 @@ absl::Status Sweep::run(const Receiver& receive) {
 absl::Status Sweep::visit(Node& root, const Receiver& receive) {
   std::optional<Miss> refusal;
   bool offered = false;
+  const bool isCounted = inRefusedMatch_.contains(&root);
   for (matcher_.start(root, false); matcher_.next(stepLimit_);) {
     std::optional<Miss> objection = judge(root);
     if (!objection) {
@@ -60,13 +61,17 @@ absl::Status Sweep::visit(Node& root, const Receiver& receive) {
     }
     // Alternatives are listed most specific first, so of two objections the one to the larger match says more.
     if (objection) objection->matchedCalls = matcher_.match().nodes.size();
+    if (objection && objection->refused && rule_.pattern.sinks.size() > 1) {
+      inRefusedMatch_.insert(matcher_.match().nodes.begin(), matcher_.match().nodes.end());
+    }
     if (objection && (!refusal || objection->matchedCalls > refusal->matchedCalls)) refusal = std::move(objection);
   }
   if (matcher_.steps() > stepLimit_) {
     return overLimit("matching ", quote(rule_.name), " takes more than ", stepLimit_, " steps, at ",
                      quote(root.label()), "; make the pattern more specific");
   }
-  if (refusal && refusal->refused) ++refused_;
+  if (refusal && isCounted) return absl::OkStatus();
+  if (refusal && refusal->refused) refused_.push_back(&root);
   if (log_ && refusal) log_->add(*refusal);
   if (log_ && !refusal && !offered) explain(root);
   return absl::OkStatus();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/status/status.h>
 
 #include "graphmatch/base/limits.h"
@@ -32,8 +33,8 @@ class Sweep {
   /// Fails with the receiver's error, or when the matcher runs out of steps.
   absl::Status run(const Receiver& receive);
 
-  /// The number of roots at which the pattern matched but was not used.
-  size_t refused() const { return refused_; }
+  /// A root for each place at which the pattern matched but was not used.
+  const std::vector<const Node*>& refused() const { return refused_; }
   uint64_t steps() const { return matcher_.steps(); }
 
  private:
@@ -58,7 +59,8 @@ class Sweep {
   Scratch scratch_;
   uint64_t stepLimit_;
   size_t firstOwnId_ = SIZE_MAX;
-  size_t refused_ = 0;
+  std::vector<const Node*> refused_;
+  absl::flat_hash_set<const Node*> inRefusedMatch_;  // With several sinks, each of them leads to the same place.
   std::vector<const Value*> innerUses_;
 };
 

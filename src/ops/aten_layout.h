@@ -1,33 +1,23 @@
 #pragma once
 
-#include <cstddef>
-#include <optional>
 #include <vector>
 
+#include <absl/status/statusor.h>
+
 #include "ops/graph_facts.h"
+#include "ops/substitution.h"
 
-// How ATen tensors lie in memory. It matters because `view` fails on a layout that it cannot reinterpret.
-namespace graphmatch {
+// What depends on how ATen tensors lie in memory. `view`, for one, raises on strides that it cannot reinterpret.
+namespace graphmatch::aten {
 
-/// The axes that are not of size 1, outermost in memory first. A type without strides is row-major.
-std::vector<size_t> memoryOrder(const Type& type);
+/// The types that keep the recorded strides true once `substitution` is made, for the replacements and for what derives
+/// from them. It fails if a node may then raise or compute something else.
+absl::StatusOr<std::vector<Retyping>> followStrides(const Substitution& substitution, GraphFacts& facts);
 
-/// The strides that `type` records, else the row-major ones; empty if those are not static.
-Shape stridesOf(const Type& type);
+/// A node downstream that may raise, or compute something else, if `value` lay differently in memory; or null.
+const Node* findStrideDependent(const Value& value, GraphFacts& facts);
 
-/// Whether `type` is contiguous, at the sizes of the example if they are symbolic.
+/// Whether `type` is known to be row-major, with no gaps.
 bool isContiguous(const Type& type);
 
-/// Whether both step through memory alike, as far as they record it.
-bool sameStrides(const Type& a, const Type& b);
-
-/// The strides that a result of `shape` gets from `node`. Absent means row-major.
-std::optional<Shape> predictStrides(const Node& node, const Shape& shape, Operators& operators);
-
-/// Whether the strides recorded for `value` may not be those of a run: some depend on the kernel.
-bool hasUnreliableStrides(const Value* value, Operators& operators);
-
-/// A node downstream that may fail, or compute something else, if `value` lay differently in memory; or null.
-const Node* findStrideDependent(const Value* value, GraphFacts& facts);
-
-}  // namespace graphmatch
+}  // namespace graphmatch::aten

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "ops/binding.h"
 #include "ops/graph_facts.h"
 #include "ops/operators.h"
@@ -12,9 +14,6 @@ namespace {
 constexpr std::string_view kDropouts =
     "dropout dropout_ feature_dropout feature_dropout_ alpha_dropout alpha_dropout_ feature_alpha_dropout "
     "feature_alpha_dropout_";
-constexpr std::string_view kUnmarkedAliases =
-    "einsum _unsafe_view unsafe_split unsafe_split_with_sizes unsafe_chunk atleast_1d atleast_2d atleast_3d "
-    "broadcast_tensors meshgrid cartesian_prod sum_to_size to_dense conj_physical dequantize lift data set_ set_data";
 constexpr std::string_view kStatisticsWriters =
     "batch_norm native_batch_norm instance_norm cudnn_batch_norm miopen_batch_norm _batch_norm_impl_index "
     "batch_norm_update_stats batch_norm_gather_stats batch_norm_gather_stats_with_counts";
@@ -23,11 +22,6 @@ constexpr std::string_view kStatisticsWriters =
 constexpr std::string_view kPureVisionOperators =
     "torchvision.nms.default torchvision.roi_align.default torchvision.roi_pool.default "
     "torchvision.ps_roi_align.default torchvision.ps_roi_pool.default torchvision.deform_conv2d.default";
-
-// Views on every run, unlike reshape, contiguous or to, which copy when they must.
-constexpr std::string_view kSureViews =
-    "view view_as permute transpose t select slice squeeze unsqueeze expand expand_as alias detach narrow split "
-    "split_with_sizes chunk unbind as_strided diagonal unfold movedim swapaxes _unsafe_view";
 
 template <typename Values>
 void addTensors(const Term* term, Values& values) {
@@ -62,7 +56,8 @@ Effects Operators::effectsOf(const Node& node) {
   Effects effects = node.hasSubgraphs() ? nestedEffects(node)
                     : signature         ? declaredEffects(node, *signature)
                                         : assumedEffects(node);
-  if (dialect() == Dialect::Aten && signature) addHiddenEffects(node, *signature, effects);
+  if (dialect() == Dialect::Aten && signature) addHiddenEffects(node, effects);
+  if (const Graph* function = functionOf(node)) effects.random = drawsRandomly(*function);
   if (dialect() == Dialect::Onnx && node.op() == "Dropout") {
     const Term* training = argumentOf(node, "training_mode");
     effects.random = training && !training->isNone();
@@ -71,10 +66,51 @@ Effects Operators::effectsOf(const Node& node) {
   return effects;
 }
 
+const Graph* Operators::functionOf(const Node& node) {
+  for (const Graph* function : std::span(model_.functions()).subspan(functionsIndexed_)) {
+    functions_.emplace(function->name(), function);
+  }
+  functionsIndexed_ = model_.functions().size();
+  const auto found = functions_.empty() ? functions_.end() : functions_.find(node.op());
+  return found == functions_.end() ? nullptr : found->second;
+}
+
+// Functions may call each other to any depth, so this walks instead of recursing.
+bool Operators::drawsRandomly(const Graph& function) {
+  if (const auto known = randomFunctions_.find(&function); known != randomFunctions_.end()) return known->second;
+  absl::flat_hash_set<const Graph*> reached = {&function};
+  std::vector<const Graph*> pending = {&function};
+  while (!pending.empty()) {
+    const Graph* graph = pending.back();
+    pending.pop_back();
+    for (const Node* node : graph->nodes()) {
+      std::vector<const Graph*> inner;
+      for (const Graph* nested : node->subgraphs()) inner.push_back(nested);
+      if (const Graph* called = functionOf(*node)) inner.push_back(called);
+      if (inner.empty() && effectsOf(*node).random) return randomFunctions_[&function] = true;
+      for (const Graph* next : inner) {
+        const auto known = randomFunctions_.find(next);
+        if (known != randomFunctions_.end() && known->second) return randomFunctions_[&function] = true;
+        if (known == randomFunctions_.end() && reached.insert(next).second) pending.push_back(next);
+      }
+    }
+  }
+  for (const Graph* graph : reached) randomFunctions_[graph] = false;
+  return false;
+}
+
 Effects Operators::declaredEffects(const Node& node, const Signature& signature) {
-  Effects effects{.random = signature.random};
+  Effects effects{.reshapes = signature.reshapes, .random = signature.random, .observable = signature.asserts};
+  if (signature.view && !node.operands().empty()) {
+    effects.aliased = {node.operands()[0]};
+    effects.surelyAliases = true;
+    return effects;
+  }
+  if (signature.shares || signature.mayAlias) addAllTensors(node, effects.aliased);
+  if (signature.mayAlias) effects.written = effects.aliased;
   const auto annotated = [](const Parameter& parameter) { return parameter.aliasSet != 0 || parameter.written; };
-  if (std::none_of(signature.parameters.begin(), signature.parameters.end(), annotated)) return effects;
+  if (signature.mayAlias || std::none_of(signature.parameters.begin(), signature.parameters.end(), annotated))
+    return effects;
   const Binding binding = bindArguments(signature, node.arguments());
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     const Parameter& parameter = signature.parameters[i];
@@ -86,7 +122,7 @@ Effects Operators::declaredEffects(const Node& node, const Signature& signature)
   const bool returnsViews = std::any_of(signature.results.begin(), signature.results.end(), isView);
   const bool isWildcard = std::any_of(signature.parameters.begin(), signature.parameters.end(),
                                       [](const Parameter& parameter) { return parameter.aliasSet == '*'; });
-  if (!returnsViews && !isWildcard) effects.aliased.clear();
+  if (!returnsViews && !isWildcard && !signature.shares) effects.aliased.clear();
   effects.surelyAliases = effects.aliased.size() == 1 && effects.written == effects.aliased;
   return effects;
 }
@@ -96,19 +132,17 @@ void Operators::noteQuirks(Entry& entry) {
   if (entry.base == "detach_") entry.quirk = Quirk::DetachInPlace;
   if (isAmong(entry.base, "to type_as")) entry.quirk = Quirk::Cast;
   if (isAmong(entry.base, kStatisticsWriters)) entry.quirk = Quirk::Statistics;
-  if (isAmong(entry.base, kUnmarkedAliases)) entry.quirk = Quirk::UnmarkedAlias;
   if (entry.base.find("scaled_dot_product") != std::string_view::npos) entry.quirk = Quirk::Attention;
-  entry.isSureView = isAmong(entry.base, kSureViews);
 }
 
-void Operators::addHiddenEffects(const Node& node, const Signature& signature, Effects& effects) {
+void Operators::addHiddenEffects(const Node& node, Effects& effects) {
   if (node.operands().empty()) return;
   const Entry& entry = entryOf(node.opId());
   const auto isOff = [&](std::string_view name) {
     const Term* flag = argumentOf(node, name);
     return flag && !flag->asValue() && flag->asFloat() == 0;
   };
-  switch (entry.quirk == Quirk::None && signature.mayAlias ? Quirk::UnmarkedAlias : entry.quirk) {
+  switch (entry.quirk) {
     case Quirk::None: break;
     case Quirk::Dropout:
       if (!isOff("train") && !isOff("p")) break;
@@ -124,10 +158,8 @@ void Operators::addHiddenEffects(const Node& node, const Signature& signature, E
       addTensors(argumentOf(node, "running_mean"), effects.written);
       addTensors(argumentOf(node, "running_var"), effects.written);
       break;
-    case Quirk::UnmarkedAlias: addAllTensors(node, effects.aliased); break;
     case Quirk::Attention: effects.random = !isOff("dropout_p"); break;
   }
-  if (entry.isSureView && effects.aliased.size() == 1) effects.surelyAliases = true;
 }
 
 Operators::NestedEffects Operators::analyseNested(const Node& node) {
@@ -150,6 +182,7 @@ Operators::NestedEffects Operators::analyseNested(const Node& node) {
     if (dialect() == Dialect::Aten && facts.anyTwoAlias(graph->outputs())) effects.resultsOverlap = true;
     for (const Node* inner : graph->nodes()) {
       const Effects innerEffects = effectsOf(*inner);
+      effects.reshapes = effects.reshapes || innerEffects.reshapes;
       effects.random = effects.random || innerEffects.random;
       effects.observable = effects.observable || innerEffects.observable;
     }
@@ -163,7 +196,10 @@ Effects Operators::nestedEffects(const Node& node) {
     nested_.insert_or_assign(&node, analyseNested(node));
   }
   const NestedEffects& nested = nested_.at(&node);
-  Effects effects{.resultsOverlap = nested.resultsOverlap, .random = nested.random, .observable = nested.observable};
+  Effects effects{.resultsOverlap = nested.resultsOverlap,
+                  .reshapes = nested.reshapes,
+                  .random = nested.random,
+                  .observable = nested.observable};
   for (size_t i = 0; i < node.operands().size(); ++i) {
     Value* operand = node.operands()[i];
     if (nested.aliased[i] && !operand->type().isScalar()) effects.aliased.push_back(operand);

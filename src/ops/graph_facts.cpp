@@ -4,17 +4,12 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "ops/word_list.h"
-
 namespace graphmatch {
 namespace {
 
 // Bounds on local walks, which keep each question O(1). Past one, the answer is the cautious one.
 constexpr int kLongestAliasChain = 256;
 constexpr size_t kMostOtherReaders = 16;
-
-constexpr std::string_view kReshapers =
-    "t_ transpose_ swapaxes_ swapdims_ squeeze_ unsqueeze_ as_strided_ resize_ resize_as_ set_";
 
 }  // namespace
 
@@ -80,7 +75,7 @@ void GraphFacts::learn(const Node& node) {
   for (const Value* target : effects.written) {
     AliasClass& written = classOf(target);
     written.writers.insert(&node);
-    written.reshaped = written.reshaped || isAmong(atenBaseName(node.op()), kReshapers);
+    written.reshaped = written.reshaped || effects.reshapes;
   }
   if (effects.random) random_.insert(&node);
 }

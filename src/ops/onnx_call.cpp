@@ -36,10 +36,6 @@ size_t axisIn(int64_t axis, size_t rank) {
   return static_cast<size_t>(axis < 0 ? axis + count : axis);
 }
 
-Size productOf(std::span<const Size> sizes) {
-  return std::accumulate(sizes.begin(), sizes.end(), Size(1), std::multiplies<>());
-}
-
 Sizes broadcastShapes(const Sizes& a, const Sizes& b) {
   if (a.size() < b.size()) return broadcastShapes(b, a);
   Sizes shape = a;

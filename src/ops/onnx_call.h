@@ -9,7 +9,7 @@
 
 #include "base/string_map.h"
 #include "graphmatch/ir/node.h"
-#include "ops/onnx_size.h"
+#include "ops/size.h"
 
 // What the inference rule of an ONNX operator works with.
 namespace graphmatch::onnx_inference {
@@ -49,7 +49,6 @@ inline int64_t numberOf(const Size& size) { return need(size.number()); }
 /// The position that `axis`, which may count from the end, has among `rank`.
 size_t axisIn(int64_t axis, size_t rank);
 
-Size productOf(std::span<const Size> sizes);
 Sizes broadcastShapes(const Sizes& a, const Sizes& b);
 
 /// One node, with the facts about its inputs. An accessor throws CannotTell rather than return a guess.

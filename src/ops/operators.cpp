@@ -40,6 +40,25 @@ bool nameCovers(Dialect dialect, std::string_view name, std::string_view op) {
   return name == cat(op, ".default");
 }
 
+bool isBuiltinOperator(Dialect dialect, std::string_view name) {
+  if (!builtinSignatures(dialect, name).empty()) return true;
+  if (dialect != Dialect::Aten) return false;
+  return !builtinSignatures(dialect, cat(kAten, name)).empty() ||
+         isAmong(name, "cond while_loop map_impl scan wrap_with_autocast wrap_with_set_grad_enabled flex_attention");
+}
+
+bool listsAllOperatorsLike(Dialect dialect, std::string_view name) {
+  const bool isPlain = name.find('.') == std::string_view::npos;
+  return dialect == Dialect::Aten ? isPlain || name.starts_with(kAten) : dialect == Dialect::Onnx && isPlain;
+}
+
+std::string_view spelledLike(Dialect dialect, std::string_view op, std::string_view example) {
+  const auto dots = std::count(example.begin(), example.end(), '.');
+  if (dialect != Dialect::Aten || dots > 1) return op;
+  if (dots == 0 && op.starts_with(kAten)) return atenBaseName(op);
+  return op.substr(0, op.find('.', op.find('.') + 1));
+}
+
 std::string outOfPlaceName(std::string_view op) {
   const std::string_view base = atenBaseName(op);
   if (!base.ends_with('_') || base.ends_with("__")) return "";
@@ -124,22 +143,18 @@ const Term* Operators::argumentOf(const Node& node, std::string_view name) {
 }
 
 std::optional<std::pair<size_t, size_t>> Operators::commutingPair(const Node& node) {
-  constexpr std::pair<size_t, size_t> kFirstTwo = {0, 1};
-  if (dialect() != Dialect::Aten) {
-    const bool commutes = isAmong(node.op(), "Add Mul") ||
-                          (dialect() == Dialect::Onnx && isAmong(node.op(), "And Or Xor Equal Sum Max Min"));
-    return commutes && node.operands().size() == 2 ? std::optional(kFirstTwo) : std::nullopt;
+  if (dialect() == Dialect::Generic || dialect() == Dialect::Tnn) {
+    const bool commutes = isAmong(node.op(), "Add Mul") && node.operands().size() == 2;
+    if (commutes) return std::pair<size_t, size_t>(0, 1);
   }
-  std::string_view base = entryOf(node.opId()).base;
-  if (base == "transpose") return std::pair<size_t, size_t>{1, 2};
-  if (base.ends_with('_')) base.remove_suffix(1);
-  if (base == "add") {
-    const Term* alpha = argumentOf(node, "alpha");
-    return !alpha || alpha->asFloat() == 1 ? std::optional(kFirstTwo) : std::nullopt;
+  const Signature* signature = signatureOf(node);
+  if (!signature || !signature->commutes) return std::nullopt;
+  const Binding binding = bindArguments(*signature, node.arguments());
+  if (binding.variadic.size() > 2) return std::nullopt;
+  for (size_t i = signature->commutes->second + 1; i < binding.given.size(); ++i) {
+    if (binding.given[i] && !isDefault(signature->parameters[i], binding.given[i]->term)) return std::nullopt;
   }
-  const bool commutes =
-      isAmong(base, "mul multiply maximum minimum eq ne logical_and logical_or bitwise_and bitwise_or");
-  return commutes ? std::optional(kFirstTwo) : std::nullopt;
+  return signature->commutes;
 }
 
 }  // namespace graphmatch

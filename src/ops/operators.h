@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <memory>
 #include <optional>
 #include <span>
@@ -20,6 +21,7 @@ struct Effects {
   absl::InlinedVector<Value*, 2> written;  ///< Operands that it may write to.
   bool surelyAliases = false;              ///< Every result is a view of the one aliased operand, on every run.
   bool resultsOverlap = false;             ///< Its results may share storage with each other, even if with no operand.
+  bool reshapes = false;                   ///< A write changes a shape in place, as `unsqueeze_` does.
   bool random = false;
   bool observable = false;  ///< It matters even if nothing uses it, as an assertion does.
 
@@ -56,15 +58,21 @@ class Operators {
   /// The positions of two arguments that may be swapped without changing the result of `node`.
   std::optional<std::pair<size_t, size_t>> commutingPair(const Node& node);
 
+  /// What the dialect remembers about the model for as long as this object lives. It always asks for the same type.
+  template <typename Notes>
+  Notes& notes() {
+    if (!notes_.has_value()) notes_.emplace<Notes>();
+    return std::any_cast<Notes&>(notes_);
+  }
+
  private:
   /// What PyTorch's schema of an operator does not say.
-  enum class Quirk : uint8_t { None, Dropout, DetachInPlace, Cast, Statistics, UnmarkedAlias, Attention };
+  enum class Quirk : uint8_t { None, Dropout, DetachInPlace, Cast, Statistics, Attention };
 
   struct Entry {
     std::vector<const Signature*> overloads;  // Several only if the node names none.
     std::string_view base;
     Quirk quirk = Quirk::None;
-    bool isSureView = false;
   };
 
   /// What the nested graphs of a node do. Operands go by position, since a rewrite may change which values they are.
@@ -72,6 +80,7 @@ class Operators {
     std::vector<bool> aliased;
     std::vector<bool> written;
     bool resultsOverlap = false;
+    bool reshapes = false;
     bool random = false;
     bool observable = false;
   };
@@ -79,8 +88,10 @@ class Operators {
   const Entry& entryOf(uint32_t opId);
   static void noteQuirks(Entry& entry);
   NestedEffects analyseNested(const Node& node);
+  const Graph* functionOf(const Node& node);
+  bool drawsRandomly(const Graph& function);
   Effects declaredEffects(const Node& node, const Signature& signature);
-  void addHiddenEffects(const Node& node, const Signature& signature, Effects& effects);
+  void addHiddenEffects(const Node& node, Effects& effects);
   Effects nestedEffects(const Node& node);
   Effects assumedEffects(const Node& node) const;
 
@@ -89,6 +100,10 @@ class Operators {
   std::vector<std::optional<Entry>> entries_;
   absl::flat_hash_map<const Node*, NestedEffects> nested_;
   StringMap<std::vector<const Signature*>> candidates_;
+  ViewMap<const Graph*> functions_;
+  size_t functionsIndexed_ = 0;
+  absl::flat_hash_map<const Graph*, bool> randomFunctions_;
+  std::any notes_;
   uint32_t firstRandomOp_ = 0;  // Or the first that is not yet looked at.
 };
 
@@ -98,6 +113,15 @@ std::string_view atenBaseName(std::string_view op);
 /// Whether `name`, as a rule spells it, covers the operator `op`: `add`, `aten.add` and `aten.add.Tensor` all cover
 /// `aten.add.Tensor`.
 bool nameCovers(Dialect dialect, std::string_view name, std::string_view op);
+
+/// Whether the dialect's own table has an operator that `name` covers.
+bool isBuiltinOperator(Dialect dialect, std::string_view name);
+
+/// Whether that table lists every operator of the namespace that `name` is in.
+bool listsAllOperatorsLike(Dialect dialect, std::string_view name);
+
+/// `op` with as much of its namespace and overload as `example` has.
+std::string_view spelledLike(Dialect dialect, std::string_view op, std::string_view example);
 
 /// `aten.add.Tensor` for `aten.add_.Tensor`; empty unless `op` is an in-place ATen operator.
 std::string outOfPlaceName(std::string_view op);

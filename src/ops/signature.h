@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <absl/status/statusor.h>
@@ -56,6 +57,10 @@ struct Parameter {
   bool written = false;          ///< `Tensor(a!)`.
   std::string typeVariable;      ///< ONNX: parameters and results that share it have one dtype. May name a dtype.
   Versions versions;
+
+  /// For an axis, which may count from the end: the tensor parameter whose axes it counts, or `kResult`.
+  std::string axisOf;
+  static constexpr std::string_view kResult = "result";
 };
 
 /// One result of an operator.
@@ -74,11 +79,22 @@ struct Signature {
   std::vector<Parameter> parameters;
   std::vector<ResultSignature> results;
   Versions versions;
-  bool pointwise = false;        ///< The result has the broadcast shape of the tensor arguments.
-  bool random = false;           ///< It draws from the random generator.
-  bool mayAlias = false;         ///< Tagged by PyTorch as maybe aliasing or mutating, whatever the schema says.
-  bool scriptOnly = false;       ///< Known to TorchScript but not to the dispatcher: never emit it.
   std::shared_ptr<Arena> terms;  ///< Holds the lists and texts of the defaults.
+
+  // The tags.
+  bool pointwise = false;   ///< The result has the broadcast shape of the tensor arguments.
+  bool random = false;      ///< It draws from the random generator.
+  bool asserts = false;     ///< It matters even if nothing uses its results.
+  bool copy = false;        ///< The result has the content of the first operand.
+  bool view = false;        ///< Every result is a view of the first operand, on every run.
+  bool shares = false;      ///< The results may share storage with any operand, and with each other.
+  bool mayAlias = false;    ///< The same, and it may write to any operand.
+  bool reshapes = false;    ///< It changes the shape or the strides of the operand that it writes.
+  bool lazy = false;        ///< A complex result may be a view that is conjugated only when it is read.
+  bool scriptOnly = false;  ///< Known to TorchScript but not to the dispatcher: never emit it.
+
+  /// The positions of two arguments that may be swapped, provided that all later ones are at their defaults.
+  std::optional<std::pair<size_t, size_t>> commutes;
 
   /// The position of the parameter called `name`.
   std::optional<size_t> find(std::string_view name) const;

@@ -28,10 +28,16 @@ constexpr std::array<std::pair<std::string_view, ParameterType>, 22> kParameterT
     {"Storage", ParameterType::Any},    {"Stream", ParameterType::Any},
 }};
 
-constexpr std::array<std::pair<std::string_view, bool Signature::*>, 4> kSignatureTags = {{
+constexpr std::array<std::pair<std::string_view, bool Signature::*>, 10> kSignatureTags = {{
     {"pointwise", &Signature::pointwise},
     {"random", &Signature::random},
+    {"asserts", &Signature::asserts},
+    {"copy", &Signature::copy},
+    {"view", &Signature::view},
+    {"shares", &Signature::shares},
     {"may_alias", &Signature::mayAlias},
+    {"reshapes", &Signature::reshapes},
+    {"lazy", &Signature::lazy},
     {"script_only", &Signature::scriptOnly},
 }};
 
@@ -98,11 +104,28 @@ class SignatureParser {
     parameter.keywordOnly = keywordOnly;
     parameter.attribute = attribute;
     if (accept("=")) setDefault(parameter);
-    while (accept("@")) {
-      const size_t tagStart = here();
-      if (!versionTag(word("a tag"), parameter.versions)) fail(tagStart, "a parameter takes only @since and @until");
-    }
+    while (accept("@")) parameterTag(parameter);
     signature_.parameters.push_back(std::move(parameter));
+  }
+
+  void parameterTag(Parameter& parameter) {
+    const size_t start = here();
+    const std::string_view name = word("a tag");
+    if (versionTag(name, parameter.versions)) return;
+    if (name != "axis") fail(start, "a parameter takes only @axis, @since and @until");
+    expect("(");
+    const bool ofResult = peekWord() == Parameter::kResult && !signature_.find(Parameter::kResult);
+    parameter.axisOf = ofResult ? word("a name") : signature_.parameters[earlierParameter()].name;
+    expect(")");
+  }
+
+  /// Reads the name of a parameter that is already declared, and returns its position.
+  size_t earlierParameter() {
+    const size_t start = here();
+    const std::string_view name = word("a parameter name");
+    const std::optional<size_t> position = signature_.find(name);
+    if (!position) fail(start, "no parameter before this is called ", quote(name));
+    return *position;
   }
 
   /// A lone word is a name; one that something else follows is a type.
@@ -197,10 +220,22 @@ class SignatureParser {
     const size_t start = here();
     const std::string_view name = word("a tag");
     if (versionTag(name, signature_.versions)) return;
+    if (name == "commutes") return commutingParameters();
     const auto* tag = std::find_if(kSignatureTags.begin(), kSignatureTags.end(),
                                    [&](const auto& entry) { return entry.first == name; });
     if (tag == kSignatureTags.end()) fail(start, "unknown tag ", quote(name), suggestionFrom(kSignatureTags, name));
     signature_.*(tag->second) = true;
+  }
+
+  /// `(a, b)`, or nothing for the first two arguments.
+  void commutingParameters() {
+    signature_.commutes.emplace(0, 1);
+    if (!accept("(")) return;
+    const size_t first = earlierParameter();
+    expect(",");
+    const size_t second = earlierParameter();
+    expect(")");
+    signature_.commutes.emplace(std::min(first, second), std::max(first, second));
   }
 
   bool versionTag(std::string_view name, Versions& versions) {

@@ -5,10 +5,13 @@
 #include <limits>
 #include <numbers>
 
+#include <absl/strings/ascii.h>
+
 #include "base/status.h"
 #include "graphmatch/base/limits.h"
 #include "ir/elements.h"
 #include "ir/spelling.h"
+#include "ops/onnx_dtype.h"
 #include "ops/word_list.h"
 #include "pattern/tensor_math.h"
 
@@ -33,6 +36,37 @@ bool spellsEnum(const Term& text, const Term& enumerator) {
 absl::Status notStatic(const Term& size) {
   return size.text().empty() ? invalid("a size is unknown")
                              : invalid("the size ", printable(size.text()), " is symbolic");
+}
+
+absl::Status notConstant(const Term& value) {
+  return absl::FailedPreconditionError(cat(spell(value), " is not known at rewrite time"));
+}
+
+/// The position of the first of `arguments` that holds a value which is not constant.
+size_t firstUnknown(std::span<const Term> arguments, const Evaluator& evaluator) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    bool isKnown = true;
+    forEachLeaf(arguments[i],
+                [&](const Term& leaf) { isKnown = isKnown && (!leaf.asValue() || evaluator.contentOf(leaf)); });
+    if (!isKnown) return i;
+  }
+  return 0;
+}
+
+absl::Status tooLargeToCompare() {
+  return invalid("constants of more than ", kLongestListTensor, " elements are not compared");
+}
+
+/// A function computes on constants. Given a value of the graph, the rule most likely meant the operator of that name.
+absl::Status needsConstant(const Expr& function, const Expr& argument, const Environment& environment) {
+  const std::string problem =
+      cat(function.name, "() computes at rewrite time, when ", printable(argument.text), " is not known");
+  std::string op = function.name;
+  const Dialect dialect = environment.facts ? environment.facts->operators().dialect() : Dialect::Generic;
+  if (dialect == Dialect::Aten) op.insert(0, "aten.");
+  if (dialect == Dialect::Onnx) op[0] = absl::ascii_toupper(op[0]);
+  if (function.name == "item" || !isBuiltinOperator(dialect, op)) return invalid(problem);
+  return invalid(problem, "; for the operator, write ", op);
 }
 
 absl::StatusOr<std::vector<Term>> elementsOf(const Tensor& tensor) {
@@ -93,10 +127,17 @@ const Tensor* Evaluator::contentOf(const Term& term) const {
   return environment_.facts ? environment_.facts->constant(term.asValue()) : term.asValue()->constant();
 }
 
+bool Evaluator::encodesDtype(const Term& number, const Term& dtype) const {
+  if (!number.is(Term::Kind::Int) || !dtype.is(Term::Kind::Enum) || dtype.enumKind() != Term::EnumKind::DType)
+    return false;
+  const bool isOnnx = environment_.facts && environment_.facts->operators().dialect() == Dialect::Onnx;
+  return isOnnx && nameOf(dtypeOfOnnx(number.asInt())) == dtype.text();
+}
+
 absl::StatusOr<Tensor> Evaluator::toTensor(const Term& term) {
   if (const Tensor* content = contentOf(term)) return *content;
   if (term.isNumberOrBool()) return scalarTensor(term.is(Term::Kind::Float) ? DType::F32 : DType::I64, term.asFloat());
-  if (term.asValue()) return invalid(spell(term), " is not known at rewrite time");
+  if (term.asValue()) return notConstant(term);
   if (!term.is(Term::Kind::List)) return invalid("expected a tensor, found ", spell(term));
   std::vector<double> reals;
   bool integers = true;
@@ -114,7 +155,7 @@ absl::StatusOr<Term> Evaluator::toNumber(const Term& term) {
   if (term.isNumberOrBool()) return term;
   if (term.is(Term::Kind::Opaque)) return notStatic(term);
   const Tensor* content = contentOf(term);
-  if (!content && term.asValue()) return invalid(spell(term), " is not known at rewrite time");
+  if (!content && term.asValue()) return notConstant(term);
   if (!content || content->elementCount() != 1) return invalid("expected one number, found ", spell(term));
   GM_ASSIGN_OR_RETURN(const std::vector<Term> elements, elementsOf(*content));
   return elements[0];
@@ -153,7 +194,7 @@ absl::StatusOr<bool> Evaluator::equal(const Term& a, const Term& b, bool approxi
     return notStatic(a.is(Term::Kind::Opaque) ? a : b);
   }
   if (a.is(Term::Kind::List) || b.is(Term::Kind::List)) return equalLists(a, b, approximately);
-  if (a == b || spellsEnum(a, b) || spellsEnum(b, a)) return true;
+  if (a == b || spellsEnum(a, b) || spellsEnum(b, a) || encodesDtype(a, b) || encodesDtype(b, a)) return true;
   const Tensor* left = contentOf(a);
   const Tensor* right = contentOf(b);
   if (left && right && (left->dims != right->dims || left->dtype != right->dtype)) return false;
@@ -163,9 +204,7 @@ absl::StatusOr<bool> Evaluator::equal(const Term& a, const Term& b, bool approxi
 
 absl::StatusOr<bool> Evaluator::equalTensors(const Tensor& a, const Tensor& b, bool approximately) {
   if (Term::tensor(a) == Term::tensor(b) && a.storage) return true;
-  if (a.elementCount() > kLongestListTensor) {
-    return invalid("constants of more than ", kLongestListTensor, " elements are not compared");
-  }
+  if (a.elementCount() > kLongestListTensor) return tooLargeToCompare();
   GM_ASSIGN_OR_RETURN(const std::vector<Term> left, elementsOf(a));
   GM_ASSIGN_OR_RETURN(const std::vector<Term> right, elementsOf(b));
   return equalLists(Term::list(left), Term::list(right), approximately);
@@ -239,7 +278,9 @@ absl::StatusOr<Term> Evaluator::evaluate(const Expr& expr) {
       const BuiltinFunction* function = findFunction(expr.name);
       if (!function->apply) break;
       GM_ASSIGN_OR_RETURN(const std::vector<Term> arguments, evaluateAll(expr.children));
-      return function->apply(*this, arguments);
+      absl::StatusOr<Term> result = function->apply(*this, arguments);
+      const bool lacksConstant = absl::IsFailedPrecondition(result.status());
+      return lacksConstant ? needsConstant(expr, expr.children[firstUnknown(arguments, *this)], environment_) : result;
     }
     case Expr::Kind::Type: {
       // The shape of a tensor literal, which `tensor` then fills.
@@ -284,12 +325,56 @@ absl::StatusOr<bool> Evaluator::evaluateLogic(const Expr& expr) {
   return left.ok() ? right : left;
 }
 
+/// `many == number` holds if every element equals it, and `many != number` if none does.
+absl::StatusOr<bool> Evaluator::testElements(const Term& many, const Term& number, bool wantsEqual,
+                                             bool approximately) {
+  Term list = many;
+  if (const Tensor* content = contentOf(many)) {
+    if (content->elementCount() > kLongestListTensor) return tooLargeToCompare();
+    GM_ASSIGN_OR_RETURN(const std::vector<Term> elements, elementsOf(*content));
+    list = scratch_.list(elements);
+  }
+  const Tensor* content = contentOf(many);
+  const Term wanted = content && number.is(Term::Kind::Float) && isFloating(content->dtype)
+                          ? Term::floating(roundedTo(content->dtype, number.asFloat()))
+                          : number;
+  size_t equalCount = 0;
+  for (const Term& item : list.items()) {
+    GM_ASSIGN_OR_RETURN(const bool same, testEquality(item, wanted, true, approximately));
+    if (same) ++equalCount;
+  }
+  if (equalCount == 0) return !wantsEqual;
+  if (equalCount == list.items().size()) return wantsEqual;
+  if (wantsEqual) return false;
+  return invalid("some elements equal ", spell(number),
+                 " and some do not; to ask whether any differs, write not (... == ", spell(number), ')');
+}
+
+/// `a == b` or `a != b`. That `equal` finds them unequal does not yet mean that they are known to differ.
+absl::StatusOr<bool> Evaluator::testEquality(const Term& a, const Term& b, bool wantsEqual, bool approximately) {
+  const auto isOneNumber = [&](const Term& term) { return term.isNumberOrBool(); };
+  const auto isData = [&](const Term& term) {
+    return isOneNumber(term) || term.is(Term::Kind::List) || term.asTensor();
+  };
+  for (const auto& [subject, other] : {std::pair(a, b), std::pair(b, a)}) {
+    const Tensor* content = contentOf(subject);
+    if (subject.asValue() && !content && isData(other)) return notConstant(subject);
+    const bool isMany = content ? content->elementCount() != 1 : subject.is(Term::Kind::List);
+    if (isMany && isOneNumber(other)) return testElements(subject, other, wantsEqual, approximately);
+    if (content && other.is(Term::Kind::List) && content->dims.size() > 1) {
+      return invalid("a list compares only with a constant of one axis, not with ", content->type().toString());
+    }
+  }
+  GM_ASSIGN_OR_RETURN(const bool same, equal(a, b, approximately));
+  return same == wantsEqual;
+}
+
 absl::StatusOr<bool> Evaluator::compare(const Expr& expr, const Term& a, const Term& b) {
   if (expr.name == "in") {
     GM_ASSIGN_OR_RETURN(const Term list, toList(b));
     absl::StatusOr<bool> verdict = false;
     for (const Term& item : list.items()) {
-      const absl::StatusOr<bool> same = equal(a, item);
+      const absl::StatusOr<bool> same = testEquality(a, item, true, false);
       if (same.ok() && *same) return true;
       if (!same.ok()) verdict = same;
     }
@@ -297,8 +382,7 @@ absl::StatusOr<bool> Evaluator::compare(const Expr& expr, const Term& a, const T
   }
   if (expr.name == "==" || expr.name == "!=") {
     const bool approximately = expr.children[0].is(Expr::Kind::Near) || expr.children[1].is(Expr::Kind::Near);
-    GM_ASSIGN_OR_RETURN(const bool same, equal(a, b, approximately));
-    return same == (expr.name == "==");
+    return testEquality(a, b, expr.name == "==", approximately);
   }
   GM_ASSIGN_OR_RETURN(const Term left, toNumber(a));
   GM_ASSIGN_OR_RETURN(const Term right, toNumber(b));

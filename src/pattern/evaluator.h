@@ -40,6 +40,9 @@ class Evaluator {
   /// equals the dtype, device or layout that it spells.
   absl::StatusOr<bool> equal(const Term& a, const Term& b, bool approximately = false);
 
+  /// Whether `number` is the model's own code for `dtype`, as the `to` of an ONNX Cast is.
+  bool encodesDtype(const Term& number, const Term& dtype) const;
+
   /// `term` as one kind of thing, looking into a constant value if need be.
   absl::StatusOr<Tensor> toTensor(const Term& term);
   absl::StatusOr<Term> toNumber(const Term& term);
@@ -63,6 +66,8 @@ class Evaluator {
   absl::StatusOr<Term> evaluateOperator(const Expr& expr);
   absl::StatusOr<bool> evaluateLogic(const Expr& expr);
   absl::StatusOr<bool> compare(const Expr& expr, const Term& a, const Term& b);
+  absl::StatusOr<bool> testEquality(const Term& a, const Term& b, bool wantsEqual, bool approximately);
+  absl::StatusOr<bool> testElements(const Term& many, const Term& number, bool wantsEqual, bool approximately);
   absl::StatusOr<bool> equalTensors(const Tensor& a, const Tensor& b, bool approximately);
   absl::StatusOr<bool> equalLists(const Term& a, const Term& b, bool approximately);
   absl::StatusOr<bool> equalNumbers(const Term& a, const Term& b, bool approximately);

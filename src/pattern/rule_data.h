@@ -24,8 +24,8 @@ struct RuleFile {
 /// What to build in place of a match.
 struct Replacement {
   struct Target {
-    int slot;  ///< Slots continue after the pattern's variables.
-    std::string name;
+    int slot;          ///< Slots continue after the pattern's variables.
+    std::string name;  ///< With its sigil.
     std::optional<Expr> type;
   };
 

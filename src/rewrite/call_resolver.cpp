@@ -13,6 +13,17 @@ std::string versionName(Dialect dialect, int64_t version) {
   return dialect == Dialect::Aten ? cat("PyTorch ", version / 100, '.', version % 100) : cat("opset ", version);
 }
 
+/// An attribute is stored in its node, so it cannot be a value of the graph, not even a weight.
+absl::Status attributeIsValue(std::string_view name, const GivenArgument& argument, const Evaluator& evaluator) {
+  const Tensor* content = evaluator.contentOf(argument.term);
+  if (!content) return invalid("the attribute ", printable(name), " must be known at rewrite time");
+  const std::string value = argument.spelling.empty() ? "..." : printable(argument.spelling);
+  const std::string remedy = content->elementCount() == 1
+                                 ? cat("item(", value, ") for its number")
+                                 : cat("cast(", value, ", ", nameOf(content->dtype), ") for a copy of its content");
+  return invalid("the attribute ", printable(name), " cannot be a weight; write ", remedy);
+}
+
 /// Fits one call to one signature.
 class Fitting {
  public:
@@ -131,7 +142,7 @@ class Fitting {
       add({parameter.name, Passing::Named, term}, hint);
     } else if (parameter.attribute || parameter.keywordOnly ||
                (!term.asValue() && !argument.name.empty() && parameter.type != Parameter::Type::Tensor)) {
-      if (term.asValue()) return invalid("the attribute ", parameter.name, " cannot be a value");
+      if (term.asValue()) return attributeIsValue(parameter.name, argument, evaluator_);
       add(Argument::keyword(parameter.name, term), "");
     } else {
       for (; gaps_ > 0; --gaps_) add(Argument::positional(Term()), "");
@@ -164,7 +175,9 @@ class Fitting {
 };
 
 /// A call of an operator with no signature, which only a namespace of the user's own may have.
-absl::StatusOr<ResolvedCall> passAsGiven(std::string_view op, std::span<const GivenArgument> given, Dialect dialect) {
+absl::StatusOr<ResolvedCall> passAsGiven(std::string_view op, std::span<const GivenArgument> given,
+                                         const Evaluator& evaluator) {
+  const Dialect dialect = evaluator.environment().facts->operators().dialect();
   const auto dots = std::count(op.begin(), op.end(), '.');
   if ((dialect == Dialect::Aten || dialect == Dialect::Onnx) && (dots == 0 || op.starts_with("aten."))) {
     const std::string full = dialect == Dialect::Aten && dots == 0 ? cat("aten.", op) : std::string(op);
@@ -179,6 +192,9 @@ absl::StatusOr<ResolvedCall> passAsGiven(std::string_view op, std::span<const Gi
     if (argument.carried && !argument.original) continue;
     const Passing passing = argument.name.empty() ? Passing::Positional : Passing::Keyword;
     const Argument passed = argument.original ? *argument.original : Argument{argument.name, passing, argument.term};
+    if (dialect == Dialect::Onnx && passed.passing == Passing::Keyword && passed.term.asValue()) {
+      return attributeIsValue(passed.name, argument, evaluator);
+    }
     const auto same = std::find_if(call.arguments.begin(), call.arguments.end(), [&](const Argument& other) {
       return !passed.name.empty() && other.name == passed.name;
     });
@@ -202,7 +218,7 @@ absl::StatusOr<ResolvedCall> resolveCall(std::string_view op, std::span<const Gi
   Operators& operators = evaluator.environment().facts->operators();
   const ModelInfo& info = operators.model().info();
   const std::span<const Signature* const> candidates = operators.candidates(op);
-  if (candidates.empty()) return passAsGiven(op, given, info.dialect);
+  if (candidates.empty()) return passAsGiven(op, given, evaluator);
   const std::optional<int64_t> version = versionFor(info, candidates[0]->op);
   const auto exists = [&](const Signature* signature) {
     return signature->versions.contains(version.value_or(INT64_MAX));

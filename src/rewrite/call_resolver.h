@@ -22,6 +22,8 @@ struct GivenArgument {
   const Argument* original = nullptr;  ///< Null if that call left it out.
   bool carried = false;
   bool wasDefault = false;
+
+  std::string_view spelling;  ///< The rule's variable for it, such as `$eps`, if it is one.
 };
 
 /// A call in the form that the model's format stores. A Tensor term among the inputs is still to become a weight.

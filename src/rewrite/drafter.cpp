@@ -5,9 +5,8 @@
 #include <absl/strings/ascii.h>
 
 #include "base/status.h"
-#include "ops/aten_types.h"
+#include "ops/aten_geometry.h"
 #include "ops/nesting.h"
-#include "ops/onnx_types.h"
 #include "pattern/tensor_math.h"
 
 namespace graphmatch {
@@ -86,6 +85,8 @@ absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hi
   const std::string_view name = model.info().dialect == Dialect::Aten ? model.freshName(identifierFor(key)) : key;
   Type type = settled.type();
   if (!beside->operands().empty()) type.device = beside->operands()[0]->type().device;
+  if (model.info().dialect == Dialect::Aten)
+    aten::setLayout(type, aten::rowMajor({settled.dims.begin(), settled.dims.end()}));
   const Role role =
       isFloating(settled.dtype) || model.info().dialect != Dialect::Aten ? Role::Parameter : Role::Constant;
   Value* value = graph_.draftInput({name, model.intern(type)}, role, {key, &settled, true});
@@ -113,16 +114,6 @@ absl::StatusOr<Term> Drafter::withWeights(const Term& term, std::string_view hin
   return evaluator_.scratch().list(items, term.listKind()).withWire(term.wire());
 }
 
-void Drafter::inferTypes(const Node& draft) {
-  Operators& operators = evaluator_.environment().facts->operators();
-  std::vector<Type> types;
-  if (operators.dialect() == Dialect::Onnx) types = inferOnnxResults(draft);
-  if (operators.dialect() == Dialect::Aten && draft.results().size() == 1) types = {inferAtenResult(draft, operators)};
-  for (size_t i = 0; i < types.size(); ++i) {
-    if (draft.result(i)->type().kind == Type::Kind::Unknown) graph_.setType(draft.result(i), types[i]);
-  }
-}
-
 absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenArgument> given,
                                     std::span<const ValueSpec> results, std::string_view name) {
   const Dialect dialect = graph_.model().info().dialect;
@@ -145,7 +136,7 @@ absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenAr
                               .form = givesList ? ResultForm::List : ResultForm::Single,
                               .origin = &predecessor.origin(),
                               .rule = splice_.rule});
-  inferTypes(*draft);
+  GM_RETURN_IF_ERROR(inferTypes(*draft, evaluator_.environment().facts->operators()));
   splice_.drafts.push_back(draft);
   return draft;
 }

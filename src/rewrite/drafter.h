@@ -28,7 +28,6 @@ class Drafter {
   absl::StatusOr<Term> withWeights(const Term& term, std::string_view hint, const Node& beside);
   const Node& predecessorOf(std::string_view op) const;
   std::string_view nameAfter(const Node& predecessor, std::string_view op);
-  void inferTypes(const Node& draft);
 
   Splice& splice_;
   Graph& graph_;

@@ -4,6 +4,7 @@
 
 #include "graphmatch/base/limits.h"
 #include "graphmatch/rewrite/rewrite.h"
+#include "match/misspellings.h"
 #include "match/sweep.h"
 #include "rewrite/history.h"
 #include "rewrite/inside_out.h"
@@ -24,17 +25,21 @@ class Driver {
   absl::StatusOr<RewriteReport> run() {
     RewriteReport report{.nodesBefore = model_.nodeCount()};
     if (!options_.op.empty()) GM_RETURN_IF_ERROR(checkOperatorName(options_.op));
+    warnOfMisspellings(rules_, operators_);
     if (options_.explain) {
       GM_ASSIGN_OR_RETURN(history_, History::begin(model_, rules_, {.maxSteps = options_.maxSteps}));
     }
     GM_RETURN_IF_ERROR(editInsideOut(model_.graphs(false), [&](Graph& graph) { return settle(graph); }));
     report.nodesAfter = model_.nodeCount();
+    ViewMap<absl::flat_hash_set<const Node*>> refusedPlaces;
     for (RuleRun& run : runs_) {
       const auto named = [&](const RewriteReport::RuleCounts& counts) { return counts.name == run.rule->name; };
       auto counts = std::find_if(report.rules.begin(), report.rules.end(), named);
       if (counts == report.rules.end()) counts = report.rules.insert(counts, {run.rule->name});
       counts->applied += run.applied;
-      counts->refused += run.refused;
+      auto& places = refusedPlaces[run.rule->name];
+      places.insert(run.refused.begin(), run.refused.end());
+      counts->refused = places.size();
       if (history_) history_->explain(&run - runs_.data(), run.log);
       for (NearMiss& miss : run.log.ranked()) report.nearMisses.push_back(std::move(miss));
     }
@@ -47,7 +52,7 @@ class Driver {
     MissLog log;
     std::string op;  // What a bare pattern merges into by default.
     size_t applied = 0;
-    size_t refused = 0;
+    std::vector<const Node*> refused;
     Matcher::Claimed merged;  // A bare pattern leaves its own operators alone, or a chain would nest ever deeper.
     absl::flat_hash_set<const Node*> wrapped;  // Roots that the replacement reads, and so stay and would match again.
   };
@@ -56,7 +61,7 @@ class Driver {
   struct LastSweep {
     MissLog log;
     size_t changesBefore = SIZE_MAX;
-    size_t refused = 0;
+    std::vector<const Node*> refused;
   };
 
   absl::Status settle(Graph& graph) {
@@ -78,7 +83,7 @@ class Driver {
       }
     }
     for (size_t i = 0; i < runs_.size(); ++i) {
-      runs_[i].refused += last[i].refused;
+      runs_[i].refused.insert(runs_[i].refused.end(), last[i].refused.begin(), last[i].refused.end());
       runs_[i].log.add(last[i].log);
     }
     return absl::OkStatus();

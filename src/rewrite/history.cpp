@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/status.h"
+#include "match/find_matches.h"
 #include "match/operator_table.h"
 
 namespace graphmatch {
@@ -24,8 +25,10 @@ bool hasRootIn(const Model& model, const RuleData& rule) {
 absl::StatusOr<History> History::begin(const Model& model, const std::vector<Rule>& rules,
                                        const MatchOptions& options) {
   History history(model);
+  Operators operators(model);
+  declareOperators(rules, operators);
   for (const Rule& rule : rules) {
-    GM_ASSIGN_OR_RETURN(MatchResult found, findMatches(model, {rule}, options));
+    GM_ASSIGN_OR_RETURN(MatchResult found, listMatches({rule}, operators, options));
     history.starts_.push_back({&rule.data(), std::move(found.matches), hasRootIn(model, rule.data())});
   }
   return history;

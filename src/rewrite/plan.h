@@ -15,7 +15,9 @@ struct Plan : Splice {
   std::vector<Node*> removed;  ///< The matched nodes that go, in topological order.
   Node* position = nullptr;    ///< The drafts go before it; it may be the return node.
   std::vector<Node*> moved;    ///< Nodes before `position` that must go behind the drafts, in order.
+  std::vector<Retyping> retypings;
 
+  Substitution substitution() const { return {olds, replacements, drafts, removed, wordings}; }
   bool removes(const Node* node) const { return contains(removed, node); }
   bool moves(const Node* node) const { return contains(moved, node); }
 
@@ -27,7 +29,10 @@ struct Plan : Splice {
 };
 
 /// Gives each replacement the type of the value that it replaces, or says how they conflict.
-absl::Status reconcileTypes(const Plan& plan, GraphFacts& facts);
+absl::Status reconcileTypes(const Plan& plan, Operators& operators);
+
+/// Asks the dialect whether the replacements may stand for the old values, and sets `retypings`.
+absl::Status checkSubstitution(Plan& plan, GraphFacts& facts);
 
 /// Sets `position` and `moved`, or describes the cycle. It costs the outside uses, and in the rare case that one of
 /// them precedes an input, the nodes between the two.

@@ -44,6 +44,14 @@ class ReplacementBuilder final : public Evaluator {
     return expr.is(Expr::Kind::Variable) ? std::string_view(expr.name).substr(1) : std::string_view();
   }
 
+  static std::string_view firstVariableOf(const Expr& call) {
+    const auto isValue = [](const Expr& argument) {
+      return argument.is(Expr::Kind::Variable) && argument.name[0] == '%';
+    };
+    const auto found = std::find_if(call.children.begin(), call.children.end(), isValue);
+    return found == call.children.end() ? std::string_view() : found->name;
+  }
+
   absl::Status run(const Replacement::Step& step) {
     faultAt_ = step.expr.where;
     if (!step.expr.is(Expr::Kind::Call) && !step.expr.is(Expr::Kind::Label)) {
@@ -51,10 +59,11 @@ class ReplacementBuilder final : public Evaluator {
       return annotate(step.targets[0]);
     }
     std::vector<ValueSpec> results;
-    for (const Replacement::Target& target : step.targets) results.push_back({target.name});
+    for (const Replacement::Target& target : step.targets) results.push_back({std::string_view(target.name).substr(1)});
     GM_ASSIGN_OR_RETURN(const Node* node, draft(step.expr, results));
     for (size_t i = 0; i < results.size(); ++i) {
       slots_[step.targets[i].slot] = Term::value(node->result(i));
+      splice_.wordings.push_back({node->result(i), step.targets[i].name, step.expr.text, firstVariableOf(step.expr)});
       GM_RETURN_IF_ERROR(annotate(step.targets[i]));
     }
     return absl::OkStatus();
@@ -67,21 +76,23 @@ class ReplacementBuilder final : public Evaluator {
     faultAt_ = target.type->where;
     GM_ASSIGN_OR_RETURN(Type stated, evaluateType(*target.type));
     if (typesConflict(stated, value->type())) {
-      return invalid('%', target.name, " is ", value->type().toString(), ", not ", stated.toString());
+      return invalid(printable(target.name), " is ", value->type().toString(), ", not ", stated.toString());
     }
     const Node& producer = *value->producer();
     if (stated.device.empty() && !producer.operands().empty()) stated.device = producer.operands()[0]->type().device;
-    if (!producer.attached() && !value->type().shape) producer.graph().setType(value, stated);
-    return absl::OkStatus();
+    return producer.attached() ? absl::OkStatus() : stateType(*value, stated, environment().facts->operators());
   }
 
   absl::StatusOr<Term> evaluateCall(const Expr& call) override {
     const ValueSpec result;
     const size_t draftsBefore = splice_.drafts.size();
     const absl::StatusOr<Node*> node = draft(call, {&result, 1});
-    if (node.ok()) return Term::value((*node)->result());
-    splice_.drafts.resize(draftsBefore);  // Another alternative may follow, and must not inherit a write.
-    return node.status();
+    if (!node.ok()) {
+      splice_.drafts.resize(draftsBefore);  // Another alternative may follow, and must not inherit a write.
+      return node.status();
+    }
+    splice_.wordings.push_back({(*node)->result(), {}, call.text, firstVariableOf(call)});
+    return Term::value((*node)->result());
   }
 
   absl::StatusOr<Node*> draft(const Expr& call, std::span<const ValueSpec> results) {
@@ -92,7 +103,10 @@ class ReplacementBuilder final : public Evaluator {
         carry(argument.slot, given);
       } else {
         GM_ASSIGN_OR_RETURN(const Term term, evaluate(argument));
-        given.push_back({argument.keyword, term, hintOf(argument)});
+        given.push_back({.name = argument.keyword,
+                         .term = term,
+                         .hint = hintOf(argument),
+                         .spelling = argument.is(Expr::Kind::Variable) ? std::string_view(argument.name) : ""});
       }
     }
     std::string_view op = call.name;

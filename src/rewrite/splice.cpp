@@ -172,6 +172,7 @@ void redirectUses(const Plan& plan) {
 Change commit(const Plan& plan, GraphFacts& facts) {
   Graph& graph = plan.matched[0]->graph();
   for (const Node* node : plan.removed) facts.forget(*node);
+  for (const Retyping& retyping : plan.retypings) graph.setType(retyping.value, retyping.type);
   handOnNames(plan);
   redirectUses(plan);
   for (Node* draft : plan.drafts) graph.insert(draft, draft->isCall() ? plan.position : nullptr);
@@ -185,16 +186,13 @@ Change commit(const Plan& plan, GraphFacts& facts) {
   return change;
 }
 
-}  // namespace
-
-absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts) {
-  GM_CHECK(!splice.matched.empty() && splice.olds.size() == splice.replacements.size());
+/// Works out what committing `plan` would do, and whether that is safe. It changes only drafts.
+absl::Status validate(Plan& plan, GraphFacts& facts) {
+  GM_CHECK(!plan.matched.empty() && plan.olds.size() == plan.replacements.size());
   Operators& operators = facts.operators();
-  Plan plan;
-  static_cast<Splice&>(plan) = std::move(splice);
   dropIdlePairs(plan);
   if (!plan.isOutline) dropDeadDrafts(plan, operators);
-  GM_RETURN_IF_ERROR(reconcileTypes(plan, facts));
+  GM_RETURN_IF_ERROR(reconcileTypes(plan, operators));
   GM_RETURN_IF_ERROR(pinOutputs(plan, operators.dialect()));
   findRemoved(plan);
   const auto isUsed = [](const Value* old) { return old->useCount() > 0; };
@@ -202,6 +200,19 @@ absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts) {
     return invalid("it would change nothing");
   GM_RETURN_IF_ERROR(place(plan));
   GM_RETURN_IF_ERROR(checkEffects(plan, facts));
+  return checkSubstitution(plan, facts);
+}
+
+}  // namespace
+
+absl::Status checkSplice(Splice splice, GraphFacts& facts) {
+  Plan plan{std::move(splice)};
+  return validate(plan, facts);
+}
+
+absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts) {
+  Plan plan{std::move(splice)};
+  GM_RETURN_IF_ERROR(validate(plan, facts));
   return commit(plan, facts);
 }
 

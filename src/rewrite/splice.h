@@ -6,6 +6,8 @@
 #include <absl/status/statusor.h>
 
 #include "ops/graph_facts.h"
+#include "ops/substitution.h"
+#include "rewrite/type_checks.h"
 
 namespace graphmatch {
 
@@ -20,6 +22,8 @@ struct Splice {
   /// The drafts run the matched nodes themselves, as a merged operator does, so they alias, write and lay out their
   /// results as those did.
   bool isOutline = false;
+
+  std::vector<Wording> wordings;  ///< Of the drafts' results, where a rule made them.
 };
 
 /// What a splice did. Erased nodes stay readable.
@@ -28,11 +32,11 @@ struct Change {
   absl::InlinedVector<const Node*, 8> added;
 };
 
-/// Whether two types are known to differ. Symbolic sizes that are spelt differently may still be equal.
-bool typesConflict(const Type& a, const Type& b);
-
 /// Validates `splice` and then commits it, which cannot fail. An error says why it is refused, and nothing has changed:
 /// it would make a cycle, change a type, cross a write, change what aliases what, or change nothing at all.
 absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts);
+
+/// What `applySplice` would say, without committing.
+absl::Status checkSplice(Splice splice, GraphFacts& facts);
 
 }  // namespace graphmatch

@@ -1,42 +1,47 @@
+#include "rewrite/type_checks.h"
+
 #include "base/status.h"
+#include "ops/aten_hidden_state.h"
 #include "ops/aten_layout.h"
-#include "ops/word_list.h"
+#include "ops/aten_types.h"
+#include "ops/onnx_types.h"
 #include "rewrite/plan.h"
 
 namespace graphmatch {
 namespace {
 
-/// An existing value can stand in only if it lies in memory as the old one did.
-absl::Status checkForwardedLayout(const Value& old, const Value& replacement, GraphFacts& facts) {
-  const bool moves = old.type().storageOffset != replacement.type().storageOffset;
-  if (const Node* dependent = moves ? findStrideDependent(&old, facts) : nullptr) {
-    return invalid(quote(replacement.name()), " starts elsewhere in its storage than ", quote(old.name()), ", and ",
-                   quote(dependent->label()), " may depend on that");
+/// `type`, with what it leaves open taken from `other`. Strides are never taken.
+Type completed(Type type, const Type& other) {
+  if (type.kind == Type::Kind::Unknown) {
+    type.kind = other.kind;
+    type.scalar = other.scalar;
+    type.description = other.description;
+    type.layout = other.layout;
+    type.requiresGrad = other.requiresGrad;
   }
-  Operators& operators = facts.operators();
-  const bool fixesLayout = isAmong(atenBaseName(old.producer()->op()), "contiguous clone");
-  if (sameStrides(old.type(), replacement.type()) && !(fixesLayout && hasUnreliableStrides(&replacement, operators))) {
-    return absl::OkStatus();
+  if (type.dtype == DType::Unknown) type.dtype = other.dtype;
+  if (type.device.empty()) type.device = other.device;
+  if (!type.shape) type.shape = other.shape;
+  for (size_t axis = 0; other.shape && axis < std::min(type.shape->size(), other.shape->size()); ++axis) {
+    if (!(*type.shape)[axis].isKnown()) (*type.shape)[axis] = (*other.shape)[axis];
   }
-  return invalid(quote(replacement.name()), " may not have the strides of ", quote(old.name()));
+  return type;
 }
 
-/// The old type, with the strides that the new producer gives if those differ and nothing depends on them.
-absl::StatusOr<Type> withNewLayout(const Value& old, const Value& replacement, GraphFacts& facts) {
-  Operators& operators = facts.operators();
-  Type type = old.type();
-  const Node& producer = *replacement.producer();
-  if (!type.shape || !producer.isCall() || atenBaseName(producer.op()).empty()) return type;
-  const bool inferred = replacement.type().shape.has_value();
-  type.strides = inferred ? replacement.type().strides : predictStrides(producer, *type.shape, operators);
-  const bool same = memoryOrder(type) == memoryOrder(old.type());
-  if (same && !hasUnreliableStrides(&replacement, operators)) return old.type();
-  if (const Node* dependent = findStrideDependent(&old, facts)) {
-    return invalid("the result may have other strides than ", quote(old.name()), ", and ", quote(dependent->label()),
-                   " may depend on them; return aten.contiguous(...) if that is the old layout");
-  }
-  type.storageOffset = replacement.type().storageOffset;
-  return type;
+bool isComplete(const Type& type) {
+  if (!type.isTensor()) return type.kind != Type::Kind::Unknown;
+  return type.dtype != DType::Unknown && type.shape &&
+         std::all_of(type.shape->begin(), type.shape->end(), std::mem_fn(&Dim::isKnown));
+}
+
+absl::Status needsAnnotation(const Node& draft, const Wording& wording) {
+  const std::string problem = cat("a .pt2 needs the type of the result of ", printable(draft.op()));
+  if (wording.call.empty()) return invalid(problem, "; give it one with Graph::setType");
+  const std::string name = wording.name.empty() ? "%t" : printable(wording.name);
+  const std::string like =
+      wording.operand.empty() ? "" : cat(", or ", name, ": like(", printable(wording.operand), ')');
+  return invalid(problem, wording.name.empty() ? "; give the call a line of its own and" : ";", " state it, as in ",
+                 name, ": f32[2, 3] = ", printable(wording.call), like);
 }
 
 }  // namespace
@@ -46,36 +51,73 @@ bool typesConflict(const Type& a, const Type& b) {
   if (a.dtype != b.dtype && a.dtype != DType::Unknown && b.dtype != DType::Unknown) return true;
   if (a.device != b.device && !a.device.empty() && !b.device.empty()) return true;
   if (!a.shape || !b.shape) return false;
-  return !std::equal(a.shape->begin(), a.shape->end(), b.shape->begin(), b.shape->end(),
-                     [](const Dim& x, const Dim& y) { return !x.isStatic() || !y.isStatic() || x == y; });
+  const auto mayAgree = [](const Dim& x, const Dim& y) {
+    return x == y || !Size::parse(x, {}).differsFrom(Size::parse(y, {}));
+  };
+  return !std::equal(a.shape->begin(), a.shape->end(), b.shape->begin(), b.shape->end(), mayAgree);
 }
 
-absl::Status reconcileTypes(const Plan& plan, GraphFacts& facts) {
-  Graph& graph = plan.matched[0]->graph();
-  const bool tracksLayout = graph.model().info().format == Format::Pt2 && !plan.isOutline;
-  for (size_t i = 0; i < plan.olds.size(); ++i) {
-    const Value& old = *plan.olds[i];
-    Value& replacement = *plan.replacements[i];
-    if (!plan.isOutline && typesConflict(old.type(), replacement.type())) {
-      return invalid("the replacement gives ", replacement.type().toString(), " where the match gives ",
-                     old.type().toString());
+absl::Status inferTypes(const Node& draft, Operators& operators) {
+  std::vector<Type> types;
+  if (operators.dialect() == Dialect::Onnx) types = inferOnnxResults(draft);
+  if (operators.dialect() == Dialect::Aten) {
+    absl::StatusOr<std::vector<Type>> inferred = aten::inferResults(draft, operators);
+    if (!inferred.ok()) return within(cat("cannot call ", printable(draft.op())), inferred.status());
+    types = *std::move(inferred);
+  }
+  for (size_t i = 0; i < types.size(); ++i) {
+    const Type& stated = draft.result(i)->type();
+    if (typesConflict(types[i], stated)) {
+      return invalid(printable(draft.op()), " gives ", types[i].toString(), ", not ", stated.toString());
     }
-    if (replacement.producer()->attached()) {
-      if (tracksLayout) GM_RETURN_IF_ERROR(checkForwardedLayout(old, replacement, facts));
-    } else if (tracksLayout) {
-      GM_ASSIGN_OR_RETURN(const Type type, withNewLayout(old, replacement, facts));
-      graph.setType(&replacement, type);
-    } else if (old.type().kind != Type::Kind::Unknown && !plan.isOutline &&
-               (old.type().shape || !replacement.type().shape)) {
-      graph.setType(&replacement, old.type());
+    draft.graph().setType(draft.result(i), completed(std::move(types[i]), stated));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status stateType(Value& value, const Type& stated, Operators& operators) {
+  const Node& producer = *value.producer();
+  if (isComplete(value.type())) return absl::OkStatus();
+  producer.graph().setType(&value, completed(value.type(), stated));
+  return producer.isCall() ? inferTypes(producer, operators) : absl::OkStatus();
+}
+
+absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
+  if (plan.isOutline) return absl::OkStatus();
+  Graph& graph = plan.matched[0]->graph();
+  const bool recordsAllTypes = graph.model().info().format == Format::Pt2;
+  for (size_t i = 0; i < plan.olds.size(); ++i) {
+    const Type& old = plan.olds[i]->type();
+    Value& replacement = *plan.replacements[i];
+    if (typesConflict(old, replacement.type())) {
+      return invalid("the replacement gives ", replacement.type().toString(), " where the match gives ",
+                     old.toString());
+    }
+    if (replacement.producer()->attached() || old.kind == Type::Kind::Unknown) continue;
+    if (recordsAllTypes && old.isTensor()) {
+      GM_RETURN_IF_ERROR(stateType(replacement, old, operators));
+    } else if (old.shape || !replacement.type().shape) {
+      graph.setType(&replacement, old);
     }
   }
   for (const Node* draft : plan.drafts) {
-    const auto untyped = [](const Value* result) { return result->type().kind == Type::Kind::Unknown; };
-    if (!tracksLayout || std::none_of(draft->results().begin(), draft->results().end(), untyped)) continue;
-    return invalid("a .pt2 needs the type of the result of ", printable(draft->op()),
-                   "; annotate it, as in %v: like(%x) = ...");
+    for (const Value* result : draft->results()) {
+      const bool inherits =
+          std::find(plan.replacements.begin(), plan.replacements.end(), result) != plan.replacements.end();
+      if (!recordsAllTypes || isComplete(result->type()) || (inherits && result->type().isTensor())) continue;
+      return needsAnnotation(*draft, plan.substitution().wordingOf(result));
+    }
   }
+  return absl::OkStatus();
+}
+
+absl::Status checkSubstitution(Plan& plan, GraphFacts& facts) {
+  const ModelInfo& info = facts.operators().model().info();
+  if (plan.isOutline || info.dialect != Dialect::Aten) return absl::OkStatus();
+  GM_RETURN_IF_ERROR(aten::checkLazyViews(plan.substitution(), facts.operators()));
+  GM_RETURN_IF_ERROR(aten::checkGradients(plan.substitution(), facts));
+  if (info.format != Format::Pt2) return absl::OkStatus();
+  GM_ASSIGN_OR_RETURN(plan.retypings, aten::followStrides(plan.substitution(), facts));
   return absl::OkStatus();
 }
 

@@ -42,8 +42,8 @@ void warnOfDemands(const Value& input, GraphFacts& facts) {
     warn("the input ", quote(input.name()), " is a number, ", printable(type.scalar.toString()),
          ", which no tensor among the inputs tells");
   }
-  if (!type.strides || isContiguous(type)) return;
-  if (const Node* dependent = findStrideDependent(&input, facts)) {
+  if (!type.strides || aten::isContiguous(type)) return;
+  if (const Node* dependent = aten::findStrideDependent(input, facts)) {
     warn("the input ", quote(input.name()), " must be passed with the strides [",
          printable(join(*type.strides, ", ", std::mem_fn(&Dim::toString))), "], on which ", quote(dependent->label()),
          " depends");

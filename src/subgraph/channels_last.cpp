@@ -4,7 +4,6 @@
 #include <array>
 
 #include "base/status.h"
-#include "ops/aten_layout.h"
 #include "ops/word_list.h"
 #include "subgraph/border.h"
 
@@ -37,13 +36,12 @@ std::optional<size_t> rankOf(const Value& value, const Type& type) {
   return value.producer()->graph().model().info().dialect == Dialect::Tnn ? rankOfBlob(&value) : std::nullopt;
 }
 
-Type permuted(Type type, const Permutation& axes, Dialect dialect) {
+Type permuted(Type type, const Permutation& axes) {
   const auto permute = [&](const Shape& dims) {
     return Shape{dims[axes[0]], dims[axes[1]], dims[axes[2]], dims[axes[3]]};
   };
   if (!type.shape) return type;
-  if (const Shape strides = stridesOf(type); dialect == Dialect::Aten && !strides.empty())
-    type.strides = permute(strides);
+  if (type.strides && type.strides->size() == axes.size()) type.strides = permute(*type.strides);
   type.shape = permute(*type.shape);
   return type;
 }
@@ -64,7 +62,7 @@ Value* transpose(Value* value, const Permutation& axes, std::string_view name, c
     op = "Permute";
     arguments[1] = Argument::positional(Term::list(items));
   }
-  const ValueSpec result{name, graph.model().intern(permuted(value->type(), axes, dialect))};
+  const ValueSpec result{name, graph.model().intern(permuted(value->type(), axes))};
   Node* node = graph.draft(
       {.op = op, .arguments = arguments, .results = {&result, 1}, .origin = &neighbour.origin(), .rule = rule});
   graph.insert(node, position);

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "graphmatch/match/match.h"
+#include "match/find_matches.h"
 #include "rewrite/splice.h"
 #include "subgraph/border.h"
 #include "subgraph/merge.h"
@@ -104,7 +105,7 @@ class PluginRun {
   absl::Status findByPattern() {
     GM_ASSIGN_OR_RETURN(const PluginPattern pattern,
                         lowerPattern(plugin_, [&](const std::string& type) { return spellingsOf(type); }));
-    GM_ASSIGN_OR_RETURN(const MatchResult found, findMatches(model_, {pattern.rule}));
+    GM_ASSIGN_OR_RETURN(const MatchResult found, listMatches({pattern.rule}, operators_, {}));
     for (size_t i = 0; found.matches.empty() && i < plugin_.patternNodes->size(); ++i)
       warnIfMisspelt((*plugin_.patternNodes)[i].opType);
     for (const AnchorGraph& match : found.matches) {

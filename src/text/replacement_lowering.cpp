@@ -31,7 +31,7 @@ Replacement lowerReplacement(const Block& block, Names names, const Fragments& f
                     pattern.variables[*known].kind != Pattern::Variable::Kind::Defined)) {
         failAt(definition.where, printable(definition.name), " is defined again");
       }
-      step.targets.push_back({static_cast<int>(replacement.slotCount++), definition.name.substr(1)});
+      step.targets.push_back({static_cast<int>(replacement.slotCount++), definition.name});
       if (definition.type) step.targets.back().type = names.resolveType(*definition.type);
       names.set(definition.name, step.targets.back().slot);
     }

@@ -1,7 +1,6 @@
 #include "ops/aten_types.h"
 
 #include "base/text.h"
-#include "ops/aten_layout.h"
 #include "support/graphs.h"
 
 namespace graphmatch {
@@ -14,7 +13,7 @@ Type atenResultOf(std::string_view call) {
         return (aten.)",
                                                    call, ')'));
   Operators operators(*model);
-  return inferAtenResult(*model->graph().lastNode(), operators);
+  return aten::inferResults(*model->graph().lastNode(), operators).value_or(std::vector<Type>(1))[0];
 }
 
 TEST(AtenTypes, InfersWhatIsPlain) {
@@ -38,29 +37,25 @@ TEST(AtenTypes, InfersWhatIsPlain) {
 }
 
 TEST(AtenTypes, DoesNotGuess) {
-  for (const char* call : {"add.Tensor(%x, %untyped)", "add.Tensor(%d, %w)", "mul.Tensor(%i, 0.5)",
-                           "div.Tensor(%i, %i)", "nonzero.default(%x)", "reshape.default(%d, [-1, 2])",
-                           "transpose.int(%x, 0, 7)", "conv2d.default(%image, %kernel, none, [0, 0])"}) {
-    EXPECT_EQ(atenResultOf(call).toString(), "?") << call;
-  }
-}
-
-TEST(AtenLayout, FindsWhatDependsOnStrides) {
-  const auto dependent = [](std::string_view result) {
-    const std::unique_ptr<Model> model = modelOf(cat("graph(%x):\n%n = aten.neg.default(%x)\nreturn (", result, ')'));
-    Operators operators(*model);
-    GraphFacts facts(model->graph(), operators);
-    const Node* node = findStrideDependent(model->graph().firstNode()->result(), facts);
-    return std::string(node ? atenBaseName(node->op()) : "");
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"add.Tensor(%x, %untyped)", "?"},  {"add.Tensor(%d, %w)", "f32[*]"},
+      {"mul.Tensor(%i, 0.5)", "?[3, 1]"}, {"div.Tensor(%i, %i)", "?[3, 1]"},
+      {"nonzero.default(%x)", "?"},       {"squeeze.default(%d)", "f32[*]"},
+      {"signbit.default(%h)", "bool[4]"}, {"float_power.Tensor_Scalar(%h, 2)", "?[4]"},
   };
-  EXPECT_EQ(dependent("aten.view.default(aten.relu.default(%n), [4])"), "view");
-  EXPECT_EQ(dependent("aten.view.default(aten.contiguous.default(%n), [4])"), "");
-  EXPECT_EQ(dependent("aten.relu_.default(aten.reshape.default(%n, [4]))"), "");
-  EXPECT_EQ(dependent("aten.relu_.default(aten.reshape.default(%n, [4])), %n"), "reshape");
+  for (const auto& [call, type] : cases) EXPECT_EQ(atenResultOf(call).toString(), type) << call;
 }
 
-TEST(AtenTypes, ATransposeKeepsTheOrderInMemory) {
-  EXPECT_THAT(memoryOrder(atenResultOf("transpose.int(%x, 0, 2)")), testing::ElementsAre(2, 1, 0));
+TEST(AtenTypes, WorksOutSymbolicSizes) {
+  EXPECT_EQ(atenResultOf("reshape.default(%d, [-1, 2])").toString(), "f32[\"2*s0\", 2]");
+  EXPECT_EQ(atenResultOf("cat.default([%d, %w, %d])").toString(), "f32[\"2*s0 + 5\", 4]");
+  EXPECT_EQ(atenResultOf("slice.Tensor(%d, 0, 1)").toString(), "f32[\"-(min(s0, 1)) + s0\", 4]");
+}
+
+TEST(AtenTypes, UnknownStridesStayUnknown) {
+  EXPECT_FALSE(atenResultOf("transpose.int(%x, 0, 2)").strides);
+  EXPECT_FALSE(atenResultOf("neg.default(%x)").strides);
+  EXPECT_EQ(atenResultOf("contiguous.default(%x)").strides, (Shape{12, 4, 1}));
 }
 
 }  // namespace

@@ -114,7 +114,7 @@ TEST(SignatureTables, AtenEffectsAreMarked) {
   EXPECT_TRUE(newestAten("aten.mul.Tensor").pointwise);
   EXPECT_FALSE(newestAten("aten.equal.default").pointwise);
   EXPECT_TRUE(newestAten("aten.randn.default").random);
-  EXPECT_TRUE(newestAten("aten.dropout.default").mayAlias);
+  EXPECT_TRUE(newestAten("aten.dropout.default").shares);
   EXPECT_TRUE(newestAten("aten.add.int").scriptOnly);
   EXPECT_FALSE(newestAten("aten.linear.default").scriptOnly);
 }

@@ -11,7 +11,7 @@ std::string aroundSine(std::string_view statements) {
 TEST(Cleanup, RemovesWhatDoesNothing) {
   for (const char* idle :
        {"aten.dropout.default(%a, 0.1, false)", "aten.dropout_.default(%a, 0.0, true)", "aten.to.dtype(%a, f32)",
-        "aten.alias.default(%a)", "aten.detach.default(%a)", "aten.clone.default(%a)", "aten.contiguous.default(%a)"}) {
+        "aten.alias.default(%a)", "aten.clone.default(%a)", "aten.contiguous.default(%a)"}) {
     EXPECT_EQ(after("cleanup", aroundSine(cat("%b: f32[2, 4] = ", idle))),
               "%a = aten.sin.default(%x); %y = aten.cos.default(%a); return (%y)")
         << idle;

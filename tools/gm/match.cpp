@@ -4,6 +4,7 @@
 #include "console.h"
 #include "failure.h"
 #include "files.h"
+#include "graphmatch/rewrite/rewrite.h"
 #include "graphmatch/text/parser.h"
 #include "reports.h"
 
@@ -28,9 +29,9 @@ void writeView(const graphmatch::Model& model, const graphmatch::MatchResult& re
 
 Exit run(const MatchOptions& options) {
   const std::vector<graphmatch::Rule> rules = orFail(graphmatch::loadRules(options.pattern));
-  const graphmatch::Model& model = readModel(options.input);
+  graphmatch::Model& model = readModel(options.input);
   const graphmatch::MatchResult result =
-      orFail(graphmatch::findMatches(model, rules, {.explain = options.explain}), options.input.path);
+      orFail(graphmatch::findRewrites(model, rules, {.explain = options.explain}), options.input.path);
   const size_t count = result.matches.size();
   if (options.output.given()) writeView(model, result, options);
   const bool viewTookOutput = options.output.given() && options.output.pathOrDash() == "-";
@@ -40,8 +41,9 @@ Exit run(const MatchOptions& options) {
                           : matchesAsText(result.matches));
   }
   if (!options.count && !options.json) {
-    const std::string advice = count == 0 && !options.explain ? "; --explain says why" : "";
-    note(std::to_string(count) + (count == 1 ? " match" : " matches") + advice);
+    const std::string refused = result.refused > 0 ? ", " + std::to_string(result.refused) + " refused" : "";
+    const std::string advice = (count == 0 || result.refused > 0) && !options.explain ? "; --explain says why" : "";
+    note(std::to_string(count) + (count == 1 ? " match" : " matches") + refused + advice);
   }
   if (!options.json) tell(nearMissesAsText(result.nearMisses));
   return count > 0 ? Exit::Done : Exit::Missed;

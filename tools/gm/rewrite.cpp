@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "commands.h"
@@ -27,6 +28,7 @@ struct LoadedRules {
   std::vector<graphmatch::Rule> rules;
   Names all;
   Names fromFiles;
+  std::map<std::string, Names, std::less<>> byFile;  // Under its path, its name and its stem.
 };
 
 std::vector<graphmatch::Rule> rulesOf(const std::string& name, bool isFile) {
@@ -41,13 +43,20 @@ std::vector<graphmatch::Rule> rulesOf(const std::string& name, bool isFile) {
   return orFail(std::move(rules));
 }
 
+void noteOrigin(const graphmatch::Rule& rule, const std::filesystem::path& file, LoadedRules& loaded) {
+  loaded.fromFiles.insert(rule.name());
+  for (const std::filesystem::path& spelling : {file, file.filename(), file.stem()}) {
+    loaded.byFile[spelling.string()].insert(rule.name());
+  }
+}
+
 LoadedRules loadAll(const RewriteOptions& options) {
   LoadedRules loaded;
   for (const RewriteOptions::Source& source : options.sources) {
     const bool isFile = source.kind == RewriteOptions::Source::Kind::File;
     for (graphmatch::Rule& rule : rulesOf(source.name, isFile)) {
       loaded.all.insert(rule.name());
-      if (isFile) loaded.fromFiles.insert(rule.name());
+      if (isFile) noteOrigin(rule, source.name, loaded);
       loaded.rules.push_back(std::move(rule));
     }
   }
@@ -58,9 +67,10 @@ LoadedRules loadAll(const RewriteOptions& options) {
   return loaded;
 }
 
-/// The rules that `--expect NAME=N` counts: the one of that name, or else those of that built-in set.
+/// The rules that `--expect NAME=N` counts: the one of that name, or else those of that file or built-in set.
 Names countedBy(const std::string& name, const LoadedRules& loaded) {
   if (loaded.all.contains(name)) return {name};
+  if (const auto file = loaded.byFile.find(name); file != loaded.byFile.end()) return file->second;
   Names names;
   for (const graphmatch::Rule& rule : graphmatch::builtinRules(name).value_or(std::vector<graphmatch::Rule>())) {
     if (loaded.all.contains(rule.name())) names.insert(rule.name());

@@ -16,6 +16,8 @@ import sys
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from aten_facts import add_facts
+
 NAMESPACES = ("aten", "prims", "quantized", "quantized_decomposed")
 TAGS = {"pointwise": "pointwise", "nondeterministic_seeded": "random", "maybe_aliasing_or_mutating": "may_alias"}
 KNOWN_TYPES = {"Tensor", "Scalar", "int", "float", "bool", "str", "ScalarType", "Layout", "MemoryFormat", "Device"}
@@ -158,8 +160,9 @@ def history_of(op: str, releases: list[tuple[int, dict[str, Schema]]]) -> list[L
 
 def render(line: Line, oldest: int, newest: int) -> str:
     since = line.parameters_since
-    parameters = [item + (f" @since({since[item]})" if item in since else "") for item in line.schema.parameters]
-    tags = sorted(line.schema.tags)
+    tagged, tags = add_facts(line.schema.op, line.schema.parameters, line.schema.tags)
+    parameters = [text + (f" @since({since[item]})" if item in since else "")
+                  for item, text in zip(line.schema.parameters, tagged, strict=True)]
     tags += [f"since({line.since})"] if line.since > oldest else []
     tags += [f"until({line.until})"] if line.until < newest else []
     return f"{line.schema.op}({', '.join(parameters)}) -> {line.schema.results}" + "".join(f" @{tag}" for tag in tags)

@@ -14,7 +14,7 @@ from typing import Any
 onnx = importlib.import_module("onnx")
 onnxruntime = importlib.import_module("onnxruntime")
 
-# Schemas say neither of these.
+# Schemas say none of these.
 POINTWISE = {
     "Abs", "Acos", "Acosh", "Add", "And", "Asin", "Asinh", "Atan", "Atanh", "BitShift", "BitwiseAnd", "BitwiseNot",
     "BitwiseOr", "BitwiseXor", "Cast", "Ceil", "Celu", "Clip", "Cos", "Cosh", "Div", "Elu", "Equal", "Erf", "Exp",
@@ -29,6 +29,13 @@ RANDOM = {
     "com.microsoft.BiasDropout", "com.microsoft.BitmaskBiasDropout", "com.microsoft.BitmaskDropout",
     "com.microsoft.Sampling",
 }
+
+COMMUTING = {"Add", "And", "Equal", "Max", "Min", "Mul", "Or", "Sum", "Xor"}
+COPIES = {"Identity"}
+
+# An axis counts those of the first input, apart from these.
+AXES_OF_RESULT = {"Concat", "ConcatFromSequence", "OneHot", "Unsqueeze", "com.microsoft.ExpandDims",
+                  "com.microsoft.QLinearConcat"}
 
 # Attributes that took another name when they became inputs.
 LATER_NAMES = {("Pad", "value"): "constant_value", ("Pad", "paddings"): "pads", ("TopK", "k"): "K"}
@@ -100,14 +107,22 @@ def attribute_order(history: list[Any]) -> list[str]:
 
 def signature_text(schema: Any, order: list[str]) -> str:
     op = name_of(schema)
-    inputs = ", ".join(map(input_text, schema.inputs))
-    names = set(schema.attributes) - {formal.name for formal in schema.inputs}  # The first Split has `split` as both.
-    attributes = ", ".join(attribute_text(schema.attributes[name]) for name in order if name in names)
-    results = ", ".join(map(result_text, schema.outputs))
     legacy_broadcast = "broadcast" in schema.attributes or (op == "PRelu" and schema.since_version < 7)
+
+    def axis_tag(name: str) -> str:
+        if name not in ("axis", "axes", "perm") or legacy_broadcast:
+            return ""
+        return f" @axis({'result' if op in AXES_OF_RESULT else schema.inputs[0].name})"
+
+    inputs = ", ".join(input_text(formal) + axis_tag(formal.name) for formal in schema.inputs)
+    names = set(schema.attributes) - {formal.name for formal in schema.inputs}  # The first Split has `split` as both.
+    attributes = ", ".join(attribute_text(schema.attributes[name]) + axis_tag(name) for name in order if name in names)
+    results = ", ".join(map(result_text, schema.outputs))
     return (f"{op}({inputs}{'; ' + attributes if attributes else ''}) -> "
             + (results if len(schema.outputs) == 1 else f"({results})")
             + (" @pointwise" if op in POINTWISE and not legacy_broadcast else "")
+            + (" @commutes" if op in COMMUTING else "")
+            + (" @copy" if op in COPIES else "")
             + (" @random" if op in RANDOM else ""))
 
 

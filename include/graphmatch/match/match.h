@@ -101,6 +101,7 @@ struct MatchOptions {
 struct MatchResult {
   std::vector<AnchorGraph> matches;  ///< By rule, then by graph, outer ones first, then by the order of their roots.
   std::vector<NearMiss> nearMisses;  ///< By rule, then furthest first.
+  size_t refused = 0;  ///< Places where a pattern fits, but that are not listed because of a guard or a refusal.
 };
 
 /// Finds where `rules` match in `model`, nested graphs included. Guards apply, and so does a rule's ban on outside

@@ -53,5 +53,10 @@ struct RewriteReport {
 absl::StatusOr<RewriteReport> applyRules(Model& model, const std::vector<Rule>& rules,
                                          const RewriteOptions& options = {});
 
+/// As `findMatches`, less the matches whose replacement `applyRules` would refuse. Those are near misses. It drafts
+/// each replacement to find out, but changes no graph, so it does not see the matches that only a rewrite brings about.
+absl::StatusOr<MatchResult> findRewrites(Model& model, const std::vector<Rule>& rules,
+                                         const MatchOptions& options = {});
+
 }  // namespace graphmatch
 #pragma GCC visibility pop

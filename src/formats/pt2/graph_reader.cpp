@@ -26,6 +26,19 @@ Passing passingOf(Json input, std::string_view name) {
   return kind == "2" ? Passing::Keyword : Passing::Named;
 }
 
+void forgetPlaceholderLayouts(const Annotations& annotations, std::vector<ValueSpec>& results, Model& model) {
+  const auto edit = [&](const std::vector<int64_t>& positions, void (*forget)(Type&)) {
+    for (const int64_t position : positions) {
+      if (position < 0 || position >= std::ssize(results) || !results[position].type) continue;
+      Type type = *results[position].type;
+      forget(type);
+      results[position].type = model.intern(type);
+    }
+  };
+  edit(annotations.unknownStrides, [](Type& type) { type.strides.reset(); });
+  edit(annotations.unknownOffsets, [](Type& type) { type.storageOffset = Dim(); });
+}
+
 }  // namespace
 
 GraphReader::GraphReader(Reading& reading, Graph& graph, Json json, int depth)
@@ -137,6 +150,7 @@ void GraphReader::readNode(Json node) {
 
   readArguments(node.required("inputs"));
   const ResultForm form = readResults(node, op);
+  forgetPlaceholderLayouts(annotations, parts_.results, reading_.model);
   const bool holdsLists = form == ResultForm::Tuple && std::any_of(parts_.tree.begin(), parts_.tree.end(),
                                                                    [](Term item) { return item.is(Term::Kind::List); });
   const std::optional<std::string_view> mergedOp = restoreBody(annotations.body, target);

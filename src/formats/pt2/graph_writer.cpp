@@ -99,7 +99,7 @@ void GraphWriter::writeNested(const Graph& graph) {
 }
 
 void GraphWriter::writeNode(const Node& node) {
-  const auto isRetyped = [](const Value* result) { return result->edited(); };
+  const auto isRetyped = [&](const Value* result) { return result->edited() || writing_.symbols.repaired(result); };
   const bool isClean = !node.edited() && !node.source().empty() && !node.hasSubgraphs() && names_.keepsNames(node) &&
                        std::none_of(node.results().begin(), node.results().end(), isRetyped);
   if (isClean && !writing_.forceReencode) {
@@ -119,7 +119,7 @@ void GraphWriter::writeNode(const Node& node) {
   writeArguments(call, source.json()["inputs"]);
   object.field("outputs");
   writeResults(node, call, source.json()["outputs"]);
-  writeMetadata(object.field("metadata"), node, body, writing_.envelope.rootScope);
+  writeMetadata(object.field("metadata"), node, body, writing_.envelope.rootScope, writing_.symbols);
   if (spelling_.flagsSingleResults() && !source.json()) {
     object.field("is_hop_single_tensor_return");
     isHigherOrder(call.op) ? json_.value(node.resultForm() == ResultForm::Single) : json_.null();

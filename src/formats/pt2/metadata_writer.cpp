@@ -12,29 +12,50 @@ std::string moduleStackOf(const Scope& scope) {
   return cat(scope.parent ? moduleStackOf(*scope.parent) + ';' : "", key, ',', scope.path, ',', scope.className);
 }
 
-/// The members of `custom`: the user's, then ours.
-std::vector<std::string> customMembers(Json custom, std::string_view rule, std::optional<size_t> body) {
+std::string jsonMember(std::string_view key, std::string_view json) { return cat(jsonString(key, true), ": ", json); }
+
+/// The members that the library itself puts in `custom`.
+std::vector<std::string> ownMembers(const Node& node, std::optional<size_t> body, const SymbolRepair& symbols) {
+  std::vector<size_t> unknownStrides;
+  std::vector<size_t> unknownOffsets;
+  for (const Value* result : node.results()) {
+    const Type& type = symbols.repaired(result) ? *symbols.repaired(result) : result->type();
+    if (!type.isTensor()) continue;
+    if (!type.strides) unknownStrides.push_back(result->index());
+    if (!type.storageOffset.isKnown()) unknownOffsets.push_back(result->index());
+  }
   std::vector<std::string> members;
-  const auto add = [&](std::string_view key, const auto& json) {
-    members.push_back(cat(jsonString(key, true), ": ", json));
-  };
+  if (!node.rule().empty()) members.push_back(jsonMember(kRuleKey, jsonString(node.rule(), true)));
+  if (body) members.push_back(jsonMember(kBodyKey, cat(*body)));
+  if (!unknownStrides.empty())
+    members.push_back(jsonMember(kUnknownStridesKey, cat('[', join(unknownStrides, ", "), ']')));
+  if (!unknownOffsets.empty())
+    members.push_back(jsonMember(kUnknownOffsetsKey, cat('[', join(unknownOffsets, ", "), ']')));
+  return members;
+}
+
+/// The members of `custom` that are the user's.
+std::vector<std::string> foreignMembers(Json custom) {
+  std::vector<std::string> members;
   const std::string_view text = custom.isString() ? custom.text() : "";
   const Source old(text.starts_with('{') ? text : "");
   for (const Json member : old.json()) {
-    if (!member.hasKey(kRuleKey) && !member.hasKey(kBodyKey)) add(member.key(), member.raw());
+    const std::string_view key = member.key();
+    const bool isOwn = key == kRuleKey || key == kBodyKey || key == kUnknownStridesKey || key == kUnknownOffsetsKey;
+    if (!isOwn) members.push_back(jsonMember(key, member.raw()));
   }
-  if (!text.empty() && !old.json()) add("custom", text);
-  if (!rule.empty()) add(kRuleKey, jsonString(rule, true));
-  if (body) add(kBodyKey, *body);
+  if (!text.empty() && !old.json()) members.push_back(jsonMember("custom", text));
   return members;
 }
 
 }  // namespace
 
-void writeMetadata(JsonWriter& json, const Node& node, std::optional<size_t> body, const Scope* root) {
+void writeMetadata(JsonWriter& json, const Node& node, std::optional<size_t> body, const Scope* root,
+                   const SymbolRepair& symbols) {
   const Origin& origin = node.origin();
   const std::string_view old = origin.metadata.starts_with('{') ? origin.metadata : "";
-  if (!old.empty() && node.rule().empty() && !body && old.find("graphmatch_") == std::string_view::npos) {
+  const std::vector<std::string> own = ownMembers(node, body, symbols);
+  if (!old.empty() && own.empty() && old.find("graphmatch_") == std::string_view::npos) {
     json.raw(old);
     return;
   }
@@ -43,7 +64,8 @@ void writeMetadata(JsonWriter& json, const Node& node, std::optional<size_t> bod
   if (const Scope* scope = origin.scope ? origin.scope : root; scope && old.empty()) {
     metadata.field("nn_module_stack").value(moduleStackOf(*scope));
   }
-  const std::vector<std::string> custom = customMembers(source.json()["custom"], node.rule(), body);
+  std::vector<std::string> custom = foreignMembers(source.json()["custom"]);
+  custom.insert(custom.end(), own.begin(), own.end());
   metadata.omit("custom");
   if (!custom.empty()) metadata.field("custom").value(cat('{', join(custom, ", "), '}'));
   metadata.finish();

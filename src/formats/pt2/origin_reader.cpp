@@ -129,7 +129,13 @@ Annotations readAnnotations(Json metadata) {
   if (!custom.text().starts_with('{')) return {};
   const JsonDocument document(custom.text());
   const Json rule = document.root()[kRuleKey];
-  return {std::string(rule.isString() ? rule.text() : ""), document.root()[kBodyKey].maybeInteger()};
+  const auto positionsIn = [&](std::string_view key) {
+    std::vector<int64_t> positions;
+    for (const Json position : document.root()[key]) positions.push_back(position.maybeInteger().value_or(-1));
+    return positions;
+  };
+  return {std::string(rule.isString() ? rule.text() : ""), document.root()[kBodyKey].maybeInteger(),
+          positionsIn(kUnknownStridesKey), positionsIn(kUnknownOffsetsKey)};
 }
 
 }  // namespace graphmatch::pt2

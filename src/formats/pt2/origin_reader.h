@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 
@@ -34,7 +35,9 @@ class OriginReader {
 /// What the library's own writer noted in a node's `custom` metadata.
 struct Annotations {
   std::string rule;
-  std::optional<int64_t> body;  ///< The position of a merged operator in the file of bodies.
+  std::optional<int64_t> body;          ///< The position of a merged operator in the file of bodies.
+  std::vector<int64_t> unknownStrides;  ///< Positions among the results.
+  std::vector<int64_t> unknownOffsets;
 };
 
 Annotations readAnnotations(Json metadata);

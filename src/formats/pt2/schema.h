@@ -132,4 +132,8 @@ std::vector<Json> possibleNamesIn(Json json);
 inline constexpr std::string_view kRuleKey = "graphmatch_rule";
 inline constexpr std::string_view kBodyKey = "graphmatch_body";
 
+/// A .pt2 must record strides and an offset. These list the results for which they are mere placeholders.
+inline constexpr std::string_view kUnknownStridesKey = "graphmatch_unknown_strides";
+inline constexpr std::string_view kUnknownOffsetsKey = "graphmatch_unknown_offsets";
+
 }  // namespace graphmatch::pt2

@@ -80,7 +80,7 @@ void SymbolRepair::repair(const Value& value) {
   for (size_t axis = 0; type.shape && axis < type.shape->size(); ++axis) replace((*type.shape)[axis], type.kind);
   if (!layoutIsHidden) return;
   type.strides.reset();
-  type.storageOffset = 0;
+  type.storageOffset = Dim();
 }
 
 void SymbolRepair::replace(Dim& dim, Type::Kind kind) {

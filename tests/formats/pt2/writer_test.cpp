@@ -152,14 +152,15 @@ TEST(Pt2Names, NestedGraphsOfOneNameAreToldApartOnceOneChanges) {
   EXPECT_NE(branches[0]->name(), branches[1]->name());
 }
 
-TEST(Pt2Types, MissingStridesAndDeviceGetDefaults) {
+TEST(Pt2Types, UnknownStridesStayUnknownAndAMissingDeviceIsTheModels) {
   const auto model = open("raw", "dynamic");
   Value* sin = lastCall(*model, "aten.sin")->result();
   const Shape shape = *sin->type().shape;
   model->graph().setType(sin, Type::tensor(DType::F32, shape));
   const auto again = reread(*model);
   const Type& type = lastCall(*again, "aten.sin")->result()->type();
-  EXPECT_THAT(*type.strides, ElementsAre(Dim::symbolic("2*" + shape[1].expression()), 2, 1));
+  EXPECT_FALSE(type.strides);
+  EXPECT_THAT(lastCall(*again, "aten.sin")->result()->source(), HasSubstr("Mul(Integer(2), Symbol("));
   EXPECT_EQ(type.device, "cpu");
 }
 

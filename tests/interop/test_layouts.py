@@ -1,0 +1,94 @@
+"""Rewrites of models whose strides, lazy views and gradients matter must leave what real PyTorch computes."""
+
+import itertools
+import os
+import subprocess
+import tempfile
+import unittest
+import warnings
+from pathlib import Path
+
+import torch
+from torch import nn
+
+GM = Path(os.environ["GM_BUILD"]) / "gm"
+NUMBERS = itertools.count()
+
+
+class Model(nn.Module):
+    def __init__(self, function, **parts):
+        super().__init__()
+        self.function = function
+        self.parts = nn.ModuleDict(parts)
+        self.eval()
+
+    def forward(self, x):
+        return self.function(x, *self.parts.values())
+
+
+def negation_as(*lines):
+    return "graph(%x):\n return (neg(%x))\nreplace:\n " + "\n ".join(lines) + "\n"
+
+
+def dense(x):
+    return x.clone(memory_format=torch.contiguous_format)
+
+
+class LayoutsTest(unittest.TestCase):
+    def setUp(self):
+        warnings.simplefilter("ignore")
+        torch.manual_seed(0)
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def rewritten(self, model, x, *steps, dynamic=None):
+        """Runs gm once for each step, compares the numbers, and returns the last model with the names of its calls."""
+        path = self.folder / f"{next(NUMBERS)}.pt2"
+        torch.export.save(torch.export.export(model, (x,), dynamic_shapes=dynamic and (dynamic,)), path)
+        for step in steps:
+            rules = self.folder / "rules.txt"
+            rules.write_text(step)
+            source, path = path, self.folder / f"{next(NUMBERS)}.pt2"
+            flags = ["--pattern", rules] if "\n" in step else ["--rules", step]
+            subprocess.run([GM, "rewrite", "-q", source, *flags, "-o", path], check=True)
+        program = torch.export.load(str(path))
+        torch.testing.assert_close(program.module()(x), model(x), rtol=1e-4, atol=1e-4)
+        return program, [str(node.target).split(".")[1] for node in program.graph.nodes if "aten." in str(node.target)]
+
+    def test_a_fold_keeps_the_copy_behind_a_channels_last_convolution(self):
+        for channels, dynamic in [(3, {1: torch.export.Dim("h", min=4, max=64)}), (1, None)]:
+            model = Model(lambda x, conv, norm: dense(norm(conv(x.permute(0, 3, 1, 2)))).view(2, -1),
+                          conv=nn.Conv2d(channels, 8, 3, padding=1), norm=nn.BatchNorm2d(8))
+            _, calls = self.rewritten(model, torch.randn(2, 8, 6, channels), "all", "all", dynamic=dynamic)
+            self.assertEqual([call for call in calls if "batch_norm" in call], [])
+
+    def test_new_strides_reach_the_next_run(self):
+        model = Model(lambda x: dense(x.neg().relu()).view(-1))
+        rule = negation_as("return (t(contiguous(t(mul(%x, -1)))))")
+        _, calls = self.rewritten(model, torch.randn(4, 6), rule, "cleanup")
+        self.assertNotIn("neg", calls)
+
+    def test_unknown_strides_reach_the_next_run(self):
+        model = Model(lambda x: dense(x.neg().relu()).view(-1))
+        rule = negation_as("%t = t(contiguous(t(%x)))", "return (subtract(mul(%t, 0), %t))")
+        _, calls = self.rewritten(model, torch.randn(4, 6), rule, "cleanup", "cleanup")
+        self.assertIn("subtract", calls)
+
+    def test_views_of_symbolic_sizes_need_no_annotation(self):
+        rule = negation_as("%both = stack([%x, mul(%x, -1)], 1)", "%tail = slice(pad(%both, [0, 0, 0, 0, 1, 0]), 0, 1)",
+                           "%plus, %minus = split(flatten(%tail, 1), 6, 1)",
+                           "return (add(%minus, mul(sum(slice(slice(%plus, 0, 0, 3), 0, 0, none, 2)), 0)))")
+        program, calls = self.rewritten(Model(lambda x: x.neg()), torch.randn(4, 6), rule,
+                                        dynamic={0: torch.export.Dim("n", min=2, max=64)})
+        self.assertIn("stack", calls)
+        x = torch.randn(9, 6)
+        torch.testing.assert_close(program.module()(x), -x)
+
+    def test_the_copy_of_a_lazy_view_stays(self):
+        for lazy in [lambda x: torch.fft.fft(x).conj(), lambda x: torch.fft.fft(x).mH.mT, torch.fft.ihfft]:
+            model = Model(lambda x, lazy=lazy: torch.view_as_real(lazy(x).clone()) * 2)
+            self.rewritten(model, torch.randn(3, 4), "all")
+
+    def test_a_gradient_stops_where_it_did(self):
+        model = Model(lambda x, layer: layer(x).detach() * 2, layer=nn.Linear(6, 6))
+        program, _ = self.rewritten(model, torch.randn(4, 6), "all")
+        self.assertFalse(program.module()(torch.randn(4, 6)).requires_grad)

@@ -1,0 +1,70 @@
+#include "base/text.h"
+#include "graphmatch/rules/builtin.h"
+#include "support/graphs.h"
+
+namespace graphmatch {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::string cleaned(std::string_view body) {
+  return rewritten(cat("dialect aten\ngraph(%x: f32[4], %i: i64[4], const %w: f32[4] = [1, 2, 3, 4]):\n", body),
+                   builtinRules("cleanup").value());
+}
+
+TEST(HiddenEffects, TheCopyOfALazyViewStays) {
+  const auto copyOf = [](std::string_view view) {
+    return cleaned(cat("%f: c64[4] = aten.fft_fft.default(%x)\n%v", view,
+                       "\n%c = aten.clone.default(%v)\nreturn (aten.neg.default(%c))"));
+  };
+  EXPECT_THAT(copyOf(": c64[4] = aten._conj.default(%f)"), HasSubstr("clone"));
+  EXPECT_THAT(copyOf(": c64[4] = aten.fft_ihfft.default(%x)"), HasSubstr("clone"));
+  EXPECT_THAT(copyOf(": f32[4] = aten.imag.default(aten.conj.default(%f))"), HasSubstr("clone"));
+  EXPECT_THAT(copyOf(": f32[4] = aten._neg_view.default(%x)"), HasSubstr("clone"));
+  EXPECT_THAT(copyOf(": f32[4] = aten.imag.default(%f)"), Not(HasSubstr("clone")));
+}
+
+TEST(HiddenEffects, ADetachStaysWhereAGradientMayFlow) {
+  const auto detached = [](std::string_view value) {
+    return cleaned(
+        cat("%v: f32[4] = ", value, "\n%d: f32[4] = aten.detach.default(%v)\nreturn (aten.neg.default(%d))"));
+  };
+  EXPECT_THAT(detached("aten.mul.Tensor(%w, %x)"), HasSubstr("detach"));
+  EXPECT_THAT(detached("aten.mul.Tensor(%w, %i)"), Not(HasSubstr("detach")));
+}
+
+TEST(HiddenEffects, ACopyStaysBeforeAWriteThroughAnUnmarkedAlias) {
+  EXPECT_THAT(cleaned(R"(%y = aten.neg.default(%x)
+                         %c = aten.clone.default(%y)
+                         %f = aten.flatten_dense_tensors.default([%y])
+                         %a = aten.add_.Tensor(%f, 1)
+                         return (aten.neg.default(%c)))"),
+              HasSubstr("clone"));
+}
+
+TEST(HiddenEffects, ADrawInsideAFunctionKeepsItsPlace) {
+  const auto appliedBeside = [](std::string_view innermost) {
+    const std::unique_ptr<Model> model = modelOf(R"(dialect onnx(17)
+      graph(%x: f32[2]):
+        %u = RandomUniformLike(%x)
+        %n = local.Outer(%x)
+        return (Relu(%u), %n))");
+    for (const auto& [name, op] :
+         {std::pair<std::string_view, std::string_view>("local.Outer", "local.Inner"), {"local.Inner", innermost}}) {
+      Graph& function = model->createGraph(name);
+      function.getNodeOrCreatePlaceHolder("a");
+      EXPECT_OK(function.createNode(op, {"a"}, {"b"}));
+      model->addFunction(function);
+    }
+    const char* rule =
+        "graph(%x):\n return (Relu(RandomUniformLike(%x)))\nreplace:\n return (Abs(RandomUniformLike(%x)))";
+    return applyVerified(*model, rulesOf(rule)).rules[0].applied;
+  };
+  EXPECT_EQ(appliedBeside("RandomNormalLike"), 0);
+  EXPECT_EQ(appliedBeside("Neg"), 1);
+  EXPECT_EQ(appliedBeside("local.Outer"), 1);
+}
+
+}  // namespace
+}  // namespace graphmatch

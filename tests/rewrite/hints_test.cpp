@@ -1,0 +1,57 @@
+#include "base/text.h"
+#include "support/graphs.h"
+
+namespace graphmatch {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::string_view kOnnxSum = R"(dialect onnx(17)
+  graph(%in: f32[2], const %e: f32[] = [0.5]):
+    %y = Add(%in, %e)
+    return (%y))";
+
+std::string sumAs(std::string_view replacement) {
+  return cat("graph(%x):\n return (Add(%x, $eps))\nreplace:\n return (", replacement, ")\n");
+}
+
+TEST(Hints, AFunctionOfAValuePointsToTheOperator) {
+  const std::string aten = "graph(%in: f32[2]):\n %y = aten.neg.default(%in)\n return (%y)\n";
+  const auto negationAs = [](std::string_view call) {
+    return cat("graph(%x):\n return (neg(%x))\nreplace:\n return (", call, ')');
+  };
+  EXPECT_THAT(explained(aten, negationAs("sqrt(%x)")),
+              HasSubstr("when %x is not known; for the operator, write aten.sqrt"));
+  EXPECT_THAT(rewritten(aten, negationAs("aten.sqrt(%x)")), HasSubstr("aten.sqrt.default(%in)"));
+  EXPECT_THAT(explained(kOnnxSum, sumAs("abs(%x)")), HasSubstr("for the operator, write Abs"));
+}
+
+TEST(Hints, AWeightAsAnAttributePointsToItsNumber) {
+  EXPECT_THAT(explained(kOnnxSum, sumAs("npu.AddEps(%x, epsilon=$eps)")), HasSubstr("write item($eps)"));
+  EXPECT_THAT(rewritten(kOnnxSum, sumAs("npu.AddEps(%x, epsilon=item($eps))")), HasSubstr("epsilon=0.5"));
+}
+
+TEST(Counts, APlaceThatIsRefusedCountsOnce) {
+  const std::unique_ptr<Model> model = modelOf("graph(%x):\n return (Neg(%x), Neg(%x))");
+  const std::string rule = "graph(%x):\n return (Neg(%x), Neg(%x))\nwhere false\nreplace:\n return (%x, %x)";
+  std::vector<Rule> rules = rulesOf(rule);
+  rules.push_back(rulesOf(rule)[0]);
+  const RewriteReport report = applyVerified(*model, rules, {.explain = true});
+  EXPECT_EQ(report.rules.at(0).refused, 1);
+  EXPECT_EQ(report.nearMisses.at(0).nodes.size(), 1);
+}
+
+TEST(Counts, FindRewritesListsWhatARewriteApplies) {
+  const std::unique_ptr<Model> model = modelOf(kOnnxSum);
+  const std::vector<Rule> lacking = rulesOf(sumAs("Gelu(%x)"));
+  EXPECT_EQ(findMatches(*model, lacking)->matches.size(), 1);
+  const MatchResult refused = findRewrites(*model, lacking, {.explain = true}).value();
+  EXPECT_EQ(refused.matches.size(), 0);
+  EXPECT_EQ(refused.refused, 1);
+  EXPECT_THAT(refused.nearMisses.at(0).cause, HasSubstr("opset 17 lacks Gelu"));
+  EXPECT_EQ(findRewrites(*model, rulesOf(sumAs("Sub(%x, -$eps)")))->matches.size(), 1);
+  EXPECT_FALSE(model->edited());
+}
+
+}  // namespace
+}  // namespace graphmatch
