@@ -26,17 +26,48 @@ function(graphmatch_configure target)
   endif()
 endfunction()
 
-# graphmatch_layer(<folder> [SOURCES <generated>...] [LINK <library>...])
-# Compiles src/<folder>/*.cpp as the object library gm_<last part of folder>.
-function(graphmatch_layer folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
-  cmake_path(GET folder FILENAME name)
-  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp")
-  add_library(gm_${name} OBJECT ${sources} ${arg_SOURCES})
+# graphmatch_objects(<name> <source>...) compiles sources of the library as the object library gm_<name>.
+function(graphmatch_objects name)
+  add_library(gm_${name} OBJECT ${ARGN})
   graphmatch_configure(gm_${name})
   target_include_directories(gm_${name} PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
-  target_link_libraries(gm_${name} PRIVATE ${GRAPHMATCH_ABSEIL} ${arg_LINK})
+  target_link_libraries(gm_${name} PRIVATE ${GRAPHMATCH_ABSEIL})
 endfunction()
+
+# graphmatch_add(<name> [OUTSIDE_CORE] SOURCES <source>... [LINK <library>...])
+# Does the same, and adds the objects and what they link to core_layers and core_links, or to other_layers and
+# other_links.
+macro(graphmatch_add name)
+  cmake_parse_arguments(added "OUTSIDE_CORE" "" "SOURCES;LINK" ${ARGN})
+  graphmatch_objects(${name} ${added_SOURCES})
+  target_link_libraries(gm_${name} PRIVATE ${added_LINK})
+  if(added_OUTSIDE_CORE)
+    list(APPEND other_layers ${name})
+    list(APPEND other_links ${added_LINK})
+  else()
+    list(APPEND core_layers ${name})
+    list(APPEND core_links ${added_LINK})
+  endif()
+endmacro()
+
+# graphmatch_layer(<folder> <option>...) adds all sources below src/<folder>, with the options of graphmatch_add.
+macro(graphmatch_layer folder)
+  file(GLOB_RECURSE layer_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${folder}/*.cpp")
+  string(REPLACE "/" "_" layer_name "${folder}")
+  graphmatch_add(${layer_name} ${ARGN} SOURCES ${layer_sources})
+endmacro()
+
+# graphmatch_framework(<name> <option>...) adds src/frameworks/<name>. Its dialect is always part of the core, as
+# gm_<name>_dialect. The options apply to the rest, which is gm_<name>.
+macro(graphmatch_framework name)
+  file(GLOB_RECURSE format_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/frameworks/${name}/*.cpp")
+  file(GLOB dialect_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/frameworks/${name}/dialect/*.cpp")
+  if(dialect_sources)
+    list(REMOVE_ITEM format_sources ${dialect_sources})
+    graphmatch_add(${name}_dialect SOURCES ${dialect_sources})
+  endif()
+  graphmatch_add(${name} ${ARGN} SOURCES ${format_sources})
+endmacro()
 
 # graphmatch_library(<name> [STATIC] LAYERS <name>... LINK <library>...) makes a library of those layers.
 function(graphmatch_library name)

@@ -23,10 +23,10 @@ function(graphmatch_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-graphmatch_test(core base ir ops pattern text io)
+graphmatch_test(core base codecs ir dialect analysis pattern text io)
 graphmatch_test(rewriting match rewrite rules)
-graphmatch_test(subgraph subgraph)
-graphmatch_test(formats formats/pt2 formats/onnx formats/tnn formats/explorer formats/dot)
+graphmatch_test(subgraph subgraph plugins)
+graphmatch_test(formats frameworks/* views/*)
 
 # graphmatch_program(<name> <source>...) builds a program that may use the library's private headers.
 function(graphmatch_program name)

@@ -2,7 +2,7 @@
 
 #include <system_error>
 
-#include "base/output_paths.h"
+#include "base/output/paths.h"
 #include "base/status.h"
 
 namespace graphmatch {

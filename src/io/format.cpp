@@ -5,8 +5,8 @@
 #include <absl/strings/ascii.h>
 
 #include "base/status.h"
+#include "formats/codecs.h"
 #include "graphmatch/io/io.h"
-#include "io/codecs.h"
 
 namespace graphmatch {
 namespace {

@@ -1,13 +1,13 @@
 #include <system_error>
 
+#include "analysis/nesting.h"
 #include "base/log.h"
 #include "base/status.h"
+#include "formats/codecs.h"
 #include "graphmatch/base/limits.h"
 #include "graphmatch/io/io.h"
-#include "io/codecs.h"
 #include "io/detect.h"
 #include "io/format.h"
-#include "ops/nesting.h"
 
 namespace graphmatch {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/log.h"
-#include "base/output_paths.h"
-#include "base/output_sinks.h"
+#include "base/output/paths.h"
+#include "base/output/sinks.h"
 #include "base/status.h"
 #include "graphmatch/io/io.h"
 #include "io/format.h"

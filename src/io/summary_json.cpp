@@ -1,4 +1,4 @@
-#include "base/json_writer.h"
+#include "codecs/json/writer.h"
 #include "graphmatch/io/io.h"
 
 namespace graphmatch {

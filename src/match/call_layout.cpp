@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/binding.h"
+#include "dialect/binding.h"
 
 namespace graphmatch {
 namespace {

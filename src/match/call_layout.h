@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ops/graph_facts.h"
+#include "analysis/graph_facts.h"
 #include "pattern/pattern.h"
 
 namespace graphmatch {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/signature.h"
+#include "dialect/signature.h"
 #include "pattern/evaluator.h"
 
 namespace graphmatch {

@@ -5,8 +5,8 @@
 #include <absl/strings/ascii.h>
 
 #include "base/status.h"
+#include "base/word_list.h"
 #include "ir/spelling.h"
-#include "ops/word_list.h"
 
 namespace graphmatch {
 namespace {

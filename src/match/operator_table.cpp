@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/word_list.h"
+#include "base/word_list.h"
 
 namespace graphmatch {
 namespace {

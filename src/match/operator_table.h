@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ops/operators.h"
+#include "dialect/operators.h"
 #include "pattern/pattern.h"
 
 namespace graphmatch {

@@ -8,11 +8,11 @@
 #include <absl/strings/ascii.h>
 
 #include "base/status.h"
+#include "base/word_list.h"
+#include "frameworks/onnx/dialect/dtype.h"
 #include "graphmatch/base/limits.h"
 #include "ir/elements.h"
 #include "ir/spelling.h"
-#include "ops/onnx_dtype.h"
-#include "ops/word_list.h"
 #include "pattern/tensor_math.h"
 
 namespace graphmatch {

@@ -7,7 +7,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "ops/graph_facts.h"
+#include "analysis/graph_facts.h"
 #include "pattern/expr.h"
 #include "pattern/scratch.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "dialect/operators.h"
 #include "graphmatch/base/limits.h"
-#include "ops/operators.h"
 
 namespace graphmatch {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "dialect/operators.h"
 #include "graphmatch/pattern/rule.h"
-#include "ops/operators.h"
 #include "pattern/pattern.h"
 #include "pattern/scratch.h"
 

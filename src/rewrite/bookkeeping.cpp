@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <queue>
 
-#include "ops/operators.h"
+#include "dialect/operators.h"
 
 namespace graphmatch {
 namespace {

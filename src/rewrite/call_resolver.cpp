@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/status.h"
-#include "ops/word_list.h"
+#include "base/word_list.h"
 #include "rewrite/coercion.h"
 
 namespace graphmatch {

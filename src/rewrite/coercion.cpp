@@ -1,8 +1,8 @@
 #include "rewrite/coercion.h"
 
 #include "base/status.h"
+#include "frameworks/onnx/dialect/dtype.h"
 #include "ir/spelling.h"
-#include "ops/onnx_dtype.h"
 #include "pattern/tensor_math.h"
 
 namespace graphmatch {

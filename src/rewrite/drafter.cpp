@@ -4,9 +4,9 @@
 
 #include <absl/strings/ascii.h>
 
+#include "analysis/nesting.h"
 #include "base/status.h"
-#include "ops/aten_geometry.h"
-#include "ops/nesting.h"
+#include "frameworks/torch/dialect/geometry.h"
 #include "pattern/tensor_math.h"
 
 namespace graphmatch {

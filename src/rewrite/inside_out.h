@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "analysis/nesting.h"
 #include "base/status.h"
-#include "ops/nesting.h"
 
 namespace graphmatch {
 

@@ -8,11 +8,11 @@
 
 #include "base/status.h"
 #include "base/text.h"
+#include "frameworks/onnx/dialect/runtime.h"
 #include "graphmatch/base/limits.h"
 #include "ir/clone.h"
 #include "ir/names.h"
 #include "match/match_state.h"
-#include "ops/onnx_runtime.h"
 
 namespace graphmatch {
 namespace {

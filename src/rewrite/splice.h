@@ -5,8 +5,8 @@
 #include <absl/container/inlined_vector.h>
 #include <absl/status/statusor.h>
 
-#include "ops/graph_facts.h"
-#include "ops/substitution.h"
+#include "analysis/graph_facts.h"
+#include "dialect/substitution.h"
 #include "rewrite/type_checks.h"
 
 namespace graphmatch {

@@ -1,10 +1,10 @@
 #include "rewrite/type_checks.h"
 
 #include "base/status.h"
-#include "ops/aten_hidden_state.h"
-#include "ops/aten_layout.h"
-#include "ops/aten_types.h"
-#include "ops/onnx_types.h"
+#include "frameworks/onnx/dialect/types.h"
+#include "frameworks/torch/dialect/hidden_state.h"
+#include "frameworks/torch/dialect/strides.h"
+#include "frameworks/torch/dialect/types.h"
 #include "rewrite/plan.h"
 
 namespace graphmatch {

@@ -2,7 +2,7 @@
 
 #include <absl/status/status.h>
 
-#include "ops/operators.h"
+#include "dialect/operators.h"
 
 namespace graphmatch {
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "analysis/dependencies.h"
 #include "graphmatch/subgraph/region.h"
 #include "rewrite/outline.h"
-#include "subgraph/dependencies.h"
 
 // What is just inside a region, and what crosses into it and out of it.
 namespace graphmatch {

@@ -4,8 +4,8 @@
 
 #include <absl/status/statusor.h>
 
+#include "analysis/dependencies.h"
 #include "graphmatch/subgraph/region.h"
-#include "subgraph/dependencies.h"
 
 namespace graphmatch {
 

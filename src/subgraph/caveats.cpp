@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "base/log.h"
-#include "ops/aten_layout.h"
+#include "frameworks/torch/dialect/strides.h"
 
 namespace graphmatch {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "analysis/dependencies.h"
 #include "graphmatch/subgraph/region.h"
-#include "subgraph/dependencies.h"
 
 // What the caller of an extracted model must know, and cannot tell from the types of its inputs and outputs.
 namespace graphmatch {

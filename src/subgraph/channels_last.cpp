@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/status.h"
-#include "ops/word_list.h"
+#include "base/word_list.h"
 #include "subgraph/border.h"
 
 namespace graphmatch {

@@ -4,7 +4,7 @@
 
 #include <absl/status/statusor.h>
 
-#include "ops/graph_facts.h"
+#include "analysis/graph_facts.h"
 #include "subgraph/merge.h"
 
 namespace graphmatch {

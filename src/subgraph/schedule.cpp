@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <queue>
 
+#include "analysis/dependencies.h"
 #include "base/status.h"
-#include "subgraph/dependencies.h"
 
 namespace graphmatch {
 namespace {

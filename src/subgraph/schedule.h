@@ -4,8 +4,8 @@
 
 #include <absl/status/statusor.h>
 
+#include "analysis/graph_facts.h"
 #include "graphmatch/subgraph/region.h"
-#include "ops/graph_facts.h"
 
 namespace graphmatch {
 

@@ -1,10 +1,10 @@
 #include <deque>
 
+#include "base/word_list.h"
+#include "dialect/operators.h"
 #include "ir/elements.h"
 #include "ir/names.h"
 #include "ir/spelling.h"
-#include "ops/operators.h"
-#include "ops/word_list.h"
 #include "pattern/evaluator.h"
 #include "text/graph_readers.h"
 #include "text/lexer.h"

@@ -2,9 +2,9 @@
 #include <functional>
 
 #include "base/encoding.h"
+#include "base/word_list.h"
 #include "graphmatch/base/limits.h"
 #include "graphmatch/text/parser.h"
-#include "ops/word_list.h"
 #include "text/graph_readers.h"
 #include "text/rule_lowering.h"
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/string_map.h"
+#include "base/word_list.h"
 #include "graphmatch/base/limits.h"
 #include "ir/clone.h"
-#include "ops/word_list.h"
 #include "pattern/evaluator.h"
 #include "text/graph_readers.h"
 #include "text/syntax.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/word_list.h"
 #include "graphmatch/base/limits.h"
-#include "ops/word_list.h"
 #include "pattern/evaluator.h"
 #include "text/source.h"
 

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "base/output_sinks.h"
+#include "base/output/sinks.h"
 #include "base/status.h"
 #include "support/testing.h"
 

@@ -1,7 +1,7 @@
 #include <cstdint>
 
 #include "base/status.h"
-#include "formats/onnx/onnx.h"
+#include "frameworks/onnx/onnx.h"
 #include "graphmatch/base/logger.h"
 
 namespace graphmatch {

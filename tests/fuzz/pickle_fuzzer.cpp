@@ -1,7 +1,7 @@
 #include <cstdint>
 
-#include "formats/pt2/failure.h"
-#include "formats/pt2/saved_object.h"
+#include "frameworks/torch/archive/failure.h"
+#include "frameworks/torch/archive/saved_object.h"
 #include "fuzz/pt2_checks.h"
 
 namespace graphmatch::pt2 {

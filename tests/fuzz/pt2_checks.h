@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/status.h"
-#include "base/zip_writer.h"
-#include "formats/pt2/pt2.h"
+#include "codecs/zip/writer.h"
+#include "frameworks/torch/pt2.h"
 #include "graphmatch/base/logger.h"
 
 namespace graphmatch::pt2 {

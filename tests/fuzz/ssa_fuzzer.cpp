@@ -1,10 +1,10 @@
 #include <cstdint>
 
+#include "analysis/nesting.h"
 #include "fuzz/text_checks.h"
 #include "graphmatch/base/logger.h"
 #include "graphmatch/rewrite/rewrite.h"
 #include "graphmatch/text/parser.h"
-#include "ops/nesting.h"
 
 namespace graphmatch {
 namespace {

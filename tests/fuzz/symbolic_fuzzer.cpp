@@ -1,7 +1,7 @@
 #include <cstdint>
 
-#include "formats/pt2/failure.h"
-#include "formats/pt2/symbolic.h"
+#include "frameworks/torch/archive/failure.h"
+#include "frameworks/torch/archive/symbolic.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace graphmatch::pt2;

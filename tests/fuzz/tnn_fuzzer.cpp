@@ -1,7 +1,7 @@
 #include <cstdint>
 
 #include "base/status.h"
-#include "formats/tnn/tnn.h"
+#include "frameworks/tnn/tnn.h"
 #include "graphmatch/base/logger.h"
 
 namespace graphmatch {

@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/status.h"
+#include "frameworks/torch/dialect/types.h"
+#include "frameworks/torch/dialect/views.h"
 #include "graphmatch/io/io.h"
-#include "ops/aten_types.h"
-#include "ops/aten_views.h"
 
 namespace graphmatch {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/status.h"
-#include "formats/pt2/edits.h"
+#include "frameworks/torch/edits.h"
 #include "graphmatch/io/io.h"
 
 namespace graphmatch {

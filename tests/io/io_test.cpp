@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "io/codecs.h"
+#include "formats/codecs.h"
 #include "support/testing.h"
 
 namespace graphmatch {

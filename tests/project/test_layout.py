@@ -7,23 +7,37 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PUBLIC = ROOT / "include" / "graphmatch"
-FORMATS = [f"formats/{name}" for name in ("pt2", "onnx", "tnn", "explorer", "dot")]
+SOURCE = ROOT / "src"
+CODECS = [f"codecs/{folder.name}" for folder in (SOURCE / "codecs").iterdir()]
+FRAMEWORKS = [f"frameworks/{folder.name}" for folder in (SOURCE / "frameworks").iterdir() if folder.is_dir()]
 
 # A layer may include itself, the layers listed for it, and whatever those may.
 USES = {
     "base": [],
+    **{name: ["base"] for name in CODECS},
     "ir": ["base"],
-    "ops": ["ir"],
-    "pattern": ["ops"],
+    "dialect": ["ir"],
+    "analysis": ["dialect"],
+    "pattern": ["analysis"],
     "text": ["pattern"],
     "match": ["pattern"],
     "rewrite": ["match"],
+    "passes": ["rewrite"],
     "rules": ["text", "rewrite"],
     "subgraph": ["rewrite"],
-    "formats": ["ir"],  # What the formats share.
-    **{name: ["formats", "ops"] for name in FORMATS},
-    "io": ["text", *FORMATS],
+    "plugins": ["subgraph"],
+    "formats": ["text"],
+    "views": ["formats", "codecs/json"],
+    **{f"{name}/dialect": ["analysis"] for name in FRAMEWORKS},
+    **{name: [f"{name}/dialect", "views", *CODECS] for name in FRAMEWORKS},
+    "io": ["formats", "codecs/json"],
 }
+
+# A public header keeps its path when its code moves.
+MOVED_HEADERS = {"subgraph/plugin.h": "plugins"}
+
+# What joins the layers may include any.
+JOINS = (".", "frameworks")
 
 
 def within_reach(layer: str) -> set[str]:
@@ -31,8 +45,10 @@ def within_reach(layer: str) -> set[str]:
 
 
 def layer_of(path: Path) -> str:
-    """The folder under src/ or include/graphmatch/; '.' for a file at the top of either."""
-    return path.parent.relative_to(PUBLIC if PUBLIC in path.parents else ROOT / "src").as_posix()
+    """The innermost layer whose folder holds `path`, under src/ or include/graphmatch/; or else that folder."""
+    relative = path.relative_to(PUBLIC if PUBLIC in path.parents else SOURCE)
+    layers = [folder.as_posix() for folder in relative.parents if folder.as_posix() in USES]
+    return MOVED_HEADERS.get(relative.as_posix()) or (layers[0] if layers else relative.parent.as_posix())
 
 
 def sources(*folders: Path) -> list[Path]:
@@ -53,7 +69,7 @@ class LayoutTest(unittest.TestCase):
         strays = [
             f"{path.relative_to(ROOT)} includes {header.relative_to(ROOT)}"
             for path in sources(ROOT / "src", PUBLIC)
-            if layer_of(path) != "."
+            if layer_of(path) not in JOINS
             for header in includes(path)
             if layer_of(header) not in within_reach(layer_of(path))
         ]
@@ -68,10 +84,10 @@ class LayoutTest(unittest.TestCase):
         ]
         self.assertEqual(strays, [])
 
-    def test_protobuf_stays_in_the_onnx_format(self):
+    def test_protobuf_stays_out_of_the_core(self):
         mentions = re.compile(rb"#\s*include\s*.(google/protobuf|.*\.pb\.h)")
         layers = {layer_of(path) for path in sources(ROOT / "src", PUBLIC) if mentions.search(path.read_bytes())}
-        self.assertEqual(layers, {"formats/onnx"})
+        self.assertEqual(layers, {"codecs/protowire", "frameworks/onnx"})
 
     def test_the_umbrella_header_includes_every_public_header(self):
         umbrella = PUBLIC / "graphmatch.h"

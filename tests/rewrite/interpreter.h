@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "dialect/operators.h"
 #include "graphmatch/ir/graph.h"
-#include "ops/operators.h"
 
 namespace graphmatch {
 

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "ops/aten_geometry.h"
-#include "ops/aten_types.h"
+#include "frameworks/torch/dialect/geometry.h"
+#include "frameworks/torch/dialect/types.h"
 #include "support/graphs.h"
 
 namespace graphmatch {

@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
+#include "analysis/nesting.h"
 #include "base/text.h"
-#include "ops/nesting.h"
 #include "text/text_model.h"
 
 namespace graphmatch {

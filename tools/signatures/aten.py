@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes the ATen signature table from the schemas that several PyTorch releases register.
 
-    tools/signatures/aten.py PYTHON... > src/ops/tables/aten.txt
+    tools/signatures/aten.py PYTHON... > src/frameworks/torch/dialect/aten.txt
 
 Each PYTHON is an interpreter with one release of PyTorch. The table covers exactly those releases.
 """

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes the ONNX signature table from the `onnx` package, and ONNX Runtime's operators from `onnxruntime`.
 
-    tools/signatures/onnx_ops.py > src/ops/tables/onnx.txt
+    tools/signatures/onnx_ops.py > src/frameworks/onnx/dialect/onnx.txt
 """
 
 from __future__ import annotations

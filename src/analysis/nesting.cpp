@@ -1,0 +1,157 @@
+#include "analysis/nesting.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "analysis/graph_facts.h"
+#include "base/word_list.h"
+
+namespace graphmatch {
+namespace {
+
+/// Where a node lists its shared operands.
+struct SharedOperands {
+  size_t firstArgument;  // They are the arguments from here on,
+  bool inList;           // or the items of this one, the last.
+  Passing passing = Passing::Positional;
+  std::vector<Term> terms;
+};
+
+std::optional<SharedOperands> findSharedOperands(const Node& node) {
+  const std::span<const Argument> arguments = node.arguments();
+  const std::string_view name = node.op().substr(node.op().rfind('.') + 1);
+  if (node.body() || arguments.empty()) return std::nullopt;
+  if (node.graph().model().info().dialect != Dialect::Aten) {
+    const auto first = std::find_if(arguments.begin(), arguments.end(),
+                                    [](const Argument& argument) { return argument.passing == Passing::Captured; });
+    return SharedOperands{static_cast<size_t>(first - arguments.begin()), false, Passing::Captured};
+  }
+  if (isAmong(name, "wrap_with_autocast wrap_with_set_grad_enabled")) {
+    const auto graph = std::find_if(arguments.begin(), arguments.end(),
+                                    [](const Argument& argument) { return argument.term.asGraph() != nullptr; });
+    if (graph == arguments.end()) return std::nullopt;
+    return SharedOperands{static_cast<size_t>(graph - arguments.begin()) + 1, false, graph->passing};
+  }
+  const size_t fewestArguments = name == "map_impl" ? 3 : 4;
+  if (!isAmong(name, "cond while_loop map_impl scan") || arguments.size() < fewestArguments) return std::nullopt;
+  if (!arguments.back().term.is(Term::Kind::List)) return std::nullopt;
+  return SharedOperands{arguments.size() - 1, true};
+}
+
+std::optional<SharedOperands> sharedOperandsOf(const Node& node) {
+  std::optional<SharedOperands> shared = findSharedOperands(node);
+  if (!shared) return shared;
+  for (const Argument& argument : node.arguments().subspan(shared->firstArgument)) {
+    const std::span<const Term> terms = shared->inList ? argument.term.items() : std::span(&argument.term, 1);
+    shared->terms.insert(shared->terms.end(), terms.begin(), terms.end());
+  }
+  for (const Graph* graph : node.subgraphs()) {
+    const std::vector<Value*> inputs = graph->inputs();
+    const auto passed =
+        std::count_if(inputs.begin(), inputs.end(), [](const Value* input) { return !input->isWeight(); });
+    if (passed < std::ssize(shared->terms)) return std::nullopt;
+  }
+  return shared;
+}
+
+/// The inputs of `graph` that stand for the `count` shared operands.
+std::vector<Value*> sharedInputs(const Graph& graph, size_t count) {
+  std::vector<Value*> inputs = graph.inputs();
+  std::erase_if(inputs, std::mem_fn(&Value::isWeight));
+  inputs.erase(inputs.begin(), inputs.end() - static_cast<ptrdiff_t>(count));
+  return inputs;
+}
+
+void setSharedOperands(Node& node, const SharedOperands& shared) {
+  std::vector<Argument> arguments(node.arguments().begin(), node.arguments().end());
+  if (shared.inList) {
+    arguments.back().term = Term::list(shared.terms);
+  } else {
+    arguments.resize(shared.firstArgument);
+    for (const Term& term : shared.terms) arguments.push_back({{}, shared.passing, term});
+  }
+  node.graph().setArguments(&node, arguments);
+}
+
+/// Removes the unread constants from `shared` and from the nested graphs, and returns them.
+std::vector<Value*> dropUnread(const Node& owner, SharedOperands& shared) {
+  std::vector<std::vector<Value*>> inputs;
+  for (const Graph* graph : owner.subgraphs()) inputs.push_back(sharedInputs(*graph, shared.terms.size()));
+  std::vector<Term> kept;
+  std::vector<Value*> dropped;
+  for (size_t i = 0; i < shared.terms.size(); ++i) {
+    const auto unread = [&](const std::vector<Value*>& of) { return of[i]->useCount() == 0 && of[i]->constant(); };
+    if (!std::all_of(inputs.begin(), inputs.end(), unread) || !shared.terms[i].asValue()) {
+      kept.push_back(shared.terms[i]);
+      continue;
+    }
+    for (const std::vector<Value*>& of : inputs) of[i]->producer()->graph().erase(of[i]->producer());
+    dropped.push_back(shared.terms[i].asValue());
+  }
+  shared.terms = std::move(kept);
+  return dropped;
+}
+
+/// Turns `weight`, an input of one graph of `owner`, into a weight of the enclosing graph, and returns that.
+Value* hoist(Value* weight, const Node& owner) {
+  const ValueSpec spec{weight->name(), &weight->type()};
+  Graph& home = weight->producer()->graph();
+  for (Graph* graph : owner.subgraphs()) {
+    Value* input = graph->addInput(spec, Role::Input, weight->stored());
+    if (graph == &home) home.replaceAllUses(weight, input);
+  }
+  home.erase(weight->producer());
+  return owner.graph().addInput(spec, weight->role(), weight->stored());
+}
+
+}  // namespace
+
+void propagateConstants(Model& model) {
+  Operators operators(model);
+  for (const Graph* graph : model.graphs(false)) {
+    GraphFacts facts(*graph, operators);
+    for (const Node* node : graph->nodes()) {
+      const std::optional<SharedOperands> shared = node->hasSubgraphs() ? sharedOperandsOf(*node) : std::nullopt;
+      if (!shared) continue;
+      for (Graph* nested : node->subgraphs()) {
+        const std::vector<Value*> inputs = sharedInputs(*nested, shared->terms.size());
+        for (size_t i = 0; i < inputs.size(); ++i) {
+          const Value* outer = shared->terms[i].asValue();
+          const Tensor* tensor = outer ? facts.constant(outer) : nullptr;
+          if (tensor) nested->setStored(inputs[i], {outer->stored().key, tensor, true});
+        }
+      }
+    }
+  }
+}
+
+bool canHoldNewWeights(const Graph& graph) {
+  if (graph.model().info().dialect != Dialect::Aten) return true;
+  for (const Node* owner = graph.owner(); owner; owner = owner->graph().owner()) {
+    if (!findSharedOperands(*owner)) return false;
+  }
+  return true;
+}
+
+void settleSharedOperands(Node& owner) {
+  std::optional<SharedOperands> shared = sharedOperandsOf(owner);
+  if (!shared) return;
+  const std::vector<Value*> dropped = dropUnread(owner, *shared);
+  bool changed = !dropped.empty();
+  for (const Graph* graph : owner.subgraphs()) {
+    if (graph->model().info().dialect != Dialect::Aten) break;
+    for (Value* input : graph->inputs()) {
+      if (!input->isWeight()) continue;
+      shared->terms.push_back(Term::value(hoist(input, owner)));
+      changed = true;
+    }
+  }
+  if (changed) setSharedOperands(owner, *shared);
+  for (const Value* value : dropped) {
+    Node* producer = value->producer();
+    const bool isConstant = value->isWeight() || (producer->isCall() && value->constant());
+    if (isConstant && value->useCount() == 0 && producer->attached()) owner.graph().erase(producer);
+  }
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,115 @@
+#include <algorithm>
+
+#include <simdjson.h>
+
+#include "codecs/json/document.h"
+#include "frameworks/torch/archive/failure.h"
+#include "graphmatch/base/limits.h"
+
+namespace graphmatch::pt2 {
+
+/// Walks a document with simdjson's On-Demand parser and lists its values.
+class JsonDocument::Indexer {
+ public:
+  Indexer(std::string_view text, std::pmr::vector<Token>& tokens) : text_(text), tokens_(tokens) {}
+
+  void indexDocument() {
+    simdjson::ondemand::parser parser;
+    simdjson::ondemand::document document;
+    check(parser.allocate(text_.size(), kMaxDepth + 2));
+    check(parser.iterate(text_.data(), text_.size(), text_.size() + simdjson::SIMDJSON_PADDING).get(document));
+    simdjson::ondemand::value root;
+    check(document.get_value().get(root));
+    index(root, 0, 0);
+    if (skipSpace(tokens_.front().end) != text_.size()) check(simdjson::TAPE_ERROR);
+  }
+
+ private:
+  // A nested graph lies seven levels below its owner's.
+  static constexpr int kMaxDepth = 7 * limits::kGraphNesting + limits::kTermNesting;
+
+  static void check(simdjson::error_code error) {
+    if (error) [[unlikely]] {
+      if (error == simdjson::MEMALLOC || error == simdjson::CAPACITY) failWith(overLimit("its JSON is too large"));
+      failCorrupt(error == simdjson::UTF8_ERROR ? "its JSON is not UTF-8" : "its JSON is malformed");
+    }
+  }
+
+  static bool isSpace(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
+
+  static bool isScalar(std::string_view token) {
+    if (token.front() == '"') return true;
+    const auto isNumeric = [](char c) {
+      return (c >= '0' && c <= '9') || c == '-' || c == '+' || c == '.' || (c | 32) == 'e';
+    };
+    return std::all_of(token.begin(), token.end(), isNumeric) || token == "null" || token == "false" ||
+           token == "true" || token == "Infinity" || token == "-Infinity" || token == "NaN";
+  }
+
+  uint32_t offsetOf(const char* place) const { return static_cast<uint32_t>(place - text_.data()); }
+
+  uint32_t skipSpace(uint32_t offset) const {
+    while (offset < text_.size() && isSpace(text_[offset])) ++offset;
+    return offset;
+  }
+
+  /// Lists `value` and its children, and returns where it ends.
+  uint32_t index(simdjson::ondemand::value& value, uint32_t key, int depth) {
+    std::string_view token = value.raw_json_token();
+    while (!token.empty() && isSpace(token.back())) token.remove_suffix(1);
+    if (token.empty()) check(simdjson::TAPE_ERROR);
+    const size_t position = tokens_.size();
+    const uint32_t begin = offsetOf(token.data());
+    uint32_t end = begin + static_cast<uint32_t>(token.size());
+    tokens_.push_back({key, begin, end, 1});
+    if (token.front() != '{' && token.front() != '[') {
+      if (!isScalar(token)) check(simdjson::TAPE_ERROR);
+      return end;
+    }
+    if (depth == kMaxDepth) failWith(overLimit("its JSON nests more than ", kMaxDepth, " levels deep"));
+    end = token.front() == '{' ? indexMembers(value, end, depth + 1) : indexItems(value, end, depth + 1);
+    end = skipSpace(end);
+    if (end == text_.size() || text_[end] != (token.front() == '{' ? '}' : ']')) check(simdjson::TAPE_ERROR);
+    tokens_[position].end = end + 1;
+    tokens_[position].span = static_cast<uint32_t>(tokens_.size() - position);
+    return end + 1;
+  }
+
+  uint32_t indexMembers(simdjson::ondemand::value& value, uint32_t end, int depth) {
+    simdjson::ondemand::object object;
+    check(value.get_object().get(object));
+    for (auto member : object) {
+      check(member.error());
+      simdjson::ondemand::field& field = member.value_unsafe();
+      end = index(field.value(), offsetOf(field.key().raw()), depth);
+    }
+    return end;
+  }
+
+  uint32_t indexItems(simdjson::ondemand::value& value, uint32_t end, int depth) {
+    simdjson::ondemand::array array;
+    check(value.get_array().get(array));
+    for (auto item : array) {
+      check(item.error());
+      end = index(item.value_unsafe(), 0, depth);
+    }
+    return end;
+  }
+
+  std::string_view text_;
+  std::pmr::vector<Token>& tokens_;
+};
+
+JsonDocument::JsonDocument(Bytes text) : text_(std::move(text)) {
+  if (text_.slack() < simdjson::SIMDJSON_PADDING) {
+    std::string padded;
+    padded.reserve(text_.size() + simdjson::SIMDJSON_PADDING);
+    padded += text_.view();
+    text_ = Bytes(std::move(padded));
+  }
+  constexpr size_t kFewestBytesPerValue = 12;  // In PyTorch's files. Room that stays unused costs nothing.
+  tokens_.reserve(text_.size() / kFewestBytesPerValue + 1);
+  Indexer(text_.view(), tokens_).indexDocument();
+}
+
+}  // namespace graphmatch::pt2

@@ -1,0 +1,125 @@
+#include "codecs/protowire/rope.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include <google/protobuf/io/coded_stream.h>
+
+#include "base/status.h"
+#include "codecs/protowire/wire.h"
+
+namespace graphmatch::onnx {
+namespace {
+
+using google::protobuf::io::CodedOutputStream;
+
+// Below this, a copy is cheaper than a piece of its own.
+constexpr size_t kSmallPiece = 4096;
+
+uint64_t tagOf(int number, WireType type) { return static_cast<uint64_t>(number) << 3 | static_cast<uint64_t>(type); }
+
+std::string_view textBetween(const uint8_t* first, const uint8_t* last) {
+  return {reinterpret_cast<const char*>(first), static_cast<size_t>(last - first)};
+}
+
+}  // namespace
+
+Rope Rope::borrowing(std::string_view bytes) {
+  Rope rope;
+  rope.borrow(bytes);
+  return rope;
+}
+
+void Rope::append(std::string_view bytes) {
+  if (pieces_.empty() || !std::holds_alternative<std::string>(pieces_.back())) pieces_.emplace_back(std::string());
+  std::get<std::string>(pieces_.back()) += bytes;
+  size_ += bytes.size();
+}
+
+void Rope::borrow(std::string_view bytes) {
+  if (bytes.size() < kSmallPiece) return append(bytes);
+  pieces_.emplace_back(bytes);
+  size_ += bytes.size();
+}
+
+void Rope::append(std::shared_ptr<const Storage> storage) {
+  size_ += storage->size();
+  pieces_.emplace_back(std::move(storage));
+}
+
+void Rope::append(Rope other) {
+  const uint64_t total = size_ + other.size_;
+  for (auto& piece : other.pieces_) {
+    const auto* text = std::get_if<std::string>(&piece);
+    if (text && text->size() < kSmallPiece) {
+      append(*text);
+    } else {
+      pieces_.push_back(std::move(piece));
+    }
+  }
+  size_ = total;
+}
+
+void Rope::appendVarint(uint64_t value) {
+  std::array<uint8_t, 10> buffer{};
+  append(textBetween(buffer.data(), CodedOutputStream::WriteVarint64ToArray(value, buffer.data())));
+}
+
+void Rope::appendHeader(int number, uint64_t length) {
+  appendVarint(tagOf(number, WireType::Delimited));
+  appendVarint(length);
+}
+
+void Rope::addInteger(int number, int64_t value) {
+  appendVarint(tagOf(number, WireType::Varint));
+  appendVarint(static_cast<uint64_t>(value));
+}
+
+void Rope::addFloat(int number, float value) {
+  std::array<uint8_t, 4> buffer{};
+  const auto bits = std::bit_cast<uint32_t>(value);
+  appendVarint(tagOf(number, WireType::Fixed32));
+  append(textBetween(buffer.data(), CodedOutputStream::WriteLittleEndian32ToArray(bits, buffer.data())));
+}
+
+void Rope::addText(int number, std::string_view text) {
+  appendHeader(number, text.size());
+  append(text);
+}
+
+void Rope::addMessage(int number, Rope message) {
+  appendHeader(number, message.size());
+  append(std::move(message));
+}
+
+void Rope::addStorage(int number, std::shared_ptr<const Storage> storage) {
+  appendHeader(number, storage->size());
+  append(std::move(storage));
+}
+
+void Rope::addOptionalText(int number, std::string_view text, std::string_view source) {
+  if (!text.empty() || findField(source, number)) addText(number, text);
+}
+
+void Rope::carry(std::string_view source, std::initializer_list<int> except) {
+  for (const Field& field : Fields(source)) {
+    if (std::find(except.begin(), except.end(), field.number) == except.end()) borrow(field.whole);
+  }
+}
+
+absl::Status Rope::write(Output& out, const Bytes& file) const {
+  for (const auto& piece : pieces_) {
+    if (const auto* text = std::get_if<std::string>(&piece)) {
+      out.write(*text);
+    } else if (const auto* view = std::get_if<std::string_view>(&piece)) {
+      out.stream(share(file, *view));
+    } else if (const auto& storage = std::get<std::shared_ptr<const Storage>>(piece); storage->size() > 0) {
+      GM_ASSIGN_OR_RETURN(const Bytes bytes, storage->read(storage->size()));
+      out.stream(bytes.slice(0, storage->size()));
+    }
+  }
+  return out.flush();
+}
+
+}  // namespace graphmatch::onnx

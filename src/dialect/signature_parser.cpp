@@ -1,0 +1,408 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <absl/strings/ascii.h>
+
+#include "base/status.h"
+#include "dialect/signature.h"
+#include "graphmatch/base/limits.h"
+
+namespace graphmatch {
+namespace {
+
+using ParameterType = Parameter::Type;
+
+// Beside the names that the tables use are the others of PyTorch's schemas, so that one can be pasted as it is.
+constexpr std::array<std::pair<std::string_view, ParameterType>, 22> kParameterTypes = {{
+    {"Any", ParameterType::Any},        {"Tensor", ParameterType::Tensor},
+    {"Scalar", ParameterType::Scalar},  {"int", ParameterType::Int},
+    {"float", ParameterType::Float},    {"bool", ParameterType::Bool},
+    {"str", ParameterType::String},     {"ScalarType", ParameterType::DType},
+    {"Layout", ParameterType::Layout},  {"MemoryFormat", ParameterType::MemoryFormat},
+    {"Device", ParameterType::Device},  {"Graph", ParameterType::Graph},
+    {"SymInt", ParameterType::Int},     {"SymFloat", ParameterType::Float},
+    {"SymBool", ParameterType::Bool},   {"DeviceIndex", ParameterType::Int},
+    {"complex", ParameterType::Scalar}, {"Dimname", ParameterType::String},
+    {"Generator", ParameterType::Any},  {"QScheme", ParameterType::Any},
+    {"Storage", ParameterType::Any},    {"Stream", ParameterType::Any},
+}};
+
+constexpr std::array<std::pair<std::string_view, bool Signature::*>, 10> kSignatureTags = {{
+    {"pointwise", &Signature::pointwise},
+    {"random", &Signature::random},
+    {"asserts", &Signature::asserts},
+    {"copy", &Signature::copy},
+    {"view", &Signature::view},
+    {"shares", &Signature::shares},
+    {"may_alias", &Signature::mayAlias},
+    {"reshapes", &Signature::reshapes},
+    {"lazy", &Signature::lazy},
+    {"script_only", &Signature::scriptOnly},
+}};
+
+struct SignatureFault {
+  size_t offset;
+  std::string message;
+};
+
+/// Recursive descent over one signature. Throws SignatureFault.
+///
+///     signature:  name "(" parameters [";" attributes] ")" ["->" (type | "(" types ")")] {"@" tag}
+///     parameter:  "*" | [type] name ["=" literal] {"@" tag}
+///     type:       name ["<" variable ">"] ["(" alias sets ")"] ["?"] ["[" [size] "]" ["?"]] ["..."]
+class SignatureParser {
+ public:
+  explicit SignatureParser(std::string_view text) : text_(text) {}
+
+  Signature parse() && {
+    signature_.op = operatorName();
+    expect("(");
+    parameters();
+    if (accept("->")) results();
+    while (accept("@")) signatureTag();
+    if (here() < text_.size()) failExpecting("the end of the signature");
+    resolveEscapingAliases();
+    return std::move(signature_);
+  }
+
+ private:
+  std::string operatorName() {
+    std::string name(word("an operator name"));
+    while (accept(".") || accept("::")) append(name, '.', word("a name"));
+    return name;
+  }
+
+  void parameters() {
+    bool keywordOnly = false;
+    bool attribute = accept(";");
+    if (accept(")")) return;
+    while (true) {
+      if (accept("*")) {
+        keywordOnly = true;
+      } else {
+        parameter(keywordOnly, attribute);
+      }
+      if (accept(")")) return;
+      if (!attribute && accept(";")) {
+        attribute = true;
+      } else if (!accept(",")) {
+        failExpecting("',' or ')'");
+      }
+    }
+  }
+
+  void parameter(bool keywordOnly, bool attribute) {
+    Parameter parameter = startsWithType() ? type() : Parameter();
+    if (escapes_) escaping_.push_back(signature_.parameters.size());
+    escapes_ = false;
+    const size_t start = here();
+    parameter.name = word("a parameter name");
+    if (signature_.find(parameter.name)) fail(start, "parameter ", quote(parameter.name), " is declared twice");
+    if (signature_.parameters.size() == limits::kPatternCalls) fail(start, "too many parameters");
+    parameter.variadic |= accept("...");
+    parameter.keywordOnly = keywordOnly;
+    parameter.attribute = attribute;
+    if (accept("=")) setDefault(parameter);
+    while (accept("@")) parameterTag(parameter);
+    signature_.parameters.push_back(std::move(parameter));
+  }
+
+  void parameterTag(Parameter& parameter) {
+    const size_t start = here();
+    const std::string_view name = word("a tag");
+    if (versionTag(name, parameter.versions)) return;
+    if (name != "axis") fail(start, "a parameter takes only @axis, @since and @until");
+    expect("(");
+    const bool ofResult = peekWord() == Parameter::kResult && !signature_.find(Parameter::kResult);
+    parameter.axisOf = ofResult ? word("a name") : signature_.parameters[earlierParameter()].name;
+    expect(")");
+  }
+
+  /// Reads the name of a parameter that is already declared, and returns its position.
+  size_t earlierParameter() {
+    const size_t start = here();
+    const std::string_view name = word("a parameter name");
+    const std::optional<size_t> position = signature_.find(name);
+    if (!position) fail(start, "no parameter before this is called ", quote(name));
+    return *position;
+  }
+
+  /// A lone word is a name; one that something else follows is a type.
+  bool startsWithType() {
+    const size_t start = here();
+    word("a parameter");
+    accept("...");
+    const bool alone = here() == text_.size() || std::string_view(",;)=@").find(text_[at_]) != std::string_view::npos;
+    at_ = start;
+    return !alone;
+  }
+
+  Parameter type() {
+    Parameter parameter;
+    parameter.type = baseType();
+    if (accept("<")) {
+      parameter.typeVariable = word("a type variable");
+      expect(">");
+    }
+    if (accept("(")) aliasSets(parameter);
+    parameter.written |= accept("!");
+    parameter.optional = accept("?");
+    while (accept("[")) {
+      if (parameter.isList) parameter.type = ParameterType::Any;
+      parameter.isList = true;
+      if (!accept("]")) parameter.listSize = listSize();
+      parameter.optionalItems = std::exchange(parameter.optional, accept("?"));
+    }
+    parameter.variadic = accept("...");
+    return parameter;
+  }
+
+  ParameterType baseType() {
+    const size_t start = here();
+    const std::string_view name = word("a type");
+    for (const auto& [spelling, type] : kParameterTypes) {
+      if (name == spelling) return type;
+    }
+    fail(start, "unknown type ", quote(name), suggestionFrom(kParameterTypes, name));
+  }
+
+  int listSize() {
+    const size_t start = here();
+    const int64_t size = integer();
+    if (size < 0 || size > int64_t{limits::kRank}) fail(start, "a list size is between 0 and ", limits::kRank);
+    expect("]");
+    return static_cast<int>(size);
+  }
+
+  /// `a`, `a!`, `b|a`, `*`, `a -> *`. A set is known by its initial, which at worst merges two.
+  void aliasSets(Parameter& parameter) {
+    do {
+      const char set = accept("*") ? '*' : word("an alias set").front();
+      if (parameter.aliasSet == 0 || set < parameter.aliasSet) parameter.aliasSet = set;
+    } while (accept("|"));
+    parameter.written = accept("!");
+    if (accept("->")) {
+      expect("*");
+      escapes_ = true;
+    }
+    expect(")");
+  }
+
+  /// `Tensor(a -> *)` stays in `a` if a result names that set, as in `split`; otherwise it may end up anywhere.
+  void resolveEscapingAliases() {
+    for (const size_t index : escaping_) {
+      char& set = signature_.parameters[index].aliasSet;
+      const auto inSet = [&](const ResultSignature& result) { return result.aliasSet == set; };
+      if (std::none_of(signature_.results.begin(), signature_.results.end(), inSet)) set = '*';
+    }
+  }
+
+  void results() {
+    if (!accept("(")) return result();
+    if (accept(")")) return;
+    do result();
+    while (accept(","));
+    expect(")");
+  }
+
+  void result() {
+    Parameter parsed = type();
+    if (!peekWord().empty()) word("a name");
+    signature_.results.push_back({.type = parsed.type,
+                                  .isList = parsed.isList || parsed.variadic,
+                                  .optional = parsed.optional,
+                                  .aliasSet = parsed.aliasSet,
+                                  .typeVariable = std::move(parsed.typeVariable)});
+  }
+
+  void signatureTag() {
+    const size_t start = here();
+    const std::string_view name = word("a tag");
+    if (versionTag(name, signature_.versions)) return;
+    if (name == "commutes") return commutingParameters();
+    const auto* tag = std::find_if(kSignatureTags.begin(), kSignatureTags.end(),
+                                   [&](const auto& entry) { return entry.first == name; });
+    if (tag == kSignatureTags.end()) fail(start, "unknown tag ", quote(name), suggestionFrom(kSignatureTags, name));
+    signature_.*(tag->second) = true;
+  }
+
+  /// `(a, b)`, or nothing for the first two arguments.
+  void commutingParameters() {
+    signature_.commutes.emplace(0, 1);
+    if (!accept("(")) return;
+    const size_t first = earlierParameter();
+    expect(",");
+    const size_t second = earlierParameter();
+    expect(")");
+    signature_.commutes.emplace(std::min(first, second), std::max(first, second));
+  }
+
+  bool versionTag(std::string_view name, Versions& versions) {
+    if (name != "since" && name != "until") return false;
+    expect("(");
+    (name == "since" ? versions.since : versions.until) = integer();
+    expect(")");
+    return true;
+  }
+
+  // Defaults.
+
+  void setDefault(Parameter& parameter) {
+    Term term = literal(parameter.type, 0);
+    if (parameter.listSize > 0 && term.isNumber()) term = keptList(std::vector<Term>(parameter.listSize, term));
+    parameter.optional |= term.isNone();
+    parameter.fallback = term;
+  }
+
+  Term literal(ParameterType type, int depth) {
+    const size_t start = here();
+    if (accept("[")) return listLiteral(type, depth + 1);
+    if (accept("\"") || accept("'")) return stringLiteral(type, text_[start]);
+    const std::string_view token = literalToken();
+    if (token.empty()) failExpecting("a default value");
+    if (token == "None" || token == "none") return {};
+    if (token == "True" || token == "true") return Term::boolean(true);
+    if (token == "False" || token == "false") return Term::boolean(false);
+    if (const std::optional<int64_t> number = parseInt(token)) return Term::integer(*number);
+    if (const std::optional<double> number = parseDouble(token)) return Term::floating(*number);
+    if (const std::optional<Term> term = enumerator(type, token)) return *term;
+    fail(start, quote(token), " is not a default value; a string needs quotes");
+  }
+
+  std::optional<Term> enumerator(ParameterType type, std::string_view name) {
+    switch (type) {
+      case ParameterType::Layout: return Term::enumerator(Term::EnumKind::Layout, arena().copy(name));
+      case ParameterType::MemoryFormat: return Term::enumerator(Term::EnumKind::MemoryFormat, arena().copy(name));
+      case ParameterType::Device: return Term::enumerator(Term::EnumKind::Device, arena().copy(name));
+      case ParameterType::DType:
+      case ParameterType::Any: break;
+      default: return std::nullopt;
+    }
+    const std::optional<DType> dtype = name == "long" ? DType::I64 : dtypeNamed(name);
+    return dtype ? std::optional(Term::dtype(*dtype)) : std::nullopt;
+  }
+
+  Term listLiteral(ParameterType type, int depth) {
+    if (depth > limits::kTermNesting) fail(at_, "lists nest deeper than ", limits::kTermNesting);
+    std::vector<Term> items;
+    if (accept("]")) return keptList(items);
+    do items.push_back(literal(type, depth));
+    while (accept(","));
+    expect("]");
+    return keptList(items);
+  }
+
+  Term stringLiteral(ParameterType type, char delimiter) {
+    const size_t start = at_ - 1;
+    std::string content;
+    while (at_ < text_.size() && text_[at_] != delimiter) {
+      const char c = text_[at_++];
+      content += c == '\\' && at_ < text_.size() ? escapedCharacter() : c;
+    }
+    if (at_ == text_.size()) fail(start, "this string has no closing quote");
+    ++at_;
+    const std::optional<Term> named = type == ParameterType::Any ? std::nullopt : enumerator(type, content);
+    return named ? *named : Term::string(arena().copy(content));
+  }
+
+  char escapedCharacter() {
+    const char c = text_[at_++];
+    if (const size_t index = std::string_view("nrt").find(c); index != std::string_view::npos) return "\n\r\t"[index];
+    if (c != 'x') return c;
+    const std::string_view digits = text_.substr(at_, 2);
+    if (digits.size() < 2 || !absl::ascii_isxdigit(digits[0]) || !absl::ascii_isxdigit(digits[1])) {
+      fail(at_, "expected two hexadecimal digits");
+    }
+    at_ += 2;
+    return static_cast<char>(std::stoi(std::string(digits), nullptr, 16));
+  }
+
+  Term keptList(const std::vector<Term>& items) { return Term::list(arena().copy(std::span(items))); }
+
+  Arena& arena() {
+    if (!signature_.terms) signature_.terms = std::make_shared<Arena>();
+    return *signature_.terms;
+  }
+
+  // Tokens.
+
+  /// The offset of the next token.
+  size_t here() {
+    while (at_ < text_.size() && absl::ascii_isspace(text_[at_])) ++at_;
+    return at_;
+  }
+
+  bool accept(std::string_view token) {
+    if (!text_.substr(here()).starts_with(token)) return false;
+    at_ += token.size();
+    return true;
+  }
+
+  void expect(std::string_view token) {
+    if (!accept(token)) failExpecting(quote(token));
+  }
+
+  /// The run of letters, digits, underscores and `others` that comes next.
+  std::string_view peekWord(std::string_view others = {}) {
+    const std::string_view rest = text_.substr(here());
+    const auto belongs = [&](char c) {
+      return absl::ascii_isalnum(c) || c == '_' || others.find(c) != std::string_view::npos;
+    };
+    return rest.substr(0, std::find_if_not(rest.begin(), rest.end(), belongs) - rest.begin());
+  }
+
+  std::string_view word(std::string_view what) {
+    const std::string_view found = peekWord();
+    if (found.empty()) failExpecting(what);
+    at_ += found.size();
+    return found;
+  }
+
+  std::string_view literalToken() {
+    const std::string_view found = peekWord("+-.");
+    at_ += found.size();
+    return found;
+  }
+
+  int64_t integer() {
+    const std::optional<int64_t> number = parseInt(peekWord("+-."));
+    if (!number) failExpecting("an integer");
+    literalToken();
+    return *number;
+  }
+
+  template <typename Table>
+  static std::string suggestionFrom(const Table& table, std::string_view name) {
+    std::vector<std::string_view> names;
+    names.reserve(table.size());
+    for (const auto& entry : table) names.push_back(entry.first);
+    return didYouMean(name, names);
+  }
+
+  template <typename... Pieces>
+  [[noreturn]] static void fail(size_t offset, const Pieces&... pieces) {
+    throw SignatureFault{offset, cat(pieces...)};
+  }
+
+  [[noreturn]] void failExpecting(std::string_view what) { fail(here(), "expected ", what); }
+
+  std::string_view text_;
+  size_t at_ = 0;
+  Signature signature_;
+  bool escapes_ = false;          // Whether the type just read had `-> *`.
+  std::vector<size_t> escaping_;  // The parameters that had.
+};
+
+}  // namespace
+
+absl::StatusOr<Signature> parseSignature(std::string_view text, size_t* errorOffset) {
+  try {
+    return SignatureParser(text).parse();
+  } catch (const SignatureFault& fault) {
+    if (errorOffset) *errorOffset = fault.offset;
+    return invalid(fault.message);
+  }
+}
+
+}  // namespace graphmatch

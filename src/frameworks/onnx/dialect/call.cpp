@@ -1,0 +1,136 @@
+#include "frameworks/onnx/dialect/call.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace graphmatch::onnx_inference {
+
+Facts Facts::of(const Type& type) {
+  Facts facts{type.dtype};
+  if (type.shape)
+    std::transform(type.shape->begin(), type.shape->end(), std::back_inserter(facts.shape.emplace()), Size::of);
+  return facts;
+}
+
+Facts Facts::of(const Tensor& tensor) {
+  Facts facts{.dtype = tensor.dtype, .shape = Sizes(tensor.dims.begin(), tensor.dims.end()), .constant = &tensor};
+  const bool followed = tensor.dtype == DType::I64 || tensor.dtype == DType::I32 || tensor.dtype == DType::Bool;
+  if (!followed || !facts.smallShape()) return facts;
+  if (const auto numbers = tensor.toInts(); numbers.ok()) facts.values.emplace(numbers->begin(), numbers->end());
+  return facts;
+}
+
+std::optional<std::vector<int64_t>> Facts::smallShape() const {
+  if (!shape || !Size(kMostValues).isAtLeast(productOf(*shape))) return std::nullopt;
+  std::vector<int64_t> dims;
+  for (const Size& size : *shape) {
+    dims.push_back(size.number().value_or(-1));
+    if (dims.back() < 0 || dims.back() > kMostValues) return std::nullopt;
+  }
+  return dims;
+}
+
+size_t axisIn(int64_t axis, size_t rank) {
+  const auto count = static_cast<int64_t>(rank);
+  need(axis >= -count && axis < count);
+  return static_cast<size_t>(axis < 0 ? axis + count : axis);
+}
+
+Sizes broadcastShapes(const Sizes& a, const Sizes& b) {
+  if (a.size() < b.size()) return broadcastShapes(b, a);
+  Sizes shape = a;
+  for (size_t i = 1; i <= b.size(); ++i) shape[a.size() - i] = broadcast(a[a.size() - i], b[b.size() - i]);
+  return shape;
+}
+
+Size elementAt(const Facts& tensor, std::span<const int64_t> coordinates) {
+  const Sizes& shape = need(tensor.shape);
+  if (!tensor.values) return {};
+  need(shape.size() <= coordinates.size());
+  int64_t index = 0;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const int64_t size = numberOf(shape[axis]);
+    const int64_t coordinate = size == 1 ? 0 : coordinates.last(shape.size())[axis];
+    need(coordinate >= 0 && coordinate < size);
+    index = index * size + coordinate;
+  }
+  return (*tensor.values)[static_cast<size_t>(index)];
+}
+
+const Facts& Call::in(size_t input) const {
+  need(has(input));
+  return *inputs_[input];
+}
+
+Facts& Call::out(size_t result) const {
+  need(result < results_.size());
+  return results_[result];
+}
+
+Sizes Call::values(size_t input) const {
+  if (const std::optional<Sizes>& known = in(input).values) return *known;
+  need(in(input).smallShape());
+  return Sizes(static_cast<size_t>(numberOf(productOf(shape(input)))));
+}
+
+const Term* Call::attribute(std::string_view name) const {
+  const Term* term = node_.argument(name);
+  need(!term || !(term->is(Term::Kind::Opaque) || term->asValue()));
+  return term && !term->isNone() ? term : nullptr;
+}
+
+int64_t Call::integer(std::string_view name, std::optional<int64_t> fallback) const {
+  const Term* term = attribute(name);
+  if (!term) return need(fallback);
+  need(term->is(Term::Kind::Int) || term->is(Term::Kind::Bool));
+  return term->asInt();
+}
+
+std::string_view Call::text(std::string_view name, std::string_view fallback) const {
+  const Term* term = attribute(name);
+  return term ? term->text() : fallback;
+}
+
+std::vector<int64_t> Call::integers(std::string_view name, std::vector<int64_t> fallback) const {
+  const Term* term = attribute(name);
+  if (!term) return fallback;
+  std::vector<int64_t> numbers;
+  forEachLeaf(*term, [&](const Term& leaf) {
+    need(leaf.is(Term::Kind::Int));
+    numbers.push_back(leaf.asInt());
+  });
+  return numbers;
+}
+
+std::optional<Sizes> Call::list(std::string_view name, size_t input) const {
+  if (has(input)) return values(input);
+  if (!attribute(name)) return std::nullopt;
+  const std::vector<int64_t> numbers = integers(name, {});
+  return Sizes(numbers.begin(), numbers.end());
+}
+
+std::optional<std::vector<int64_t>> Call::staticList(std::string_view name, size_t input) const {
+  const std::optional<Sizes> sizes = list(name, input);
+  if (!sizes) return std::nullopt;
+  std::vector<int64_t> numbers(sizes->size());
+  std::transform(sizes->begin(), sizes->end(), numbers.begin(), numberOf);
+  return numbers;
+}
+
+void Call::computeValues(const std::function<Size(std::span<const int64_t>)>& element) const {
+  const DType dtype = out().dtype;
+  if (dtype != DType::I64 && dtype != DType::I32 && dtype != DType::Bool) return;
+  const std::optional<std::vector<int64_t>> dims = out().smallShape();
+  if (!dims) return;
+  Sizes values(static_cast<size_t>(numberOf(productOf(need(out().shape)))));
+  std::vector<int64_t> coordinates(dims->size());
+  for (Size& value : values) {
+    value = element(coordinates);
+    const int64_t number = value.number().value_or(0);
+    if (dtype == DType::I32 && (number < INT32_MIN || number > INT32_MAX)) value = Size();
+    for (size_t axis = dims->size(); axis-- > 0 && ++coordinates[axis] == (*dims)[axis];) coordinates[axis] = 0;
+  }
+  out().values = std::move(values);
+}
+
+}  // namespace graphmatch::onnx_inference

@@ -1,0 +1,234 @@
+// Operators that make tensors or work on each element, and the arithmetic that exporters do on shapes.
+
+#include <algorithm>
+
+#include "frameworks/onnx/dialect/call.h"
+#include "frameworks/onnx/dialect/constant.h"
+#include "frameworks/onnx/dialect/dtype.h"
+
+namespace graphmatch::onnx_inference {
+namespace {
+
+using Coordinates = std::span<const int64_t>;
+
+void inferSameShape(const Call& call) { call.out().shape = call.in(0).shape; }
+
+// ONNX Runtime gives the result the dtype of the scale, and ONNX's own operator that of the input.
+void inferVendorNormalization(const Call& call) {
+  inferSameShape(call);
+  if (call.in(0).dtype == call.in(1).dtype) call.out().dtype = call.in(0).dtype;
+}
+
+void inferIdentity(const Call& call) { call.out() = call.in(0); }
+
+void inferDropout(const Call& call) {
+  for (Facts& result : call.results()) result.shape = call.in(0).shape;
+}
+
+// Truth values are 1, 0 or unknown.
+Size verdict(bool certainlyTrue, bool certainlyFalse) {
+  return certainlyTrue ? Size(1) : certainlyFalse ? Size(0) : Size();
+}
+bool exceeds(const Size& a, const Size& b) { return a.isAtLeast(b + 1); }
+Size isEqual(const Size& a, const Size& b) { return verdict(a.is(b), exceeds(a, b) || exceeds(b, a)); }
+Size isGreater(const Size& a, const Size& b) { return verdict(exceeds(a, b), b.isAtLeast(a)); }
+
+Size sumOf(const Size& a, const Size& b) { return a + b; }
+Size differenceOf(const Size& a, const Size& b) { return a - b; }
+Size timesOf(const Size& a, const Size& b) { return a * b; }
+Size ratioOf(const Size& a, const Size& b) { return a.isAtLeast(0) && b.isAtLeast(0) ? quotient(a, b) : Size(); }
+Size remainderOf(const Size& a, const Size& b) { return a - ratioOf(a, b) * b; }
+Size leastOf(const Size& a, const Size& b) { return a.isAtLeast(b) ? b : b.isAtLeast(a) ? a : Size(); }
+Size greatestOf(const Size& a, const Size& b) { return a.isAtLeast(b) ? a : b.isAtLeast(a) ? b : Size(); }
+Size isLess(const Size& a, const Size& b) { return isGreater(b, a); }
+Size isGreaterOrEqual(const Size& a, const Size& b) { return 1 - isGreater(b, a); }
+Size isLessOrEqual(const Size& a, const Size& b) { return 1 - isGreater(a, b); }
+
+template <Size (*combine)(const Size&, const Size&)>
+void inferBinary(const Call& call) {
+  constexpr int64_t kFirstBroadcastingOpset = 7;
+  if (call.opset() < kFirstBroadcastingOpset) return inferSameShape(call);
+  inferBroadcast(call);
+  if (call.inputCount() != 2 || !call.in(0).values || !call.in(1).values) return;
+  call.computeValues([&](Coordinates at) { return combine(elementAt(call.in(0), at), elementAt(call.in(1), at)); });
+}
+
+void inferNegation(const Call& call) {
+  inferSameShape(call);
+  const Size base = call.node().op() == "Not" ? 1 : 0;
+  call.computeValues([&](Coordinates at) { return base - elementAt(call.in(0), at); });
+}
+
+void inferWhere(const Call& call) {
+  inferBroadcast(call);
+  call.computeValues([&](Coordinates at) {
+    const std::optional<int64_t> condition = elementAt(call.in(0), at).number();
+    return condition ? elementAt(call.in(*condition != 0 ? 1 : 2), at) : Size();
+  });
+}
+
+/// The dtype that an attribute names, or `fallback` if it is absent or 0.
+DType dtypeAttribute(const Call& call, std::string_view name, DType fallback) {
+  const Term* term = call.attribute(name);
+  if (term && term->is(Term::Kind::Enum)) return dtypeNamed(term->text()).value_or(DType::Unknown);
+  const int64_t code = call.integer(name, 0);
+  return code == 0 ? fallback : dtypeOfOnnx(code);
+}
+
+void inferCast(const Call& call) {
+  inferSameShape(call);
+  if (call.node().op() == "Cast") call.out().dtype = dtypeAttribute(call, "to", DType::Unknown);
+  if (call.out().dtype == call.in(0).dtype) return inferIdentity(call);
+  call.computeValues([&](Coordinates at) {
+    const Size value = elementAt(call.in(0), at);
+    return call.out().dtype == DType::Bool ? 1 - isEqual(value, 0) : value;
+  });
+}
+
+void inferLike(const Call& call) {
+  inferSameShape(call);
+  call.out().dtype = dtypeAttribute(call, "dtype", call.in(0).dtype);
+}
+
+void inferQuantize(const Call& call) {
+  inferSameShape(call);
+  if (!call.has(2)) call.out().dtype = dtypeAttribute(call, "output_dtype", DType::U8);
+}
+
+void inferDequantize(const Call& call) {
+  inferSameShape(call);
+  call.out().dtype = dtypeAttribute(call, "output_dtype", call.in(1).dtype);
+}
+
+void inferRandom(const Call& call) {
+  call.out().dtype = dtypeAttribute(call, "dtype", DType::F32);
+  call.out().shape = call.list("shape", 0);
+}
+
+void inferConstant(const Call& call) {
+  const std::optional<Tensor> tensor = onnxConstantOf(call.node());
+  call.out() = Facts::of(need(tensor));
+  call.out().constant = nullptr;
+}
+
+void inferConstantOfShape(const Call& call) {
+  const Term* value = call.attribute("value");
+  need(!value || value->asTensor());
+  const Facts fill = value ? Facts::of(*value->asTensor()) : Facts{DType::F32};
+  call.out().dtype = fill.dtype;
+  call.out().shape = call.values(0);
+  need(need(fill.values).size() == 1);
+  call.computeValues([&](Coordinates /*at*/) { return need(fill.values).front(); });
+}
+
+void inferRange(const Call& call) {
+  call.out().shape = Sizes(1);
+  const Size start = elementAt(call.in(0), std::vector<int64_t>{0});
+  const Size limit = elementAt(call.in(1), std::vector<int64_t>{0});
+  const Size step = elementAt(call.in(2), std::vector<int64_t>{0});
+  const Size direction = numberOf(step) > 0 ? 1 : -1;
+  const Size span = (limit - start) * direction;
+  need(span.isAtLeast(0) || span.number());
+  call.out().shape = {span.isAtLeast(0) ? quotient(span + step * direction - 1, step * direction) : 0};
+  call.computeValues([&](Coordinates at) { return start + step * at[0]; });
+}
+
+void inferShape(const Call& call) {
+  call.out().shape = Sizes(1);
+  const Sizes& shape = call.shape(0);
+  const int64_t rank = std::ssize(shape);
+  const auto clamped = [&](int64_t axis) { return std::clamp<int64_t>(axis < 0 ? axis + rank : axis, 0, rank); };
+  const int64_t start = clamped(call.integer("start", 0));
+  call.out().shape = {std::max<int64_t>(clamped(call.integer("end", rank)) - start, 0)};
+  call.computeValues([&](Coordinates at) { return shape[static_cast<size_t>(start + at[0])]; });
+}
+
+void inferSize(const Call& call) {
+  call.out().shape = Sizes();
+  call.computeValues([&](Coordinates /*at*/) { return productOf(call.shape(0)); });
+}
+
+}  // namespace
+
+void inferBroadcast(const Call& call) {
+  Sizes shape;
+  for (size_t i = 0; i < call.inputCount(); ++i) {
+    if (!call.has(i)) continue;
+    if (!call.in(i).shape) return;
+    shape = broadcastShapes(shape, call.shape(i));
+  }
+  call.out().shape = std::move(shape);
+}
+
+Rule ruleOutsideOpset(std::string_view op) {
+  return op == "LayerNormalization" || op == "SimplifiedLayerNormalization" ? inferVendorNormalization : nullptr;
+}
+
+void addElementwiseRules(Rules& rules) {
+  for (const std::string_view op : {"BatchNormalization",
+                                    "Clip",
+                                    "CumProd",
+                                    "CumSum",
+                                    "DynamicQuantizeLinear",
+                                    "GroupNormalization",
+                                    "Hardmax",
+                                    "InstanceNormalization",
+                                    "LayerNormalization",
+                                    "LogSoftmax",
+                                    "LpNormalization",
+                                    "LRN",
+                                    "MeanVarianceNormalization",
+                                    "PRelu",
+                                    "ReverseSequence",
+                                    "RMSNormalization",
+                                    "RotaryEmbedding",
+                                    "Scatter",
+                                    "ScatterElements",
+                                    "ScatterND",
+                                    "Softmax",
+                                    "TensorScatter",
+                                    "Trilu",
+                                    "com.microsoft.BiasGelu",
+                                    "com.microsoft.FastGelu",
+                                    "com.microsoft.RotaryEmbedding",
+                                    "com.microsoft.SkipLayerNormalization",
+                                    "com.microsoft.SkipSimplifiedLayerNormalization"}) {
+    rules[op] = inferSameShape;
+  }
+  for (const std::string_view op : {"Bernoulli", "EyeLike", "RandomNormalLike", "RandomUniformLike"})
+    rules[op] = inferLike;
+  rules.insert({
+      {"Add", inferBinary<sumOf>},
+      {"And", inferBinary<leastOf>},
+      {"Cast", inferCast},
+      {"CastLike", inferCast},
+      {"Constant", inferConstant},
+      {"ConstantOfShape", inferConstantOfShape},
+      {"DequantizeLinear", inferDequantize},
+      {"Div", inferBinary<ratioOf>},
+      {"Dropout", inferDropout},
+      {"Equal", inferBinary<isEqual>},
+      {"Greater", inferBinary<isGreater>},
+      {"GreaterOrEqual", inferBinary<isGreaterOrEqual>},
+      {"Identity", inferIdentity},
+      {"Less", inferBinary<isLess>},
+      {"LessOrEqual", inferBinary<isLessOrEqual>},
+      {"Max", inferBinary<greatestOf>},
+      {"Min", inferBinary<leastOf>},
+      {"Mod", inferBinary<remainderOf>},
+      {"Mul", inferBinary<timesOf>},
+      {"Neg", inferNegation},
+      {"Not", inferNegation},
+      {"Or", inferBinary<greatestOf>},
+      {"QuantizeLinear", inferQuantize},
+      {"RandomNormal", inferRandom},
+      {"RandomUniform", inferRandom},
+      {"Range", inferRange},
+      {"Shape", inferShape},
+      {"Size", inferSize},
+      {"Sub", inferBinary<differenceOf>},
+      {"Where", inferWhere},
+  });
+}
+
+}  // namespace graphmatch::onnx_inference

@@ -1,0 +1,316 @@
+// Operators that select or rearrange elements.
+
+#include <algorithm>
+#include <numeric>
+
+#include "frameworks/onnx/dialect/call.h"
+
+namespace graphmatch::onnx_inference {
+namespace {
+
+std::vector<int64_t> allAxes(size_t rank) {
+  std::vector<int64_t> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
+}
+
+/// The result has the first input's elements, in their order.
+void reshapeTo(const Call& call, Sizes shape) {
+  call.out().shape = std::move(shape);
+  const std::optional<Sizes>& values = call.in(0).values;
+  size_t next = 0;
+  if (!values || !productOf(need(call.out().shape)).is(std::ssize(*values))) return;
+  call.computeValues([&](std::span<const int64_t> /*at*/) { return (*values)[next++]; });
+}
+
+/// What is left of the elements of `from` when those of `to` are accounted for.
+Size remainingSize(Sizes from, const Sizes& to) {
+  Size divisor = 1;
+  for (const Size& size : to) {
+    const auto same = std::find_if(from.begin(), from.end(), [&](const Size& other) { return other.is(size); });
+    if (same == from.end() || size.is(0)) {
+      divisor = divisor * size;
+    } else {
+      from.erase(same);
+    }
+  }
+  return quotient(productOf(from), divisor);
+}
+
+void inferReshape(const Call& call) {
+  Sizes shape = need(call.list("shape", 1));
+  const bool zeroCopies = call.integer("allowzero", 0) == 0;
+  const std::optional<Sizes>& from = call.in(0).shape;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (zeroCopies && shape[axis].is(0)) shape[axis] = from && axis < from->size() ? (*from)[axis] : Size();
+  }
+  // A -1 and a lone unknown follow from the number of elements alike.
+  const auto isOpen = [](const Size& size) { return !size.isAtLeast(0); };
+  const auto openCount = std::count_if(shape.begin(), shape.end(), isOpen);
+  Sizes given = shape;
+  std::erase_if(given, isOpen);
+  std::replace_if(shape.begin(), shape.end(), isOpen, openCount == 1 && from ? remainingSize(*from, given) : Size());
+  reshapeTo(call, std::move(shape));
+}
+
+void inferFlatten(const Call& call) {
+  call.out().shape = Sizes(2);
+  const std::span<const Size> shape = call.shape(0);
+  const int64_t axis = call.integer("axis", 1);
+  const size_t cut = axis == std::ssize(shape) ? shape.size() : axisIn(axis, shape.size());
+  reshapeTo(call, {productOf(shape.first(cut)), productOf(shape.subspan(cut))});
+}
+
+void inferSqueeze(const Call& call) {
+  const Sizes& from = call.shape(0);
+  const std::optional<std::vector<int64_t>> axes = call.staticList("axes", 1);
+  need(!axes || !axes->empty());
+  std::vector<bool> dropped(from.size());
+  for (const int64_t axis : axes.value_or(allAxes(from.size()))) {
+    const size_t at = axisIn(axis, from.size());
+    dropped[at] = axes || numberOf(from[at]) == 1;
+  }
+  Sizes shape;
+  for (size_t axis = 0; axis < from.size(); ++axis) {
+    if (!dropped[axis]) shape.push_back(from[axis]);
+  }
+  reshapeTo(call, std::move(shape));
+}
+
+void inferUnsqueeze(const Call& call) {
+  const Sizes& from = call.shape(0);
+  const size_t rank = from.size() + need(call.list("axes", 1)).size();
+  call.out().shape = Sizes(rank);
+  std::vector<bool> added(rank);
+  const std::vector<int64_t> axes = need(call.staticList("axes", 1));
+  for (const int64_t axis : axes) added[axisIn(axis, rank)] = true;
+  need(std::count(added.begin(), added.end(), false) == std::ssize(from));
+  Sizes shape;
+  auto next = from.begin();
+  for (const bool isNew : added) shape.push_back(isNew ? Size(1) : *next++);
+  reshapeTo(call, std::move(shape));
+}
+
+void inferTranspose(const Call& call) {
+  if (const size_t rank = call.integers("perm", {}).size(); rank > 0) call.out().shape = Sizes(rank);
+  const Sizes& from = call.shape(0);
+  const std::vector<int64_t> axes = allAxes(from.size());
+  const std::vector<int64_t> order = call.integers("perm", {axes.rbegin(), axes.rend()});
+  need(std::is_permutation(order.begin(), order.end(), axes.begin(), axes.end()));
+  Sizes& shape = call.out().shape.emplace();
+  for (const int64_t axis : order) shape.push_back(from[static_cast<size_t>(axis)]);
+  call.computeValues([&](std::span<const int64_t> at) {
+    std::vector<int64_t> source(at.size());
+    for (size_t i = 0; i < at.size(); ++i) source[static_cast<size_t>(order[i])] = at[i];
+    return elementAt(call.in(0), source);
+  });
+}
+
+void inferConcat(const Call& call) {
+  for (size_t i = 0; i < call.inputCount() && !call.out().shape; ++i) {
+    if (call.in(i).shape) call.out().shape = Sizes(call.shape(i).size());
+  }
+  Sizes shape = call.shape(0);
+  const size_t axis = axisIn(call.integer("axis"), shape.size());
+  for (size_t i = 1; i < call.inputCount(); ++i) {
+    const Sizes& part = call.shape(i);
+    need(part.size() == shape.size());
+    for (size_t d = 0; d < shape.size(); ++d) {
+      const bool better = part[d].number() || !shape[d].isKnown() || shape[d].mentionsMadeUpSymbol();
+      shape[d] = d == axis ? shape[d] + part[d] : better && !shape[d].number() ? part[d] : shape[d];
+    }
+  }
+  call.out().shape = std::move(shape);
+  call.computeValues([&](std::span<const int64_t> at) {
+    std::vector<int64_t> source(at.begin(), at.end());
+    size_t i = 0;
+    while (source[axis] >= numberOf(call.shape(i)[axis])) source[axis] -= numberOf(call.shape(i++)[axis]);
+    return elementAt(call.in(i), source);
+  });
+}
+
+void inferSplit(const Call& call) {
+  Sizes shape = call.shape(0);
+  const size_t axis = axisIn(call.integer("axis", 0), shape.size());
+  const Size whole = std::exchange(shape[axis], Size());
+  for (Facts& result : call.results()) result.shape = shape;
+  const int64_t count = std::ssize(call.results());
+  need(count > 0);
+  const bool even = !call.attribute("num_outputs");
+  Sizes equal(call.results().size(), quotient(even ? whole : whole + (count - 1), count));
+  if (!even) equal.back() = whole - equal.front() * (count - 1);
+  const Sizes parts = call.list("split", 1).value_or(equal);
+  need(parts.size() == call.results().size());
+  for (size_t i = 0; i < parts.size(); ++i) {
+    shape[axis] = parts[i];
+    call.out(i).shape = shape;
+  }
+}
+
+struct Stride {
+  Size start;
+  Size count;
+  int64_t step = 1;
+};
+
+/// Where a bound of a forward slice falls in a dimension. Exporters write "to the end" as a huge number.
+Size boundWithin(const Size& bound, const Size& size) {
+  if (!size.number() && bound.isAtLeast(INT32_MAX)) return size;
+  if (bound.isAtLeast(0)) return smaller(size, bound);
+  return bound.number() ? size - smaller(size, 0 - bound) : Size();
+}
+
+Stride strideOf(const Size& size, const Size& start, const Size& end, int64_t step) {
+  if (step > 0) {
+    const Size first = boundWithin(start, size);
+    const Size last = boundWithin(end, size);
+    if (first.isAtLeast(last)) return {first, 0};
+    const bool ordered = first.is(0) || last.is(size) || last.isAtLeast(first);
+    return {first, ordered ? quotient(last - first + (step - 1), step) : Size(), step};
+  }
+  if (step == 0 || !size.number() || !start.number() || !end.number() || size.is(0)) return {};
+  if (end.isAtLeast(INT32_MAX)) return {};  // Runtimes disagree on whether this means "to the front".
+  const int64_t length = numberOf(size);
+  const auto absolute = [&](const Size& bound) { return numberOf(bound) + (numberOf(bound) < 0 ? length : 0); };
+  if (absolute(start) < 0) return {};
+  const int64_t first = std::min(absolute(start), length - 1);
+  const int64_t last = std::clamp<int64_t>(absolute(end), -1, length - 1);
+  return {first, first <= last ? 0 : quotient(first - last - 1, Size(0) - step) + 1, step};
+}
+
+void inferSlice(const Call& call) {
+  Sizes shape = call.shape(0);
+  call.out().shape = Sizes(shape.size());
+  const Sizes starts = need(call.list("starts", 1));
+  const Sizes ends = need(call.list("ends", 2));
+  const std::vector<int64_t> axes = call.staticList("axes", 3).value_or(allAxes(starts.size()));
+  const Sizes steps = call.list("steps", 4).value_or(Sizes(starts.size(), 1));
+  need(ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size());
+  std::vector<Stride> strides(shape.size(), Stride{0});
+  for (size_t i = 0; i < axes.size(); ++i) {
+    const size_t axis = axisIn(axes[i], shape.size());
+    strides[axis] = strideOf(shape[axis], starts[i], ends[i], steps[i].number().value_or(0));
+    shape[axis] = strides[axis].count;
+  }
+  call.out().shape = std::move(shape);
+  call.computeValues([&](std::span<const int64_t> at) {
+    std::vector<int64_t> source;
+    for (size_t i = 0; i < at.size(); ++i) source.push_back(numberOf(strides[i].start + Size(strides[i].step) * at[i]));
+    return elementAt(call.in(0), source);
+  });
+}
+
+void inferGather(const Call& call) {
+  const Sizes& data = call.shape(0);
+  const Sizes& indices = call.shape(1);
+  const size_t axis = axisIn(call.integer("axis", 0), data.size());
+  Sizes& shape = call.out().shape.emplace(data);
+  shape.insert(shape.erase(shape.begin() + static_cast<ptrdiff_t>(axis)), indices.begin(), indices.end());
+  if (data.size() != 1 || !call.in(0).values) return;
+  const Sizes values = call.values(0);
+  call.computeValues(
+      [&](std::span<const int64_t> at) { return values[axisIn(numberOf(elementAt(call.in(1), at)), values.size())]; });
+}
+
+void inferGatherElements(const Call& call) { call.out().shape = call.in(1).shape; }
+
+void inferGatherNd(const Call& call) {
+  const Sizes& data = call.shape(0);
+  Sizes shape = call.shape(1);
+  need(!shape.empty());
+  const int64_t consumed = numberOf(shape.back() + call.integer("batch_dims", 0));
+  need(consumed >= 0 && consumed <= std::ssize(data));
+  shape.pop_back();
+  shape.insert(shape.end(), data.begin() + consumed, data.end());
+  call.out().shape = std::move(shape);
+}
+
+void inferExpand(const Call& call) {
+  call.out().shape = broadcastShapes(call.shape(0), call.values(1));
+  call.computeValues([&](std::span<const int64_t> at) { return elementAt(call.in(0), at); });
+}
+
+void inferTile(const Call& call) {
+  Sizes shape = call.shape(0);
+  call.out().shape = Sizes(shape.size());
+  const Sizes repeats = call.values(1);
+  need(call.inputCount() == 2 && repeats.size() == shape.size());
+  std::transform(shape.begin(), shape.end(), repeats.begin(), shape.begin(), std::multiplies<>());
+  call.out().shape = std::move(shape);
+}
+
+void inferPad(const Call& call) {
+  Sizes shape = call.shape(0);
+  call.out().shape = Sizes(shape.size());
+  const Sizes pads = need(call.list("pads", 1));
+  const std::vector<int64_t> axes = call.staticList("axes", 3).value_or(allAxes(shape.size()));
+  need(pads.size() == 2 * axes.size());
+  for (size_t i = 0; i < axes.size(); ++i) {
+    Size& size = shape[axisIn(axes[i], shape.size())];
+    size = size + pads[i] + pads[i + axes.size()];
+  }
+  call.out().shape = std::move(shape);
+}
+
+void inferBlockShuffle(const Call& call) {
+  call.out().shape = Sizes(4);
+  const Sizes& x = call.shape(0);
+  const Size block = call.integer("blocksize");
+  need(x.size() == 4);
+  if (call.node().op() == "DepthToSpace") {
+    call.out().shape = {x[0], quotient(x[1], block * block), x[2] * block, x[3] * block};
+  } else {
+    call.out().shape = {x[0], x[1] * block * block, quotient(x[2], block), quotient(x[3], block)};
+  }
+}
+
+void inferOneHot(const Call& call) {
+  Sizes shape = call.shape(0);
+  const auto axis = static_cast<ptrdiff_t>(axisIn(call.integer("axis", -1), shape.size() + 1));
+  shape.insert(shape.begin() + axis, elementAt(call.in(1), std::vector<int64_t>{0}));
+  call.out().shape = std::move(shape);
+}
+
+void inferTopK(const Call& call) {
+  Sizes shape = call.shape(0);
+  const Sizes k = call.has(1) && !call.in(1).values ? Sizes(1) : need(call.list("k", 1));
+  need(k.size() == 1);
+  shape[axisIn(call.integer("axis", -1), shape.size())] = k.front();
+  for (Facts& result : call.results()) result.shape = shape;
+}
+
+void inferNonZero(const Call& call) {
+  call.out().shape = Sizes(2);
+  if (const int64_t rank = std::ssize(call.shape(0)); rank > 0) call.out().shape = {rank, Size()};
+}
+
+void inferNonMaxSuppression(const Call& call) { call.out().shape = {Size(), 3}; }
+
+}  // namespace
+
+void addLayoutRules(Rules& rules) {
+  rules.insert({
+      {"Concat", inferConcat},
+      {"DepthToSpace", inferBlockShuffle},
+      {"Expand", inferExpand},
+      {"Flatten", inferFlatten},
+      {"Gather", inferGather},
+      {"GatherElements", inferGatherElements},
+      {"GatherND", inferGatherNd},
+      {"NonMaxSuppression", inferNonMaxSuppression},
+      {"NonZero", inferNonZero},
+      {"OneHot", inferOneHot},
+      {"Pad", inferPad},
+      {"Reshape", inferReshape},
+      {"Slice", inferSlice},
+      {"SpaceToDepth", inferBlockShuffle},
+      {"Split", inferSplit},
+      {"Squeeze", inferSqueeze},
+      {"Tile", inferTile},
+      {"TopK", inferTopK},
+      {"Transpose", inferTranspose},
+      {"Unsqueeze", inferUnsqueeze},
+  });
+}
+
+}  // namespace graphmatch::onnx_inference

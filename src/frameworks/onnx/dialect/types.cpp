@@ -1,0 +1,411 @@
+#include "frameworks/onnx/dialect/types.h"
+
+#include <algorithm>
+
+#include <absl/container/node_hash_map.h>
+
+#include "base/log.h"
+#include "dialect/signature.h"
+#include "frameworks/onnx/dialect/call.h"
+#include "graphmatch/base/limits.h"
+#include "ir/names.h"
+
+namespace graphmatch::onnx_inference {
+namespace {
+
+// Functions are followed at each call, and may call each other exponentially often or without end.
+constexpr size_t kMostStepsInCalls = 1'000'000;
+constexpr int kMostDepth = 2 * limits::kGraphNesting;
+
+// A few bytes of a file can describe a value with 64 long formulas. Past this much work, a model's remaining values
+// keep the types that it states. It is enough for a million nodes with a dynamic batch.
+constexpr size_t kMostWork = 8'000'000;
+constexpr size_t kWorkPerFormula = 4;
+constexpr size_t kWorkPerNewSymbol = 16;
+constexpr size_t kMostResults = 10'000;
+
+using Inputs = std::vector<const Facts*>;
+
+Rule ruleFor(std::string_view op) {
+  static const Rules kRules = [] {
+    Rules rules;
+    addElementwiseRules(rules);
+    addLayoutRules(rules);
+    addLayerRules(rules);
+    return rules;
+  }();
+  const auto found = kRules.find(op);
+  return found == kRules.end() ? nullptr : found->second;
+}
+
+Facts statedFacts(const Value& value) {
+  return value.constant() ? Facts::of(*value.constant()) : Facts::of(value.type());
+}
+
+Type typeOf(const Facts& facts) {
+  if (facts.dtype == DType::Unknown && !facts.shape) return {};
+  Type type = Type::tensor(facts.dtype, std::nullopt);
+  if (facts.shape) {
+    std::transform(facts.shape->begin(), facts.shape->end(), std::back_inserter(type.shape.emplace()),
+                   std::mem_fn(&Size::toDim));
+  }
+  return type;
+}
+
+/// Whether no tensor fits both `facts` and `stated`.
+bool contradict(const Facts& facts, const Type& stated) {
+  if (facts.dtype != DType::Unknown && stated.dtype != DType::Unknown && facts.dtype != stated.dtype) return true;
+  if (!facts.shape || !stated.shape) return false;
+  const auto mayBeEqual = [](const Size& size, const Dim& dim) {
+    return !size.number() || !dim.isStatic() || size.is(dim.size());
+  };
+  return !std::equal(facts.shape->begin(), facts.shape->end(), stated.shape->begin(), stated.shape->end(), mayBeEqual);
+}
+
+/// Adds what the file states to `facts`. Where the two contradict each other, only the statement is left.
+void complete(Facts& facts, const Type& stated) {
+  if (contradict(facts, stated)) facts = {};
+  if (facts.dtype == DType::Unknown) facts.dtype = stated.dtype;
+  if (!stated.shape) return;
+  if (!facts.shape) facts.shape.emplace(stated.shape->size());
+  for (size_t axis = 0; axis < stated.shape->size(); ++axis) {
+    Size& size = (*facts.shape)[axis];
+    const Dim& dim = (*stated.shape)[axis];
+    if (!size.isKnown() || (size.mentionsMadeUpSymbol() && dim.isStatic())) size = Size::of(dim);
+  }
+}
+
+/// Whether `symbol` has the form of those that stand for a size that nothing tells: `d`, `d_1` and so on.
+bool looksMadeUp(std::string_view symbol) {
+  if (symbol == "d") return true;
+  return symbol.starts_with("d_") && symbol.find_first_not_of("0123456789", 2) == std::string_view::npos;
+}
+
+/// What is true of both.
+Facts common(const Facts& a, const Facts& b) {
+  Facts facts{a.dtype == b.dtype ? a.dtype : DType::Unknown};
+  if (!a.shape || !b.shape || a.shape->size() != b.shape->size()) return facts;
+  const auto shared = [](const Size& x, const Size& y) { return x.is(y) ? x : Size(); };
+  std::transform(a.shape->begin(), a.shape->end(), b.shape->begin(), std::back_inserter(facts.shape.emplace()), shared);
+  return facts;
+}
+
+size_t workIn(const std::optional<Sizes>& sizes) {
+  if (!sizes) return 0;
+  const auto isFormula = [](const Size& size) { return !size.number(); };
+  return sizes->size() +
+         (kWorkPerFormula - 1) * static_cast<size_t>(std::count_if(sizes->begin(), sizes->end(), isFormula));
+}
+
+/// Drops what a malformed node made impossible.
+void discardNonsense(Facts& facts) {
+  if (facts.shape && facts.shape->size() > limits::kRank) facts = {facts.dtype};
+  if (!facts.shape) return;
+  std::replace_if(
+      facts.shape->begin(), facts.shape->end(), [](const Size& size) { return size.number().value_or(0) < 0; }, Size());
+}
+
+/// A result has the dtype that its type variable names, or that of an input with the same variable.
+void applySignature(const Signature& signature, const Inputs& inputs, std::span<Facts> results) {
+  const std::vector<Parameter>& parameters = signature.parameters;
+  for (size_t r = 0; r < results.size() && !signature.results.empty(); ++r) {
+    const std::string& variable = signature.results[std::min(r, signature.results.size() - 1)].typeVariable;
+    DType& dtype = results[r].dtype;
+    if (r >= signature.results.size()) dtype = results[r - 1].dtype;
+    if (r >= signature.results.size() || variable.empty()) continue;
+    for (size_t i = 0, p = 0; i < inputs.size() && p < parameters.size() && dtype == DType::Unknown; ++i) {
+      if (inputs[i] && parameters[p].typeVariable == variable) dtype = inputs[i]->dtype;
+      if (!parameters[p].variadic) ++p;
+    }
+    if (dtype == DType::Unknown) dtype = dtypeNamed(variable).value_or(DType::Unknown);
+  }
+}
+
+/// Runs graphs on Facts instead of tensors.
+class Interpreter {
+ public:
+  using Lookup = std::function<const Facts&(const Value*)>;
+
+  explicit Interpreter(const Model& model) : model_(model) {
+    for (const Graph* function : model.functions()) functions_.emplace(function->name(), function);
+  }
+
+  /// Gives each value of the model the type that is found for it.
+  void annotate() {
+    for (const Graph* graph : model_.graphs()) {
+      for (const Value* input : graph->inputs()) reserveSymbols(*input);
+      for (const Node* node : graph->nodes()) {
+        for (const Value* result : node->results()) reserveSymbols(*result);
+      }
+    }
+    interface_.insert(model_.graph().outputs().begin(), model_.graph().outputs().end());
+    for (const Value* input : model_.graph().inputs()) interface_.insert(input);
+    runModel(Mode::Annotate);
+  }
+
+  /// The results whose types say more than is found for them, once the earlier ones among them are given.
+  std::vector<const Value*> audit() {
+    stepsInCalls_ = 0;
+    work_ = 0;
+    runModel(Mode::Audit);
+    return std::move(uninferable_);
+  }
+
+  /// From the types and constants of its operands alone.
+  std::vector<Facts> resultsOf(const Node& node) {
+    absl::node_hash_map<const Value*, Facts> operands;
+    for (const Value* operand : node.operands()) operands[operand] = statedFacts(*operand);
+    return resultsOf(node, [&](const Value* value) -> const Facts& { return operands[value]; });
+  }
+
+  /// Whether that finds all that the types of its results say.
+  bool tellsResultsOf(const Node& node) {
+    const std::vector<Facts> results = resultsOf(node);
+    return std::all_of(node.results().begin(), node.results().end(), [&](const Value* result) {
+      return typeOf(results[result->index()]) == result->type() || result->type().kind == Type::Kind::None;
+    });
+  }
+
+  std::vector<Facts> resultsOf(const Node& node, const Lookup& lookup) {
+    Inputs inputs;
+    Inputs captured;
+    for (const Argument& argument : node.arguments()) {
+      if (argument.passing != Passing::Positional && argument.passing != Passing::Captured) continue;
+      Inputs& list = argument.passing == Passing::Captured ? captured : inputs;
+      forEachLeaf(argument.term,
+                  [&](const Term& leaf) { list.push_back(leaf.asValue() ? &lookup(leaf.asValue()) : nullptr); });
+    }
+    const Operator& op = operatorOf(node);
+    std::vector<Facts> results;
+    if (node.body() || op.function) {
+      if (node.body()) std::erase(inputs, nullptr);
+      results = callFunction(node.body() ? *node.body() : *op.function, inputs);
+    } else if (node.hasSubgraphs()) {
+      results = runControlFlow(node, op.opset, inputs, captured);
+    } else if (node.results().size() <= kMostResults) {
+      results.resize(node.results().size());
+      if (op.signature) applySignature(*op.signature, inputs, results);
+      try {
+        if (op.rule) op.rule(Call(node, op.opset, inputs, results));
+      } catch (const CannotTell&) {  // NOLINT(bugprone-empty-catch): what the rule has stated so far stands
+      }
+    }
+    results.resize(node.results().size());
+    std::for_each(results.begin(), results.end(), discardNonsense);
+    return results;
+  }
+
+ private:
+  /// What becomes of the facts about each value.
+  enum class Mode : uint8_t {
+    Call,      ///< Nothing: the types inside a function belong to no one call.
+    Annotate,  ///< They become its type.
+    Audit,     ///< They are compared with its type.
+  };
+
+  struct Operator {
+    const Graph* function = nullptr;
+    const Signature* signature = nullptr;
+    Rule rule = nullptr;
+    int64_t opset = 0;
+  };
+
+  struct LiveValue {
+    Facts facts;
+    size_t usesLeft;
+  };
+
+  const Operator& operatorOf(const Node& node) {
+    const auto [entry, isNew] = operators_.try_emplace(node.opId());
+    Operator& op = entry->second;
+    if (!isNew) return op;
+    if (const auto function = functions_.find(node.op()); function != functions_.end()) op.function = function->second;
+    // The variadic lists of the training operators mix dtypes under one variable.
+    if (!node.op().starts_with("ai.onnx.preview")) op.signature = builtinSignature(model_.info(), node.op());
+    op.rule = op.signature ? ruleFor(node.op()) : ruleOutsideOpset(node.op());
+    if (!op.rule && op.signature && op.signature->pointwise) op.rule = inferBroadcast;
+    op.opset = versionFor(model_.info(), node.op()).value_or(INT64_MAX);
+    return op;
+  }
+
+  void runModel(Mode mode) {
+    mode_ = mode;
+    run(model_.graph(), {}, {});
+    for (const Graph* function : model_.functions()) run(*function, {}, {});
+  }
+
+  /// The facts about the outputs. `passed` and `captured` are about the first and the last inputs that are no weights.
+  std::vector<Facts> run(const Graph& graph, const Inputs& passed, const Inputs& captured) {
+    if (depth_ >= kMostDepth || (mode_ == Mode::Call && stepsInCalls_ > kMostStepsInCalls)) return {};
+    ++depth_;
+    absl::node_hash_map<const Value*, LiveValue> live;
+    const auto define = [&](Value* value, Facts facts) {
+      if (mode_ == Mode::Call) ++stepsInCalls_;
+      if (work_ > kMostWork) return;
+      settle(*value, facts);
+      work_ += workIn(facts.shape) + workIn(facts.values);
+      if (value->useCount() > 0) live[value] = {std::move(facts), value->useCount()};
+    };
+    const std::vector<Value*> inputs = graph.inputs();
+    const bool isBody = graph.owner() && graph.owner()->body() == &graph;
+    const auto isGiven = [&](const Value* input) { return isBody || !input->isWeight(); };
+    const auto givenCount = static_cast<size_t>(std::count_if(inputs.begin(), inputs.end(), isGiven));
+    Inputs given = passed;
+    given.resize(givenCount - std::min(givenCount, captured.size()));
+    given.insert(given.end(), captured.begin(), captured.end());
+    auto next = given.begin();
+    for (Value* input : inputs) {
+      const Facts* facts = isGiven(input) ? *next++ : nullptr;
+      define(input, facts ? *facts : Facts());
+    }
+    const Lookup lookup = [&](const Value* value) -> const Facts& { return live[value].facts; };
+    for (const Node* node : graph.nodes()) {
+      if (mode_ == Mode::Call) stepsInCalls_ += node->arguments().size() + 1;
+      if (work_ > kMostWork) break;
+      std::vector<Facts> results = resultsOf(*node, lookup);
+      for (const Value* operand : node->operands()) {
+        if (--live[operand].usesLeft == 0) live.erase(operand);
+      }
+      for (Value* result : node->results()) define(result, std::move(results[result->index()]));
+    }
+    std::vector<Facts> outputs;
+    for (const Value* output : graph.outputs()) outputs.push_back(lookup(output));
+    if (mode_ == Mode::Call) stepsInCalls_ += outputs.size();
+    --depth_;
+    return outputs;
+  }
+
+  /// Adds to `facts` what the model records of `value`.
+  void settle(Value& value, Facts& facts) {
+    if (value.constant()) facts = Facts::of(*value.constant());
+    const Type& stated = value.type();
+    if (mode_ == Mode::Call || value.constant() || !(stated.isTensor() || stated.kind == Type::Kind::Unknown)) return;
+    if (mode_ == Mode::Annotate) return record(value, facts);
+    if (saysMore(stated, facts) && value.role() == Role::Result) uninferable_.push_back(&value);
+    reserveSymbols(value);
+    complete(facts, stated);
+  }
+
+  /// A symbol that is made up at this value says nothing: the next reader makes up its own.
+  bool saysMore(const Type& type, const Facts& facts) const {
+    if (contradict(facts, type)) return false;
+    if (type.dtype != DType::Unknown && facts.dtype == DType::Unknown) return true;
+    if (!type.shape || !facts.shape) return type.shape.has_value();
+    const auto isFound = [&](const Size& size, const Dim& dim) {
+      if (dim.isStatic()) return size.number().has_value();
+      const bool isMadeUpHere = looksMadeUp(dim.expression()) && !symbols_.contains(dim.expression());
+      return size.isKnown() || !dim.isKnown() || isMadeUpHere;
+    };
+    return !std::equal(facts.shape->begin(), facts.shape->end(), type.shape->begin(), isFound);
+  }
+
+  void record(Value& value, Facts& facts) {
+    const Type& stated = value.type();
+    if (!warned_ && contradict(facts, stated)) {
+      warn("the file states that ", quote(value.name()), " is ", printable(stated.toString()),
+           ", but its operands make it ", printable(typeOf(facts).toString()),
+           "; the stated types are used, so correct or remove any that are out of date");
+      warned_ = true;
+    }
+    complete(facts, stated);
+    const bool isInterface = interface_.contains(&value);
+    if (isInterface && !stated.shape) value.producer()->graph().setType(&value, typeOf(facts));
+    for (size_t axis = 0; facts.shape && axis < facts.shape->size(); ++axis) {
+      Size& size = (*facts.shape)[axis];
+      if (size.isKnown()) continue;
+      size = Size::symbol(symbols_.claim("d"), /*madeUp=*/true);
+      work_ += kWorkPerNewSymbol;
+    }
+    if (!isInterface) value.producer()->graph().setType(&value, typeOf(facts));
+  }
+
+  void reserveSymbols(const Value& value) {
+    if (!value.type().shape) return;
+    for (const Dim& dim : *value.type().shape) {
+      if (dim.isSymbolic()) symbols_.reserve(dim.expression());
+    }
+  }
+
+  std::vector<Facts> callFunction(const Graph& function, const Inputs& inputs) {
+    const Mode callersMode = std::exchange(mode_, Mode::Call);
+    std::vector<Facts> results = run(function, inputs, {});
+    mode_ = callersMode;
+    return results;
+  }
+
+  std::vector<Facts> runControlFlow(const Node& node, int64_t opset, const Inputs& inputs, const Inputs& captured) {
+    constexpr int64_t kScanWithoutLengths = 9;
+    const std::vector<Graph*> graphs = node.subgraphs();
+    const bool isLoop = node.op() == "Loop";
+    if (graphs.size() == 1 && (isLoop || (node.op() == "Scan" && opset >= kScanWithoutLengths))) {
+      return runLoop(*graphs.front(), isLoop, inputs, captured);
+    }
+    std::vector<std::vector<Facts>> outcomes;
+    outcomes.reserve(graphs.size());
+    for (const Graph* graph : graphs) outcomes.push_back(run(*graph, {}, captured));
+    if (node.op() != "If" || graphs.size() != 2 || inputs.empty() || !inputs[0]) return {};
+    const Sizes condition = inputs[0]->values.value_or(Sizes());
+    if (condition.size() == 1 && condition[0].number()) {
+      const Term* taken = node.argument(condition[0].is(0) ? "else_branch" : "then_branch");
+      return outcomes[taken && taken->asGraph() == graphs[0] ? 0 : 1];
+    }
+    std::vector<Facts> results(std::min(outcomes[0].size(), outcomes[1].size()));
+    for (size_t i = 0; i < results.size(); ++i) results[i] = common(outcomes[0][i], outcomes[1][i]);
+    return results;
+  }
+
+  // Shapes may change from one iteration to the next; dtypes may not.
+  std::vector<Facts> runLoop(const Graph& body, bool hasCondition, const Inputs& inputs, const Inputs& captured) {
+    std::vector<Facts> carried;
+    for (const Facts* input : inputs) carried.push_back({input ? input->dtype : DType::Unknown});
+    if (hasCondition && carried.size() >= 2) {
+      carried[0].dtype = DType::I64;
+      carried[1].dtype = DType::Bool;
+    }
+    Inputs passed;
+    for (const Facts& facts : carried) passed.push_back(&facts);
+    std::vector<Facts> results;
+    for (const Facts& output : run(body, passed, captured)) results.push_back({output.dtype});
+    if (hasCondition && !results.empty()) results.erase(results.begin());
+    return results;
+  }
+
+  const Model& model_;
+  ViewMap<const Graph*> functions_;
+  absl::node_hash_map<uint32_t, Operator> operators_;
+  absl::flat_hash_set<const Value*> interface_;
+  UniqueNames symbols_;
+  std::vector<const Value*> uninferable_;
+  Mode mode_ = Mode::Call;
+  bool warned_ = false;
+  int depth_ = 0;
+  size_t stepsInCalls_ = 0;
+  size_t work_ = 0;
+};
+
+}  // namespace
+}  // namespace graphmatch::onnx_inference
+
+namespace graphmatch {
+
+std::vector<Type> inferOnnxResults(const Node& node) {
+  std::vector<Type> types;
+  for (const auto& facts : onnx_inference::Interpreter(node.graph().model()).resultsOf(node)) {
+    types.push_back(onnx_inference::typeOf(facts));
+  }
+  return types;
+}
+
+void inferOnnxTypes(Model& model) { onnx_inference::Interpreter(model).annotate(); }
+
+std::vector<const Value*> findUninferableOnnxValues(const Model& model) {
+  onnx_inference::Interpreter interpreter(model);
+  for (const Graph* graph : model.graphs(/*withBodies=*/false)) {
+    for (const Node* node : graph->nodes()) {
+      if (node->source().empty() && !interpreter.tellsResultsOf(*node)) return interpreter.audit();
+    }
+  }
+  return {};
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "base/string_map.h"
+#include "frameworks/onnx/file/source_file.h"
+#include "frameworks/onnx/read/outline.h"
+
+namespace graphmatch::onnx {
+
+/// Fills the empty `graph` from its outline, and records in `file` what the writer will need. The initializers named
+/// in `trained` are not constant.
+void readGraph(const GraphOutline& outline, Graph& graph, SourceFile& file, const ViewSet& trained = {});
+
+}  // namespace graphmatch::onnx

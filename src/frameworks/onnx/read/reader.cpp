@@ -1,0 +1,122 @@
+#include "base/failure.h"
+#include "base/log.h"
+#include "frameworks/onnx/dialect/types.h"
+#include "frameworks/onnx/file/tensor_walk.h"
+#include "frameworks/onnx/onnx.h"
+#include "frameworks/onnx/read/graph_reader.h"
+
+namespace graphmatch::onnx {
+namespace {
+
+ModelInfo infoOf(const SourceFile& file) {
+  const std::string_view message = file.bytes.view();
+  const std::string producer = cat(textField(message, pb::Model::kProducerFieldNumber), ' ',
+                                   textField(message, pb::Model::kProducerVersionFieldNumber));
+  ModelInfo info{.format = Format::Onnx,
+                 .dialect = Dialect::Onnx,
+                 .formatVersion = file.statesIrVersion() ? cat("IR ", file.irVersion) : "no IR version",
+                 .producer = std::string(trim(producer)),
+                 .opsets = readOpsets(message, pb::Model::kOpsetFieldNumber),
+                 .functional = true};
+  if (file.predates(kIrWithOpsets)) info.opsets.emplace("", 1);
+  for (const std::string_view bytes : repeatedField(message, pb::Model::kMetadataFieldNumber)) {
+    const Entry entry = Entry::read(bytes);
+    info.properties.emplace_back(entry.key, entry.value);
+  }
+  return info;
+}
+
+/// Notes the names that the training information takes from the main graph. Returns those that it assigns to.
+ViewSet readTraining(const GraphOutline& main, Outliner& outliner, SourceFile& file) {
+  ViewSet trained;
+  const auto noteBindings = [&](std::string_view training, int number) {
+    for (const std::string_view binding : repeatedField(training, number)) trained.insert(Entry::read(binding).key);
+  };
+  for (const std::string_view training : repeatedField(file.bytes.view(), pb::Model::kTrainingFieldNumber)) {
+    const GraphOutline algorithm = outliner.graph(textField(training, pb::Training::kAlgorithmFieldNumber));
+    file.trainingNames.insert(file.trainingNames.end(), algorithm.freeNames.begin(), algorithm.freeNames.end());
+    noteBindings(training, pb::Training::kInitializedFieldNumber);
+    noteBindings(training, pb::Training::kUpdatedFieldNumber);
+  }
+  for (const GraphOutline::Item& initializer : main.initializers) {
+    if (trained.contains(initializer.name)) file.trainingNames.push_back(initializer.name);
+  }
+  return trained;
+}
+
+void readFunction(std::string_view message, Outliner& outliner, Model& model, SourceFile& file) {
+  const OperatorId id = OperatorId::ofFunction(message);
+  Graph& graph = model.createGraph(id.op(), message);
+  inContext([&] { return cat("function ", quote(graph.name())); },
+            [&] { readGraph(outliner.function(message), graph, file); });
+  model.addFunction(graph);
+  file.operators.try_emplace(id.op(), id);
+  model.info().opsets.merge(readOpsets(message, pb::Function::kOpsetFieldNumber));
+}
+
+std::string ambiguityOf(const Outliner& outliner, const ModelInfo& info) {
+  if (const auto name = outliner.definedTwice()) return cat("the value ", quote(*name), " is defined twice");
+  return info.opsets.empty() ? "the ONNX model imports no operator set" : "";
+}
+
+void warnOfFaults(const SourceFile& file) {
+  if (!file.statesIrVersion())
+    warn("the ONNX model has no IR version, so runtimes refuse it; an edited copy gets that of its opset");
+  if (!file.ambiguity.empty()) warn(file.ambiguity, ", so runtimes refuse the model; it can be viewed, but not edited");
+}
+
+std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path& folder) {
+  const std::string_view message = bytes.view();
+  const std::optional<std::string_view> graph = messageField(message, pb::Model::kGraphFieldNumber);
+  if (!graph) fail("the file starts like an ONNX model but holds no graph; it may be truncated, or a lone tensor");
+  checkSize(message);
+  auto file = std::make_unique<SourceFile>();
+  file->bytes = bytes;
+  file->graph = *graph;
+  file->irVersion = integerField(message, pb::Model::kIrVersionFieldNumber);
+  file->externalData = ExternalData(message, folder);
+
+  auto model = std::make_unique<Model>();
+  model->info() = infoOf(*file);
+  Outliner outliner;
+  const GraphOutline main = outliner.graph(*graph);
+  readGraph(main, model->graph(), *file, readTraining(main, outliner, *file));
+  for (const std::string_view function : repeatedField(message, pb::Model::kFunctionFieldNumber)) {
+    readFunction(function, outliner, *model, *file);
+  }
+  // The imports follow the graph, so a file that is cut off just there still parses.
+  if (model->info().opsets.empty() && file->statesIrVersion())
+    fail("the ONNX model imports no operator set; it may be truncated");
+  file->ambiguity = ambiguityOf(outliner, model->info());
+  warnOfFaults(*file);
+  file->opsets = model->info().opsets;
+  model->setEnvelope(std::move(file));
+  return model;
+}
+
+}  // namespace
+
+bool recognises(std::string_view bytes) {
+  // Writers put the IR version first. No text starts with its tag, a backspace.
+  if (bytes.starts_with('\x08')) return true;
+  const absl::StatusOr<bool> whole = guarded([&]() -> absl::StatusOr<bool> {
+    const std::optional<std::string_view> graph = messageField(bytes, pb::Model::kGraphFieldNumber);
+    if (!graph) return false;
+    if (integerField(bytes, pb::Model::kIrVersionFieldNumber) > 0) return true;
+    // Any Protobuf message may have a field of that number, so look further.
+    const std::vector<std::string_view> outputs = repeatedField(*graph, pb::Graph::kOutputFieldNumber);
+    return !outputs.empty() && !declaredName(outputs.front()).empty();
+  });
+  return whole.value_or(false);
+}
+
+absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& bytes, const std::filesystem::path& folder) {
+  return guarded([&]() -> absl::StatusOr<std::unique_ptr<Model>> {
+    std::unique_ptr<Model> model = readModel(bytes, folder);
+    inferOnnxTypes(*model);
+    model->markUnedited();
+    return model;
+  });
+}
+
+}  // namespace graphmatch::onnx

@@ -1,0 +1,95 @@
+#include "frameworks/onnx/write/function_writer.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "frameworks/onnx/write/fingerprint.h"
+#include "frameworks/onnx/write/graph_writer.h"
+
+namespace graphmatch::onnx {
+namespace {
+
+constexpr std::string_view kOwnDomain = "graphmatch";
+
+/// A Function message that has no source. It declares `attributes` and whatever its nodes refer to.
+MergedFunctions::Function newFunction(const OperatorId& id, const Graph& graph, std::set<std::string_view> attributes,
+                                      WriteContext& context) {
+  Rope message;
+  message.addText(pb::Function::kNameFieldNumber, id.type);
+  message.addText(pb::Function::kDomainFieldNumber, id.domain);
+  GraphWriter writer(context, graph, &context.merged.namesInside(id.type, context.model));
+  writer.addFunctionContent(message, {});
+  for (const auto& reference : writer.nodes().references()) attributes.insert(reference.first);
+  for (const std::string_view name : attributes) message.addText(pb::Function::kAttributeFieldNumber, name);
+  context.addOpsets(message, pb::Function::kOpsetFieldNumber, {}, writer.nodes().domains());
+  return {id, writer.nodes().references(), std::move(message)};
+}
+
+}  // namespace
+
+Rope encodeFunction(const Graph& function, WriteContext& context) {
+  using Message = pb::Function;
+  const std::string_view source = function.source();
+  if (source.empty()) return newFunction(context.operatorId(function.name()), function, {}, context).message;
+  const bool clean = !function.edited() && !context.reencode && context.model.info().opsets == context.file.opsets;
+  if (clean) return context.tensors.copy(Holder::Function, source);
+  Rope message;
+  GraphWriter writer(context, function,
+                     &context.merged.namesInside(OperatorId::ofFunction(source).type, context.model));
+  writer.addFunctionContent(message, source);
+  context.addOpsets(message, Message::kOpsetFieldNumber, source, writer.nodes().domains());
+  for (const Field& field : Fields(source)) {
+    switch (field.number) {
+      case Message::kInputFieldNumber:
+      case Message::kOutputFieldNumber:
+      case Message::kNodeFieldNumber:
+      case Message::kValueInfoFieldNumber:
+      case Message::kOpsetFieldNumber: break;
+      default: message.append(context.tensors.copy(Holder::Function, field.whole));
+    }
+  }
+  return message;
+}
+
+const MergedFunctions::Function& MergedFunctions::functionOf(const Node& merged, WriteContext& context) {
+  std::string fingerprint = fingerprintOf(merged);
+  if (const auto known = byFingerprint_.find(fingerprint); known != byFingerprint_.end()) return *known->second;
+  std::set<std::string_view> parameters;
+  for (const Argument& argument : merged.arguments()) {
+    if (isAttribute(argument)) parameters.insert(argument.name);
+  }
+  Function function = newFunction(freeId(merged.op(), context), *merged.body(), std::move(parameters), context);
+  return *(byFingerprint_[std::move(fingerprint)] = &functions_.emplace_back(std::move(function)));
+}
+
+StringSet& MergedFunctions::namesInside(std::string_view name, const Model& model) {
+  if (namesInside_.empty()) {
+    for (const Graph* function : model.functions()) {
+      // An untouched function keeps its names, so those come first.
+      if (!function->edited())
+        Naming(*function, {}, nullptr).addInnerNames(namesInside_[OperatorId::ofFunction(function->source()).type]);
+    }
+  }
+  return namesInside_[name];
+}
+
+// An operator that the file already has, with or without a function, must keep its meaning.
+OperatorId MergedFunctions::freeId(std::string_view op, const WriteContext& context) {
+  OperatorId id = context.operatorId(op);
+  if (canonicalDomain(id.domain).empty()) id.domain = kOwnDomain;
+  id.overload = {};
+  const std::string_view domain = id.domain;
+  const std::string name = id.op();
+  const std::vector<Graph*>& defined = context.model.functions();
+  const auto isTaken = [&](const std::string& candidate) {
+    return context.file.operators.contains(candidate) ||
+           std::any_of(defined.begin(), defined.end(), [&](const Graph* graph) { return graph->name() == candidate; });
+  };
+  do {
+    if (const int64_t count = ++countByName_[name]; count > 1)
+      id.domain = domains_.emplace_back(cat(domain, ".v", count));
+  } while (isTaken(id.op()));
+  return id;
+}
+
+}  // namespace graphmatch::onnx

@@ -1,0 +1,89 @@
+#include "frameworks/torch/dialect/hidden_state.h"
+
+#include <algorithm>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "base/status.h"
+#include "base/word_list.h"
+
+namespace graphmatch::aten {
+namespace {
+
+// These keep each question O(1). Past one, the answer is the cautious one.
+constexpr int kLongestViewChain = 256;
+constexpr size_t kMostAncestors = 256;
+
+/// How a value may come to be a lazy view.
+struct Laziness {
+  bool possible = false;
+  bool certainlyKept = true;  // No step on the way from the source may copy, which would resolve it.
+};
+
+Laziness lazinessOf(const Value* value, Operators& operators) {
+  Laziness laziness;
+  for (int step = 0; step < kLongestViewChain; ++step) {
+    const Node& producer = *value->producer();
+    const Signature* signature = producer.isCall() ? operators.signatureOf(producer) : nullptr;
+    const Effects effects = operators.effectsOf(producer);
+    // Conjugating a real tensor does nothing.
+    const bool mayBeComplex = isComplex(value->type().dtype) || value->type().dtype == DType::Unknown;
+    const bool isNegation = atenBaseName(producer.op()) == "_neg_view";
+    laziness.possible = isNegation || (signature ? signature->lazy && mayBeComplex : isComplex(value->type().dtype));
+    if (laziness.possible || effects.aliased.empty()) return laziness;
+    if (effects.aliased.size() > 1) {
+      const auto isComplexValue = [](const Value* source) { return isComplex(source->type().dtype); };
+      return {std::any_of(effects.aliased.begin(), effects.aliased.end(), isComplexValue), false};
+    }
+    laziness.certainlyKept = laziness.certainlyKept && effects.surelyAliases;
+    value = effects.aliased[0];
+  }
+  return {true, false};
+}
+
+bool stopsGradient(const Node* node) { return isAmong(atenBaseName(node->op()), "detach detach_ detach_copy data"); }
+
+/// A caller may ask for the gradient of any input that is not a weight, whatever the example did.
+bool mayCarryGradient(const Value* value, GraphFacts& facts) {
+  absl::flat_hash_set<const Value*> seen;
+  std::vector<const Value*> pending = {value};
+  while (!pending.empty()) {
+    const Value* current = pending.back();
+    pending.pop_back();
+    const Type& type = current->type();
+    const bool isExact = isInteger(type.dtype) || type.dtype == DType::Bool || type.isScalar();
+    if (isExact || !seen.insert(current).second) continue;
+    const Node& producer = *current->producer();
+    if (seen.size() > kMostAncestors || (producer.attached() && facts.isWritten(current))) return true;
+    if (!producer.isCall() && (!current->isWeight() || type.requiresGrad)) return true;
+    if (!stopsGradient(&producer))
+      pending.insert(pending.end(), producer.operands().begin(), producer.operands().end());
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::Status checkLazyViews(const Substitution& substitution, Operators& operators) {
+  for (size_t i = 0; i < substitution.olds.size(); ++i) {
+    if (!lazinessOf(substitution.replacements[i], operators).possible) continue;
+    const Laziness before = lazinessOf(substitution.olds[i], operators);
+    if (before.possible && before.certainlyKept) continue;
+    return invalid("the result may be a conjugate or negative view, unlike ", quote(substitution.olds[i]->name()),
+                   "; aten.clone resolves one");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status checkGradients(const Substitution& substitution, GraphFacts& facts) {
+  const auto carries = [&](const Value* value) { return mayCarryGradient(value, facts); };
+  for (const Node* node : substitution.removed) {
+    if (!stopsGradient(node) || std::none_of(node->operands().begin(), node->operands().end(), carries)) continue;
+    if (std::any_of(substitution.drafts.begin(), substitution.drafts.end(), stopsGradient)) break;
+    if (std::none_of(substitution.replacements.begin(), substitution.replacements.end(), carries)) break;
+    return invalid(quote(node->label()), " may stop a gradient, and the replacement does not");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace graphmatch::aten

@@ -1,0 +1,59 @@
+#include "frameworks/torch/dialect/stride_doubts.h"
+
+#include <algorithm>
+
+#include "frameworks/torch/dialect/strides.h"
+#include "frameworks/torch/dialect/types.h"
+
+namespace graphmatch::aten {
+namespace {
+
+bool kernelChoosesStrides(const Node& node) {
+  if (!node.isCall() || node.hasSubgraphs()) return false;
+  const std::string_view name = atenBaseName(node.op());
+  if (name.empty() || name.find("scaled_dot_product") != std::string_view::npos) return true;
+  // Some releases and devices keep the layout of its input, and others do not.
+  return name == "rms_norm" && !node.operands().empty() && !isContiguous(node.operands()[0]->type());
+}
+
+/// The values from whose strides those of `value` may follow.
+std::vector<const Value*> strideSources(const Value& value, Operators& operators) {
+  const Node& producer = *value.producer();
+  std::vector<const Value*> sources;
+  const auto add = [&](std::span<Value* const> values) {
+    std::copy_if(values.begin(), values.end(), std::back_inserter(sources),
+                 [](const Value* source) { return source->type().isTensor(); });
+  };
+  if (!producer.isCall()) {
+    if (const Node* owner = producer.graph().owner(); owner && !value.isWeight()) add(owner->operands());
+  } else if (!fixesStrides(producer, operators)) {
+    add(producer.operands());
+    for (const Graph* nested : producer.subgraphs()) add(nested->outputs());
+  }
+  return sources;
+}
+
+}  // namespace
+
+bool StrideDoubts::surround(const Value& value, Operators& operators) {
+  const auto isAnswered = [&](const Value* source) { return answers_.contains(source); };
+  const auto isDoubtful = [&](const Value* source) { return answers_.at(source); };
+  std::vector<const Value*> pending = {&value};
+  while (!pending.empty()) {
+    const Value* current = pending.back();
+    if (isAnswered(current)) {
+      pending.pop_back();
+    } else if (!current->type().strides || kernelChoosesStrides(*current->producer())) {
+      answers_[current] = true;
+    } else {
+      const std::vector<const Value*> sources = strideSources(*current, operators);
+      std::remove_copy_if(sources.begin(), sources.end(), std::back_inserter(pending), isAnswered);
+      if (pending.back() != current) continue;
+      const bool inherits = std::any_of(sources.begin(), sources.end(), isDoubtful);
+      answers_[current] = inherits;
+    }
+  }
+  return isDoubtful(&value);
+}
+
+}  // namespace graphmatch::aten

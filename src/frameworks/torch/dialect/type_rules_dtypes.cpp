@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include "base/word_list.h"
+#include "frameworks/torch/dialect/type_rules.h"
+
+namespace graphmatch::aten {
+namespace {
+
+enum class Family : uint8_t { Bool, Integer, Floating, Complex };
+
+Family familyOf(DType dtype) {
+  if (isComplex(dtype)) return Family::Complex;
+  if (isFloating(dtype)) return Family::Floating;
+  return dtype == DType::Bool ? Family::Bool : Family::Integer;
+}
+
+/// The dtype that holds two of one family.
+DType commonDtype(DType a, DType b) {
+  if (a == b) return a;
+  if (bitsOf(a) > bitsOf(b)) std::swap(a, b);
+  if (!isAmong(nameOf(a), "u8 i8 i16 i32 f16 bf16 f32 c64") ||
+      !isAmong(nameOf(b), "u8 i8 i16 i32 i64 f16 bf16 f32 f64 c128")) {
+    return DType::Unknown;
+  }
+  if (bitsOf(a) < bitsOf(b)) return b;
+  return isFloating(a) ? DType::F32 : DType::I16;
+}
+
+/// The highest family among the plain numbers that take part in the arithmetic.
+Family familyOfNumbers(const Call& call) {
+  Family family = Family::Bool;
+  for (const std::string_view name : {"self", "other", "min", "max", "exponent", "value"}) {
+    const Term term = call.argument(name);
+    const Type::Kind kind = term.asValue() ? term.asValue()->type().kind : Type::Kind::Unknown;
+    if (term.is(Term::Kind::Int) || kind == Type::Kind::Int) family = std::max(family, Family::Integer);
+    if (term.is(Term::Kind::Float) || kind == Type::Kind::Float) family = std::max(family, Family::Floating);
+    if (term.is(Term::Kind::List) && term.listKind() == Term::ListKind::Complex) family = Family::Complex;
+  }
+  return family;
+}
+
+}  // namespace
+
+DType firstDtype(const Call& call) {
+  const Term stated = call.argument("dtype");
+  if (!stated.isNone()) return dtypeNamed(stated.text()).value_or(DType::Unknown);
+  if (call.argument("half_to_float").asBool()) return DType::F32;
+  return (isAmong(call.name(), "type_as to") ? call.types().back() : call.types().front())->dtype;
+}
+
+DType firstInexactDtype(const Call& call) {
+  const DType dtype = firstDtype(call);
+  return isFloating(dtype) || !call.argument("dtype").isNone() ? dtype : DType::Unknown;
+}
+
+// Within the highest family, tensors with axes outrank those without, which outrank plain numbers.
+DType promotedDtype(const Call& call) {
+  const auto standing = [](const Type* type) { return std::pair(familyOf(type->dtype), !type->shape->empty()); };
+  const auto isLower = [&](const Type* a, const Type* b) { return standing(a) < standing(b); };
+  const Type* highest = *std::max_element(call.types().begin(), call.types().end(), isLower);
+  DType dtype = highest->dtype;
+  for (const Type* type : call.types()) {
+    // A real operand may widen a complex one.
+    if (isComplex(highest->dtype) && type->dtype != highest->dtype) return DType::Unknown;
+    if (standing(type) == standing(highest)) dtype = commonDtype(dtype, type->dtype);
+  }
+  const Family numbers = familyOfNumbers(call);
+  if (numbers <= familyOf(highest->dtype)) return dtype;
+  return numbers == Family::Integer ? DType::I64 : DType::Unknown;
+}
+
+DType promotedFloatDtype(const Call& call) {
+  const DType dtype = promotedDtype(call);
+  return isFloating(dtype) ? dtype : DType::Unknown;
+}
+
+DType boolDtype(const Call& /*call*/) { return DType::Bool; }
+
+}  // namespace graphmatch::aten

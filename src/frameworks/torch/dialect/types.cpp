@@ -1,0 +1,191 @@
+#include "frameworks/torch/dialect/types.h"
+
+#include <algorithm>
+
+#include "base/word_list.h"
+#include "frameworks/torch/dialect/type_rules.h"
+#include "frameworks/torch/dialect/views.h"
+
+namespace graphmatch::aten {
+namespace {
+
+/// How the type of an operator's one, newly allocated result follows from its arguments. A null part cannot tell.
+struct TypeRule {
+  DType (*dtype)(const Call& call) = nullptr;
+  MaybeSizes (*sizes)(Call& call) = nullptr;
+  Geometry (*layout)(Call& call, const Sizes& sizes) = unknownLayout;
+};
+
+/// For the operators that PyTorch tags as pointwise and that have no row below.
+constexpr TypeRule kPointwise = {promotedFloatDtype, broadcastSizes, elementwiseLayout};
+
+// tests/interop/test_aten_types.py compares every operator here with PyTorch.
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
+constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
+    {"add sub mul neg relu maximum minimum clamp clamp_min clamp_max clip where bitwise_and bitwise_or bitwise_xor "
+     "bitwise_not",
+     {promotedDtype, broadcastSizes, elementwiseLayout}},
+    {"eq ne lt le gt ge isnan logical_and logical_or logical_not logical_xor signbit isposinf isneginf",
+     {boolDtype, broadcastSizes, elementwiseLayout}},
+    {"isinf isfinite", {boolDtype, broadcastSizes, rowMajorLikeOperands}},
+    {"rsub", {promotedDtype, broadcastSizes, rowMajorLikeOperands}},
+    {"float_power ldexp", {nullptr, broadcastSizes, rowMajorLikeOperands}},
+    {"aten.pow.Scalar angle conj_physical mvlgamma rrelu threshold_backward",
+     {promotedFloatDtype, broadcastSizes, rowMajorLikeOperands}},
+    {"hardswish", kPointwise},
+    {"masked_fill", {firstDtype, broadcastSizes, alwaysRowMajor}},
+
+    {"clone _to_copy zeros_like ones_like full_like", {firstDtype, firstSizes, copyLayout}},
+    {"contiguous to type_as", {firstDtype, firstSizes, conversionLayout}},
+
+    {"softmax _softmax log_softmax _log_softmax layer_norm", {firstDtype, firstSizes, alwaysRowMajor}},
+    {"rms_norm group_norm batch_norm instance_norm prelu dropout tril triu flip roll",
+     {firstDtype, firstSizes, rowMajorLikeOperands}},
+    {"amax amin", {firstDtype, reducedSizes, alwaysRowMajor}},
+    {"mean sum var std", {firstInexactDtype, reducedSizes, alwaysRowMajor}},
+
+    {"linear matmul mm bmm addmm baddbmm", {firstDtype, productSizes, alwaysRowMajor}},
+    {"scaled_dot_product_attention", {firstDtype, attentionSizes, unknownLayout}},
+    {"conv1d conv2d conv3d convolution", {firstDtype, convolvedSizes, convolutionLayout}},
+    {"conv_transpose1d conv_transpose2d conv_transpose3d", {firstDtype, nullptr, convolutionLayout}},
+
+    {"cat concat concatenate", {promotedDtype, concatenatedSizes, concatenationLayout}},
+    {"stack", {promotedDtype, stackedSizes, stackLayout}},
+    {"pad constant_pad_nd reflection_pad1d reflection_pad2d reflection_pad3d replication_pad1d replication_pad2d "
+     "replication_pad3d",
+     {firstDtype, paddedSizes, paddingLayout}},
+    {"repeat", {firstDtype, repeatedSizes, alwaysRowMajor}},
+
+    {"embedding native_layer_norm new_zeros new_ones new_full", {nullptr, nullptr, alwaysRowMajor}},
+    {"max_pool1d max_pool2d max_pool3d max_pool2d_with_indices avg_pool1d avg_pool2d avg_pool3d adaptive_avg_pool1d "
+     "adaptive_avg_pool2d _adaptive_avg_pool2d upsample_nearest2d upsample_bilinear2d pixel_shuffle pixel_unshuffle "
+     "native_group_norm native_batch_norm _native_batch_norm_legit_no_training gather index_select cumsum glu argmax "
+     "argmin any all prod logsumexp linalg_vector_norm var_mean max min topk tile",
+     {nullptr, nullptr, rowMajorLikeOperands}},
+};
+
+TypeRule ruleFor(const Node& node, Operators& operators) {
+  static const auto& rules = *new ViewMap<TypeRule>(indexByWords<TypeRule>(kTypeRules));
+  const std::string_view name = atenBaseName(node.op());
+  const Signature* signature = operators.signatureOf(node);
+  const auto found = rules.find(node.op() == "aten.pow.Scalar" ? node.op() : name);
+  const bool isPointwise = signature && signature->pointwise && !name.empty();
+  // Some names, such as `max` and `where`, have a pointwise overload beside others.
+  if (found == rules.end() || (isPointwise && !found->second.sizes)) {
+    return isPointwise && node.results().size() == 1 ? kPointwise : TypeRule();
+  }
+  return name == "where" && !isPointwise ? TypeRule() : found->second;
+}
+
+/// What a result has in common with the operands, whatever the operator.
+Type resultType(const Call& call, DType dtype) {
+  const std::vector<const Type*>& operands = call.types();
+  Type type = Type::tensor(dtype, std::nullopt);
+  // A tensor without axes may be on the CPU while the others are not.
+  const auto leading =
+      std::find_if(operands.begin(), operands.end(), [](const Type* of) { return !of->shape->empty(); });
+  type.device = (leading == operands.end() ? operands.front() : *leading)->device;
+  if (isAmong(call.name(), "to type_as")) type.device = operands.back()->device;
+  if (const Term device = call.argument("device"); !device.isNone()) type.device = device.text();
+  type.requiresGrad =
+      isFloating(dtype) && std::any_of(operands.begin(), operands.end(), std::mem_fn(&Type::requiresGrad));
+  type.storageOffset = Dim();
+  return type;
+}
+
+Shape shapeOf(const Sizes& sizes) {
+  Shape shape(sizes.size());
+  std::transform(sizes.begin(), sizes.end(), shape.begin(), std::mem_fn(&Size::toDim));
+  return shape;
+}
+
+/// With `copies`, the operator is one such as `permute_copy`, which gives the same view in new memory.
+std::vector<Type> inferViews(Call& call, ViewRule rule, bool copies) {
+  const size_t count = call.node().results().size();
+  std::vector<Type> types(count, resultType(call, dtypeOfView(call)));
+  const Views views = rule(call);
+  if (views && views->size() != count) call.reject("it gives ", counted(views->size(), "result"), ", not ", count);
+  for (size_t i = 0; views && i < std::min(count, views->size()); ++i) {
+    const Geometry& view = (*views)[i];
+    types[i].shape = shapeOf(view.sizes);
+    setLayout(types[i], copies ? rowMajor(view.sizes) : view);
+  }
+  return types;
+}
+
+std::vector<Type> inferAllocations(Call& call, const Effects& effects) {
+  const TypeRule rule = ruleFor(call.node(), call.operators());
+  std::vector<Type> types;
+  for (const Value* result : call.node().results()) {
+    const Type& stated = result->type();
+    Type& type = types.emplace_back(resultType(call, rule.dtype ? rule.dtype(call) : DType::Unknown));
+    MaybeSizes sizes = rule.sizes ? rule.sizes(call) : std::nullopt;
+    if (sizes) type.shape = shapeOf(*sizes);
+    const bool isKnown = sizes && std::all_of(sizes->begin(), sizes->end(), std::mem_fn(&Size::isKnown));
+    if (!isKnown && stated.shape) sizes = geometryOf(stated, call.operators().model().info().symbols).sizes;
+    if (sizes) setLayout(type, rule.layout(call, *sizes));
+    if (rule.layout != conversionLayout) type.storageOffset = effects.aliased.empty() ? Dim(0) : Dim();
+    if (!rule.dtype && !rule.sizes) type.kind = Type::Kind::Unknown;
+  }
+  return types;
+}
+
+std::vector<Type> infer(Call& call) {
+  const Node& node = call.node();
+  const Effects effects = call.operators().effectsOf(node);
+  const auto isStrided = [](const Type* type) { return type->layout.empty(); };
+  const bool staysStrided = call.argument("layout").isNone() || call.argument("layout").text() == "strided";
+  if (call.name().empty() || call.tensors().empty() || !staysStrided ||
+      !std::all_of(call.types().begin(), call.types().end(), isStrided)) {
+    return std::vector(node.results().size(), Type{.storageOffset = effects.aliased.empty() ? Dim(0) : Dim()});
+  }
+  if (returnsOperand(node, call.operators())) return {*call.types().front()};
+  std::string_view name = call.name();
+  const bool copies = name.ends_with("_copy");
+  if (copies) name.remove_suffix(std::string_view("_copy").size());
+  if (name.ends_with('_')) name.remove_suffix(1);
+  if (const ViewRule rule = viewRuleFor(name); rule && !node.argument("out")) return inferViews(call, rule, copies);
+  return inferAllocations(call, effects);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators, TypeOf typeOf) {
+  Call call(node, operators, typeOf);
+  std::vector<Type> types = infer(call);
+  GM_RETURN_IF_ERROR(call.fault());
+  return types;
+}
+
+absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators) {
+  return inferResults(node, operators, [](const Value& value) -> const Type& { return value.type(); });
+}
+
+bool fixesStrides(const Node& node, Operators& operators) {
+  const TypeRule rule = ruleFor(node, operators);
+  if (rule.layout != copyLayout && atenBaseName(node.op()) != "contiguous") return rule.layout == alwaysRowMajor;
+  const Term* format = operators.argumentOf(node, "memory_format");
+  return format && !format->isNone() && format->text() != "preserve_format";
+}
+
+bool returnsOperand(const Node& node, Operators& operators) {
+  const std::string_view name = atenBaseName(node.op());
+  if (name.empty() || node.operands().empty() || node.results().size() != 1) return false;
+  if (isAmong(name, "alias detach detach_ lift_fresh")) return true;
+  if (isAmong(name, "to type_as")) {
+    const Type& from = node.operands()[0]->type();
+    const Type& to = node.result()->type();
+    const Term* copy = operators.argumentOf(node, "copy");
+    const Term* format = operators.argumentOf(node, "memory_format");
+    const bool asksNothingElse = (!copy || *copy == Term::boolean(false)) && (!format || format->isNone());
+    return node.attached() && asksNothingElse && from.dtype == to.dtype && from.device == to.device &&
+           from.layout == to.layout;
+  }
+  // What is left are the operators that work in place, and dropout at inference.
+  const Effects effects = operators.effectsOf(node);
+  const bool isIdle = name.find("dropout") != std::string_view::npos;
+  return effects.surelyAliases && effects.aliased[0] == node.operands()[0] && !effects.reshapes &&
+         (isIdle || !effects.written.empty());
+}
+
+}  // namespace graphmatch::aten

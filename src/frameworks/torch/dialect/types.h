@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include <absl/status/statusor.h>
+
+#include "frameworks/torch/dialect/call.h"
+
+namespace graphmatch::aten {
+
+/// The types of the results of `node`, which may be a draft, as far as its arguments determine them: the dtype, the
+/// shape and the strides may each be unknown. Where the shape is, the one that the result has now serves to work out
+/// its strides. It fails if PyTorch is certain to raise.
+absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators, TypeOf typeOf);
+absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators);
+
+/// Whether the strides of the result of `node` are the same however its operands lie in memory.
+bool fixesStrides(const Node& node, Operators& operators);
+
+/// Whether the result of `node` is its first operand as it is, with the same strides and offset.
+bool returnsOperand(const Node& node, Operators& operators);
+
+}  // namespace graphmatch::aten

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "frameworks/torch/read/graph_reader.h"
+
+namespace graphmatch::pt2 {
+
+/// Reads the main graph, with the role, weight or example that the signature gives each input and output.
+void readMainGraph(Reading& reading);
+
+}  // namespace graphmatch::pt2

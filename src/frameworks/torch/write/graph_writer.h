@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+
+#include "codecs/json/object_editor.h"
+#include "frameworks/torch/write/argument_writer.h"
+#include "frameworks/torch/write/graph_names.h"
+#include "frameworks/torch/write/writing.h"
+
+namespace graphmatch::pt2 {
+
+/// Writes one graph. What did not change is copied from the file.
+class GraphWriter final : private ArgumentWriter::Context {
+ public:
+  GraphWriter(Writing& writing, JsonWriter& json, const Graph& graph);
+
+  void write(std::span<Value* const> inputs);
+
+  /// Writes an item of the graph's `inputs`, or of its `outputs`.
+  void writeInput(const Value& input);
+  void writeOutput(const Term& output);
+
+  std::string_view nameOf(const Value* value) const override { return names_.of(value); }
+
+  /// Writes the file of bodies, for all `Writing::mergedCalls`.
+  static void writeBodies(Writing& writing, JsonWriter& json);
+
+ private:
+  void writeNested(const Graph& graph) override;
+  void writeNode(const Node& node);
+  void writeArguments(const Call& call, Json source);
+  void writeResults(const Node& node, const Call& call, Json source);
+  void writeResultTree(const Node& node, const Term& tree);
+  void writeTables(Reencoded& graph, std::span<Value* const> inputs);
+  void writeTableEntry(const Value& value);
+  void writeParams(const Node& merged);
+
+  Writing& writing_;
+  JsonWriter& json_;
+  const Graph& graph_;
+  const GraphRecord* record_;
+  const Spelling& spelling_;
+  GraphNames names_;
+  ArgumentWriter arguments_;
+  ViewMap<Json> novelInputs_;  // Those of a kind that only a newer PyTorch knows.
+};
+
+}  // namespace graphmatch::pt2

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "frameworks/torch/archive/envelope.h"
+
+namespace graphmatch::pt2 {
+
+/// The inputs and outputs of the main graph, beside those that the file had.
+class Interface {
+ public:
+  Interface(const Graph& graph, const Pt2Envelope& envelope);
+
+  /// All inputs, in the order that PyTorch wants: tokens, parameters, buffers, constants, then the user's.
+  const std::vector<Value*>& inputs() const { return inputs_; }
+
+  /// The inputs that a caller passes.
+  const std::vector<const Value*>& userInputs() const { return userInputs_; }
+
+  /// The number of outputs that a caller gets.
+  size_t userOutputCount() const { return userOutputCount_; }
+
+  /// How `input` was read; null for a new one.
+  const InputRecord* recordOf(const Value* input) const;
+
+  /// Whether a caller passes other things, or the same things with other types; and whether it gets other things.
+  bool inputsChanged() const { return inputsChanged_; }
+  bool inputTypesChanged() const { return inputTypesChanged_; }
+  bool outputsChanged() const { return outputsChanged_; }
+
+  /// Whether this is another program than the file's, as after cutting a part out.
+  bool changed() const { return inputsChanged_ || outputsChanged_; }
+
+ private:
+  void orderInputs();
+  void compareInputs(const Pt2Envelope& envelope);
+  void compareOutputs(const Graph& graph, const Pt2Envelope& envelope);
+
+  absl::flat_hash_map<const Value*, const InputRecord*> records_;
+  std::vector<Value*> inputs_;
+  std::vector<const Value*> userInputs_;
+  size_t userOutputCount_ = 0;
+  bool inputsChanged_ = false;
+  bool inputTypesChanged_ = false;
+  bool outputsChanged_ = false;
+};
+
+}  // namespace graphmatch::pt2

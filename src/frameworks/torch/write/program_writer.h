@@ -1,0 +1,14 @@
+#pragma once
+
+#include "codecs/json/writer.h"
+#include "frameworks/torch/write/writing.h"
+
+namespace graphmatch::pt2 {
+
+/// Writes the graph JSON: the main graph, and the signature, call structure and ranges that must agree with it.
+void writeProgram(Writing& writing, JsonWriter& json);
+
+/// Whether the program will take its inputs as plain positional arguments, one for each.
+bool takesFlatArguments(const Writing& writing);
+
+}  // namespace graphmatch::pt2

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "frameworks/torch/write/archive_writer.h"
+#include "frameworks/torch/write/writing.h"
+
+namespace graphmatch::pt2 {
+
+/// Carries out the plan for one table of tensors, raw or pickled.
+void writeTensorTable(const Writing& writing, Table table, ArchiveWriter& archive);
+
+/// Replaces the example inputs if they no longer fit the program. An input that has no example gets zeros.
+void writeSamples(const Writing& writing, ArchiveWriter& archive);
+
+}  // namespace graphmatch::pt2

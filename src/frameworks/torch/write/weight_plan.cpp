@@ -1,0 +1,119 @@
+#include "frameworks/torch/write/weight_plan.h"
+
+#include <algorithm>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "frameworks/torch/archive/failure.h"
+#include "frameworks/torch/write/graph_names.h"
+
+namespace graphmatch::pt2 {
+namespace {
+
+/// Attributes of a GraphModule that a weight might well be called after.
+constexpr std::string_view kModuleAttributes[] = {"apply",   "bfloat16", "buffers", "children",   "code",    "cpu",
+                                                  "cuda",    "double",   "forward", "graph",      "half",    "meta",
+                                                  "modules", "to",       "train",   "parameters", "training"};
+
+bool isSameTensor(const Tensor* a, const Tensor* b) { return a && b ? Term::tensor(*a) == Term::tensor(*b) : a == b; }
+
+/// `part` as the name of a submodule or a tensor.
+std::string legalAttribute(std::string_view part) {
+  if (!part.empty() && part.find_first_not_of("0123456789") == std::string_view::npos) return std::string(part);
+  const bool isTaken =
+      std::find(std::begin(kModuleAttributes), std::end(kModuleAttributes), part) != std::end(kModuleAttributes);
+  return legalName(part) + (isTaken ? "_1" : "");
+}
+
+}  // namespace
+
+WeightPlan::WeightPlan(const Pt2Envelope& envelope, const Interface& interface)
+    : envelope_(envelope), interface_(interface) {
+  std::array<ViewSet, 2> used;
+  for (const Value* input : interface.inputs()) {
+    if (!input->isWeight() && input->role() != Role::Object) continue;
+    const auto table = static_cast<size_t>(tableOf(input));
+    if (isInFile(input)) {
+      used[table].insert(input->stored().key);
+    } else if (const Tensor* tensor = input->stored().tensor; tensor && (tensor->storage || tensor->byteSize() == 0)) {
+      changes_[table].added.push_back(input);
+    } else {
+      fail("cannot write the new weight ", quote(input->name()), ": it has no data");
+    }
+  }
+  for (const Table table : {Table::Weights, Table::Constants}) dropUnused(table, used[static_cast<size_t>(table)]);
+  if (changes_[0].added.empty() && changes_[1].added.empty()) return;
+
+  for (const Table table : {Table::Weights, Table::Constants}) {
+    for (const std::string_view key : used[static_cast<size_t>(table)]) reserveKey(key);
+    for (const TensorTable::Item& item : envelope.table(table).items()) {
+      if (!changes(table).dropped.contains(item.key)) reserveKey(item.key);
+    }
+  }
+  for (const Json entry : envelope.graphModule()["module_call_graph"]) modules_.emplace(entry["fqn"].textOr(""));
+  for (const Changes& table : changes_) {
+    for (const Value* weight : table.added) {
+      newKeys_[weight] = claimKey(weight->stored().key.empty() ? weight->name() : weight->stored().key);
+    }
+  }
+}
+
+Table WeightPlan::tableOf(const Value* input) const {
+  if (const InputRecord* record = interface_.recordOf(input)) return record->table;
+  return input->role() == Role::Parameter || input->role() == Role::Buffer ? Table::Weights : Table::Constants;
+}
+
+std::string_view WeightPlan::keyOf(const Value* input) const {
+  const auto found = newKeys_.find(input);
+  return found == newKeys_.end() ? input->stored().key : found->second;
+}
+
+bool WeightPlan::isInFile(const Value* input) const {
+  const InputRecord* record = interface_.recordOf(input);
+  const Stored& stored = input->stored();
+  return record && record->stored.key == stored.key && isSameTensor(record->stored.tensor, stored.tensor);
+}
+
+void WeightPlan::dropUnused(Table table, const ViewSet& used) {
+  // What no input ever stood for, or what is tied to a weight in use, is the user's to keep in the state dict.
+  ViewSet orphaned;
+  ViewSet replaced;
+  for (const InputRecord& record : envelope_.inputs) {
+    if (record.table == table) (record.value->producer()->attached() ? replaced : orphaned).insert(record.stored.key);
+  }
+  absl::flat_hash_set<const Storage*> storagesInUse;
+  for (const TensorTable::Item& item : envelope_.table(table).items()) {
+    if (used.contains(item.key) && item.tensor) storagesInUse.insert(item.tensor->storage.get());
+  }
+  for (const TensorTable::Item& item : envelope_.table(table).items()) {
+    if (used.contains(item.key)) continue;
+    const bool isTied = item.tensor && storagesInUse.contains(item.tensor->storage.get());
+    if (interface_.changed() || replaced.contains(item.key) || (orphaned.contains(item.key) && !isTied)) {
+      changes_[static_cast<size_t>(table)].dropped.insert(item.key);
+    }
+  }
+}
+
+void WeightPlan::reserveKey(std::string_view key) {
+  keys_.emplace(key);
+  for (size_t dot = key.find('.'); dot != std::string_view::npos; dot = key.find('.', dot + 1)) {
+    modules_.emplace(key.substr(0, dot));
+  }
+}
+
+/// A key is a path of attributes, so it may neither lead through a tensor nor end at a module.
+std::string WeightPlan::claimKey(std::string_view wish) {
+  std::string path;
+  for (const std::string_view part : split(wish, '.')) {
+    if (!path.empty()) path += keys_.contains(path) ? '_' : '.';
+    path += modules_.contains(cat(path, part)) && !part.empty() ? std::string(part) : legalAttribute(part);
+  }
+  std::string key = path;
+  for (size_t number = keys_.size(); keys_.contains(key) || modules_.contains(key); ++number) {
+    key = cat(path, '_', number);
+  }
+  reserveKey(key);
+  return key;
+}
+
+}  // namespace graphmatch::pt2

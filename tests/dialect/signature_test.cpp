@@ -1,0 +1,166 @@
+#include "dialect/signature.h"
+
+#include "base/text.h"
+#include "ir/spelling.h"
+#include "support/testing.h"
+
+namespace graphmatch {
+namespace {
+
+const Signature* signatureAt(Dialect dialect, std::string_view op, std::optional<int64_t> version) {
+  ModelInfo info{.dialect = dialect};
+  if (version) info.opsets[dialect == Dialect::Aten ? "torch" : ""] = *version;
+  return builtinSignature(info, op);
+}
+
+const Signature& newestAten(std::string_view op) {
+  const Signature* signature = signatureAt(Dialect::Aten, op, std::nullopt);
+  if (!signature) throw std::runtime_error(cat("no signature for ", op));
+  return *signature;
+}
+
+std::string parameterSummary(const Signature& signature) {
+  return join(signature.parameters, " ", [](const Parameter& parameter) {
+    return parameter.fallback ? cat(parameter.name, '=', spell(*parameter.fallback)) : parameter.name;
+  });
+}
+
+std::string signatureFault(std::string_view text) {
+  size_t offset = 0;
+  const std::string message = errorOf(parseSignature(text, &offset));
+  return cat(offset, ": ", message);
+}
+
+TEST(SignatureParser, ReadsTypesAndTheirMarks) {
+  const Signature signature =
+      must(parseSignature("acme::f.x(Tensor(a!) self, Tensor?[] at, SymInt[2]? pad=1, *, ScalarType dtype=float32) -> "
+                          "(Tensor(a!) y, int[])"));
+  EXPECT_EQ(signature.op, "acme.f.x");
+  EXPECT_EQ(parameterSummary(signature), "self at pad=[1, 1] dtype=f32");
+  const std::vector<Parameter>& parameters = signature.parameters;
+  EXPECT_TRUE(parameters[0].written && parameters[0].aliasSet == 'a');
+  EXPECT_TRUE(parameters[1].isList && parameters[1].optionalItems && !parameters[1].optional);
+  EXPECT_TRUE(parameters[2].optional && !parameters[2].optionalItems && !parameters[2].keywordOnly);
+  EXPECT_EQ(parameters[2].type, Parameter::Type::Int);
+  EXPECT_TRUE(parameters[3].keywordOnly);
+  ASSERT_EQ(signature.results.size(), 2);
+  EXPECT_EQ(signature.results[0].aliasSet, 'a');
+  EXPECT_TRUE(signature.results[1].isList);
+}
+
+TEST(SignatureParser, ReadsTerseDeclarations) {
+  const Signature signature = must(parseSignature("MyOp(x, rest..., *, alpha=1, eps=1e-5, mode='a\\x41') -> Tensor"));
+  EXPECT_EQ(parameterSummary(signature), R"(x rest alpha=1 eps=1e-05 mode="aA")");
+  EXPECT_EQ(signature.parameters[0].type, Parameter::Type::Any);
+  EXPECT_TRUE(signature.parameters[1].variadic);
+  EXPECT_TRUE(must(parseSignature("f() -> () @random")).random);
+}
+
+TEST(SignatureParser, PointsAtTheFault) {
+  EXPECT_EQ(signatureFault("f(Tenser x) -> Tensor"), "2: unknown type 'Tenser'; did you mean 'Tensor'?");
+  EXPECT_EQ(signatureFault("f(x, x) -> Tensor"), "5: parameter 'x' is declared twice");
+  EXPECT_EQ(signatureFault("f(str mode=tanh)"), "11: 'tanh' is not a default value; a string needs quotes");
+  EXPECT_EQ(signatureFault("f(x) -> Tensor @pointwize"), "16: unknown tag 'pointwize'; did you mean 'pointwise'?");
+  EXPECT_EQ(signatureFault("f(x"), "3: expected ',' or ')'");
+  EXPECT_EQ(signatureFault("f(x=\"a\\"), "4: this string has no closing quote");
+  EXPECT_EQ(signatureFault("f(int[99999] x=1)"), "6: a list size is between 0 and 64");
+  EXPECT_ERROR(parseSignature("f(x=" + std::string(100'000, '[')), "nest deeper");
+}
+
+TEST(SignatureTables, EveryLineParsesAndCanBeFound) {
+  for (const auto& [dialect, folder] :
+       {std::pair(Dialect::Aten, "torch"), {Dialect::Onnx, "onnx"}, {Dialect::Tnn, "tnn"}}) {
+    const std::string table =
+        readFile(projectFile(cat("src/frameworks/", folder, "/dialect/", nameOf(dialect), ".txt")));
+    size_t lines = 0;
+    for (const std::string_view line : split(table, '\n')) {
+      if (line.empty() || line.starts_with('#')) continue;
+      ASSERT_OK(parseSignature(line)) << line;
+      ++lines;
+    }
+    size_t found = 0;
+    for (const std::string_view name : builtinOperatorNames(dialect)) found += builtinSignatures(dialect, name).size();
+    EXPECT_EQ(found, lines) << nameOf(dialect);
+  }
+}
+
+TEST(SignatureTables, UnknownNamesHaveNone) {
+  for (const std::string_view name : {"", "aten", "aten.", "aten.add.Nope", "aten.ad", "zzz", "aten.add.Tensor.x"}) {
+    EXPECT_THAT(builtinSignatures(Dialect::Aten, name), testing::IsEmpty()) << name;
+  }
+  EXPECT_THAT(builtinSignatures(Dialect::Generic, "Conv"), testing::IsEmpty());
+  EXPECT_EQ(signatureAt(Dialect::Aten, "aten.add", 213), nullptr);
+}
+
+TEST(SignatureTables, AtenOverloadsComeInOrderOfResolution) {
+  const std::vector<const Signature*> overloads = builtinSignatures(Dialect::Aten, "aten.add");
+  ASSERT_GT(overloads.size(), 2);
+  EXPECT_EQ(overloads[0]->op, "aten.add.Tensor");
+  EXPECT_EQ(overloads[1]->op, "aten.add.Scalar");
+}
+
+TEST(SignatureTables, AtenDefaultsAreValuesNotSchemaText) {
+  EXPECT_EQ(parameterSummary(newestAten("aten.conv2d.default")),
+            "input weight bias=none stride=[1, 1] padding=[0, 0] dilation=[1, 1] groups=1");
+  EXPECT_THAT(parameterSummary(newestAten("aten.layer_norm.default")), testing::HasSubstr("eps=1e-05"));
+  EXPECT_THAT(parameterSummary(newestAten("aten.randperm.default")), testing::HasSubstr("dtype=i64"));
+  EXPECT_EQ(parameterSummary(newestAten("aten.contiguous.default")),
+            R"(self memory_format=memory_format("contiguous_format"))");
+}
+
+TEST(SignatureTables, AtenEffectsAreMarked) {
+  EXPECT_TRUE(newestAten("aten.relu_.default").parameters[0].written);
+  EXPECT_TRUE(newestAten("aten._foreach_add_.Scalar").parameters[0].written);
+  EXPECT_EQ(newestAten("aten.split.Tensor").parameters[0].aliasSet, 'a');
+  EXPECT_EQ(newestAten("aten.split.Tensor").results[0].aliasSet, 'a');
+  EXPECT_TRUE(newestAten("aten.mul.Tensor").pointwise);
+  EXPECT_FALSE(newestAten("aten.equal.default").pointwise);
+  EXPECT_TRUE(newestAten("aten.randn.default").random);
+  EXPECT_TRUE(newestAten("aten.dropout.default").shares);
+  EXPECT_TRUE(newestAten("aten.add.int").scriptOnly);
+  EXPECT_FALSE(newestAten("aten.linear.default").scriptOnly);
+}
+
+TEST(SignatureTables, AtenKnowsWhenThingsAppeared) {
+  EXPECT_EQ(signatureAt(Dialect::Aten, "aten.rms_norm.default", 203), nullptr);
+  EXPECT_NE(signatureAt(Dialect::Aten, "aten.rms_norm.default", 204), nullptr);
+  EXPECT_NE(signatureAt(Dialect::Aten, "aten.rms_norm.default", 300), nullptr);
+  const Signature& attention = newestAten("aten.scaled_dot_product_attention.default");
+  EXPECT_EQ(attention.versions.since, 0);
+  EXPECT_EQ(attention.parameters.back().name, "enable_gqa");
+  EXPECT_EQ(attention.parameters.back().versions.since, 205);
+}
+
+TEST(SignatureTables, OnnxPositionsSurviveTheMoveFromAttributeToInput) {
+  for (const int64_t opset : {13, 18}) {
+    const Parameter& axes = signatureAt(Dialect::Onnx, "ReduceMean", opset)->parameters[1];
+    EXPECT_EQ(axes.name, "axes");
+    EXPECT_EQ(axes.attribute, opset < 18);
+  }
+  EXPECT_EQ(parameterSummary(*signatureAt(Dialect::Onnx, "Slice", 9)), "data starts ends axes=none");
+}
+
+TEST(SignatureTables, OnnxOperatorsComeAndGo) {
+  EXPECT_EQ(signatureAt(Dialect::Onnx, "Gelu", 19), nullptr);
+  EXPECT_NE(signatureAt(Dialect::Onnx, "Gelu", 20), nullptr);
+  EXPECT_NE(signatureAt(Dialect::Onnx, "Upsample", 9), nullptr);
+  EXPECT_EQ(signatureAt(Dialect::Onnx, "Upsample", 10), nullptr);
+  EXPECT_TRUE(signatureAt(Dialect::Onnx, "com.microsoft.FusedConv", 17)->find("activation"));
+}
+
+TEST(SignatureTables, OnnxTypeVariablesTieResultsToInputs) {
+  const Signature& add = *signatureAt(Dialect::Onnx, "Add", 17);
+  EXPECT_TRUE(add.pointwise);
+  EXPECT_EQ(add.results[0].typeVariable, add.parameters[1].typeVariable);
+  EXPECT_EQ(signatureAt(Dialect::Onnx, "Less", 17)->results[0].typeVariable, "bool");
+  EXPECT_TRUE(signatureAt(Dialect::Onnx, "Concat", 17)->parameters[0].variadic);
+  EXPECT_TRUE(signatureAt(Dialect::Onnx, "MaxPool", 17)->results[1].optional);
+}
+
+TEST(SignatureTables, TnnConvolutionsEndWithTheirActivation) {
+  EXPECT_THAT(parameterSummary(*signatureAt(Dialect::Tnn, "Convolution", std::nullopt)),
+              testing::EndsWith("dilation_h=1 dilation_w=1 activation=0"));
+}
+
+}  // namespace
+}  // namespace graphmatch
