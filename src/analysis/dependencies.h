@@ -4,8 +4,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "analysis/bookkeeping.h"
 #include "analysis/graph_facts.h"
-#include "rewrite/bookkeeping.h"
 
 namespace graphmatch {
 

@@ -8,7 +8,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "dialect/operators.h"
+#include "analysis/operators.h"
 
 namespace graphmatch {
 

@@ -45,17 +45,17 @@ struct Parameter {
 
   std::string name;
   Type type = Type::Any;
-  bool isList = false;           ///< `int[]`, `Tensor[]`.
-  int listSize = 0;              ///< The 2 of `int[2]`, for which one number stands for all.
-  bool optional = false;         ///< `Tensor?`, `int[]?`: None is allowed.
-  bool optionalItems = false;    ///< `Tensor?[]`.
-  bool variadic = false;         ///< `Tensor... inputs`: takes all remaining positional arguments.
-  bool keywordOnly = false;      ///< After `*` in the schema.
-  bool attribute = false;        ///< An ONNX attribute or a TNN layer parameter: stored by name, and never a value.
-  std::optional<Term> fallback;  ///< The default, with enums as Enum terms. An optional ONNX parameter has None.
-  char aliasSet = 0;             ///< The `a` of `Tensor(a)`; '*' if it may end up in any result.
-  bool written = false;          ///< `Tensor(a!)`.
-  std::string typeVariable;      ///< ONNX: parameters and results that share it have one dtype. May name a dtype.
+  bool isList = false;               ///< `int[]`, `Tensor[]`.
+  int listSize = 0;                  ///< The 2 of `int[2]`, for which one number stands for all.
+  bool optional = false;             ///< `Tensor?`, `int[]?`: None is allowed.
+  bool optionalItems = false;        ///< `Tensor?[]`.
+  bool variadic = false;             ///< `Tensor... inputs`: takes all remaining positional arguments.
+  bool keywordOnly = false;          ///< After `*` in the schema.
+  bool attribute = false;            ///< An ONNX attribute or a TNN layer parameter: stored by name, and never a value.
+  std::optional<Term> defaultValue;  ///< The default, with enums as Enum terms. An optional ONNX parameter has None.
+  char aliasSet = 0;                 ///< The `a` of `Tensor(a)`; '*' if it may end up in any result.
+  bool written = false;              ///< `Tensor(a!)`.
+  std::string typeVariable;          ///< ONNX: parameters and results that share it have one dtype. May name a dtype.
   Versions versions;
 
   /// For an axis, which may count from the end: the tensor parameter whose axes it counts, or `kResult`.

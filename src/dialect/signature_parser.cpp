@@ -252,7 +252,7 @@ class SignatureParser {
     Term term = literal(parameter.type, 0);
     if (parameter.listSize > 0 && term.isNumber()) term = keptList(std::vector<Term>(parameter.listSize, term));
     parameter.optional |= term.isNone();
-    parameter.fallback = term;
+    parameter.defaultValue = term;
   }
 
   Term literal(ParameterType type, int depth) {

@@ -9,8 +9,8 @@
 // How SSA text, rules and messages spell the pieces of the IR.
 namespace graphmatch {
 
-/// PyTorch's name of a dtype, without `torch.`: `float32`.
-std::string_view torchNameOf(DType dtype);
+/// The name of a dtype in NumPy's style: `float32`.
+std::string_view longNameOf(DType dtype);
 
 /// `text` in double quotes, with quotes, backslashes, control characters and malformed UTF-8 escaped.
 std::string stringLiteral(std::string_view text);

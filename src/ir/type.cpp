@@ -10,7 +10,7 @@ namespace {
 
 struct DTypeFacts {
   std::string_view name;
-  std::string_view torchName;
+  std::string_view longName;
   int bits;
 };
 
@@ -51,12 +51,12 @@ std::string spellDim(const Dim& dim) { return dim.isSymbolic() ? stringLiteral(d
 }  // namespace
 
 std::string_view nameOf(DType dtype) { return kDTypes[static_cast<size_t>(dtype)].name; }
-std::string_view torchNameOf(DType dtype) { return kDTypes[static_cast<size_t>(dtype)].torchName; }
+std::string_view longNameOf(DType dtype) { return kDTypes[static_cast<size_t>(dtype)].longName; }
 int bitsOf(DType dtype) { return kDTypes[static_cast<size_t>(dtype)].bits; }
 
 std::optional<DType> dtypeNamed(std::string_view name) {
   for (size_t i = 0; i < kDTypes.size(); ++i) {
-    if (name == kDTypes[i].name || name == kDTypes[i].torchName) return static_cast<DType>(i);
+    if (name == kDTypes[i].name || name == kDTypes[i].longName) return static_cast<DType>(i);
   }
   return std::nullopt;
 }

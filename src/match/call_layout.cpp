@@ -65,7 +65,7 @@ size_t listParameters(const Node& node, const Signature& signature, std::vector<
       for (const Argument* argument : binding.variadic) slots.push_back(slotOf(*argument, &parameter));
     } else {
       const Argument* given = binding.given[i];
-      slots.push_back({given ? given->term : parameter.fallback.value_or(Term()), Pattern::kNone, &parameter, given,
+      slots.push_back({given ? given->term : parameter.defaultValue.value_or(Term()), Pattern::kNone, &parameter, given,
                        parameter.name});
     }
     if (open && (parameter.attribute || !parameter.keywordOnly)) positional = slots.size();

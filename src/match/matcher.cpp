@@ -354,7 +354,8 @@ bool Matcher::check(const Goal& goal) {
   if (goal.kind == Goal::Kind::Unmentioned) {
     // A default that the file spells as a constant, as ONNX does with inputs.
     const Parameter* parameter = goal.place.parameter;
-    if (parameter && parameter->fallback && saysTheSame(evaluator_, *parameter->fallback, goal.target, goal.place))
+    if (parameter && parameter->defaultValue &&
+        saysTheSame(evaluator_, *parameter->defaultValue, goal.target, goal.place))
       return true;
     return fail([&] { return unmentionedMiss(pattern_, goal.index, goal.target, goal.place, evaluator_); });
   }

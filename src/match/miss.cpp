@@ -108,8 +108,8 @@ Miss unmentionedMiss(const Pattern& pattern, int call, const Term& found, const 
   Miss miss{pattern.calls[call].where, place.user, "", "nothing", describeArgument(found, evaluator)};
   const std::string named = place.name.empty() ? "a further argument, " : cat(printable(place.name), '=');
   miss.cause = cat(shortName(*place.user), " has ", named, miss.found);
-  if (place.parameter && place.parameter->fallback) {
-    miss.expected = spell(*place.parameter->fallback);
+  if (place.parameter && place.parameter->defaultValue) {
+    miss.expected = spell(*place.parameter->defaultValue);
     append(miss.cause, ", the rule implies ", named, miss.expected);
   } else {
     append(miss.cause, ", which the rule does not mention");

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "dialect/operators.h"
+#include "analysis/operators.h"
 #include "pattern/rule_data.h"
 
 // A misspelt name would make a rule silently idle or, where it is bound to `_`, silently broad.

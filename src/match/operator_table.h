@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "dialect/operators.h"
+#include "analysis/operators.h"
 #include "pattern/pattern.h"
 
 namespace graphmatch {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/operators.h"
 #include "base/text.h"
-#include "dialect/operators.h"
 #include "graphmatch/base/limits.h"
 
 namespace graphmatch {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "dialect/operators.h"
+#include "analysis/operators.h"
 #include "graphmatch/pattern/rule.h"
 #include "pattern/pattern.h"
 #include "pattern/scratch.h"

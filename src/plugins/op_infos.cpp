@@ -73,7 +73,7 @@ OpInfo describeForPlugin(const Node& node, GraphFacts& facts) {
   for (size_t i = 0; i < names.size(); ++i) add(names[i], node.arguments()[i].term);
   for (size_t i = 0; i < binding.given.size(); ++i) {
     const Parameter& parameter = signature->parameters[i];
-    if (!binding.given[i] && parameter.fallback) add(parameter.name, *parameter.fallback);
+    if (!binding.given[i] && parameter.defaultValue) add(parameter.name, *parameter.defaultValue);
   }
   return info;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "dialect/operators.h"
+#include "analysis/operators.h"
 #include "graphmatch/base/abi.h"
 #include "graphmatch/base/bytes.h"
 #include "graphmatch/base/limits.h"

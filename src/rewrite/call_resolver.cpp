@@ -128,7 +128,7 @@ class Fitting {
     const std::optional<int64_t> version = versionFor(info_, signature_.op);
     const bool exists = !version || parameter.versions.contains(*version);
     const bool needless = argument.term.isNone() || !exists || (argument.carried && !argument.original);
-    if (needless && parameter.fallback && isDefault(parameter, argument.term)) return leaveOut(parameter);
+    if (needless && parameter.defaultValue && isDefault(parameter, argument.term)) return leaveOut(parameter);
     if (argument.carried && !argument.original && argument.term.isNone()) return leaveOut(parameter);
     if (!exists) return invalid(versionName(info_.dialect, *version), " lacks its argument ", parameter.name);
     const bool takesNumbers =
@@ -152,7 +152,7 @@ class Fitting {
   }
 
   absl::Status leaveOut(const Parameter& parameter) {
-    if (!parameter.fallback && !parameter.variadic && info_.dialect != Dialect::Tnn)
+    if (!parameter.defaultValue && !parameter.variadic && info_.dialect != Dialect::Tnn)
       return invalid("it needs the argument ", parameter.name);
     if (!parameter.attribute && !parameter.keywordOnly) ++gaps_;
     return absl::OkStatus();

@@ -88,8 +88,8 @@ absl::StatusOr<Term> coerceItem(const Term& term, const Coercion& coercion, Eval
 absl::StatusOr<Term> coerce(const Term& term, const Coercion& coercion, Evaluator& evaluator) {
   const Parameter& parameter = coercion.parameter;
   if (term.isNone()) {
-    const bool allowed =
-        parameter.optional || parameter.type == Wanted::Any || (parameter.fallback && parameter.fallback->isNone());
+    const bool allowed = parameter.optional || parameter.type == Wanted::Any ||
+                         (parameter.defaultValue && parameter.defaultValue->isNone());
     return allowed ? absl::StatusOr<Term>(term) : misfit(term, coercion);
   }
   if (!parameter.isList) return coerceItem(term, coercion, evaluator);

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/bookkeeping.h"
 #include "graphmatch/match/match.h"
-#include "rewrite/bookkeeping.h"
 #include "rewrite/splice.h"
 
 // The one way in which nodes become an operator, whether a pattern, a plugin or their names picked them.

@@ -2,7 +2,7 @@
 
 #include <absl/status/status.h>
 
-#include "dialect/operators.h"
+#include "analysis/operators.h"
 
 namespace graphmatch {
 

@@ -1,7 +1,7 @@
 #include <deque>
 
+#include "analysis/operators.h"
 #include "base/word_list.h"
-#include "dialect/operators.h"
 #include "ir/elements.h"
 #include "ir/names.h"
 #include "ir/spelling.h"

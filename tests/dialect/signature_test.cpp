@@ -21,7 +21,7 @@ const Signature& newestAten(std::string_view op) {
 
 std::string parameterSummary(const Signature& signature) {
   return join(signature.parameters, " ", [](const Parameter& parameter) {
-    return parameter.fallback ? cat(parameter.name, '=', spell(*parameter.fallback)) : parameter.name;
+    return parameter.defaultValue ? cat(parameter.name, '=', spell(*parameter.defaultValue)) : parameter.name;
   });
 }
 

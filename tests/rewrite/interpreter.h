@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "dialect/operators.h"
+#include "analysis/operators.h"
 #include "graphmatch/ir/graph.h"
 
 namespace graphmatch {

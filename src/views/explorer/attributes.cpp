@@ -86,9 +86,9 @@ const std::vector<AttributeWriter::ParameterText>& AttributeWriter::parameterTex
   for (const Parameter& parameter : known.signature->parameters) {
     ParameterText& text = known.parameters.emplace_back();
     if (readable_ && parameter.type == Parameter::Type::Tensor) text.annotation = tensorAnnotation(parameter);
-    if (!parameter.fallback || (version && !parameter.versions.contains(*version))) continue;
-    const bool hidden = parameter.fallback->isNone() && (!asFx_ || (readable_ && isOptionalTensor(parameter)));
-    if (!hidden) text.fallback = schemaDefaultText(*parameter.fallback, diagram);
+    if (!parameter.defaultValue || (version && !parameter.versions.contains(*version))) continue;
+    const bool hidden = parameter.defaultValue->isNone() && (!asFx_ || (readable_ && isOptionalTensor(parameter)));
+    if (!hidden) text.defaultValue = schemaDefaultText(*parameter.defaultValue, diagram);
   }
   return known.parameters;
 }
@@ -115,7 +115,7 @@ void AttributeWriter::writeArguments(const Node& node, const Diagram& diagram, A
   for (size_t i = 0; i < texts.size(); ++i) {
     const Parameter& parameter = signature->parameters[i];
     if (!binding.given[i]) {
-      if (texts[i].fallback) attrs.addAttribute(parameter.name, *texts[i].fallback);
+      if (texts[i].defaultValue) attrs.addAttribute(parameter.name, *texts[i].defaultValue);
       continue;
     }
     const Term& term = binding.given[i]->term;

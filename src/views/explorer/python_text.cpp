@@ -28,7 +28,7 @@ std::string scalarTypeName(DType dtype) {
     case DType::C128: return "ComplexDouble";
     default: break;
   }
-  std::string name(torchNameOf(dtype));
+  std::string name(longNameOf(dtype));
   const size_t capitals = name.starts_with("uint") ? 2 : 1;
   for (size_t i = 0; i < capitals; ++i) name[i] = static_cast<char>(name[i] - 'a' + 'A');
   return name;
@@ -40,7 +40,7 @@ std::string tensorTypeText(const Type& type, ViewOptions::Style style) {
     return adapter && !dim.isStatic() ? jsonString(dim.toString()) : dim.toString();
   };
   const bool torchName = adapter && type.dtype != DType::Unknown;
-  return cat(torchName ? cat("torch.", torchNameOf(type.dtype)) : scalarTypeName(type.dtype), '[',
+  return cat(torchName ? cat("torch.", longNameOf(type.dtype)) : scalarTypeName(type.dtype), '[',
              type.shape ? join(*type.shape, ", ", dimText) : "*", ']');
 }
 
@@ -48,7 +48,7 @@ void appendEnum(std::string& out, const Term& term) {
   switch (term.enumKind()) {
     case Term::EnumKind::DType: {
       const std::optional<DType> dtype = dtypeNamed(term.text());
-      return append(out, "torch.", dtype ? torchNameOf(*dtype) : term.text());
+      return append(out, "torch.", dtype ? longNameOf(*dtype) : term.text());
     }
     case Term::EnumKind::Layout:
     case Term::EnumKind::MemoryFormat: return append(out, "torch.", term.text());

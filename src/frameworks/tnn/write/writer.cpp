@@ -168,7 +168,7 @@ class ProtoWriter {
     std::vector<std::string> tokens;
     for (const Parameter* parameter : parameters) {
       const Term* given = layer.argument(parameter->name);
-      const Term term = given && !given->isNone() ? *given : parameter->fallback.value_or(Term());
+      const Term term = given && !given->isNone() ? *given : parameter->defaultValue.value_or(Term());
       const bool single = !term.isNone() && !term.is(Term::Kind::List) && !term.is(Term::Kind::Value);
       if (!single) lose(cat("a layer without a number for ", parameter->name), layer.label());
       addTokens(tokens, single ? term : Term::integer(0), layer);
@@ -178,7 +178,7 @@ class ProtoWriter {
 
   void checkNewLayer(const Node& layer, size_t tokenCount) {
     const std::vector<const Parameter*> named = namedTokens(layer.op());
-    if (tokenCount < named.size() && !named[tokenCount]->fallback) {
+    if (tokenCount < named.size() && !named[tokenCount]->defaultValue) {
       lose(cat("a layer without a number for ", named[tokenCount]->name), layer.label());
     } else if (!named.empty() && !layers_.ancestorOf(&layer)) {
       warn("the new layer ", quote(layers_[&layer]), " needs weights of that name in the .tnnmodel");

@@ -7,8 +7,8 @@
 #include <absl/functional/function_ref.h>
 #include <absl/status/status.h>
 
+#include "analysis/operators.h"
 #include "base/status.h"
-#include "dialect/operators.h"
 #include "frameworks/torch/dialect/geometry.h"
 
 namespace graphmatch::aten {

@@ -43,7 +43,7 @@ bool accepts(const Parameter& parameter, const Term& term) {
 }
 
 bool isRequired(const Parameter& parameter, int64_t release) {
-  return !parameter.fallback && !parameter.variadic && parameter.versions.contains(release);
+  return !parameter.defaultValue && !parameter.variadic && parameter.versions.contains(release);
 }
 
 bool takes(const Signature& signature, const Node& node, int64_t release) {

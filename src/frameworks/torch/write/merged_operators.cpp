@@ -139,7 +139,7 @@ class MergedOperators::DefinitionWriter {
       case Term::EnumKind::Device: return writeTagged("device", term.text());
       case Term::EnumKind::Operator: return writeTagged("operator", targetOfOp(term.text()));
       case Term::EnumKind::DType:
-        return writeTagged("enum", torchNameOf(dtypeNamed(term.text()).value_or(DType::Unknown)));
+        return writeTagged("enum", longNameOf(dtypeNamed(term.text()).value_or(DType::Unknown)));
       default: return writeTagged("enum", term.text());
     }
   }

@@ -48,7 +48,7 @@ const PyObject* SavedObjectWriter::view(const Tensor& tensor, std::span<const in
                                             tupleOf(strides),
                                             heap_.boolean(false),
                                             noHooks()};
-  if (!isTyped) arguments.push_back(heap_.global("torch", torchNameOf(tensor.dtype)));
+  if (!isTyped) arguments.push_back(heap_.global("torch", longNameOf(tensor.dtype)));
   return heap_.call(heap_.global("torch._utils", isTyped ? "_rebuild_tensor_v2" : "_rebuild_tensor_v3"),
                     std::move(arguments));
 }

@@ -3,9 +3,9 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "analysis/graph_facts.h"
+#include "analysis/operators.h"
 #include "base/word_list.h"
 #include "dialect/binding.h"
-#include "dialect/operators.h"
 
 namespace graphmatch {
 namespace {

@@ -1,4 +1,4 @@
-#include "dialect/operators.h"
+#include "analysis/operators.h"
 
 #include <algorithm>
 
@@ -73,8 +73,8 @@ absl::Status checkOperatorName(std::string_view op) {
 }
 
 bool isDefault(const Parameter& parameter, const Term& term) {
-  if (!parameter.fallback) return parameter.optional && term.isNone();
-  const Term& fallback = *parameter.fallback;
+  if (!parameter.defaultValue) return parameter.optional && term.isNone();
+  const Term& fallback = *parameter.defaultValue;
   if (sameNumbers(term, fallback)) return true;
   if (parameter.listSize == 0 || fallback.items().empty()) return false;
   return sameNumbers(term.items().size() == 1 ? term.items()[0] : term, fallback.items()[0]);
@@ -125,7 +125,7 @@ const Signature* Operators::signatureOf(const Node& node) {
     const Binding binding = bindArguments(*signature, node.arguments());
     bool complete = binding.extra.empty() && !signature->scriptOnly;
     for (size_t i = 0; complete && i < binding.given.size(); ++i) {
-      complete = binding.given[i] || signature->parameters[i].fallback;
+      complete = binding.given[i] || signature->parameters[i].defaultValue;
     }
     if (complete) return signature;
   }
@@ -138,7 +138,7 @@ const Term* Operators::argumentOf(const Node& node, std::string_view name) {
   const std::optional<size_t> index = signature ? signature->find(name) : std::nullopt;
   if (!index) return nullptr;
   if (const Argument* given = bindArguments(*signature, node.arguments()).given[*index]) return &given->term;
-  const std::optional<Term>& fallback = signature->parameters[*index].fallback;
+  const std::optional<Term>& fallback = signature->parameters[*index].defaultValue;
   return fallback ? &*fallback : nullptr;
 }
 

@@ -1,9 +1,9 @@
-#include "rewrite/bookkeeping.h"
+#include "analysis/bookkeeping.h"
 
 #include <algorithm>
 #include <queue>
 
-#include "dialect/operators.h"
+#include "analysis/operators.h"
 
 namespace graphmatch {
 namespace {
