@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <queue>
 
-#include "analysis/operators.h"
+#include "dialect/semantics.h"
 
 namespace graphmatch {
 namespace {
@@ -35,17 +35,7 @@ std::vector<const Node*> bookkeepingBehind(const NodeSet& members) {
 
 bool isNumber(const Value* value) { return value->type().isScalar(); }
 
-bool isAssertion(const Node& node) {
-  const std::string_view base = atenBaseName(node.op());
-  return base.starts_with("_assert_") || base.starts_with("sym_constrain_range");
-}
-
-bool isBookkeeping(const Node& node) {
-  if (node.graph().model().info().dialect != Dialect::Aten || node.hasSubgraphs()) return false;
-  const bool isPyTorchs = node.op().starts_with("aten.") || node.op().starts_with("_operator.") ||
-                          node.op().starts_with("torch.") || node.op().starts_with("math.");
-  return isAssertion(node) || (isPyTorchs && node.results().size() == 1 && isNumber(node.result()));
-}
+bool isBookkeeping(const Node& node) { return semanticsOf(node.graph()).isBookkeeping(node); }
 
 NodeSet findServants(const NodeSet& members, const NodeSet& taken) {
   NodeSet servants;

@@ -7,7 +7,7 @@
 
 #include "graphmatch/ir/model.h"
 
-// The assertions and the size arithmetic that PyTorch exports beside the nodes that a user means.
+// The assertions and the size arithmetic that an exporter puts beside the nodes that a user means.
 namespace graphmatch {
 
 using NodeSet = absl::flat_hash_set<const Node*>;
@@ -15,10 +15,7 @@ using NodeSet = absl::flat_hash_set<const Node*>;
 /// Whether `value` is an int, a float or a bool, as opposed to a tensor.
 bool isNumber(const Value* value);
 
-/// Whether `node` is an ATen call that only asserts something.
-bool isAssertion(const Node& node);
-
-/// Whether `node` is an ATen call that only asserts something, or only computes numbers such as sizes.
+/// Whether `node` only asserts something, or only computes numbers such as sizes, as its dialect tells.
 bool isBookkeeping(const Node& node);
 
 /// The bookkeeping that follows from `members`, and that only they and other such bookkeeping read. It has none of

@@ -7,7 +7,8 @@ namespace {
 
 /// A merged operator or a branch acts on the world only through what it holds.
 bool actsOnTheWorld(const Node& node, Operators& operators) {
-  if (!operators.effectsOf(node).observable || isAssertion(node)) return false;
+  const Signature* signature = operators.signatureOf(node);
+  if (!operators.effectsOf(node).observable || (signature && signature->asserts)) return false;
   for (const Graph* nested : node.subgraphs()) {
     for (const Node* inner : nested->nodes()) {
       if (actsOnTheWorld(*inner, operators)) return true;

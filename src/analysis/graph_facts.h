@@ -23,7 +23,7 @@ class GraphFacts {
   Operators& operators() const { return operators_; }
 
   /// The content of `value` if it is the same on every run and all through the graph, else null. It sees through
-  /// copies of constants, small fills, and casts and square roots of small constants.
+  /// copies of constants, and through a little arithmetic on small ones.
   const Tensor* constant(const Value* value);
 
   /// Whether `a` and `b` may share storage.
@@ -84,9 +84,8 @@ class GraphFacts {
   AliasClass& classOf(const Value* value);
   void unite(const Value* a, const Value* b);
   bool othersOnlyReadEarlier(const Value* value, const Node& user);
-  const Tensor* filled(const Node& node);
-  const Tensor* converted(const Node& node);
-  const Tensor* copied(const Value* value);
+  const Tensor* constantWithin(const Value* value, int depth);
+  const Tensor* computed(const Node& node, int depth);
 
   enum class State : uint8_t { Pending, NoEffects, Analysed };
 

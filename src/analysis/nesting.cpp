@@ -4,43 +4,23 @@
 #include <optional>
 
 #include "analysis/graph_facts.h"
-#include "base/word_list.h"
 
 namespace graphmatch {
 namespace {
 
-/// Where a node lists its shared operands.
-struct SharedOperands {
-  size_t firstArgument;  // They are the arguments from here on,
-  bool inList;           // or the items of this one, the last.
-  Passing passing = Passing::Positional;
+struct SharedOperands : SharedOperandsPlace {
   std::vector<Term> terms;
 };
 
-std::optional<SharedOperands> findSharedOperands(const Node& node) {
-  const std::span<const Argument> arguments = node.arguments();
-  const std::string_view name = node.op().substr(node.op().rfind('.') + 1);
-  if (node.body() || arguments.empty()) return std::nullopt;
-  if (node.graph().model().info().dialect != Dialect::Aten) {
-    const auto first = std::find_if(arguments.begin(), arguments.end(),
-                                    [](const Argument& argument) { return argument.passing == Passing::Captured; });
-    return SharedOperands{static_cast<size_t>(first - arguments.begin()), false, Passing::Captured};
-  }
-  if (isAmong(name, "wrap_with_autocast wrap_with_set_grad_enabled")) {
-    const auto graph = std::find_if(arguments.begin(), arguments.end(),
-                                    [](const Argument& argument) { return argument.term.asGraph() != nullptr; });
-    if (graph == arguments.end()) return std::nullopt;
-    return SharedOperands{static_cast<size_t>(graph - arguments.begin()) + 1, false, graph->passing};
-  }
-  const size_t fewestArguments = name == "map_impl" ? 3 : 4;
-  if (!isAmong(name, "cond while_loop map_impl scan") || arguments.size() < fewestArguments) return std::nullopt;
-  if (!arguments.back().term.is(Term::Kind::List)) return std::nullopt;
-  return SharedOperands{arguments.size() - 1, true};
+std::optional<SharedOperandsPlace> findSharedOperands(const Node& node) {
+  if (node.body() || node.arguments().empty()) return std::nullopt;
+  return semanticsOf(node.graph()).sharedOperandsOf(node);
 }
 
 std::optional<SharedOperands> sharedOperandsOf(const Node& node) {
-  std::optional<SharedOperands> shared = findSharedOperands(node);
-  if (!shared) return shared;
+  const std::optional<SharedOperandsPlace> place = findSharedOperands(node);
+  if (!place) return std::nullopt;
+  std::optional<SharedOperands> shared = SharedOperands{*place};
   for (const Argument& argument : node.arguments().subspan(shared->firstArgument)) {
     const std::span<const Term> terms = shared->inList ? argument.term.items() : std::span(&argument.term, 1);
     shared->terms.insert(shared->terms.end(), terms.begin(), terms.end());
@@ -126,7 +106,7 @@ void propagateConstants(Model& model) {
 }
 
 bool canHoldNewWeights(const Graph& graph) {
-  if (graph.model().info().dialect != Dialect::Aten) return true;
+  if (semanticsOf(graph).traits().hasNestedWeights) return true;
   for (const Node* owner = graph.owner(); owner; owner = owner->graph().owner()) {
     if (!findSharedOperands(*owner)) return false;
   }
@@ -139,7 +119,7 @@ void settleSharedOperands(Node& owner) {
   const std::vector<Value*> dropped = dropUnread(owner, *shared);
   bool changed = !dropped.empty();
   for (const Graph* graph : owner.subgraphs()) {
-    if (graph->model().info().dialect != Dialect::Aten) break;
+    if (semanticsOf(*graph).traits().hasNestedWeights) break;
     for (Value* input : graph->inputs()) {
       if (!input->isWeight()) continue;
       shared->terms.push_back(Term::value(hoist(input, owner)));

@@ -9,11 +9,11 @@ namespace graphmatch {
 /// Lets each nested graph see which of its inputs are constants. Call it after reading a model.
 void propagateConstants(Model& model);
 
-/// Whether a rule may add a weight to `graph`, given that a .pt2 keeps weights in the main graph only.
+/// Whether a rule may add a weight to `graph`, given that some dialects keep weights in the main graph only.
 bool canHoldNewWeights(const Graph& graph);
 
 /// After the graphs of `owner` were rewritten: drops the constant shared operands that none of them reads any longer,
-/// with the weights that this orphans, and in a .pt2 moves their new weights out to the graph of `owner`.
+/// with the weights that this orphans, and in such a dialect moves their new weights out to the graph of `owner`.
 void settleSharedOperands(Node& owner);
 
 }  // namespace graphmatch

@@ -6,6 +6,7 @@
 
 #include "base/embedded.h"
 #include "base/status.h"
+#include "dialect/semantics.h"
 
 namespace graphmatch {
 
@@ -13,11 +14,11 @@ std::span<const EmbeddedFile> signatureTables();
 
 namespace {
 
-/// The text of one of tables/*.txt: comments, then one signature a line, sorted by family. A family is the overloads
-/// of an ATen operator, or the opset ranges of an ONNX one.
+/// The text of a dialect's table: comments, then one signature a line, sorted by family. A family is the overloads of
+/// one operator, over all versions.
 class SignatureTable {
  public:
-  explicit SignatureTable(Dialect dialect) : hasOverloads_(dialect == Dialect::Aten) {
+  explicit SignatureTable(Dialect dialect) : names_(semanticsOf(dialect).names()) {
     for (const EmbeddedFile& file : signatureTables()) {
       if (file.name == nameOf(dialect)) text_ = file.text;
     }
@@ -49,9 +50,7 @@ class SignatureTable {
  private:
   static std::string_view opOf(std::string_view line) { return line.substr(0, line.find('(')); }
 
-  std::string_view familyOf(std::string_view op) const {
-    return hasOverloads_ ? op.substr(0, op.find('.', op.find('.') + 1)) : op;
-  }
+  std::string_view familyOf(std::string_view op) const { return names_.familyOf(op); }
 
   std::string_view lineAt(size_t start) const { return text_.substr(start, text_.find('\n', start) - start); }
 
@@ -72,7 +71,7 @@ class SignatureTable {
   }
 
   std::string_view text_;
-  bool hasOverloads_;
+  const OperatorNames& names_;
 };
 
 /// The signature on a line of a table, parsed when it is first asked for.
@@ -93,7 +92,25 @@ const Signature* signatureOnLine(std::string_view line) {
   return &found->second;
 }
 
+bool sameNumbers(const Term& given, const Term& wanted) {
+  // A file may store a float in single precision.
+  const bool areFloats = given.is(Term::Kind::Float) && wanted.is(Term::Kind::Float);
+  if (areFloats && given.asFloat() == static_cast<float>(wanted.asFloat())) return true;
+  if (given.isNumberOrBool() && wanted.isNumberOrBool()) return given.asFloat() == wanted.asFloat();
+  if (!given.is(Term::Kind::List) || !wanted.is(Term::Kind::List)) return given == wanted;
+  return std::equal(given.items().begin(), given.items().end(), wanted.items().begin(), wanted.items().end(),
+                    sameNumbers);
+}
+
 }  // namespace
+
+bool isDefault(const Parameter& parameter, const Term& term) {
+  if (!parameter.defaultValue) return parameter.optional && term.isNone();
+  const Term& wanted = *parameter.defaultValue;
+  if (sameNumbers(term, wanted)) return true;
+  if (parameter.listSize == 0 || wanted.items().empty()) return false;
+  return sameNumbers(term.items().size() == 1 ? term.items()[0] : term, wanted.items()[0]);
+}
 
 std::optional<size_t> Signature::find(std::string_view name) const {
   for (size_t i = 0; i < parameters.size(); ++i) {
@@ -109,12 +126,16 @@ std::vector<const Signature*> builtinSignatures(Dialect dialect, std::string_vie
   return signatures;
 }
 
+bool isBuiltinOperator(Dialect dialect, std::string_view name) {
+  const OperatorNames& names = semanticsOf(dialect).names();
+  const SignatureTable table(dialect);
+  return !table.linesOf(name).empty() || !table.linesOf(names.qualified(name)).empty() || names.isUnlisted(name);
+}
+
 std::vector<std::string_view> builtinOperatorNames(Dialect dialect) { return SignatureTable(dialect).families(); }
 
 std::optional<int64_t> versionFor(const ModelInfo& model, std::string_view op) {
-  const size_t dot = op.rfind('.');
-  const std::string_view onnxDomain = dot == std::string_view::npos ? "" : op.substr(0, dot);
-  const auto found = model.opsets.find(model.dialect == Dialect::Aten ? "torch" : onnxDomain);
+  const auto found = model.opsets.find(semanticsOf(model.dialect).names().versionKey(op));
   return found == model.opsets.end() ? std::nullopt : std::optional(found->second);
 }
 

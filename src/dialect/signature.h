@@ -16,7 +16,7 @@
 
 namespace graphmatch {
 
-/// The versions in which something exists, both ends included: PyTorch releases as 100 * major + minor, or opsets.
+/// The versions in which something exists, both ends included, as `ModelInfo::opsets` counts them.
 /// What the newest known version has is open-ended, and what the oldest has starts at 0.
 struct Versions {
   int64_t since = 0;
@@ -51,11 +51,11 @@ struct Parameter {
   bool optionalItems = false;        ///< `Tensor?[]`.
   bool variadic = false;             ///< `Tensor... inputs`: takes all remaining positional arguments.
   bool keywordOnly = false;          ///< After `*` in the schema.
-  bool attribute = false;            ///< An ONNX attribute or a TNN layer parameter: stored by name, and never a value.
-  std::optional<Term> defaultValue;  ///< The default, with enums as Enum terms. An optional ONNX parameter has None.
+  bool attribute = false;            ///< After `;` in the schema: stored by name, and never a value.
+  std::optional<Term> defaultValue;  ///< The default, with enums as Enum terms. An optional input has None.
   char aliasSet = 0;                 ///< The `a` of `Tensor(a)`; '*' if it may end up in any result.
   bool written = false;              ///< `Tensor(a!)`.
-  std::string typeVariable;          ///< ONNX: parameters and results that share it have one dtype. May name a dtype.
+  std::string typeVariable;          ///< Parameters and results that share it have one dtype. May name a dtype.
   Versions versions;
 
   /// For an axis, which may count from the end: the tensor parameter whose axes it counts, or `kResult`.
@@ -63,17 +63,20 @@ struct Parameter {
   static constexpr std::string_view kResult = "result";
 };
 
+/// Whether `term` says the same as leaving `parameter` out.
+bool isDefault(const Parameter& parameter, const Term& term);
+
 /// One result of an operator.
 struct ResultSignature {
   Parameter::Type type = Parameter::Type::Tensor;
-  bool isList = false;    ///< `Tensor[]`, or a variadic ONNX output.
-  bool optional = false;  ///< An ONNX output that a node may leave out.
+  bool isList = false;    ///< `Tensor[]`, or a variadic output.
+  bool optional = false;  ///< An output that a node may leave out.
   char aliasSet = 0;      ///< It is a view of the parameters with the same set.
   std::string typeVariable;
 };
 
-/// What an operator takes and gives. ONNX parameters are inputs first, then attributes, ordered so that a position
-/// means the same in every opset where it can: `axes` of ReduceMean is the second before and after opset 18.
+/// What an operator takes and gives. Inputs come first, then attributes, ordered so that a position means the same in
+/// every version where it can: an attribute that later became an input is in that input's place.
 struct Signature {
   std::string op;  ///< As `Node::op` spells it, with the overload.
   std::vector<Parameter> parameters;
@@ -82,16 +85,18 @@ struct Signature {
   std::shared_ptr<Arena> terms;  ///< Holds the lists and texts of the defaults.
 
   // The tags.
-  bool pointwise = false;   ///< The result has the broadcast shape of the tensor arguments.
-  bool random = false;      ///< It draws from the random generator.
-  bool asserts = false;     ///< It matters even if nothing uses its results.
-  bool copy = false;        ///< The result has the content of the first operand.
-  bool view = false;        ///< Every result is a view of the first operand, on every run.
-  bool shares = false;      ///< The results may share storage with any operand, and with each other.
-  bool mayAlias = false;    ///< The same, and it may write to any operand.
-  bool reshapes = false;    ///< It changes the shape or the strides of the operand that it writes.
-  bool lazy = false;        ///< A complex result may be a view that is conjugated only when it is read.
-  bool scriptOnly = false;  ///< Known to TorchScript but not to the dispatcher: never emit it.
+  bool pointwise = false;     ///< The result has the broadcast shape of the tensor arguments.
+  bool random = false;        ///< It draws from the random generator.
+  bool asserts = false;       ///< It matters even if nothing uses its results.
+  bool copy = false;          ///< The result has the content of the first operand.
+  bool cast = false;          ///< The result is the first operand in the result's dtype.
+  bool view = false;          ///< Every result is a view of the first operand, on every run.
+  bool shares = false;        ///< The results may share storage with any operand, and with each other.
+  bool mayAlias = false;      ///< The same, and it may write to any operand.
+  bool reshapes = false;      ///< It changes the shape or the strides of the operand that it writes.
+  bool readsStorage = false;  ///< It addresses the storage behind its first operand, not only the elements.
+  bool lazy = false;          ///< A complex result may be a view that is conjugated only when it is read.
+  bool scriptOnly = false;    ///< The framework lists it, but a saved model cannot call it: never emit it.
 
   /// The positions of two arguments that may be swapped, provided that all later ones are at their defaults.
   std::optional<std::pair<size_t, size_t>> commutes;
@@ -102,20 +107,23 @@ struct Signature {
 
 /// Parses one signature, as the built-in tables and a rule file's `op` declarations spell it:
 ///
-///     aten.add_.Tensor(Tensor(a!) self, Tensor other, *, Scalar alpha=1) -> Tensor(a!)
+///     acme.add_.Tensor(Tensor(a!) self, Tensor other, *, Scalar alpha=1) -> Tensor(a!)
 ///
 /// On failure, `*errorOffset` is where in `text` the fault lies.
 absl::StatusOr<Signature> parseSignature(std::string_view text, size_t* errorOffset = nullptr);
 
-/// The built-in signatures of `dialect` for `name`, over all versions: that operator, or for an ATen name without an
-/// overload, each overload in PyTorch's order of resolution. Tables are parsed on demand, a line at a time. The
+/// The built-in signatures of `dialect` for `name`, over all versions: that operator, or for a name without an
+/// overload, each overload in the framework's order of resolution. Tables are parsed on demand, a line at a time. The
 /// pointers last for the life of the process. Thread-safe.
 std::vector<const Signature*> builtinSignatures(Dialect dialect, std::string_view name);
+
+/// Whether `dialect` has an operator that a rule can call `name`, with or without a signature.
+bool isBuiltinOperator(Dialect dialect, std::string_view name);
 
 /// Every name that `builtinSignatures` knows, without overloads, for suggestions.
 std::vector<std::string_view> builtinOperatorNames(Dialect dialect);
 
-/// The version of `model` that decides whether `op` exists: its PyTorch release, or the opset of the op's domain.
+/// The version of `model` that decides whether `op` exists.
 std::optional<int64_t> versionFor(const ModelInfo& model, std::string_view op);
 
 /// The built-in signature of exactly `op` at the model's version; the newest if the model states none; null if

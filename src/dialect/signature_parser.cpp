@@ -13,7 +13,8 @@ namespace {
 
 using ParameterType = Parameter::Type;
 
-// Beside the names that the tables use are the others of PyTorch's schemas, so that one can be pasted as it is.
+// Beside the names that the tables use are the others of the frameworks' own schemas, so that one can be pasted as it
+// is.
 constexpr std::array<std::pair<std::string_view, ParameterType>, 22> kParameterTypes = {{
     {"Any", ParameterType::Any},        {"Tensor", ParameterType::Tensor},
     {"Scalar", ParameterType::Scalar},  {"int", ParameterType::Int},
@@ -28,15 +29,17 @@ constexpr std::array<std::pair<std::string_view, ParameterType>, 22> kParameterT
     {"Storage", ParameterType::Any},    {"Stream", ParameterType::Any},
 }};
 
-constexpr std::array<std::pair<std::string_view, bool Signature::*>, 10> kSignatureTags = {{
+constexpr std::array<std::pair<std::string_view, bool Signature::*>, 12> kSignatureTags = {{
     {"pointwise", &Signature::pointwise},
     {"random", &Signature::random},
     {"asserts", &Signature::asserts},
     {"copy", &Signature::copy},
+    {"cast", &Signature::cast},
     {"view", &Signature::view},
     {"shares", &Signature::shares},
     {"may_alias", &Signature::mayAlias},
     {"reshapes", &Signature::reshapes},
+    {"reads_storage", &Signature::readsStorage},
     {"lazy", &Signature::lazy},
     {"script_only", &Signature::scriptOnly},
 }};

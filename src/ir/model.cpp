@@ -26,16 +26,6 @@ UniqueNames namesIn(const std::vector<Graph*>& graphs) {
 
 }  // namespace
 
-std::string_view nameOf(Format format) {
-  constexpr std::array<std::string_view, 6> kNames = {"text", "pt2", "onnx", "tnnproto", "json", "dot"};
-  return kNames[static_cast<size_t>(format)];
-}
-
-std::string_view nameOf(Dialect dialect) {
-  constexpr std::array<std::string_view, 4> kNames = {"generic", "aten", "onnx", "tnn"};
-  return kNames[static_cast<size_t>(dialect)];
-}
-
 Model::Model(Graph* main) : store_(std::make_unique<ModelStore>()), main_(main) {}
 
 Model::Model() : Model(nullptr) { main_ = &createGraph(""); }

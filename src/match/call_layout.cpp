@@ -17,7 +17,7 @@ bool isHidden(const Argument& argument) {
   return argument.passing == Passing::Captured || argument.passing == Passing::Body;
 }
 
-/// One slot per value that the node reads. With `withGaps`, an omitted ONNX input keeps its place.
+/// One slot per value that the node reads. With `withGaps`, an omitted input keeps its place.
 void listOperands(const Node& node, bool withGaps, std::vector<Slot>& slots) {
   for (const Argument& argument : node.arguments()) {
     if (isHidden(argument)) continue;
@@ -119,7 +119,7 @@ void layOutCall(const Pattern& pattern, const Pattern::Call& call, const Node& n
                 std::vector<Slot>& slots) {
   slots.clear();
   if (pattern.mode == Pattern::Mode::Ports) {
-    listOperands(node, facts.operators().dialect() == Dialect::Onnx, slots);
+    listOperands(node, facts.operators().traits().countsOmittedInputs, slots);
     return assignParts(call, slots.size(), slots);
   }
   if (pattern.mode == Pattern::Mode::Bare && listsOnlyValues(pattern, call)) {

@@ -15,11 +15,8 @@ using Part = Pattern::Part;
 
 constexpr size_t kNodesShown = 3;
 
-/// An ATen operator without its overload.
-std::string shortName(const Node& node) {
-  const std::string_view base = atenBaseName(node.op());
-  return base.empty() ? printable(node.op()) : cat("aten.", printable(base));
-}
+/// The operator without its overload.
+std::string shortName(const Node& node) { return printable(semanticsOf(node.graph()).names().familyOf(node.op())); }
 
 /// An argument in words that do not depend on the names in the graph, so that equal causes group.
 std::string describeArgument(const Term& term, Evaluator& evaluator) {
@@ -150,10 +147,7 @@ Miss explainAbsence(const RuleData& rule, const Model& model) {
   const Pattern::Call& root = rule.pattern.calls[rule.pattern.sinks[0].calls[0]];
   std::vector<std::string_view> present;
   for (uint32_t opId = 0; opId < model.opIdLimit(); ++opId) {
-    const std::string_view op = model.opName(opId);
-    const std::string_view base = atenBaseName(op);
-    const bool qualified = root.ops[0].find('.') != std::string::npos;
-    present.push_back(base.empty() ? op : qualified ? op.substr(0, base.data() + base.size() - op.data()) : base);
+    present.push_back(semanticsOf(model.info().dialect).names().spelledLike(model.opName(opId), root.ops[0]));
   }
   return {root.where, nullptr, cat("no node is ", join(root.ops, " or "), didYouMean(root.ops[0], present)),
           root.ops[0], "nothing"};

@@ -47,22 +47,22 @@ class SpellChecker {
 
  private:
   void checkOperator(const RuleData& rule, const Pattern::Call& call, std::string_view name) {
-    const Dialect dialect = operators_.dialect();
-    const auto isCovered = [&](std::string_view op) { return nameCovers(dialect, name, op); };
-    if (name == Pattern::kAnyOperator || std::any_of(present_.begin(), present_.end(), isCovered)) return;
-    if (isBuiltinOperator(dialect, name) || !operators_.candidates(name).empty()) return;
+    const auto isCovered = [&](std::string_view op) { return operators_.names().covers(name, op); };
+    if (name == Pattern::kAnyOperator || isBuiltinOperator(operators_.dialect(), name)) return;
+    if (std::any_of(present_.begin(), present_.end(), isCovered) || !operators_.candidates(name).empty()) return;
     const std::string hint = nearestOperator(name);
     // Where there is no complete list, the operator may just be one that this model lacks.
-    const bool isReal = isBuiltinOperator(Dialect::Aten, name) || isBuiltinOperator(Dialect::Onnx, name);
-    if (!listsAllOperatorsLike(dialect, name) && (hint.empty() || isReal)) return;
+    const auto hasIt = [&](const Semantics* dialect) { return isBuiltinOperator(dialect->traits().dialect, name); };
+    const bool isReal = std::any_of(allSemantics().begin(), allSemantics().end(), hasIt);
+    if (!operators_.names().isReserved(name) && (hint.empty() || isReal)) return;
     report(rule, call, cat("no operator is called ", quote(name), hint));
   }
 
   std::string nearestOperator(std::string_view name) const {
     std::vector<std::string_view> known = present_;
     const std::vector<std::string_view> builtin = builtinOperatorNames(operators_.dialect());
-    if (listsAllOperatorsLike(operators_.dialect(), name)) known.insert(known.end(), builtin.begin(), builtin.end());
-    for (std::string_view& op : known) op = spelledLike(operators_.dialect(), op, name);
+    if (operators_.names().isReserved(name)) known.insert(known.end(), builtin.begin(), builtin.end());
+    for (std::string_view& op : known) op = operators_.names().spelledLike(op, name);
     return didYouMean(name, known);
   }
 
@@ -92,8 +92,7 @@ class SpellChecker {
 }  // namespace
 
 bool mayTakeArgument(const Pattern::Call& call, std::string_view keyword, Operators& operators) {
-  // A host converter's layers may have attributes that TNN's own lack.
-  if (operators.dialect() == Dialect::Tnn) return true;
+  if (operators.traits().hasOpenSignatures) return true;
   const auto isPositional = [](const Pattern::Call::Argument& argument) { return argument.keyword.empty(); };
   const ptrdiff_t positions = std::count_if(call.arguments.begin(), call.arguments.end(), isPositional);
   const auto takes = [&](const Signature* signature) {

@@ -2,23 +2,12 @@
 
 #include <algorithm>
 
-#include "base/word_list.h"
-
 namespace graphmatch {
-namespace {
-
-// In-place operators whose namesakes read their arguments otherwise, or give another dtype.
-constexpr std::string_view kFalseTwins =
-    "normal_ bernoulli_ eq_ ne_ lt_ le_ gt_ ge_ less_ less_equal_ greater_ greater_equal_ not_equal_ logical_and_ "
-    "logical_or_ logical_xor_ logical_not_";
-
-}  // namespace
 
 OperatorTable::Fit OperatorTable::resolve(const Pattern::Call& call, std::string_view op) const {
   const Dialect dialect = model_.info().dialect;
   if (call.names(dialect, op)) return Fit::Yes;
-  const bool hasTwin = dialect == Dialect::Aten && !isAmong(atenBaseName(op), kFalseTwins);
-  const std::string functional = hasTwin ? outOfPlaceName(op) : "";
+  const std::string functional = semanticsOf(dialect).names().outOfPlace(op);
   return !functional.empty() && call.names(dialect, functional) ? Fit::InPlace : Fit::No;
 }
 

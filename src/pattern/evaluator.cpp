@@ -9,7 +9,6 @@
 
 #include "base/status.h"
 #include "base/word_list.h"
-#include "frameworks/onnx/dialect/dtype.h"
 #include "graphmatch/base/limits.h"
 #include "ir/elements.h"
 #include "ir/spelling.h"
@@ -61,12 +60,13 @@ absl::Status tooLargeToCompare() {
 absl::Status needsConstant(const Expr& function, const Expr& argument, const Environment& environment) {
   const std::string problem =
       cat(function.name, "() computes at rewrite time, when ", printable(argument.text), " is not known");
-  std::string op = function.name;
-  const Dialect dialect = environment.facts ? environment.facts->operators().dialect() : Dialect::Generic;
-  if (dialect == Dialect::Aten) op.insert(0, "aten.");
-  if (dialect == Dialect::Onnx) op[0] = absl::ascii_toupper(op[0]);
-  if (function.name == "item" || !isBuiltinOperator(dialect, op)) return invalid(problem);
-  return invalid(problem, "; for the operator, write ", op);
+  if (!environment.facts || function.name == "item") return invalid(problem);
+  const Operators& operators = environment.facts->operators();
+  const std::string capitalised = cat(absl::ascii_toupper(function.name[0]), function.name.substr(1));
+  for (const std::string& op : {operators.names().qualified(function.name), capitalised}) {
+    if (isBuiltinOperator(operators.dialect(), op)) return invalid(problem, "; for the operator, write ", op);
+  }
+  return invalid(problem);
 }
 
 absl::StatusOr<std::vector<Term>> elementsOf(const Tensor& tensor) {
@@ -99,7 +99,10 @@ absl::StatusOr<Term> asTerm(const absl::StatusOr<bool>& flag) {
 }  // namespace
 
 std::optional<Term> literalNamed(std::string_view word) {
-  if (word.starts_with("torch.")) word.remove_prefix(6);
+  for (const Semantics* dialect : allSemantics()) {
+    const std::string_view prefix = dialect->traits().hostLiteralPrefix;
+    if (word.starts_with(prefix)) word.remove_prefix(prefix.size());
+  }
   if (isAmong(word, "none None")) return Term();
   if (isAmong(word, "true True")) return Term::boolean(true);
   if (isAmong(word, "false False")) return Term::boolean(false);
@@ -130,8 +133,9 @@ const Tensor* Evaluator::contentOf(const Term& term) const {
 bool Evaluator::encodesDtype(const Term& number, const Term& dtype) const {
   if (!number.is(Term::Kind::Int) || !dtype.is(Term::Kind::Enum) || dtype.enumKind() != Term::EnumKind::DType)
     return false;
-  const bool isOnnx = environment_.facts && environment_.facts->operators().dialect() == Dialect::Onnx;
-  return isOnnx && nameOf(dtypeOfOnnx(number.asInt())) == dtype.text();
+  if (!environment_.facts) return false;
+  const std::optional<DType> encoded = environment_.facts->operators().semantics().dtypeOfCode(number.asInt());
+  return encoded && nameOf(*encoded) == dtype.text();
 }
 
 absl::StatusOr<Tensor> Evaluator::toTensor(const Term& term) {
@@ -232,9 +236,9 @@ absl::StatusOr<bool> Evaluator::equalNumbers(const Term& a, const Term& b, bool 
   GM_ASSIGN_OR_RETURN(const Term left, toNumber(a));
   GM_ASSIGN_OR_RETURN(const Term right, toNumber(b));
   if (!left.is(Term::Kind::Float) && !right.is(Term::Kind::Float)) return left.asInt() == right.asInt();
-  // A number is compared at the precision in which the file holds it. ONNX attributes are single precision.
-  const bool onnx = environment_.facts && environment_.facts->operators().dialect() == Dialect::Onnx;
-  const DType dtype = content ? content->dtype : onnx ? DType::F32 : DType::Unknown;
+  // A number is compared at the precision in which the file holds it.
+  DType dtype = environment_.facts ? environment_.facts->operators().traits().floatArguments : DType::Unknown;
+  if (content) dtype = content->dtype;
   const double x = left.asFloat();
   const double y = right.asFloat();
   const bool finite = std::isfinite(x) && std::isfinite(y);

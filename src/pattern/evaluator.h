@@ -40,7 +40,7 @@ class Evaluator {
   /// equals the dtype, device or layout that it spells.
   absl::StatusOr<bool> equal(const Term& a, const Term& b, bool approximately = false);
 
-  /// Whether `number` is the model's own code for `dtype`, as the `to` of an ONNX Cast is.
+  /// Whether `number` is the model's own code for `dtype`.
   bool encodesDtype(const Term& number, const Term& dtype) const;
 
   /// `term` as one kind of thing, looking into a constant value if need be.

@@ -196,9 +196,7 @@ Result resultsFunction(Evaluator& /*evaluator*/, Arguments arguments) {
 
 Result versionFunction(Evaluator& evaluator, Arguments /*arguments*/) {
   const GraphFacts* facts = evaluator.environment().facts;
-  const bool aten = facts && facts->operators().dialect() == Dialect::Aten;
-  const std::optional<int64_t> version =
-      facts ? versionFor(facts->operators().model().info(), aten ? "aten.add" : "Add") : std::nullopt;
+  const std::optional<int64_t> version = facts ? versionFor(facts->operators().model().info(), "") : std::nullopt;
   if (!version) return invalid("the model states no version");
   return Term::integer(*version);
 }

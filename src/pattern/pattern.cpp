@@ -114,8 +114,9 @@ int appendTo(std::vector<Item>& items, Item item) {
 }  // namespace
 
 bool Pattern::Call::names(Dialect dialect, std::string_view op) const {
-  return std::any_of(ops.begin(), ops.end(),
-                     [&](const std::string& name) { return name == kAnyOperator || nameCovers(dialect, name, op); });
+  return std::any_of(ops.begin(), ops.end(), [&](const std::string& name) {
+    return name == kAnyOperator || semanticsOf(dialect).names().covers(name, op);
+  });
 }
 
 int Pattern::add(Variable variable) { return appendTo(variables, std::move(variable)); }

@@ -16,15 +16,6 @@
 namespace graphmatch {
 namespace {
 
-std::string_view frameworkOf(Dialect dialect) {
-  switch (dialect) {
-    case Dialect::Aten: return "PyTorch";
-    case Dialect::Onnx: return "ONNX";
-    case Dialect::Tnn: return "TNN";
-    default: return "Text";
-  }
-}
-
 absl::StatusOr<int64_t> batchSizeOf(const Model& model) {
   for (const Value* input : model.graph().inputs()) {
     const std::optional<Shape>& shape = input->type().shape;
@@ -80,14 +71,9 @@ class PluginRun {
       const bool isAlias = peer.alias && std::find(peer.alias->begin(), peer.alias->end(), type) != peer.alias->end();
       if (peer.opType != type && !isAlias) continue;
       if (isAlias) spellings.push_back(peer.opType);
-      spellings.push_back(cat("graphmatch.", withoutDomain(peer.opType)));
+      spellings.push_back(cat("graphmatch.", operators_.names().plainName(peer.opType)));
     }
     return spellings;
-  }
-
-  std::string_view withoutDomain(std::string_view op) const {
-    const std::vector<std::string_view> parts = split(op, '.');
-    return operators_.dialect() == Dialect::Aten && parts.size() > 2 ? parts[1] : parts.back();
   }
 
   /// Most plugins of a collection fit no given model, so an absent operator is worth a word only if another is near.
@@ -95,10 +81,10 @@ class PluginRun {
     std::vector<std::string_view> present;
     for (uint32_t opId = 0; opId < model_.opIdLimit(); ++opId) {
       const std::string_view op = model_.opName(opId);
-      if (nameCovers(operators_.dialect(), type, op)) return;
-      present.push_back(atenBaseName(op).empty() ? op : atenBaseName(op));
+      if (operators_.names().covers(type, op)) return;
+      present.push_back(operators_.names().baseName(op));
     }
-    const std::string hint = didYouMean(atenBaseName(type).empty() ? type : atenBaseName(type), present);
+    const std::string hint = didYouMean(operators_.names().baseName(type), present);
     if (!hint.empty()) warn("plugin ", quote(plugin_.opType), ": no node is ", quote(type), hint);
   }
 
@@ -127,10 +113,10 @@ class PluginRun {
     const Plugin::Names aliases = plugin_.alias.value_or(Plugin::Names());
     for (const Graph* graph : model_.graphs(false)) {
       for (Node* node : graph->nodes()) {
-        const auto covers = [&](std::string_view type) { return nameCovers(operators_.dialect(), type, node->op()); };
+        const auto covers = [&](std::string_view type) { return operators_.names().covers(type, node->op()); };
         if (node->body() || (!covers(plugin_.opType) && std::none_of(aliases.begin(), aliases.end(), covers))) continue;
         // The body still calls the original, so the new operator cannot share its domain.
-        if (covers(plugin_.opType)) request_.op = withoutDomain(plugin_.opType);
+        if (covers(plugin_.opType)) request_.op = operators_.names().plainName(plugin_.opType);
         completeBorder(request_.regions.emplace_back(Region{{node}, {}, presentResults(*node)}));
       }
     }
@@ -153,7 +139,7 @@ class PluginRun {
   }
 
   absl::Status consult(Region& region, const OpInfos& infos) {
-    ops_.push_back(plugin_.create ? plugin_.create(frameworkOf(operators_.dialect()), infos)
+    ops_.push_back(plugin_.create ? plugin_.create(operators_.traits().framework, infos)
                                   : std::make_unique<ParserOp>());
     if (!ops_.back()) return invalid("it made no operator");
     ParserOp& op = *ops_.back();
@@ -182,8 +168,8 @@ class PluginRun {
         return invalid("it gives ", printable((*types)[i].toString()), " for ", quote(output->name()), ", which is ",
                        printable(output->type().toString()));
       }
-      // PyTorch's own types are complete, and the rest of the program is written in their symbols.
-      if (model_.info().format == Format::Pt2) continue;
+      // Such a file's own types are complete, and the rest of the program is written in their symbols.
+      if (operators_.semantics().recordsAllTypes(model_.info())) continue;
       if (Type type = refined(output->type(), (*types)[i]); type != output->type())
         request_.types[output] = std::move(type);
     }

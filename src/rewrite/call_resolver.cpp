@@ -3,15 +3,10 @@
 #include <algorithm>
 
 #include "base/status.h"
-#include "base/word_list.h"
 #include "rewrite/coercion.h"
 
 namespace graphmatch {
 namespace {
-
-std::string versionName(Dialect dialect, int64_t version) {
-  return dialect == Dialect::Aten ? cat("PyTorch ", version / 100, '.', version % 100) : cat("opset ", version);
-}
 
 /// An attribute is stored in its node, so it cannot be a value of the graph, not even a weight.
 absl::Status attributeIsValue(std::string_view name, const GivenArgument& argument, const Evaluator& evaluator) {
@@ -24,6 +19,10 @@ absl::Status attributeIsValue(std::string_view name, const GivenArgument& argume
   return invalid("the attribute ", printable(name), " cannot be a weight; write ", remedy);
 }
 
+bool worksInPlace(const Signature& signature) {
+  return !signature.parameters.empty() && signature.parameters[0].written;
+}
+
 /// Fits one call to one signature.
 class Fitting {
  public:
@@ -31,14 +30,13 @@ class Fitting {
       : signature_(signature),
         evaluator_(evaluator),
         info_(evaluator.environment().facts->operators().model().info()),
+        semantics_(semanticsOf(info_.dialect)),
         lenient_(lenient),
         bound_(signature.parameters.size()) {}
 
   absl::StatusOr<ResolvedCall> fit(std::span<const GivenArgument> given) {
     for (const GivenArgument& argument : given) GM_RETURN_IF_ERROR(bind(argument));
-    const bool lacksOverload =
-        info_.dialect == Dialect::Aten && std::count(signature_.op.begin(), signature_.op.end(), '.') == 1;
-    call_ = {cat(signature_.op, lacksOverload ? ".default" : ""), &signature_};
+    call_ = {semantics_.names().completed(signature_.op), &signature_};
     for (size_t i = 0; i < bound_.size(); ++i) {
       const Parameter& parameter = signature_.parameters[i];
       for (const GivenArgument* argument : bound_[i]) GM_RETURN_IF_ERROR(pass(parameter, *argument));
@@ -78,7 +76,7 @@ class Fitting {
 
   absl::Status bindExtra(const GivenArgument& argument) {
     if (argument.wasDefault || argument.term.isNone()) return absl::OkStatus();
-    if (info_.dialect == Dialect::Tnn) {  // A host converter's layers may have attributes that TNN's own lack.
+    if (semantics_.traits().hasOpenSignatures) {
       extras_.push_back(&argument);
       return absl::OkStatus();
     }
@@ -130,15 +128,13 @@ class Fitting {
     const bool needless = argument.term.isNone() || !exists || (argument.carried && !argument.original);
     if (needless && parameter.defaultValue && isDefault(parameter, argument.term)) return leaveOut(parameter);
     if (argument.carried && !argument.original && argument.term.isNone()) return leaveOut(parameter);
-    if (!exists) return invalid(versionName(info_.dialect, *version), " lacks its argument ", parameter.name);
-    const bool takesNumbers =
-        parameter.name == "other" && isAmong(atenBaseName(signature_.op), "add add_ sub sub_ mul mul_ div div_");
-    GM_ASSIGN_OR_RETURN(
-        const Term term,
-        coerce(argument.term, {parameter, info_.dialect, lenient_, takesNumbers, dtypeFor(parameter)}, evaluator_));
+    if (!exists) return invalid(semantics_.names().versionName(*version), " lacks its argument ", parameter.name);
+    const Coercion coercion{parameter, semantics_, lenient_, semantics_.takesNumber(signature_, parameter),
+                            dtypeFor(parameter)};
+    GM_ASSIGN_OR_RETURN(const Term term, coerce(argument.term, coercion, evaluator_));
     GM_RETURN_IF_ERROR(checkDtype(parameter, argument.term, term));
     const std::string_view hint = argument.hint.empty() ? std::string_view(parameter.name) : argument.hint;
-    if (info_.dialect == Dialect::Aten) {
+    if (semantics_.traits().namesEveryArgument) {
       add({parameter.name, Passing::Named, term}, hint);
     } else if (parameter.attribute || parameter.keywordOnly ||
                (!term.asValue() && !argument.name.empty() && parameter.type != Parameter::Type::Tensor)) {
@@ -152,7 +148,7 @@ class Fitting {
   }
 
   absl::Status leaveOut(const Parameter& parameter) {
-    if (!parameter.defaultValue && !parameter.variadic && info_.dialect != Dialect::Tnn)
+    if (!parameter.defaultValue && !parameter.variadic && !semantics_.traits().hasOpenSignatures)
       return invalid("it needs the argument ", parameter.name);
     if (!parameter.attribute && !parameter.keywordOnly) ++gaps_;
     return absl::OkStatus();
@@ -166,6 +162,7 @@ class Fitting {
   const Signature& signature_;
   Evaluator& evaluator_;
   const ModelInfo& info_;
+  const Semantics& semantics_;
   bool lenient_;
   absl::InlinedVector<Bound, 16> bound_;  // By parameter.
   std::vector<const GivenArgument*> extras_;
@@ -174,25 +171,24 @@ class Fitting {
   ResolvedCall call_;
 };
 
+absl::Status noSuchOperator(std::string_view op, const Operators& operators) {
+  const std::string hint = didYouMean(operators.names().qualified(op), builtinOperatorNames(operators.dialect()));
+  return invalid(operators.traits().framework, " has no operator ", printable(op),
+                 hint.empty() ? "; a custom one needs a namespace, as in acme.MyOp" : hint);
+}
+
 /// A call of an operator with no signature, which only a namespace of the user's own may have.
 absl::StatusOr<ResolvedCall> passAsGiven(std::string_view op, std::span<const GivenArgument> given,
                                          const Evaluator& evaluator) {
-  const Dialect dialect = evaluator.environment().facts->operators().dialect();
-  const auto dots = std::count(op.begin(), op.end(), '.');
-  if ((dialect == Dialect::Aten || dialect == Dialect::Onnx) && (dots == 0 || op.starts_with("aten."))) {
-    const std::string full = dialect == Dialect::Aten && dots == 0 ? cat("aten.", op) : std::string(op);
-    const std::string hint = didYouMean(full, builtinOperatorNames(dialect));
-    return invalid(dialect == Dialect::Aten ? "PyTorch" : "ONNX", " has no operator ", printable(op),
-                   hint.empty() ? "; a custom one needs a namespace, as in acme.MyOp" : hint);
-  }
-  const bool lacksOverload = dialect == Dialect::Aten && dots == 1 &&
-                             !isAmong(op.substr(0, op.find('.')), "_operator math torch higher_order");
-  ResolvedCall call{cat(op, lacksOverload ? ".default" : "")};
+  const Operators& operators = evaluator.environment().facts->operators();
+  const DialectTraits& traits = operators.traits();
+  if (operators.names().isReserved(op)) return noSuchOperator(op, operators);
+  ResolvedCall call{operators.names().completed(op)};
   for (const GivenArgument& argument : given) {
     if (argument.carried && !argument.original) continue;
     const Passing passing = argument.name.empty() ? Passing::Positional : Passing::Keyword;
     const Argument passed = argument.original ? *argument.original : Argument{argument.name, passing, argument.term};
-    if (dialect == Dialect::Onnx && passed.passing == Passing::Keyword && passed.term.asValue()) {
+    if (traits.storesAttributesOnly && passed.passing == Passing::Keyword && passed.term.asValue()) {
       return attributeIsValue(passed.name, argument, evaluator);
     }
     const auto same = std::find_if(call.arguments.begin(), call.arguments.end(), [&](const Argument& other) {
@@ -203,10 +199,11 @@ absl::StatusOr<ResolvedCall> passAsGiven(std::string_view op, std::span<const Gi
       continue;
     }
     call.arguments.push_back(passed);
-    const bool isInput = dialect == Dialect::Aten || passed.passing != Passing::Keyword;
-    call.weightHints.push_back(!isInput ? "" : argument.hint.empty() ? "weight" : argument.hint);
+    const bool isInput = traits.namesEveryArgument || passed.passing != Passing::Keyword;
+    const std::string_view hint = argument.hint.empty() ? "weight" : argument.hint;
+    call.weightHints.push_back(isInput ? hint : "");
   }
-  while (dialect != Dialect::Aten && !call.arguments.empty() && call.arguments.back().term.isNone())
+  while (!traits.namesEveryArgument && !call.arguments.empty() && call.arguments.back().term.isNone())
     call.arguments.pop_back();
   return call;
 }
@@ -224,13 +221,13 @@ absl::StatusOr<ResolvedCall> resolveCall(std::string_view op, std::span<const Gi
     return signature->versions.contains(version.value_or(INT64_MAX));
   };
   if (std::none_of(candidates.begin(), candidates.end(), exists))
-    return invalid(version ? versionName(info.dialect, *version) : "the newest version", " lacks ", printable(op));
+    return invalid(version ? operators.names().versionName(*version) : "the newest version", " lacks ", printable(op));
   absl::Status firstFailure;
   for (const bool lenient : {false, true}) {
     for (const Signature* signature : candidates) {
       if (!exists(signature)) continue;
       absl::StatusOr<ResolvedCall> call = Fitting(*signature, evaluator, lenient).fit(given);
-      if (call.ok() && info.functional && !outOfPlaceName(call->op).empty())
+      if (call.ok() && info.functional && worksInPlace(*signature))
         return invalid("this program allows no in-place operator such as ", call->op);
       if (call.ok()) return call;
       if (lenient) firstFailure.Update(within(cat("cannot call ", signature->op), call.status()));

@@ -34,7 +34,7 @@ struct ResolvedCall {
   std::vector<std::string_view> weightHints;  ///< Per argument; empty for an attribute.
 };
 
-/// Picks the overload of `op` that takes `given` and that the model's PyTorch release or opset has, and converts each
+/// Picks the overload of `op` that takes `given` and that the model's version has, and converts each
 /// argument to its parameter's type. An error says what the model lacks, or what does not fit.
 absl::StatusOr<ResolvedCall> resolveCall(std::string_view op, std::span<const GivenArgument> given,
                                          Evaluator& evaluator);

@@ -1,7 +1,6 @@
 #include "rewrite/coercion.h"
 
 #include "base/status.h"
-#include "frameworks/onnx/dialect/dtype.h"
 #include "ir/spelling.h"
 #include "pattern/tensor_math.h"
 
@@ -17,7 +16,7 @@ absl::Status misfit(const Term& term, const Coercion& coercion) {
 
 /// Whether `term` is a size or another scalar that the graph computes.
 bool isRuntimeScalar(const Term& term, const Coercion& coercion) {
-  return term.asValue() && coercion.dialect == Dialect::Aten && !term.asValue()->type().isTensor();
+  return term.asValue() && coercion.semantics.traits().hasScalarValues && !term.asValue()->type().isTensor();
 }
 
 absl::StatusOr<Term> toTensorArgument(const Term& term, const Coercion& coercion, Evaluator& evaluator) {
@@ -45,9 +44,9 @@ absl::StatusOr<Term> toTensorArgument(const Term& term, const Coercion& coercion
 absl::StatusOr<Term> toNumberArgument(const Term& term, const Coercion& coercion, Evaluator& evaluator) {
   const Wanted wanted = coercion.parameter.type;
   if (isRuntimeScalar(term, coercion)) return term;
-  if (term.is(Term::Kind::Enum) && term.enumKind() == Term::EnumKind::DType && coercion.dialect == Dialect::Onnx &&
-      wanted == Wanted::Int) {
-    return Term::integer(onnxCodeOf(dtypeNamed(term.text()).value_or(DType::Unknown)));
+  if (term.is(Term::Kind::Enum) && term.enumKind() == Term::EnumKind::DType && wanted == Wanted::Int) {
+    const DType dtype = dtypeNamed(term.text()).value_or(DType::Unknown);
+    if (const std::optional<int64_t> code = coercion.semantics.codeOfDtype(dtype)) return Term::integer(*code);
   }
   if (evaluator.contentOf(term) ? !coercion.lenient : !term.isNumberOrBool()) return misfit(term, coercion);
   GM_ASSIGN_OR_RETURN(const Term number, evaluator.toNumber(term));

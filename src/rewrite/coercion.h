@@ -9,7 +9,7 @@ namespace graphmatch {
 /// How to convert an argument.
 struct Coercion {
   const Parameter& parameter;
-  Dialect dialect;
+  const Semantics& semantics;
   bool lenient;       ///< Whether a number may become a tensor, and a constant a number or a list.
   bool takesNumbers;  ///< Whether the operator takes a plain number for a tensor, as `aten.add.Tensor` does.
   DType dtype;        ///< Of a tensor that is made from numbers; Unknown picks f32 or i64.

@@ -2,21 +2,12 @@
 
 #include <algorithm>
 
-#include <absl/strings/ascii.h>
-
 #include "analysis/nesting.h"
 #include "base/status.h"
-#include "frameworks/torch/dialect/geometry.h"
 #include "pattern/tensor_math.h"
 
 namespace graphmatch {
 namespace {
-
-/// `gelu` for `aten.gelu.default`, `Gelu` for `com.microsoft.Gelu`.
-std::string_view plainName(std::string_view op, Dialect dialect) {
-  if (dialect == Dialect::Aten && std::count(op.begin(), op.end(), '.') > 1) op = op.substr(0, op.rfind('.'));
-  return op.substr(op.rfind('.') + 1);
-}
 
 /// The module path, with its dot, in the key of the first weight that `node` reads.
 std::string_view weightFolder(const Node& node) {
@@ -25,13 +16,6 @@ std::string_view weightFolder(const Node& node) {
     if (!key.empty()) return key.substr(0, key.rfind('.') + 1);
   }
   return {};
-}
-
-std::string identifierFor(std::string_view key) {
-  std::string name = cat("p_", key);
-  std::replace_if(
-      name.begin(), name.end(), [](char c) { return !absl::ascii_isalnum(c); }, '_');
-  return name;
 }
 
 absl::Status checkResultCount(const Signature& signature, size_t count) {
@@ -47,26 +31,25 @@ absl::Status checkResultCount(const Signature& signature, size_t count) {
 }  // namespace
 
 /// The matched node that a new call of `op` descends from: one of the same operator, or whose name is part of it as
-/// with Conv and FusedConv; else the root. A TNN layer's name keys its weights, so there the first is the better bet.
+/// with Conv and FusedConv; else the root. Where a node's name keys its weights, the first is the better bet.
 const Node& Drafter::predecessorOf(std::string_view op) const {
   const std::vector<Node*>& matched = splice_.matched;
-  const Dialect dialect = graph_.model().info().dialect;
-  auto found = std::find_if(matched.begin(), matched.end(), [&](const Node* node) { return node->op() == op; });
-  if (found == matched.end()) {
-    found = std::find_if(matched.begin(), matched.end(), [&](const Node* node) {
-      return plainName(op, dialect).find(plainName(node->op(), dialect)) != std::string_view::npos;
-    });
-  }
-  return found != matched.end() ? **found : dialect == Dialect::Tnn ? *matched.front() : *matched.back();
+  const OperatorNames& names = semantics_.names();
+  const auto isSame = [&](const Node* node) { return node->op() == op; };
+  const auto isPart = [&](const Node* node) {
+    return names.plainName(op).find(names.plainName(node->op())) != std::string_view::npos;
+  };
+  auto found = std::find_if(matched.begin(), matched.end(), isSame);
+  if (found == matched.end()) found = std::find_if(matched.begin(), matched.end(), isPart);
+  if (found != matched.end()) return **found;
+  return semantics_.traits().nodeNames == NodeNames::KeyToWeights ? *matched.front() : *matched.back();
 }
 
 std::string_view Drafter::nameAfter(const Node& predecessor, std::string_view op) {
-  Model& model = graph_.model();
-  // An FX node is named after its result.
-  if (model.info().dialect == Dialect::Aten || predecessor.name().empty()) return {};
+  if (semantics_.traits().nodeNames == NodeNames::OfResult || predecessor.name().empty()) return {};
   const auto taken = [&](const Node* draft) { return draft->name() == predecessor.name(); };
   if (std::none_of(splice_.drafts.begin(), splice_.drafts.end(), taken)) return predecessor.name();
-  return model.freshName(cat(predecessor.name(), '_', plainName(op, model.info().dialect)));
+  return graph_.model().freshName(cat(predecessor.name(), '_', semantics_.names().plainName(op)));
 }
 
 absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hint, const Node* beside) {
@@ -78,18 +61,12 @@ absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hi
   }
   if (!canHoldNewWeights(graph_)) return invalid("a new weight cannot be passed into this nested graph");
   Model& model = graph_.model();
-  if (model.info().format == Format::Tnn) return invalid("a .tnnproto holds no weights");
   GM_ASSIGN_OR_RETURN(const Tensor settled, settleTensor(tensor));
   if (!beside) beside = splice_.matched.front();
   const std::string_view key = model.freshName(cat(weightFolder(*beside), hint));
-  const std::string_view name = model.info().dialect == Dialect::Aten ? model.freshName(identifierFor(key)) : key;
-  Type type = settled.type();
-  if (!beside->operands().empty()) type.device = beside->operands()[0]->type().device;
-  if (model.info().dialect == Dialect::Aten)
-    aten::setLayout(type, aten::rowMajor({settled.dims.begin(), settled.dims.end()}));
-  const Role role =
-      isFloating(settled.dtype) || model.info().dialect != Dialect::Aten ? Role::Parameter : Role::Constant;
-  Value* value = graph_.draftInput({name, model.intern(type)}, role, {key, &settled, true});
+  GM_ASSIGN_OR_RETURN(WeightForm form, semantics_.weightOf(settled, key, model));
+  if (!beside->operands().empty()) form.type.device = beside->operands()[0]->type().device;
+  Value* value = graph_.draftInput({form.name, model.intern(form.type)}, form.role, {key, &settled, true});
   splice_.drafts.push_back(value->producer());
   return value;
 }
@@ -116,7 +93,7 @@ absl::StatusOr<Term> Drafter::withWeights(const Term& term, std::string_view hin
 
 absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenArgument> given,
                                     std::span<const ValueSpec> results, std::string_view name) {
-  const Dialect dialect = graph_.model().info().dialect;
+  const DialectTraits& traits = semantics_.traits();
   GM_ASSIGN_OR_RETURN(ResolvedCall call, resolveCall(op, given, evaluator_));
   if (call.signature) GM_RETURN_IF_ERROR(checkResultCount(*call.signature, results.size()));
   const Node& predecessor = predecessorOf(call.op);
@@ -125,9 +102,10 @@ absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenAr
   }
   absl::InlinedVector<ValueSpec, 2> named(results.begin(), results.end());
   for (ValueSpec& result : named) {
-    if (result.name.empty() || dialect == Dialect::Aten) result.name = plainName(call.op, dialect);
+    if (result.name.empty() || traits.nodeNames == NodeNames::OfResult)
+      result.name = semantics_.names().plainName(call.op);
   }
-  const bool givesList = dialect == Dialect::Aten && call.signature && call.signature->results.size() == 1 &&
+  const bool givesList = traits.hasListResults && call.signature && call.signature->results.size() == 1 &&
                          call.signature->results[0].isList;
   Node* draft = graph_.draft({.op = call.op,
                               .name = name.empty() ? nameAfter(predecessor, call.op) : name,

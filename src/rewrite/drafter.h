@@ -15,7 +15,7 @@ class Drafter {
  public:
   /// `splice` has its matched nodes and its rule. The evaluator's environment has the graph's facts.
   Drafter(Splice& splice, Evaluator& evaluator)
-      : splice_(splice), graph_(splice.matched[0]->graph()), evaluator_(evaluator) {}
+      : splice_(splice), graph_(splice.matched[0]->graph()), semantics_(semanticsOf(graph_)), evaluator_(evaluator) {}
 
   /// A call of `op`. A result whose spec has no type gets the inferred one, if there is any.
   absl::StatusOr<Node*> call(std::string_view op, std::span<const GivenArgument> given,
@@ -31,6 +31,7 @@ class Drafter {
 
   Splice& splice_;
   Graph& graph_;
+  const Semantics& semantics_;
   Evaluator& evaluator_;
 };
 

@@ -169,7 +169,7 @@ class EffectChecker {
                        quote(writer->label()), " writes to it later");
       }
     }
-    const bool callerSees = operators_.dialect() == Dialect::Aten && facts_.reachesOutput(old);
+    const bool callerSees = operators_.traits().hasMutableTensors && facts_.reachesOutput(old);
     return callerSees && !sameView ? checkOutputAliasing(index, before, after) : absl::OkStatus();
   }
 

@@ -8,7 +8,6 @@
 
 #include "base/status.h"
 #include "base/text.h"
-#include "frameworks/onnx/dialect/runtime.h"
 #include "graphmatch/base/limits.h"
 #include "ir/clone.h"
 #include "ir/names.h"
@@ -70,8 +69,7 @@ std::string nicknameOf(const Node& node, const AnchorGraph& match) {
   for (const auto& [label, labelled] : match.labels()) {
     if (labelled == &node) return label.substr(1);
   }
-  const std::string_view base = atenBaseName(node.op());
-  std::string name(base.empty() ? node.op() : base);
+  std::string name(semanticsOf(node.graph()).names().baseName(node.op()));
   for (char& c : name) c = absl::ascii_isalnum(c) ? absl::ascii_tolower(c) : '_';
   return name;
 }
@@ -95,9 +93,9 @@ std::vector<Argument> literalsAsParameters(const AnchorGraph& match) {
 Splice draftOutline(const Outline& outline) {
   Graph& graph = outline.members[0]->graph();
   Model& model = graph.model();
-  const Dialect dialect = model.info().dialect;
+  const Semantics& semantics = semanticsOf(graph);
   const bool needsNamespace =
-      (dialect == Dialect::Aten || dialect == Dialect::Onnx) && outline.op.find('.') == std::string_view::npos;
+      outline.op.find('.') == std::string_view::npos && semantics.names().isReserved(outline.op);
   const std::string op = cat(needsNamespace ? "graphmatch." : "", outline.op);
   std::vector<Argument> arguments;
   for (Value* input : outline.inputs) arguments.push_back(Argument::positional(input));
@@ -105,7 +103,9 @@ Splice draftOutline(const Outline& outline) {
   arguments.push_back({{}, Passing::Body, Term::graph(copyAsBody(outline, model))});
   std::vector<ValueSpec> results;
   for (const Value* output : outline.outputs) results.push_back({output->name(), &output->type()});
-  const bool namedByResult = dialect == Dialect::Generic || (dialect == Dialect::Aten && results.size() == 1);
+  const NodeNames nodeNames = semantics.traits().nodeNames;
+  const bool namedByResult =
+      nodeNames == NodeNames::Optional || (nodeNames == NodeNames::OfResult && results.size() == 1);
   const std::string_view name =
       !outline.name.empty() || namedByResult ? outline.name : model.freshName(op.substr(op.rfind('.') + 1));
   Node* node = graph.draft({.op = op,
@@ -162,7 +162,8 @@ Outline outlineOf(const AnchorGraph& match, const NodeSet& taken) {
 
 std::string_view inheritedName(const std::vector<Node*>& members) {
   const Node& first = *members[0];
-  return members.size() == 1 && first.graph().model().info().dialect == Dialect::Tnn ? first.name() : "";
+  return members.size() == 1 && semanticsOf(first.graph()).traits().nodeNames == NodeNames::KeyToWeights ? first.name()
+                                                                                                         : "";
 }
 
 absl::Status checkDepth(const std::vector<Node*>& members, const NodeSet& alsoMerged) {
@@ -177,7 +178,7 @@ absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts) {
   Splice splice = draftOutline(outline);
   Node* call = splice.drafts[0];
   GM_ASSIGN_OR_RETURN(Change change, applySplice(std::move(splice), facts));
-  if (facts.operators().dialect() == Dialect::Onnx) warnIfUnfitAsFunction(*call);
+  facts.operators().semantics().warnOfMerged(*call);
   return Merged{call, std::move(change)};
 }
 

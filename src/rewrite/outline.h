@@ -16,7 +16,7 @@ struct Outline {
   std::vector<Node*> members;   ///< In topological order.
   std::vector<Value*> inputs;   ///< The first operands. Any other outside value that a member reads follows them.
   std::vector<Value*> outputs;  ///< The first results. Any other member's result that is used outside follows them.
-  std::string_view op;          ///< As the user wrote it. ONNX and PyTorch need a namespace: `graphmatch` by default.
+  std::string_view op;          ///< As the user wrote it. Where it needs a namespace, that is `graphmatch`.
   std::string_view name;        ///< Of the node; by default it is made from `op`.
   std::string_view rule;
   std::vector<Argument> parameters;  ///< Keyword arguments of the new operator. The body does not read them.
@@ -33,7 +33,7 @@ void completeInterface(Outline& outline);
 /// parameters are the nodes' literals, named `LABEL_ARGUMENT`, or by operator where there is no label.
 Outline outlineOf(const AnchorGraph& match, const NodeSet& taken = {});
 
-/// The name that the operator takes over from `members`, or nothing. A TNN layer's name keys its weights.
+/// The name that the operator takes over from `members`, where a node's name keys its weights; or nothing.
 std::string_view inheritedName(const std::vector<Node*>& members);
 
 /// Fails if graphs would nest too deeply once `members` are in a body, and the nodes of `alsoMerged` are too.

@@ -123,9 +123,9 @@ class ReplacementBuilder final : public Evaluator {
   /// The operator that a call matched. If it stood for its in-place form, the replacement must not write.
   std::string_view operatorOf(int call) {
     const std::string_view op = match_.calls[call]->op();
-    if (match_.rule->pattern.calls[call].names(environment().facts->operators().dialect(), op)) return op;
-    const std::string_view base = atenBaseName(op);
-    return scratch().text(cat("aten.", base.substr(0, base.size() - 1)));
+    const Operators& operators = environment().facts->operators();
+    if (match_.rule->pattern.calls[call].names(operators.dialect(), op)) return op;
+    return scratch().text(operators.names().familyOf(operators.names().outOfPlace(op)));
   }
 
   void carry(int rest, GivenArguments& given) const {

@@ -48,7 +48,7 @@ void dropDeadDrafts(Plan& plan, Operators& operators) {
 }
 
 /// A graph output keeps its name. Where its replacement has a public name of its own, a copy carries the old one.
-absl::Status pinOutputs(Plan& plan, Dialect dialect) {
+absl::Status pinOutputs(Plan& plan, const Semantics& semantics) {
   Graph& graph = plan.matched[0]->graph();
   for (size_t i = 0; i < plan.olds.size(); ++i) {
     const Value* old = plan.olds[i];
@@ -59,17 +59,13 @@ absl::Status pinOutputs(Plan& plan, Dialect dialect) {
     for (size_t j = 0; j < i; ++j)
       isNamed = isNamed || (plan.replacements[j] == replacement && isGraphOutput(plan.olds[j]));
     if (!isNamed) continue;
-    const std::string_view copy = dialect == Dialect::Aten ? "aten.alias.default" : "Identity";
-    const bool isAlreadyCopy = old->producer()->op() == copy && has(old->producer()->operands(), replacement);
-    if (isAlreadyCopy || dialect == Dialect::Tnn ||
-        (dialect == Dialect::Aten && !old->type().isTensor() && old->type().kind != Type::Kind::Unknown)) {
-      return invalid("the graph output ", quote(old->name()), " must keep its name");
-    }
-    const Argument source{dialect == Dialect::Aten ? "self" : "",
-                          dialect == Dialect::Aten ? Passing::Named : Passing::Positional, Term::value(replacement)};
+    const std::optional<CallForm> copy = semantics.copyOf(replacement);
+    const bool isAlreadyCopy =
+        copy && old->producer()->op() == copy->op && has(old->producer()->operands(), replacement);
+    if (!copy || isAlreadyCopy) return invalid("the graph output ", quote(old->name()), " must keep its name");
     const ValueSpec result{.type = &replacement->type()};
-    plan.drafts.push_back(graph.draft({.op = copy,
-                                       .arguments = {&source, 1},
+    plan.drafts.push_back(graph.draft({.op = copy->op,
+                                       .arguments = copy->arguments,
                                        .results = {&result, 1},
                                        .origin = &old->producer()->origin(),
                                        .rule = plan.rule}));
@@ -193,7 +189,7 @@ absl::Status validate(Plan& plan, GraphFacts& facts) {
   dropIdlePairs(plan);
   if (!plan.isOutline) dropDeadDrafts(plan, operators);
   GM_RETURN_IF_ERROR(reconcileTypes(plan, operators));
-  GM_RETURN_IF_ERROR(pinOutputs(plan, operators.dialect()));
+  GM_RETURN_IF_ERROR(pinOutputs(plan, operators.semantics()));
   findRemoved(plan);
   const auto isUsed = [](const Value* old) { return old->useCount() > 0; };
   if (plan.removed.empty() && std::none_of(plan.olds.begin(), plan.olds.end(), isUsed))

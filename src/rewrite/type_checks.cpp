@@ -1,10 +1,7 @@
 #include "rewrite/type_checks.h"
 
 #include "base/status.h"
-#include "frameworks/onnx/dialect/types.h"
-#include "frameworks/torch/dialect/hidden_state.h"
-#include "frameworks/torch/dialect/strides.h"
-#include "frameworks/torch/dialect/types.h"
+#include "dialect/size.h"
 #include "rewrite/plan.h"
 
 namespace graphmatch {
@@ -35,7 +32,8 @@ bool isComplete(const Type& type) {
 }
 
 absl::Status needsAnnotation(const Node& draft, const Wording& wording) {
-  const std::string problem = cat("a .pt2 needs the type of the result of ", printable(draft.op()));
+  const std::string problem = cat("a .", nameOf(draft.graph().model().info().format),
+                                  " needs the type of the result of ", printable(draft.op()));
   if (wording.call.empty()) return invalid(problem, "; give it one with Graph::setType");
   const std::string name = wording.name.empty() ? "%t" : printable(wording.name);
   const std::string like =
@@ -58,13 +56,9 @@ bool typesConflict(const Type& a, const Type& b) {
 }
 
 absl::Status inferTypes(const Node& draft, Operators& operators) {
-  std::vector<Type> types;
-  if (operators.dialect() == Dialect::Onnx) types = inferOnnxResults(draft);
-  if (operators.dialect() == Dialect::Aten) {
-    absl::StatusOr<std::vector<Type>> inferred = aten::inferResults(draft, operators);
-    if (!inferred.ok()) return within(cat("cannot call ", printable(draft.op())), inferred.status());
-    types = *std::move(inferred);
-  }
+  absl::StatusOr<std::vector<Type>> inferred = operators.semantics().inferResults(draft, operators);
+  if (!inferred.ok()) return within(cat("cannot call ", printable(draft.op())), inferred.status());
+  std::vector<Type>& types = *inferred;
   for (size_t i = 0; i < types.size(); ++i) {
     const Type& stated = draft.result(i)->type();
     if (typesConflict(types[i], stated)) {
@@ -85,7 +79,7 @@ absl::Status stateType(Value& value, const Type& stated, Operators& operators) {
 absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
   if (plan.isOutline) return absl::OkStatus();
   Graph& graph = plan.matched[0]->graph();
-  const bool recordsAllTypes = graph.model().info().format == Format::Pt2;
+  const bool recordsAllTypes = operators.semantics().recordsAllTypes(graph.model().info());
   for (size_t i = 0; i < plan.olds.size(); ++i) {
     const Type& old = plan.olds[i]->type();
     Value& replacement = *plan.replacements[i];
@@ -112,12 +106,8 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
 }
 
 absl::Status checkSubstitution(Plan& plan, GraphFacts& facts) {
-  const ModelInfo& info = facts.operators().model().info();
-  if (plan.isOutline || info.dialect != Dialect::Aten) return absl::OkStatus();
-  GM_RETURN_IF_ERROR(aten::checkLazyViews(plan.substitution(), facts.operators()));
-  GM_RETURN_IF_ERROR(aten::checkGradients(plan.substitution(), facts));
-  if (info.format != Format::Pt2) return absl::OkStatus();
-  GM_ASSIGN_OR_RETURN(plan.retypings, aten::followStrides(plan.substitution(), facts));
+  if (plan.isOutline) return absl::OkStatus();
+  GM_ASSIGN_OR_RETURN(plan.retypings, facts.operators().semantics().admit(plan.substitution(), facts));
   return absl::OkStatus();
 }
 

@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "base/log.h"
-#include "frameworks/torch/dialect/strides.h"
 
 namespace graphmatch {
 namespace {
@@ -42,8 +41,8 @@ void warnOfDemands(const Value& input, GraphFacts& facts) {
     warn("the input ", quote(input.name()), " is a number, ", printable(type.scalar.toString()),
          ", which no tensor among the inputs tells");
   }
-  if (!type.strides || aten::isContiguous(type)) return;
-  if (const Node* dependent = aten::findStrideDependent(input, facts)) {
+  const Node* dependent = facts.operators().semantics().findStrideDependent(input, facts);
+  if (dependent && type.strides) {
     warn("the input ", quote(input.name()), " must be passed with the strides [",
          printable(join(*type.strides, ", ", std::mem_fn(&Dim::toString))), "], on which ", quote(dependent->label()),
          " depends");

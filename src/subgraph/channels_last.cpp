@@ -4,7 +4,6 @@
 #include <array>
 
 #include "base/status.h"
-#include "base/word_list.h"
 #include "subgraph/border.h"
 
 namespace graphmatch {
@@ -14,26 +13,10 @@ using Permutation = std::array<int64_t, 4>;
 constexpr Permutation kToChannelsLast = {0, 2, 3, 1};
 constexpr Permutation kToChannelsFirst = {0, 3, 1, 2};
 
-/// A .tnnproto has types only for its inputs, but its image layers imply a rank.
-std::optional<size_t> rankOfBlob(const Value* blob) {
-  const auto isImageLayer = [](const Node* layer) {
-    return isAmong(layer->op(), "Convolution Deconvolution QuantizedConvolution Pooling QuantizedPooling Upsample");
-  };
-  for (; !blob->type().shape; blob = blob->producer()->operands()[0]) {
-    const Node* layer = blob->producer();
-    const auto readsImage = [&](const Use* use) { return use->index() == 0 && isImageLayer(use->user()); };
-    if (isImageLayer(layer) || std::any_of(blob->uses().begin(), blob->uses().end(), readsImage)) return 4;
-    const bool keepsRank =
-        isAmong(layer->op(), "ReLU ReLU6 PReLU Sigmoid Tanh Clip Add Sub Mul BatchNormCxx Concat SplitV Softmax");
-    if (!keepsRank || layer->operands().empty()) return std::nullopt;
-  }
-  return blob->type().shape->size();
-}
-
 std::optional<size_t> rankOf(const Value& value, const Type& type) {
   if (type.shape) return type.shape->size();
   if (type.kind != Type::Kind::Tensor && type.kind != Type::Kind::Unknown) return 0;
-  return value.producer()->graph().model().info().dialect == Dialect::Tnn ? rankOfBlob(&value) : std::nullopt;
+  return semanticsOf(value.producer()->graph()).impliedRank(value);
 }
 
 Type permuted(Type type, const Permutation& axes) {
@@ -50,21 +33,15 @@ Type permuted(Type type, const Permutation& axes) {
 Value* transpose(Value* value, const Permutation& axes, std::string_view name, const Node& neighbour, Node* position,
                  std::string_view rule) {
   Graph& graph = neighbour.graph();
-  const Dialect dialect = graph.model().info().dialect;
   std::array<Term, 4> items;
   std::transform(axes.begin(), axes.end(), items.begin(), Term::integer);
-  std::string_view op = "Transpose";
-  std::vector<Argument> arguments = {Argument::positional(value), Argument::keyword("perm", Term::list(items))};
-  if (dialect == Dialect::Aten) {
-    op = "aten.permute.default";
-    arguments = {{"self", Passing::Named, Term::value(value)}, {"dims", Passing::Named, Term::list(items)}};
-  } else if (dialect == Dialect::Tnn) {
-    op = "Permute";
-    arguments[1] = Argument::positional(Term::list(items));
-  }
+  const CallForm call = semanticsOf(graph).transposeOf(value, Term::list(items)).value();
   const ValueSpec result{name, graph.model().intern(permuted(value->type(), axes))};
-  Node* node = graph.draft(
-      {.op = op, .arguments = arguments, .results = {&result, 1}, .origin = &neighbour.origin(), .rule = rule});
+  Node* node = graph.draft({.op = call.op,
+                            .arguments = call.arguments,
+                            .results = {&result, 1},
+                            .origin = &neighbour.origin(),
+                            .rule = rule});
   graph.insert(node, position);
   return node->result();
 }
@@ -75,13 +52,16 @@ absl::StatusOr<absl::flat_hash_set<const Value*>> findImages(const Region& regio
                                                              GraphFacts& facts) {
   absl::flat_hash_set<const Value*> images;
   for (const std::vector<Value*>* values : {&region.inputs, &region.outputs}) {
-    for (const Value* value : *values) {
+    for (Value* value : *values) {
       if (isFixed(*value)) continue;
       const std::optional<size_t> rank = rankOf(*value, types.contains(value) ? types.at(value) : value->type());
       if (!rank) return invalid("cannot convert to NHWC: the rank of ", quote(value->name()), " is unknown");
       if (facts.isReshaped(value))
         return invalid("cannot convert to NHWC: the shape of ", quote(value->name()), " changes in place");
-      if (*rank == 4) images.insert(value);
+      if (*rank != 4) continue;
+      if (!facts.operators().semantics().transposeOf(value, Term()))
+        return invalid("cannot convert to NHWC: ", facts.operators().traits().framework, " has no transpose");
+      images.insert(value);
     }
   }
   return images;

@@ -13,12 +13,6 @@ namespace {
 using Tie = Dependencies::Tie;
 using ValueSet = absl::flat_hash_set<const Value*>;
 
-/// PyTorch takes a bool in a program's signature for a constant, and then fails to load the program.
-bool canBeInSignature(const Value& value) {
-  return value.type().kind != Type::Kind::Bool || value.role() != Role::Result ||
-         value.producer()->graph().model().info().format != Format::Pt2;
-}
-
 bool updatesWeight(const Argument& output) {
   return output.name.starts_with("buffer_mutation:") || output.name.starts_with("parameter_mutation:");
 }
@@ -196,7 +190,7 @@ class Extractor {
     return absl::OkStatus();
   }
 
-  /// `as_strided` addresses the storage behind a view, which an input no longer has.
+  /// Some operators address the storage behind a view, which an input no longer has.
   absl::Status checkStorageReaders() {
     absl::flat_hash_map<size_t, const Value*> viewWith;
     for (const Value* input : region_.inputs) {
@@ -204,7 +198,8 @@ class Extractor {
       if (isView) viewWith.emplace(facts_.storageOf(input), input);
     }
     for (const Node* member : region_.members) {
-      if (!atenBaseName(member->op()).starts_with("as_strided") || member->operands().empty()) continue;
+      const Signature* signature = operators_.signatureOf(*member);
+      if (!signature || !signature->readsStorage || member->operands().empty()) continue;
       const auto view = viewWith.find(facts_.storageOf(member->operands()[0]));
       if (view == viewWith.end()) continue;
       return invalid(quote(member->label()), " reads the storage behind the view ", quote(view->second->name()),
@@ -224,7 +219,8 @@ class Extractor {
     for (size_t input = 0; input < region_.inputs.size(); ++input) {
       const std::optional<Shape>& shape = region_.inputs[input]->type().shape;
       for (int64_t axis = 0; shape && axis < std::ssize(*shape); ++axis) {
-        if ((*shape)[axis].isSymbolic()) axes.emplace((*shape)[axis].expression(), Size{nullptr, input, axis});
+        if (!(*shape)[axis].isSymbolic() || !semantics().sizeOf(region_.inputs[input], axis)) continue;
+        axes.emplace((*shape)[axis].expression(), Size{nullptr, input, axis});
       }
     }
     for (size_t i = 0; i < numbers.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
@@ -244,7 +240,7 @@ class Extractor {
     }
   }
 
-  /// They also tell PyTorch the ranges of sizes that depend on data.
+  /// They also tell the framework the ranges of sizes that depend on data.
   void keepAssertions() {
     NodeSet computable;
     const auto isAtHand = [&](const Value* value) { return isKept(value) || computable.contains(value->producer()); };
@@ -266,15 +262,12 @@ class Extractor {
         return invalid("the region has operators that an effect token orders, and cannot be cut out");
     }
     for (const Value* input : region_.inputs) {
-      if (operators_.dialect() == Dialect::Aten && input->role() == Role::Result &&
-          input->type().kind == Type::Kind::Other)
-        return invalid(quote(input->name()), " is neither a tensor nor a number, so it cannot become an input");
-      if (!canBeInSignature(*input))
-        return invalid("PyTorch cannot load the bool ", quote(input->name()), " as an input; make it a start");
+      const absl::Status fault = input->role() == Role::Result ? semantics().checkAsInput(*input) : absl::OkStatus();
+      if (!fault.ok()) return invalid(messageOf(fault), isNumber(input) ? "; make it a start" : "");
     }
     for (const Value* output : region_.outputs) {
-      if (!canBeInSignature(*output))
-        return invalid("PyTorch cannot load the bool ", quote(output->name()), " as an output; choose another end");
+      const absl::Status fault = output->role() == Role::Result ? semantics().checkAsOutput(*output) : absl::OkStatus();
+      if (!fault.ok()) return invalid(messageOf(fault), "; choose another end");
     }
     return absl::OkStatus();
   }
@@ -293,12 +286,13 @@ class Extractor {
       if (const Node* writer = facts_.writerBetween(value, use->user()->order(), UINT64_MAX, isDropped)) {
         warn(quote(use->user()->label()), " reads ", quote(value->name()), " before ", quote(writer->label()),
              " overwrites it, so no output gives what it reads");
-      } else if (canBeInSignature(*value)) {
+        continue;
+      }
+      listed.insert(value);
+      if (const absl::Status fault = semantics().checkAsOutput(*value); fault.ok()) {
         region_.outputs.push_back(value);
-        listed.insert(value);
       } else {
-        warn("the bool ", quote(value->name()), " is used outside the region, but cannot be an output in PyTorch");
-        listed.insert(value);
+        warn(quote(value->name()), " is used outside the region, but ", messageOf(fault));
       }
     }
   }
@@ -339,12 +333,13 @@ class Extractor {
     return graph_.model().intern(type);
   }
 
+  const Semantics& semantics() const { return operators_.semantics(); }
+
   Value* measure(const Size& size) {
-    const Argument arguments[] = {{"self", Passing::Named, Term::value(region_.inputs[size.input])},
-                                  {"dim", Passing::Named, Term::integer(size.axis)}};
+    const CallForm call = semantics().sizeOf(region_.inputs[size.input], size.axis).value();
     const ValueSpec result{size.value->name(), &size.value->type()};
-    Node* node = graph_.draft({.op = "aten.sym_size.int",
-                               .arguments = arguments,
+    Node* node = graph_.draft({.op = call.op,
+                               .arguments = call.arguments,
                                .results = {&result, 1},
                                .origin = &size.value->producer()->origin()});
     graph_.insert(node, graph_.firstNode());

@@ -18,7 +18,7 @@ void readSsa(const Source& source, const GraphRegistry* registry, Model& model);
 /// Reads a TextGraph, and returns where each of its calls stands. A label becomes the name of its node.
 std::vector<Location> readTextGraph(std::string_view text, Graph& graph);
 
-/// The dialect of a text that states none: ATen if it calls any `aten.` operator.
+/// The dialect of a text that states none: the one that an operator gives away, or else the generic one.
 Dialect impliedDialect(const Model& model);
 
 }  // namespace graphmatch

@@ -10,7 +10,7 @@ namespace graphmatch {
 
 struct Token {
   enum class Kind : uint8_t {
-    Word,      ///< `graph`, `aten.add.Tensor`.
+    Word,      ///< `graph`, `acme.add.Tensor`.
     Variable,  ///< `%x`, `%"a b"`, `$k`.
     Label,     ///< `@name`, `@"a b"`.
     Number,

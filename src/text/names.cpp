@@ -70,8 +70,10 @@ Expr Names::resolveType(Expr type) const {
 }
 
 void dropPythonPrefix(std::string& op) {
-  constexpr std::string_view kPrefix = "torch.ops.";
-  if (op.starts_with(kPrefix) && op.size() > kPrefix.size()) op.erase(0, kPrefix.size());
+  for (const Semantics* dialect : allSemantics()) {
+    const std::string_view prefix = dialect->traits().hostCallPrefix;
+    if (op.starts_with(prefix) && op.size() > prefix.size()) op.erase(0, prefix.size());
+  }
 }
 
 }  // namespace graphmatch

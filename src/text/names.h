@@ -28,7 +28,7 @@ class Names {
   std::map<std::string, int, std::less<>> slots_;
 };
 
-/// Makes `aten.relu` of `torch.ops.aten.relu`, as Python spells it.
+/// Drops what a framework's Python puts before an operator, so that a call can be pasted from there.
 void dropPythonPrefix(std::string& op);
 
 }  // namespace graphmatch

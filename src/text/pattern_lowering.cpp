@@ -143,7 +143,7 @@ class BlockLowering {
     } else if (definitions.size() == 1) {
       variables = {define(definitions[0].name, partOf(expr))};
     } else {
-      failAt(expr.where, "expected a call such as aten.add(%a, %b), found ", quote(expr.text));
+      failAt(expr.where, "expected a call such as acme.op(%a, %b), found ", quote(expr.text));
     }
     for (size_t i = 0; i < variables.size(); ++i) {
       declare(definitions[i], variables[i]);

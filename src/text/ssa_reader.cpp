@@ -118,7 +118,8 @@ class SsaReader {
       return inlineGraph(call, *fragment, arguments, results);
     }
     Node* node = graph_->append({.op = call.name, .name = call.label, .arguments = arguments, .results = results});
-    const Term* content = node->op() == "Constant" && results.size() == 1 ? node->argument("value") : nullptr;
+    const bool isConstant = node->op() == semanticsOf(*graph_).traits().constantOperator;
+    const Term* content = isConstant && results.size() == 1 ? node->argument("value") : nullptr;
     if (content && content->asTensor())
       graph_->setStored(node->result(), {.tensor = content->asTensor(), .constant = true});
     return {node->results().begin(), node->results().end()};
@@ -221,7 +222,10 @@ bool startsWithKeyword(std::string_view text) {
 
 Dialect impliedDialect(const Model& model) {
   for (uint32_t opId = 0; opId < model.opIdLimit(); ++opId) {
-    if (model.opName(opId).starts_with("aten.")) return Dialect::Aten;
+    for (const Semantics* dialect : allSemantics()) {
+      const std::string_view prefix = dialect->traits().telltalePrefix;
+      if (!prefix.empty() && model.opName(opId).starts_with(prefix)) return dialect->traits().dialect;
+    }
   }
   return Dialect::Generic;
 }

@@ -336,10 +336,13 @@ std::vector<Expr> Syntax::returnStatement() {
 }
 
 Dialect Syntax::dialectName() {
-  for (const Dialect dialect : {Dialect::Generic, Dialect::Aten, Dialect::Onnx, Dialect::Tnn}) {
-    if (accept(nameOf(dialect))) return dialect;
+  std::vector<std::string> names;
+  for (const Semantics* dialect : allSemantics()) {
+    const DialectTraits& traits = dialect->traits();
+    if (accept(traits.name)) return traits.dialect;
+    if (traits.dialect != Dialect::Generic) names.push_back(quote(traits.name));
   }
-  failExpecting("'aten', 'onnx', 'tnn' or 'generic'");
+  failExpecting(cat(join(names, ", "), " or ", quote(nameOf(Dialect::Generic))));
 }
 
 void Syntax::dialectHeader(ModelInfo& info) {
@@ -351,7 +354,7 @@ void Syntax::dialectHeader(ModelInfo& info) {
     } else if (version.literal.is(Term::Kind::Int)) {
       info.opsets[version.keyword] = version.literal.asInt();
     } else {
-      failAt(version.where, "expected a version such as 17 or torch=213");
+      failAt(version.where, "expected a version such as 17 or acme=1");
     }
   }
   endLine();

@@ -72,7 +72,7 @@ class Syntax {
   /// `return (expression, ...)` and the end of the line.
   std::vector<Expr> returnStatement();
 
-  /// `aten`, `onnx`, `tnn` or `generic`.
+  /// The name of a dialect.
   Dialect dialectName();
 
   /// The optional first line `dialect NAME(domain=version, ...)`.

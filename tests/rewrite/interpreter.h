@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "analysis/operators.h"
+#include "frameworks/torch/dialect/names.h"
 #include "graphmatch/ir/graph.h"
 
 namespace graphmatch {
@@ -71,7 +71,7 @@ class Interpreter {
     if (node.op() == "acme.add_relu.default") return {fresh(combine("relu", pointwise("add"), {}))};
     if (node.op() == "acme.add_and_mul.default") return {fresh(pointwise("add")), fresh(pointwise("mul"))};
 
-    const std::string_view name = atenBaseName(node.op());
+    const std::string_view name = aten::atenName(node.op());
     if (name == "alias" || (name == "contiguous" && !contiguousCopies_)) return {self};
     if (name == "t") return {{self.storage, !self.transposed}};
     if (name == "clone" || name == "contiguous") return {fresh(self.read())};

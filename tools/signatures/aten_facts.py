@@ -15,6 +15,8 @@ TAGGED = {
         mT numpy_T broadcast_to unflatten tensor_split hsplit vsplit dsplit linalg_diagonal view_as_real
         view_as_complex real imag _conj conj _neg_view mH adjoint matrix_H""",
     "copy": "lift_fresh_copy lift_fresh detach detach_ alias clone contiguous",
+    "cast": "to _to_copy",
+    "reads_storage": "as_strided as_strided_ as_strided_copy as_strided_scatter",
     "shares": """einsum unsafe_split unsafe_split_with_sizes unsafe_chunk atleast_1d atleast_2d atleast_3d
         broadcast_tensors meshgrid cartesian_prod sum_to_size to_dense to_sparse to_sparse_csr to_sparse_csc
         to_sparse_bsr to_sparse_bsc conj_physical dequantize lift data set set_ set_data flatten_dense_tensors
@@ -25,8 +27,9 @@ TAGGED = {
     "reshapes": "t_ transpose_ swapaxes_ swapdims_ squeeze_ unsqueeze_ as_strided_ resize_ resize_as_ set_",
     "lazy": """conj _conj _neg_view mH adjoint matrix_H fft_ifft fft_ifft2 fft_ifftn fft_ihfft fft_ihfft2 fft_ihfftn svd
         linalg_solve linalg_solve_ex _linalg_solve_ex""",
-    "asserts": "_functional_assert_async _functional_assert_scalar _functional_sym_constrain_range "
-               "_functional_sym_constrain_range_for_size",
+    "asserts": """_assert_async _assert_scalar _assert_tensor_metadata sym_constrain_range sym_constrain_range_for_size
+        _functional_assert_async _functional_assert_scalar _functional_sym_constrain_range
+        _functional_sym_constrain_range_for_size""",
     "commutes": """add add_ mul mul_ multiply multiply_ maximum minimum eq eq_ ne ne_ logical_and logical_and_
         logical_or logical_or_ bitwise_and bitwise_and_ bitwise_or bitwise_or_""",
     "commutes(dim0, dim1)": "transpose",

@@ -32,6 +32,7 @@ RANDOM = {
 
 COMMUTING = {"Add", "And", "Equal", "Max", "Min", "Mul", "Or", "Sum", "Xor"}
 COPIES = {"Identity"}
+CASTS = {"Cast", "CastLike"}
 
 # An axis counts those of the first input, apart from these.
 AXES_OF_RESULT = {"Concat", "ConcatFromSequence", "OneHot", "Unsqueeze", "com.microsoft.ExpandDims",
@@ -123,6 +124,7 @@ def signature_text(schema: Any, order: list[str]) -> str:
             + (" @pointwise" if op in POINTWISE and not legacy_broadcast else "")
             + (" @commutes" if op in COMMUTING else "")
             + (" @copy" if op in COPIES else "")
+            + (" @cast" if op in CASTS else "")
             + (" @random" if op in RANDOM else ""))
 
 

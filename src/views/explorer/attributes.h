@@ -29,8 +29,8 @@ class AttributeWriter {
 
  private:
   struct ParameterText {
-    std::string annotation;               // Empty unless it takes tensors and the style shows their type.
-    std::optional<std::string> fallback;  // Absent unless its default is shown.
+    std::string annotation;                   // Empty unless it takes tensors and the style shows their type.
+    std::optional<std::string> defaultValue;  // Absent unless its default is shown.
   };
 
   struct Operator {

@@ -79,21 +79,21 @@ const Term* Call::attribute(std::string_view name) const {
   return term && !term->isNone() ? term : nullptr;
 }
 
-int64_t Call::integer(std::string_view name, std::optional<int64_t> fallback) const {
+int64_t Call::integer(std::string_view name, std::optional<int64_t> defaultValue) const {
   const Term* term = attribute(name);
-  if (!term) return need(fallback);
+  if (!term) return need(defaultValue);
   need(term->is(Term::Kind::Int) || term->is(Term::Kind::Bool));
   return term->asInt();
 }
 
-std::string_view Call::text(std::string_view name, std::string_view fallback) const {
+std::string_view Call::text(std::string_view name, std::string_view defaultValue) const {
   const Term* term = attribute(name);
-  return term ? term->text() : fallback;
+  return term ? term->text() : defaultValue;
 }
 
-std::vector<int64_t> Call::integers(std::string_view name, std::vector<int64_t> fallback) const {
+std::vector<int64_t> Call::integers(std::string_view name, std::vector<int64_t> defaultValue) const {
   const Term* term = attribute(name);
-  if (!term) return fallback;
+  if (!term) return defaultValue;
   std::vector<int64_t> numbers;
   forEachLeaf(*term, [&](const Term& leaf) {
     need(leaf.is(Term::Kind::Int));

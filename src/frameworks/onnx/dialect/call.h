@@ -70,9 +70,9 @@ class Call {
   Sizes values(size_t input) const;
 
   /// Attributes, with the value that an absent one has.
-  int64_t integer(std::string_view name, std::optional<int64_t> fallback = std::nullopt) const;
-  std::string_view text(std::string_view name, std::string_view fallback) const;
-  std::vector<int64_t> integers(std::string_view name, std::vector<int64_t> fallback) const;
+  int64_t integer(std::string_view name, std::optional<int64_t> defaultValue = std::nullopt) const;
+  std::string_view text(std::string_view name, std::string_view defaultValue) const;
+  std::vector<int64_t> integers(std::string_view name, std::vector<int64_t> defaultValue) const;
 
   /// A list that is an attribute in early opsets and an input in later ones; nothing if the node has neither.
   std::optional<Sizes> list(std::string_view name, size_t input) const;

@@ -67,12 +67,12 @@ void inferWhere(const Call& call) {
   });
 }
 
-/// The dtype that an attribute names, or `fallback` if it is absent or 0.
-DType dtypeAttribute(const Call& call, std::string_view name, DType fallback) {
+/// The dtype that an attribute names, or `defaultValue` if it is absent or 0.
+DType dtypeAttribute(const Call& call, std::string_view name, DType defaultValue) {
   const Term* term = call.attribute(name);
   if (term && term->is(Term::Kind::Enum)) return dtypeNamed(term->text()).value_or(DType::Unknown);
   const int64_t code = call.integer(name, 0);
-  return code == 0 ? fallback : dtypeOfOnnx(code);
+  return code == 0 ? defaultValue : dtypeOfOnnx(code);
 }
 
 void inferCast(const Call& call) {

@@ -5,7 +5,7 @@
 namespace graphmatch::aten {
 
 Call::Call(const Node& node, Operators& operators, TypeOf typeOf)
-    : node_(node), operators_(operators), name_(atenBaseName(node.op())) {
+    : node_(node), operators_(operators), name_(atenName(node.op())) {
   for (const Value* operand : node.operands()) {
     const Type& type = typeOf(*operand);
     if (!type.isTensor() && type.kind != Type::Kind::Unknown) continue;

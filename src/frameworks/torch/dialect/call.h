@@ -10,6 +10,7 @@
 #include "analysis/operators.h"
 #include "base/status.h"
 #include "frameworks/torch/dialect/geometry.h"
+#include "frameworks/torch/dialect/names.h"
 
 namespace graphmatch::aten {
 

@@ -6,6 +6,7 @@
 
 #include "base/status.h"
 #include "base/word_list.h"
+#include "frameworks/torch/dialect/names.h"
 
 namespace graphmatch::aten {
 namespace {
@@ -28,7 +29,7 @@ Laziness lazinessOf(const Value* value, Operators& operators) {
     const Effects effects = operators.effectsOf(producer);
     // Conjugating a real tensor does nothing.
     const bool mayBeComplex = isComplex(value->type().dtype) || value->type().dtype == DType::Unknown;
-    const bool isNegation = atenBaseName(producer.op()) == "_neg_view";
+    const bool isNegation = atenName(producer.op()) == "_neg_view";
     laziness.possible = isNegation || (signature ? signature->lazy && mayBeComplex : isComplex(value->type().dtype));
     if (laziness.possible || effects.aliased.empty()) return laziness;
     if (effects.aliased.size() > 1) {
@@ -41,7 +42,7 @@ Laziness lazinessOf(const Value* value, Operators& operators) {
   return {true, false};
 }
 
-bool stopsGradient(const Node* node) { return isAmong(atenBaseName(node->op()), "detach detach_ detach_copy data"); }
+bool stopsGradient(const Node* node) { return isAmong(atenName(node->op()), "detach detach_ detach_copy data"); }
 
 /// A caller may ask for the gradient of any input that is not a weight, whatever the example did.
 bool mayCarryGradient(const Value* value, GraphFacts& facts) {

@@ -10,7 +10,7 @@ namespace {
 
 bool kernelChoosesStrides(const Node& node) {
   if (!node.isCall() || node.hasSubgraphs()) return false;
-  const std::string_view name = atenBaseName(node.op());
+  const std::string_view name = atenName(node.op());
   if (name.empty() || name.find("scaled_dot_product") != std::string_view::npos) return true;
   // Some releases and devices keep the layout of its input, and others do not.
   return name == "rms_norm" && !node.operands().empty() && !isContiguous(node.operands()[0]->type());

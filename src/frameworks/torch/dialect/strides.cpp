@@ -13,8 +13,8 @@
 namespace graphmatch::aten {
 namespace {
 
-constexpr std::string_view kStorageReaders =
-    "as_strided as_strided_ as_strided_copy as_strided_scatter _reshape_alias _reshape_alias_copy resize resize_ "
+constexpr std::string_view kStrideReaders =
+    "_reshape_alias _reshape_alias_copy resize resize_ "
     "resize_as resize_as_ set_ slice_inverse stride sym_stride storage_offset sym_storage_offset is_contiguous "
     "sym_is_contiguous";
 constexpr std::string_view kViewsIfPossible = "reshape reshape_as flatten ravel contiguous to flatten_dense_tensors";
@@ -51,8 +51,9 @@ bool haveSameOffset(const Type& a, const Type& b) {
 }
 
 bool readsStorage(const Node& node, Operators& operators) {
-  const std::string_view name = atenBaseName(node.op());
-  if (name != "_assert_tensor_metadata") return isAmong(name, kStorageReaders);
+  const std::string_view name = atenName(node.op());
+  if (const Signature* signature = operators.signatureOf(node); signature && signature->readsStorage) return true;
+  if (name != "_assert_tensor_metadata") return isAmong(name, kStrideReaders);
   const Term* strides = operators.argumentOf(node, "stride");
   return strides && !strides->isNone();
 }
@@ -118,7 +119,7 @@ class Ripple {
 
   /// Whether the strides decide if `node` copies, and a later write shows if it did.
   bool showsWhetherItCopies(const Node& node) {
-    if (!isAmong(atenBaseName(node.op()), kViewsIfPossible) || node.results().empty()) return false;
+    if (!isAmong(atenName(node.op()), kViewsIfPossible) || node.results().empty()) return false;
     if (returnsOperand(node, operators_) || operators_.effectsOf(node).aliased.empty()) return false;
     const auto isHarmless = [&](const Node* writer) { return facts_.writesHarmlessly(*writer); };
     return facts_.writerBetween(node.result(), node.order(), UINT64_MAX, isHarmless) != nullptr;
@@ -163,7 +164,7 @@ bool isHandedOn(const Value& old, const Value& replacement, const Substitution& 
 Type typeInPlaceOf(const Value& old, const Value& replacement, Operators& operators) {
   const Node& producer = *replacement.producer();
   // A custom operator that a rule brings in is defined by what it replaces.
-  if (!producer.attached() && producer.isCall() && atenBaseName(producer.op()).empty()) return old.type();
+  if (!producer.attached() && producer.isCall() && atenName(producer.op()).empty()) return old.type();
   Type type = withLayoutOf(old.type(), replacement.type());
   const bool isSame = haveSameStrides(old.type(), type, operators.model());
   if (isSame) type.strides = old.type().strides;
@@ -198,7 +199,7 @@ absl::Status checkDrafts(const Substitution& substitution, Operators& operators)
     return mayNotBeViewable(call);
   };
   for (const Node* draft : substitution.drafts) {
-    const std::string_view name = atenBaseName(draft->op());
+    const std::string_view name = atenName(draft->op());
     const bool isStrictView = name.starts_with("view") || name == "_unsafe_view";
     if (draft->operands().empty() || !(isStrictView || readsStorage(*draft, operators))) continue;
     const Value& operand = *draft->operands()[0];

@@ -66,7 +66,7 @@ constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
 
 TypeRule ruleFor(const Node& node, Operators& operators) {
   static const auto& rules = *new ViewMap<TypeRule>(indexByWords<TypeRule>(kTypeRules));
-  const std::string_view name = atenBaseName(node.op());
+  const std::string_view name = atenName(node.op());
   const Signature* signature = operators.signatureOf(node);
   const auto found = rules.find(node.op() == "aten.pow.Scalar" ? node.op() : name);
   const bool isPointwise = signature && signature->pointwise && !name.empty();
@@ -163,13 +163,13 @@ absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& oper
 
 bool fixesStrides(const Node& node, Operators& operators) {
   const TypeRule rule = ruleFor(node, operators);
-  if (rule.layout != copyLayout && atenBaseName(node.op()) != "contiguous") return rule.layout == alwaysRowMajor;
+  if (rule.layout != copyLayout && atenName(node.op()) != "contiguous") return rule.layout == alwaysRowMajor;
   const Term* format = operators.argumentOf(node, "memory_format");
   return format && !format->isNone() && format->text() != "preserve_format";
 }
 
 bool returnsOperand(const Node& node, Operators& operators) {
-  const std::string_view name = atenBaseName(node.op());
+  const std::string_view name = atenName(node.op());
   if (name.empty() || node.operands().empty() || node.results().size() != 1) return false;
   if (isAmong(name, "alias detach detach_ lift_fresh")) return true;
   if (isAmong(name, "to type_as")) {

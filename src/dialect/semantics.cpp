@@ -1,0 +1,35 @@
+#include "dialect/semantics.h"
+
+#include <algorithm>
+
+namespace graphmatch {
+
+Effects Semantics::assumedEffects(const Node& node) const {
+  if (traits_.unknownOperatorsArePure) return {};
+  Effects effects{.random = true, .observable = true};
+  if (!traits_.hasMutableTensors) return effects;
+  effects.aliased = tensorOperands(node);
+  effects.written = effects.aliased;
+  effects.resultsOverlap = true;
+  effects.reshapes = true;
+  return effects;
+}
+
+std::optional<SharedOperandsPlace> Semantics::sharedOperandsOf(const Node& owner) const {
+  const std::span<const Argument> arguments = owner.arguments();
+  const auto isCaptured = [](const Argument& argument) { return argument.passing == Passing::Captured; };
+  const auto first = std::find_if(arguments.begin(), arguments.end(), isCaptured);
+  return SharedOperandsPlace{.firstArgument = static_cast<size_t>(first - arguments.begin()),
+                             .passing = Passing::Captured};
+}
+
+std::optional<CallForm> Semantics::copyOf(Value* value) const {
+  if (traits_.copyOperator.empty()) return std::nullopt;
+  return CallForm{traits_.copyOperator, {Argument::positional(value)}};
+}
+
+absl::StatusOr<WeightForm> Semantics::weightOf(const Tensor& content, std::string_view key, Model& /*model*/) const {
+  return WeightForm{key, Role::Parameter, content.type()};
+}
+
+}  // namespace graphmatch

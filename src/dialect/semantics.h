@@ -1,0 +1,150 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+#include <absl/status/statusor.h>
+
+#include "dialect/effects.h"
+#include "dialect/operator_names.h"
+#include "dialect/substitution.h"
+#include "dialect/traits.h"
+
+namespace graphmatch {
+
+class GraphFacts;
+class Operators;
+
+/// A call that a dialect proposes, for the caller to draft.
+struct CallForm {
+  std::string_view op;
+  std::vector<Argument> arguments;
+};
+
+/// How a new weight goes into a model.
+struct WeightForm {
+  std::string_view name;
+  Role role;
+  Type type;
+};
+
+/// Where a node lists the operands that each of its graphs receives unchanged, as its last inputs.
+struct SharedOperandsPlace {
+  size_t firstArgument;                   ///< They are the arguments from here on,
+  bool inList = false;                    ///< or the items of this one, the last.
+  Passing passing = Passing::Positional;  ///< Of a further one.
+};
+
+/// What the operators of one dialect mean. Everything outside a framework's folder asks here, and never looks at an
+/// operator's name. A fact about one operator is a tag in its signature instead.
+///
+/// Each default is the cautious one: it knows nothing, and so blocks the edit that would need to know. An object holds
+/// no state, and threads share it.
+class Semantics {
+ public:
+  using EffectsRule = void (*)(const Node& node, Operators& operators, Effects& effects);
+  using ConstantOf = absl::FunctionRef<const Tensor*(const Value*)>;
+
+  Semantics(const DialectTraits& traits, const OperatorNames& names) : traits_(traits), names_(names) {}
+  Semantics(const Semantics&) = delete;
+  Semantics& operator=(const Semantics&) = delete;
+  virtual ~Semantics() = default;
+
+  const DialectTraits& traits() const { return traits_; }
+  const OperatorNames& names() const { return names_; }
+
+  // What a call does.
+
+  /// The effects of a call that has neither a signature nor a graph. By default, all that the traits allow.
+  virtual Effects assumedEffects(const Node& node) const;
+
+  /// What corrects the declared effects of `op` where they depend on the arguments; or null. It is asked once a model.
+  virtual EffectsRule effectsRuleFor(std::string_view /*op*/) const { return nullptr; }
+
+  /// Whether the two operands of a call that has no signature may be swapped.
+  virtual bool commutes(const Node& /*node*/) const { return false; }
+
+  /// Whether an exporter adds such a node beside those that the user means, to assert something or to compute a size.
+  /// A region takes it along.
+  virtual bool isBookkeeping(const Node& /*node*/) const { return false; }
+
+  /// Absent if `owner` has no such operands. By default they are its captured ones.
+  virtual std::optional<SharedOperandsPlace> sharedOperandsOf(const Node& owner) const;
+
+  // What a call gives.
+
+  /// A type for each result of `node`, which may be a draft, as far as its arguments tell; or none at all. It fails if
+  /// the call is certain not to run.
+  virtual absl::StatusOr<std::vector<Type>> inferResults(const Node& /*node*/, Operators& /*operators*/) const {
+    return std::vector<Type>();
+  }
+
+  /// The rank of a value whose type has none, if its neighbours imply one.
+  virtual std::optional<size_t> impliedRank(const Value& /*value*/) const { return std::nullopt; }
+
+  /// The content of the one result of `node`, if that is small and follows from constants.
+  virtual std::optional<Tensor> evaluate(const Node& /*node*/, ConstantOf /*constantOf*/,
+                                         Operators& /*operators*/) const {
+    return std::nullopt;
+  }
+
+  // Arguments.
+
+  /// The dtype that an integer argument stands for, and the reverse, where a file spells dtypes as numbers.
+  virtual std::optional<DType> dtypeOfCode(int64_t /*code*/) const { return std::nullopt; }
+  virtual std::optional<int64_t> codeOfDtype(DType /*dtype*/) const { return std::nullopt; }
+
+  /// Whether a plain number may be passed as it is for this tensor parameter.
+  virtual bool takesNumber(const Signature& /*signature*/, const Parameter& /*parameter*/) const { return false; }
+
+  // Drafting. A call is absent if the dialect has none for the job.
+
+  /// A call whose result is `value` under another name.
+  virtual std::optional<CallForm> copyOf(Value* value) const;
+
+  /// A call that puts the axes of `value` in the order of the list `axes`.
+  virtual std::optional<CallForm> transposeOf(Value* /*value*/, const Term& /*axes*/) const { return std::nullopt; }
+
+  /// A call that gives one size of `value` as a number.
+  virtual std::optional<CallForm> sizeOf(Value* /*value*/, int64_t /*axis*/) const { return std::nullopt; }
+
+  /// The form of `content` as a new weight of `model` under `key`. It fails if the model can hold none.
+  virtual absl::StatusOr<WeightForm> weightOf(const Tensor& content, std::string_view key, Model& model) const;
+
+  // What a model may become.
+
+  /// Whether the file of `model` records the whole type of every value, so that a new one needs one too.
+  virtual bool recordsAllTypes(const ModelInfo& /*model*/) const { return false; }
+
+  /// Whether the replacements may stand for the old values, beyond what dtypes, shapes and effects tell. If so, it
+  /// gives the types that have to change with them.
+  virtual absl::StatusOr<std::vector<Retyping>> admit(const Substitution& /*substitution*/,
+                                                      GraphFacts& /*facts*/) const {
+    return std::vector<Retyping>();
+  }
+
+  /// Fails, with a clause that says why, if an inner `value` cannot become an input or an output of its model.
+  virtual absl::Status checkAsInput(const Value& /*value*/) const { return absl::OkStatus(); }
+  virtual absl::Status checkAsOutput(const Value& /*value*/) const { return absl::OkStatus(); }
+
+  /// A node that needs `input` to have the unusual strides that its type records; or null.
+  virtual const Node* findStrideDependent(const Value& /*input*/, GraphFacts& /*facts*/) const { return nullptr; }
+
+  /// Logs what a runtime may dislike about the operator `merged`, which has just been made.
+  virtual void warnOfMerged(const Node& /*merged*/) const {}
+
+ private:
+  DialectTraits traits_;
+  const OperatorNames& names_;
+};
+
+/// The table of dialects, in the order of their enumerators; and one of its rows.
+std::span<const Semantics* const> allSemantics();
+inline const Semantics& semanticsOf(Dialect dialect) { return *allSemantics()[static_cast<size_t>(dialect)]; }
+inline const Semantics& semanticsOf(const Graph& graph) { return semanticsOf(graph.model().info().dialect); }
+
+}  // namespace graphmatch

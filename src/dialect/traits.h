@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "graphmatch/ir/model.h"
+
+namespace graphmatch {
+
+/// What a node's name is for, which decides the name that a new node gets.
+enum class NodeNames : uint8_t {
+  Optional,     ///< It is a label that a node can do without.
+  Expected,     ///< It is a label that every node should have.
+  OfResult,     ///< A node with one result goes by that result's name, which is made from the operator's.
+  KeyToWeights  ///< The node's weights are stored elsewhere under it, so a node that stands for another takes its name.
+};
+
+/// The plain facts about a dialect. The defaults for effects are the cautious ones.
+struct DialectTraits {
+  Dialect dialect;
+  std::string_view name;       ///< In `dialect` lines and `for` clauses, and the stem of its signature table.
+  std::string_view framework;  ///< For people, and for plugins.
+
+  // Effects.
+
+  /// Whether values can share storage, and operators can write to it.
+  bool hasMutableTensors = true;
+
+  /// Whether the framework rules out that an operator without a signature writes, draws or has any other effect.
+  bool unknownOperatorsArePure = false;
+
+  // Calls.
+
+  NodeNames nodeNames = NodeNames::Expected;
+  bool namesEveryArgument = false;    ///< Otherwise operands go by position, and only attributes by name.
+  bool countsOmittedInputs = false;   ///< Whether an input that is left out still has a port, for plugins.
+  bool storesAttributesOnly = false;  ///< Whether a named argument of a custom operator must be a literal too.
+  bool hasOpenSignatures = false;     ///< Whether a call may have further arguments, and lack any.
+  bool hasScalarValues = false;       ///< Whether the graph can compute an int or a float that is not a tensor.
+  bool hasListResults = false;        ///< Whether a node can hand its results back as one list.
+  bool hasNestedWeights = true;       ///< Otherwise a nested graph gets its weights as operands of its owner.
+
+  std::string_view copyOperator;  ///< Its result is its one operand under another name.
+
+  /// The precision in which a file holds a float argument, unless that is double.
+  DType floatArguments = DType::Unknown;
+
+  // Text.
+
+  std::string_view telltalePrefix;     ///< Text that states no dialect has this one if an operator starts so.
+  std::string_view hostCallPrefix;     ///< What the framework's own language puts before an operator. It is dropped.
+  std::string_view hostLiteralPrefix;  ///< The same before a dtype or another enumerator.
+  std::string_view constantOperator;   ///< The operator whose `value` argument is its result.
+};
+
+}  // namespace graphmatch

@@ -1,0 +1,71 @@
+#include "frameworks/onnx/dialect/semantics.h"
+
+#include "analysis/operators.h"
+#include "dialect/small_tensors.h"
+#include "frameworks/onnx/dialect/dtype.h"
+#include "frameworks/onnx/dialect/runtime.h"
+#include "frameworks/onnx/dialect/types.h"
+
+namespace graphmatch::onnx {
+namespace {
+
+// The standard defines a graph as a computation without side effects.
+constexpr DialectTraits kTraits = {
+    .dialect = Dialect::Onnx,
+    .name = "onnx",
+    .framework = "ONNX",
+    .hasMutableTensors = false,
+    .unknownOperatorsArePure = true,
+    .countsOmittedInputs = true,
+    .storesAttributesOnly = true,
+    .copyOperator = "Identity",
+    .floatArguments = DType::F32,
+    .constantOperator = "Constant",
+};
+
+class OnnxNames final : public OperatorNames {
+ public:
+  bool isReserved(std::string_view name) const override { return name.find('.') == std::string_view::npos; }
+};
+
+void drawsOnlyInTraining(const Node& node, Operators& operators, Effects& effects) {
+  const Term* training = operators.argumentOf(node, "training_mode");
+  effects.random = training && !training->isNone();
+}
+
+class OnnxSemantics final : public Semantics {
+ public:
+  using Semantics::Semantics;
+
+  EffectsRule effectsRuleFor(std::string_view op) const override {
+    return op == "Dropout" ? drawsOnlyInTraining : nullptr;
+  }
+
+  absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& /*operators*/) const override {
+    return inferOnnxResults(node);
+  }
+
+  std::optional<Tensor> evaluate(const Node& node, ConstantOf constantOf, Operators& /*operators*/) const override {
+    if (node.op() != "Sqrt" || node.operands().size() != 1) return std::nullopt;
+    return smallSquareRoot(constantOf(node.operands()[0]), node.result()->type().dtype);
+  }
+
+  std::optional<DType> dtypeOfCode(int64_t code) const override { return dtypeOfOnnx(code); }
+  std::optional<int64_t> codeOfDtype(DType dtype) const override { return onnxCodeOf(dtype); }
+
+  std::optional<CallForm> transposeOf(Value* value, const Term& axes) const override {
+    return CallForm{"Transpose", {Argument::positional(value), Argument::keyword("perm", axes)}};
+  }
+
+  void warnOfMerged(const Node& merged) const override { warnIfUnfitAsFunction(merged); }
+};
+
+}  // namespace
+
+const Semantics& semantics() {
+  static const OnnxNames names;
+  static const OnnxSemantics instance(kTraits, names);
+  return instance;
+}
+
+}  // namespace graphmatch::onnx

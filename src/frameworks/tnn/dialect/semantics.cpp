@@ -1,0 +1,69 @@
+#include "frameworks/tnn/dialect/semantics.h"
+
+#include <algorithm>
+
+#include "base/status.h"
+#include "base/word_list.h"
+
+namespace graphmatch::tnn {
+namespace {
+
+// A layer reads blobs and makes new ones. A host converter's layers may have attributes that TNN's own lack.
+constexpr DialectTraits kTraits = {
+    .dialect = Dialect::Tnn,
+    .name = "tnn",
+    .framework = "TNN",
+    .hasMutableTensors = false,
+    .unknownOperatorsArePure = true,
+    .nodeNames = NodeNames::KeyToWeights,
+    .hasOpenSignatures = true,
+};
+
+constexpr size_t kImageRank = 4;
+
+bool isImageLayer(const Node& layer) {
+  return isAmong(layer.op(), "Convolution Deconvolution QuantizedConvolution Pooling QuantizedPooling Upsample");
+}
+
+bool keepsRank(const Node& layer) {
+  return isAmong(layer.op(), "ReLU ReLU6 PReLU Sigmoid Tanh Clip Add Sub Mul BatchNormCxx Concat SplitV Softmax");
+}
+
+class TnnSemantics final : public Semantics {
+ public:
+  using Semantics::Semantics;
+
+  bool commutes(const Node& node) const override { return node.op() == "Add" || node.op() == "Mul"; }
+
+  /// A .tnnproto has types only for its inputs, but its image layers imply a rank.
+  std::optional<size_t> impliedRank(const Value& value) const override {
+    const auto readsImage = [](const Use* use) { return use->index() == 0 && isImageLayer(*use->user()); };
+    const Value* blob = &value;
+    while (!blob->type().shape) {
+      const Node& layer = *blob->producer();
+      if (isImageLayer(layer) || std::any_of(blob->uses().begin(), blob->uses().end(), readsImage)) return kImageRank;
+      if (!keepsRank(layer) || layer.operands().empty()) return std::nullopt;
+      blob = layer.operands()[0];
+    }
+    return blob->type().shape->size();
+  }
+
+  std::optional<CallForm> transposeOf(Value* value, const Term& axes) const override {
+    return CallForm{"Permute", {Argument::positional(value), Argument::positional(axes)}};
+  }
+
+  absl::StatusOr<WeightForm> weightOf(const Tensor& content, std::string_view key, Model& model) const override {
+    if (model.info().format == Format::Tnn) return invalid("a .tnnproto holds no weights");
+    return Semantics::weightOf(content, key, model);
+  }
+};
+
+}  // namespace
+
+const Semantics& semantics() {
+  static const OperatorNames names;
+  static const TnnSemantics instance(kTraits, names);
+  return instance;
+}
+
+}  // namespace graphmatch::tnn

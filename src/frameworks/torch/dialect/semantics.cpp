@@ -1,0 +1,148 @@
+#include "frameworks/torch/dialect/semantics.h"
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+
+#include "base/word_list.h"
+#include "dialect/small_tensors.h"
+#include "frameworks/torch/dialect/effects.h"
+#include "frameworks/torch/dialect/hidden_state.h"
+#include "frameworks/torch/dialect/names.h"
+#include "frameworks/torch/dialect/strides.h"
+#include "frameworks/torch/dialect/types.h"
+
+namespace graphmatch::aten {
+namespace {
+
+constexpr DialectTraits kTraits = {
+    .dialect = Dialect::Aten,
+    .name = "aten",
+    .framework = "PyTorch",
+    .nodeNames = NodeNames::OfResult,
+    .namesEveryArgument = true,
+    .hasScalarValues = true,
+    .hasListResults = true,
+    .hasNestedWeights = false,
+    .copyOperator = "aten.alias.default",
+    .telltalePrefix = "aten.",
+    .hostCallPrefix = "torch.ops.",
+    .hostLiteralPrefix = "torch.",
+};
+
+Argument named(std::string_view name, const Term& term) { return {name, Passing::Named, term}; }
+
+/// The name of a weight's placeholder, which is a Python identifier.
+std::string placeholderFor(std::string_view key) {
+  std::string name = cat("p_", key);
+  const auto isForbidden = [](char c) { return !absl::ascii_isalnum(c); };
+  std::replace_if(name.begin(), name.end(), isForbidden, '_');
+  return name;
+}
+
+/// PyTorch takes a bool in a program's signature for a constant, and then fails to load the program.
+absl::Status checkNotBool(const Value& value, std::string_view place) {
+  const bool isArchive = value.producer()->graph().model().info().format == Format::Pt2;
+  if (!isArchive || value.type().kind != Type::Kind::Bool) return absl::OkStatus();
+  return invalid("PyTorch cannot load the bool ", quote(value.name()), " as an ", place);
+}
+
+class AtenSemantics final : public Semantics {
+ public:
+  using Semantics::Semantics;
+
+  Effects assumedEffects(const Node& node) const override { return aten::assumedEffects(node); }
+  EffectsRule effectsRuleFor(std::string_view op) const override { return aten::effectsRuleFor(op); }
+
+  bool isBookkeeping(const Node& node) const override {
+    if (node.hasSubgraphs()) return false;
+    const std::string_view name = atenName(node.op());
+    if (name.starts_with("_assert_") || name.starts_with("sym_constrain_range")) return true;
+    const bool givesNumber = node.results().size() == 1 && node.result()->type().isScalar();
+    return givesNumber && (!name.empty() || isPythonCallable(node.op()));
+  }
+
+  std::optional<SharedOperandsPlace> sharedOperandsOf(const Node& owner) const override {
+    const std::span<const Argument> arguments = owner.arguments();
+    const std::string_view name = owner.op().substr(owner.op().rfind('.') + 1);
+    if (isAmong(name, "wrap_with_autocast wrap_with_set_grad_enabled")) {
+      const auto isGraph = [](const Argument& argument) { return argument.term.asGraph() != nullptr; };
+      const auto graph = std::find_if(arguments.begin(), arguments.end(), isGraph);
+      if (graph == arguments.end()) return std::nullopt;
+      return SharedOperandsPlace{static_cast<size_t>(graph - arguments.begin()) + 1, false, graph->passing};
+    }
+    const size_t fewestArguments = name == "map_impl" ? 3 : 4;
+    if (!isAmong(name, "cond while_loop map_impl scan") || arguments.size() < fewestArguments) return std::nullopt;
+    if (!arguments.back().term.is(Term::Kind::List)) return std::nullopt;
+    return SharedOperandsPlace{.firstArgument = arguments.size() - 1, .inList = true};
+  }
+
+  absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators) const override {
+    return aten::inferResults(node, operators);
+  }
+
+  std::optional<Tensor> evaluate(const Node& node, ConstantOf constantOf, Operators& operators) const override {
+    const std::string_view name = atenName(node.op());
+    const Type& type = node.result()->type();
+    if (name == "sqrt" && node.operands().size() == 1)
+      return smallSquareRoot(constantOf(node.operands()[0]), type.dtype);
+    if (!node.operands().empty() || !isAmong(name, "full scalar_tensor")) return std::nullopt;
+    const Term* fill = operators.argumentOf(node, name == "full" ? "fill_value" : "s");
+    return fill ? smallFill(type, *fill) : std::nullopt;
+  }
+
+  bool takesNumber(const Signature& signature, const Parameter& parameter) const override {
+    return parameter.name == "other" && isAmong(atenName(signature.op), "add add_ sub sub_ mul mul_ div div_");
+  }
+
+  std::optional<CallForm> copyOf(Value* value) const override {
+    if (!value->type().isTensor() && value->type().kind != Type::Kind::Unknown) return std::nullopt;
+    return CallForm{traits().copyOperator, {named("self", Term::value(value))}};
+  }
+
+  std::optional<CallForm> transposeOf(Value* value, const Term& axes) const override {
+    return CallForm{"aten.permute.default", {named("self", Term::value(value)), named("dims", axes)}};
+  }
+
+  std::optional<CallForm> sizeOf(Value* value, int64_t axis) const override {
+    return CallForm{"aten.sym_size.int", {named("self", Term::value(value)), named("dim", Term::integer(axis))}};
+  }
+
+  absl::StatusOr<WeightForm> weightOf(const Tensor& content, std::string_view key, Model& model) const override {
+    WeightForm weight{model.freshName(placeholderFor(key)), Role::Parameter, content.type()};
+    if (!isFloating(content.dtype)) weight.role = Role::Constant;
+    setLayout(weight.type, rowMajor({content.dims.begin(), content.dims.end()}));
+    return weight;
+  }
+
+  bool recordsAllTypes(const ModelInfo& model) const override { return model.format == Format::Pt2; }
+
+  absl::StatusOr<std::vector<Retyping>> admit(const Substitution& substitution, GraphFacts& facts) const override {
+    GM_RETURN_IF_ERROR(checkLazyViews(substitution, facts.operators()));
+    GM_RETURN_IF_ERROR(checkGradients(substitution, facts));
+    // Text keeps no strides, and nothing runs it.
+    if (!recordsAllTypes(facts.operators().model().info())) return std::vector<Retyping>();
+    return followStrides(substitution, facts);
+  }
+
+  absl::Status checkAsInput(const Value& value) const override {
+    if (value.type().kind != Type::Kind::Other) return checkNotBool(value, "input");
+    return invalid(quote(value.name()), " is neither a tensor nor a number, so it cannot become an input");
+  }
+
+  absl::Status checkAsOutput(const Value& value) const override { return checkNotBool(value, "output"); }
+
+  const Node* findStrideDependent(const Value& input, GraphFacts& facts) const override {
+    if (!input.type().strides || isContiguous(input.type())) return nullptr;
+    return aten::findStrideDependent(input, facts);
+  }
+};
+
+}  // namespace
+
+const Semantics& semantics() {
+  static const AtenSemantics instance(kTraits, operatorNames());
+  return instance;
+}
+
+}  // namespace graphmatch::aten
