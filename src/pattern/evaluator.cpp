@@ -10,36 +10,12 @@
 #include "base/status.h"
 #include "base/word_list.h"
 #include "graphmatch/base/limits.h"
-#include "ir/elements.h"
 #include "ir/spelling.h"
+#include "pattern/elements.h"
 #include "pattern/tensor_math.h"
 
 namespace graphmatch {
 namespace {
-
-constexpr int64_t kLongestListTensor = 4096;
-
-/// The relative tolerance of `~`: about two units in the last place of a narrow dtype, and otherwise room for a
-/// constant that was typed with six or seven digits.
-double toleranceOf(DType dtype) {
-  if (dtype == DType::BF16) return 8e-3;
-  if (dtype == DType::F16) return 1e-3;
-  return dtype == DType::F64 ? 1e-7 : 1e-5;
-}
-
-bool spellsEnum(const Term& text, const Term& enumerator) {
-  if (!text.is(Term::Kind::String) || !enumerator.is(Term::Kind::Enum)) return false;
-  return text.text() == enumerator.text() || literalNamed(text.text()) == enumerator;
-}
-
-absl::Status notStatic(const Term& size) {
-  return size.text().empty() ? invalid("a size is unknown")
-                             : invalid("the size ", printable(size.text()), " is symbolic");
-}
-
-absl::Status notConstant(const Term& value) {
-  return absl::FailedPreconditionError(cat(spell(value), " is not known at rewrite time"));
-}
 
 /// The position of the first of `arguments` that holds a value which is not constant.
 size_t firstUnknown(std::span<const Term> arguments, const Evaluator& evaluator) {
@@ -50,10 +26,6 @@ size_t firstUnknown(std::span<const Term> arguments, const Evaluator& evaluator)
     if (!isKnown) return i;
   }
   return 0;
-}
-
-absl::Status tooLargeToCompare() {
-  return invalid("constants of more than ", kLongestListTensor, " elements are not compared");
 }
 
 /// A function computes on constants. Given a value of the graph, the rule most likely meant the operator of that name.
@@ -67,20 +39,6 @@ absl::Status needsConstant(const Expr& function, const Expr& argument, const Env
     if (isBuiltinOperator(operators.dialect(), op)) return invalid(problem, "; for the operator, write ", op);
   }
   return invalid(problem);
-}
-
-absl::StatusOr<std::vector<Term>> elementsOf(const Tensor& tensor) {
-  std::vector<Term> elements;
-  if (isFloating(tensor.dtype)) {
-    GM_ASSIGN_OR_RETURN(const std::vector<double> numbers, numbersOf(tensor));
-    for (const double number : numbers) elements.push_back(Term::floating(number));
-  } else {
-    GM_ASSIGN_OR_RETURN(const std::vector<int64_t> numbers, tensor.toInts());
-    for (const int64_t number : numbers) {
-      elements.push_back(tensor.dtype == DType::Bool ? Term::boolean(number != 0) : Term::integer(number));
-    }
-  }
-  return elements;
 }
 
 bool fitsLimits(std::span<const Term> items, int levels, size_t& room) {
@@ -128,14 +86,6 @@ bool actsAsScalar(const Value* constant, const Tensor& content, const Node& user
 const Tensor* Evaluator::contentOf(const Term& term) const {
   if (!term.asValue()) return term.asTensor();
   return environment_.facts ? environment_.facts->constant(term.asValue()) : term.asValue()->constant();
-}
-
-bool Evaluator::encodesDtype(const Term& number, const Term& dtype) const {
-  if (!number.is(Term::Kind::Int) || !dtype.is(Term::Kind::Enum) || dtype.enumKind() != Term::EnumKind::DType)
-    return false;
-  if (!environment_.facts) return false;
-  const std::optional<DType> encoded = environment_.facts->operators().semantics().dtypeOfCode(number.asInt());
-  return encoded && nameOf(*encoded) == dtype.text();
 }
 
 absl::StatusOr<Tensor> Evaluator::toTensor(const Term& term) {
@@ -190,60 +140,6 @@ absl::StatusOr<std::vector<int64_t>> Evaluator::toIntegers(const Term& term) {
     GM_ASSIGN_OR_RETURN(integers.emplace_back(), toInteger(item));
   }
   return integers;
-}
-
-absl::StatusOr<bool> Evaluator::equal(const Term& a, const Term& b, bool approximately) {
-  if (a.is(Term::Kind::Opaque) || b.is(Term::Kind::Opaque)) {
-    if (a == b && !a.text().empty()) return true;
-    return notStatic(a.is(Term::Kind::Opaque) ? a : b);
-  }
-  if (a.is(Term::Kind::List) || b.is(Term::Kind::List)) return equalLists(a, b, approximately);
-  if (a == b || spellsEnum(a, b) || spellsEnum(b, a) || encodesDtype(a, b) || encodesDtype(b, a)) return true;
-  const Tensor* left = contentOf(a);
-  const Tensor* right = contentOf(b);
-  if (left && right && (left->dims != right->dims || left->dtype != right->dtype)) return false;
-  if (left && right && left->elementCount() != 1) return equalTensors(*left, *right, approximately);
-  return equalNumbers(a, b, approximately);
-}
-
-absl::StatusOr<bool> Evaluator::equalTensors(const Tensor& a, const Tensor& b, bool approximately) {
-  if (Term::tensor(a) == Term::tensor(b) && a.storage) return true;
-  if (a.elementCount() > kLongestListTensor) return tooLargeToCompare();
-  GM_ASSIGN_OR_RETURN(const std::vector<Term> left, elementsOf(a));
-  GM_ASSIGN_OR_RETURN(const std::vector<Term> right, elementsOf(b));
-  return equalLists(Term::list(left), Term::list(right), approximately);
-}
-
-absl::StatusOr<bool> Evaluator::equalLists(const Term& a, const Term& b, bool approximately) {
-  const absl::StatusOr<Term> left = toList(a);
-  const absl::StatusOr<Term> right = toList(b);
-  if (!left.ok() || !right.ok() || left->items().size() != right->items().size()) return false;
-  absl::StatusOr<bool> verdict = true;
-  for (size_t i = 0; i < left->items().size(); ++i) {
-    const absl::StatusOr<bool> same = equal(left->items()[i], right->items()[i], approximately);
-    if (same.ok() && !*same) return false;
-    if (!same.ok()) verdict = same;
-  }
-  return verdict;
-}
-
-absl::StatusOr<bool> Evaluator::equalNumbers(const Term& a, const Term& b, bool approximately) {
-  const Tensor* content = contentOf(a) ? contentOf(a) : contentOf(b);
-  const auto comparable = [&](const Term& term) {
-    return term.isNumberOrBool() || (contentOf(term) && contentOf(term)->elementCount() == 1);
-  };
-  if (!comparable(a) || !comparable(b)) return false;
-  GM_ASSIGN_OR_RETURN(const Term left, toNumber(a));
-  GM_ASSIGN_OR_RETURN(const Term right, toNumber(b));
-  if (!left.is(Term::Kind::Float) && !right.is(Term::Kind::Float)) return left.asInt() == right.asInt();
-  // A number is compared at the precision in which the file holds it.
-  DType dtype = environment_.facts ? environment_.facts->operators().traits().floatArguments : DType::Unknown;
-  if (content) dtype = content->dtype;
-  const double x = left.asFloat();
-  const double y = right.asFloat();
-  const bool finite = std::isfinite(x) && std::isfinite(y);
-  if (x == y || (finite && (roundedTo(dtype, x) == y || x == roundedTo(dtype, y)))) return true;
-  return approximately && finite && std::abs(x - y) <= toleranceOf(dtype) * std::max(std::abs(x), std::abs(y));
 }
 
 absl::StatusOr<std::vector<Term>> Evaluator::evaluateAll(const std::vector<Expr>& exprs) {
@@ -327,73 +223,6 @@ absl::StatusOr<bool> Evaluator::evaluateLogic(const Expr& expr) {
   absl::StatusOr<bool> right = holds(expr.children[1]);
   if (right.ok() && *right == decisive) return decisive;
   return left.ok() ? right : left;
-}
-
-/// `many == number` holds if every element equals it, and `many != number` if none does.
-absl::StatusOr<bool> Evaluator::testElements(const Term& many, const Term& number, bool wantsEqual,
-                                             bool approximately) {
-  Term list = many;
-  if (const Tensor* content = contentOf(many)) {
-    if (content->elementCount() > kLongestListTensor) return tooLargeToCompare();
-    GM_ASSIGN_OR_RETURN(const std::vector<Term> elements, elementsOf(*content));
-    list = scratch_.list(elements);
-  }
-  const Tensor* content = contentOf(many);
-  const Term wanted = content && number.is(Term::Kind::Float) && isFloating(content->dtype)
-                          ? Term::floating(roundedTo(content->dtype, number.asFloat()))
-                          : number;
-  size_t equalCount = 0;
-  for (const Term& item : list.items()) {
-    GM_ASSIGN_OR_RETURN(const bool same, testEquality(item, wanted, true, approximately));
-    if (same) ++equalCount;
-  }
-  if (equalCount == 0) return !wantsEqual;
-  if (equalCount == list.items().size()) return wantsEqual;
-  if (wantsEqual) return false;
-  return invalid("some elements equal ", spell(number),
-                 " and some do not; to ask whether any differs, write not (... == ", spell(number), ')');
-}
-
-/// `a == b` or `a != b`. That `equal` finds them unequal does not yet mean that they are known to differ.
-absl::StatusOr<bool> Evaluator::testEquality(const Term& a, const Term& b, bool wantsEqual, bool approximately) {
-  const auto isOneNumber = [&](const Term& term) { return term.isNumberOrBool(); };
-  const auto isData = [&](const Term& term) {
-    return isOneNumber(term) || term.is(Term::Kind::List) || term.asTensor();
-  };
-  for (const auto& [subject, other] : {std::pair(a, b), std::pair(b, a)}) {
-    const Tensor* content = contentOf(subject);
-    if (subject.asValue() && !content && isData(other)) return notConstant(subject);
-    const bool isMany = content ? content->elementCount() != 1 : subject.is(Term::Kind::List);
-    if (isMany && isOneNumber(other)) return testElements(subject, other, wantsEqual, approximately);
-    if (content && other.is(Term::Kind::List) && content->dims.size() > 1) {
-      return invalid("a list compares only with a constant of one axis, not with ", content->type().toString());
-    }
-  }
-  GM_ASSIGN_OR_RETURN(const bool same, equal(a, b, approximately));
-  return same == wantsEqual;
-}
-
-absl::StatusOr<bool> Evaluator::compare(const Expr& expr, const Term& a, const Term& b) {
-  if (expr.name == "in") {
-    GM_ASSIGN_OR_RETURN(const Term list, toList(b));
-    absl::StatusOr<bool> verdict = false;
-    for (const Term& item : list.items()) {
-      const absl::StatusOr<bool> same = testEquality(a, item, true, false);
-      if (same.ok() && *same) return true;
-      if (!same.ok()) verdict = same;
-    }
-    return verdict;
-  }
-  if (expr.name == "==" || expr.name == "!=") {
-    const bool approximately = expr.children[0].is(Expr::Kind::Near) || expr.children[1].is(Expr::Kind::Near);
-    return testEquality(a, b, expr.name == "==", approximately);
-  }
-  GM_ASSIGN_OR_RETURN(const Term left, toNumber(a));
-  GM_ASSIGN_OR_RETURN(const Term right, toNumber(b));
-  const bool exact = left.is(Term::Kind::Int) && right.is(Term::Kind::Int);
-  const std::partial_ordering order = exact ? left.asInt() <=> right.asInt() : left.asFloat() <=> right.asFloat();
-  return (expr.name.ends_with('=') && std::is_eq(order)) ||
-         (expr.name[0] == '<' ? std::is_lt(order) : std::is_gt(order));
 }
 
 absl::StatusOr<Term> Evaluator::evaluateOperator(const Expr& expr) {

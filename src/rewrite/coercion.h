@@ -11,7 +11,7 @@ struct Coercion {
   const Parameter& parameter;
   const Semantics& semantics;
   bool lenient;       ///< Whether a number may become a tensor, and a constant a number or a list.
-  bool takesNumbers;  ///< Whether the operator takes a plain number for a tensor, as `aten.add.Tensor` does.
+  bool takesNumbers;  ///< Whether the operator takes a plain number for a tensor.
   DType dtype;        ///< Of a tensor that is made from numbers; Unknown picks f32 or i64.
 };
 

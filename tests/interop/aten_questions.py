@@ -35,7 +35,7 @@ def question(op, arguments, stated, describe=lambda tensor: (list(tensor.shape),
     results = ", ".join(f"%r{i}" + (f": {text}" if text else "") for i, text in enumerate(stated))
     statement = f"{results} = {op}({call})" if stated else f"{op}({call})"
     return {"graph": f"dialect aten({RELEASE})\ngraph({inputs}):\n {statement}\n return ()\n",
-            "layouts": [{"strides": describe(t)[1], "offset": t.storage_offset()} for t in tensors]}
+            "placements": [{"strides": describe(t)[1], "offset": t.storage_offset()} for t in tensors]}
 
 
 def ask(questions):

@@ -1,7 +1,7 @@
 // Says what the library believes about ATen calls, for test_aten_types.py and test_aten_facts.py.
 //
-// Each line of the input is a JSON object: "graph" is SSA text that ends in the call, and "layouts" has the strides and
-// the offset of each input. A symbolic stride is a string. Each line of the output describes that call.
+// Each line of the input is a JSON object: "graph" is SSA text that ends in the call, and "placements" has the strides
+// and the offset of each input. A symbolic stride is a string. Each line of the output describes that call.
 #include <iostream>
 #include <string>
 
@@ -30,13 +30,13 @@ json jsonOf(const std::optional<Shape>& dims) {
   return list;
 }
 
-void setLayouts(Graph& graph, const json& layouts) {
+void setStrides(Graph& graph, const json& placements) {
   const std::vector<Value*> inputs = graph.inputs();
-  for (size_t i = 0; i < layouts.size(); ++i) {
+  for (size_t i = 0; i < placements.size(); ++i) {
     Type type = inputs[i]->type();
     Shape& strides = type.strides.emplace();
-    for (const json& stride : layouts[i]["strides"]) strides.push_back(dimOf(stride));
-    type.storageOffset = dimOf(layouts[i]["offset"]);
+    for (const json& stride : placements[i]["strides"]) strides.push_back(dimOf(stride));
+    type.storageOffset = dimOf(placements[i]["offset"]);
     type.device = "cpu";
     graph.setType(inputs[i], type);
   }
@@ -75,7 +75,7 @@ json answer(const json& question) {
   for (const json& symbol : question.value("symbols", json::array())) {
     (*model)->info().symbols.push_back({symbol, 2, std::nullopt});
   }
-  setLayouts((*model)->graph(), question["layouts"]);
+  setStrides((*model)->graph(), question["placements"]);
   return describe(*(*model)->graph().lastNode());
 }
 

@@ -15,7 +15,7 @@ std::unique_ptr<Model> exported(std::string_view body) {
   Graph& graph = model->graph();
   for (Value* input : graph.inputs()) {
     Type type = input->type();
-    aten::setLayout(type, aten::rowMajor(aten::geometryOf(type, {}).sizes));
+    aten::setStrides(type, aten::rowMajor(aten::geometryOf(type, {}).sizes));
     graph.setType(input, type);
   }
   Operators operators(*model);

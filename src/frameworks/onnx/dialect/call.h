@@ -102,7 +102,7 @@ using Rule = void (*)(const Call&);
 using Rules = ViewMap<Rule>;
 
 void addElementwiseRules(Rules& rules);
-void addLayoutRules(Rules& rules);
+void addReshapingRules(Rules& rules);
 void addLayerRules(Rules& rules);
 
 /// The rule of an operator that runtimes provide although the model's opset lacks it, or null.

@@ -30,7 +30,7 @@ Rule ruleFor(std::string_view op) {
   static const Rules kRules = [] {
     Rules rules;
     addElementwiseRules(rules);
-    addLayoutRules(rules);
+    addReshapingRules(rules);
     addLayerRules(rules);
     return rules;
   }();

@@ -9,10 +9,10 @@ Call::Call(const Node& node, Operators& operators, TypeOf typeOf)
   for (const Value* operand : node.operands()) {
     const Type& type = typeOf(*operand);
     if (!type.isTensor() && type.kind != Type::Kind::Unknown) continue;
-    if (!type.shape || type.dtype == DType::Unknown) hasTypedOperands_ = false;
     types_.push_back(&type);
   }
-  if (!hasTypedOperands_) types_.clear();
+  const auto isUntyped = [](const Type* type) { return !type->shape || type->dtype == DType::Unknown; };
+  if (std::any_of(types_.begin(), types_.end(), isUntyped)) types_.clear();
   for (const Type* type : types_) tensors_.push_back(geometryOf(*type, operators.model().info().symbols));
 }
 

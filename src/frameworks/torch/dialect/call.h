@@ -28,10 +28,8 @@ class Call {
   /// `add` for `aten.add.Tensor`.
   std::string_view name() const { return name_; }
 
-  /// Whether every tensor operand has a dtype and a rank. The next three are empty otherwise.
-  bool hasTypedOperands() const { return hasTypedOperands_; }
-
-  /// The tensor operands, in order: their types and geometries; and the first one's geometry, which must exist.
+  /// The tensor operands, in order: their types and geometries; and the first one's geometry, which must exist. There
+  /// are none unless every one has a dtype and a rank.
   const std::vector<const Type*>& types() const { return types_; }
   const std::vector<Geometry>& tensors() const { return tensors_; }
   const Geometry& self() const { return tensors_.front(); }
@@ -62,7 +60,6 @@ class Call {
   const Node& node_;
   Operators& operators_;
   std::string_view name_;
-  bool hasTypedOperands_ = true;
   std::vector<const Type*> types_;
   std::vector<Geometry> tensors_;
   absl::Status fault_;

@@ -120,25 +120,6 @@ bool Geometry::isStatic() const {
   return std::all_of(sizes.begin(), sizes.end(), isNumber) && std::all_of(strides.begin(), strides.end(), isNumber);
 }
 
-Geometry geometryOf(const Type& type, std::span<const SymbolRange> ranges) {
-  const Shape& shape = type.shape.value();
-  Geometry geometry{Sizes(shape.size()), Sizes(shape.size()), Size::parse(type.storageOffset, ranges)};
-  const auto parse = [&](const Dim& dim) { return Size::parse(dim, ranges); };
-  std::transform(shape.begin(), shape.end(), geometry.sizes.begin(), parse);
-  if (type.strides && type.strides->size() == shape.size() && type.layout.empty()) {
-    std::transform(type.strides->begin(), type.strides->end(), geometry.strides.begin(), parse);
-  }
-  return geometry;
-}
-
-void setLayout(Type& type, const Geometry& geometry) {
-  type.storageOffset = geometry.offset.toDim();
-  type.strides.reset();
-  if (!geometry.hasStrides()) return;
-  Shape& strides = type.strides.emplace(geometry.rank());
-  std::transform(geometry.strides.begin(), geometry.strides.end(), strides.begin(), std::mem_fn(&Size::toDim));
-}
-
 Geometry rowMajor(Sizes sizes) {
   const AxisOrder order = rowMajorOrder(sizes.size());
   return dense(std::move(sizes), order);
@@ -212,5 +193,47 @@ std::optional<Geometry> viewAs(const Geometry& source, const Sizes& sizes) {
   if (run + 1 != runs.end()) return std::nullopt;
   return Geometry{sizes, std::move(strides), source.offset};
 }
+
+Geometry geometryOf(const Type& type, std::span<const SymbolRange> ranges) {
+  const Shape& shape = type.shape.value();
+  Geometry geometry{Sizes(shape.size()), Sizes(shape.size()), Size::parse(type.storageOffset, ranges)};
+  const auto parse = [&](const Dim& dim) { return Size::parse(dim, ranges); };
+  std::transform(shape.begin(), shape.end(), geometry.sizes.begin(), parse);
+  if (type.strides && type.strides->size() == shape.size() && type.layout.empty()) {
+    std::transform(type.strides->begin(), type.strides->end(), geometry.strides.begin(), parse);
+  }
+  return geometry;
+}
+
+void setStrides(Type& type, const Geometry& geometry) {
+  type.storageOffset = geometry.offset.toDim();
+  type.strides.reset();
+  if (!geometry.hasStrides()) return;
+  Shape& strides = type.strides.emplace(geometry.rank());
+  std::transform(geometry.strides.begin(), geometry.strides.end(), strides.begin(), std::mem_fn(&Size::toDim));
+}
+
+Type withStridesOf(Type type, const Type& other) {
+  const bool fits = type.shape && other.strides && other.strides->size() == type.shape->size();
+  type.strides = fits ? other.strides : std::nullopt;
+  type.storageOffset = other.storageOffset;
+  return type;
+}
+
+Type withoutStrides(Type type) {
+  type.strides.reset();
+  type.storageOffset = Dim();
+  return type;
+}
+
+bool haveSameStrides(const Type& a, const Type& b, const Model& model) {
+  if (!a.shape || !a.strides || !b.strides) return false;
+  if (a.strides == b.strides) return true;
+  const Geometry first = geometryOf(a, model.info().symbols);
+  const Geometry second = geometryOf(withStridesOf(a, b), model.info().symbols);
+  return sameStrides(first, second) && suggestsChannelsLast(first) == suggestsChannelsLast(second);
+}
+
+bool isContiguous(const Type& type) { return type.shape && isRowMajor(geometryOf(type, {})); }
 
 }  // namespace graphmatch::aten

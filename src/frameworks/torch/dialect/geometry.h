@@ -19,12 +19,6 @@ struct Geometry {
   bool isStatic() const;
 };
 
-/// What `type`, which must have a shape, records. Strides that it does not record are unknown.
-Geometry geometryOf(const Type& type, std::span<const SymbolRange> ranges);
-
-/// Puts the strides and the offset of `geometry` in `type`. If one stride is unknown, the type has none.
-void setLayout(Type& type, const Geometry& geometry);
-
 // New allocations.
 
 Geometry rowMajor(Sizes sizes);
@@ -50,5 +44,22 @@ std::optional<bool> suggestsChannelsLast(const Geometry& geometry);
 
 /// The same elements in the same order with other sizes, if that is certain to need no copy.
 std::optional<Geometry> viewAs(const Geometry& source, const Sizes& sizes);
+
+// The same for types.
+
+/// What `type`, which must have a shape, records. Strides that it does not record are unknown.
+Geometry geometryOf(const Type& type, std::span<const SymbolRange> ranges);
+
+/// Puts the strides and the offset of `geometry` in `type`. If one stride is unknown, the type has none.
+void setStrides(Type& type, const Geometry& geometry);
+
+/// `type` with the strides and the offset of `other`, or with unknown ones.
+Type withStridesOf(Type type, const Type& other);
+Type withoutStrides(Type type);
+
+/// Whether two types of one shape are known to have strides that no operator tells apart.
+bool haveSameStrides(const Type& a, const Type& b, const Model& model);
+
+bool isContiguous(const Type& type);
 
 }  // namespace graphmatch::aten

@@ -111,7 +111,7 @@ class AtenSemantics final : public Semantics {
   absl::StatusOr<WeightForm> weightOf(const Tensor& content, std::string_view key, Model& model) const override {
     WeightForm weight{model.freshName(placeholderFor(key)), Role::Parameter, content.type()};
     if (!isFloating(content.dtype)) weight.role = Role::Constant;
-    setLayout(weight.type, rowMajor({content.dims.begin(), content.dims.end()}));
+    setStrides(weight.type, rowMajor({content.dims.begin(), content.dims.end()}));
     return weight;
   }
 

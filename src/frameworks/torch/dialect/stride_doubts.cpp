@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frameworks/torch/dialect/strides.h"
+#include "frameworks/torch/dialect/geometry.h"
 #include "frameworks/torch/dialect/types.h"
 
 namespace graphmatch::aten {

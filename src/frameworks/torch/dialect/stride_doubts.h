@@ -13,6 +13,7 @@ namespace graphmatch::aten {
 /// All questions about one model take O(N) together.
 class StrideDoubts {
  public:
+  /// Whether the strides of `value` are in doubt. Unknown ones are.
   bool surround(const Value& value, Operators& operators);
 
  private:

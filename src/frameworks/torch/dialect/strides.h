@@ -17,7 +17,4 @@ absl::StatusOr<std::vector<Retyping>> followStrides(const Substitution& substitu
 /// A node downstream that may raise, or compute something else, if `value` lay differently in memory; or null.
 const Node* findStrideDependent(const Value& value, GraphFacts& facts);
 
-/// Whether `type` is known to be row-major, with no gaps.
-bool isContiguous(const Type& type);
-
 }  // namespace graphmatch::aten

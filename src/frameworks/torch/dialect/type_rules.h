@@ -38,21 +38,21 @@ MaybeSizes repeatedSizes(Call& call);
 // How a result of `sizes` lies in memory.
 
 Geometry alwaysRowMajor(Call& call, const Sizes& sizes);
-Geometry elementwiseLayout(Call& call, const Sizes& sizes);
+Geometry elementwiseStrides(Call& call, const Sizes& sizes);
 
 /// Row-major if every operand is, and otherwise unknown.
 Geometry rowMajorLikeOperands(Call& call, const Sizes& sizes);
 
 /// As the `memory_format` argument says, which by default keeps the order of the first operand's axes.
-Geometry copyLayout(Call& call, const Sizes& sizes);
+Geometry copyStrides(Call& call, const Sizes& sizes);
 
 /// The same for an operator that returns its operand if that needs no change.
-Geometry conversionLayout(Call& call, const Sizes& sizes);
+Geometry conversionStrides(Call& call, const Sizes& sizes);
 
-Geometry convolutionLayout(Call& call, const Sizes& sizes);
-Geometry concatenationLayout(Call& call, const Sizes& sizes);
-Geometry stackLayout(Call& call, const Sizes& sizes);
-Geometry paddingLayout(Call& call, const Sizes& sizes);
-Geometry unknownLayout(Call& call, const Sizes& sizes);
+Geometry convolutionStrides(Call& call, const Sizes& sizes);
+Geometry concatenationStrides(Call& call, const Sizes& sizes);
+Geometry stackStrides(Call& call, const Sizes& sizes);
+Geometry paddingStrides(Call& call, const Sizes& sizes);
+Geometry unknownStrides(Call& call, const Sizes& sizes);
 
 }  // namespace graphmatch::aten

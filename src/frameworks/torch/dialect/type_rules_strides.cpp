@@ -23,7 +23,7 @@ bool isExpanded(const Geometry& geometry) {
 }
 
 /// Channels last if all `operands` suggest that, and otherwise row-major.
-Geometry suggestedLayout(std::span<const Geometry> operands, const Sizes& sizes) {
+Geometry suggestedStrides(std::span<const Geometry> operands, const Sizes& sizes) {
   if (std::any_of(operands.begin(), operands.end(), suggestsRowMajor)) return rowMajor(sizes);
   const bool fits = operands[0].rank() == sizes.size();
   return fits && std::all_of(operands.begin(), operands.end(), surelyChannelsLast) ? channelsLast(sizes)
@@ -62,9 +62,9 @@ const Node* precedentOf(const Call& call) {
 }  // namespace
 
 Geometry alwaysRowMajor(Call& /*call*/, const Sizes& sizes) { return rowMajor(sizes); }
-Geometry unknownLayout(Call& /*call*/, const Sizes& sizes) { return withUnknownStrides(sizes); }
+Geometry unknownStrides(Call& /*call*/, const Sizes& sizes) { return withUnknownStrides(sizes); }
 
-Geometry elementwiseLayout(Call& call, const Sizes& sizes) {
+Geometry elementwiseStrides(Call& call, const Sizes& sizes) {
   // On the CPU an operand of another dtype is first copied, which fills an expanded one out. Elsewhere it is not.
   const DType common = promotedDtype(call);
   for (size_t i = 0; i < call.tensors().size(); ++i) {
@@ -83,7 +83,7 @@ Geometry rowMajorLikeOperands(Call& call, const Sizes& sizes) {
                                                                             : withUnknownStrides(sizes);
 }
 
-Geometry copyLayout(Call& call, const Sizes& sizes) {
+Geometry copyStrides(Call& call, const Sizes& sizes) {
   const std::string_view format = memoryFormatOf(call);
   if (format == "contiguous_format") return rowMajor(sizes);
   if (format == "preserve_format" && call.self().rank() == sizes.size()) return preserved(call.self());
@@ -91,12 +91,12 @@ Geometry copyLayout(Call& call, const Sizes& sizes) {
   return fits ? channelsLast(sizes) : withUnknownStrides(sizes);
 }
 
-Geometry conversionLayout(Call& call, const Sizes& sizes) {
+Geometry conversionStrides(Call& call, const Sizes& sizes) {
   const Geometry& source = call.self();
   const Type& from = *call.types().front();
   const Term device = call.argument("device");
   const std::string_view to = device.isNone() ? std::string_view(call.types().back()->device) : device.text();
-  Geometry copy = copyLayout(call, sizes);
+  Geometry copy = copyStrides(call, sizes);
   if (firstDtype(call) != from.dtype || call.argument("copy").asBool()) return copy;
 
   // `contiguous` looks at the strides, and `to` only at what they suggest.
@@ -116,7 +116,7 @@ Geometry conversionLayout(Call& call, const Sizes& sizes) {
 }
 
 // Whether a channels-last operand gives a channels-last result depends on the kernel.
-Geometry convolutionLayout(Call& call, const Sizes& sizes) {
+Geometry convolutionStrides(Call& call, const Sizes& sizes) {
   if (call.tensors().size() < 2) return withUnknownStrides(sizes);
   const Geometry input = asImage(call, call.tensors()[0]);
   const Geometry weight = asImage(call, call.tensors()[1]);
@@ -133,10 +133,10 @@ Geometry convolutionLayout(Call& call, const Sizes& sizes) {
                                                    : withUnknownStrides(sizes);
 }
 
-Geometry concatenationLayout(Call& call, const Sizes& sizes) { return suggestedLayout(call.tensors(), sizes); }
+Geometry concatenationStrides(Call& call, const Sizes& sizes) { return suggestedStrides(call.tensors(), sizes); }
 
 // PyTorch concatenates and then views the result, unless the new axis is the last.
-Geometry stackLayout(Call& call, const Sizes& sizes) {
+Geometry stackStrides(Call& call, const Sizes& sizes) {
   const std::optional<size_t> axis = call.axis("dim", sizes.size());
   if (!axis || sizes.size() != call.self().rank() + 1) return withUnknownStrides(sizes);
   if (*axis == call.self().rank()) {
@@ -145,20 +145,20 @@ Geometry stackLayout(Call& call, const Sizes& sizes) {
       part.sizes.emplace_back(1);
       part.strides.emplace_back(1);
     }
-    return suggestedLayout(parts, sizes);
+    return suggestedStrides(parts, sizes);
   }
   Sizes joined = call.self().sizes;
   joined[*axis] = joined[*axis] * sizes[*axis];
-  return viewAs(suggestedLayout(call.tensors(), joined), sizes).value_or(withUnknownStrides(sizes));
+  return viewAs(suggestedStrides(call.tensors(), joined), sizes).value_or(withUnknownStrides(sizes));
 }
 
-Geometry paddingLayout(Call& call, const Sizes& sizes) {
+Geometry paddingStrides(Call& call, const Sizes& sizes) {
   const bool isConstant = call.name() == "constant_pad_nd" || call.argument("mode").text() == "constant";
   if (!isConstant) return suggestsRowMajor(call.self()) ? rowMajor(sizes) : withUnknownStrides(sizes);
   const Sizes pads = call.sizes("pad");
   if (std::any_of(pads.begin(), pads.end(), [](const Size& pad) { return pad.isAtLeast(1); })) {
     // What is cut off does not change the suggestion.
-    return suggestedLayout({&call.self(), 1}, sizes);
+    return suggestedStrides({&call.self(), 1}, sizes);
   }
   // With nothing to add, it copies a slice.
   const bool onlyCuts = std::all_of(pads.begin(), pads.end(), [](const Size& pad) { return Size(0).isAtLeast(pad); });

@@ -13,30 +13,33 @@ namespace {
 struct TypeRule {
   DType (*dtype)(const Call& call) = nullptr;
   MaybeSizes (*sizes)(Call& call) = nullptr;
-  Geometry (*layout)(Call& call, const Sizes& sizes) = unknownLayout;
+  Geometry (*strides)(Call& call, const Sizes& sizes) = unknownStrides;
 };
 
 /// For the operators that PyTorch tags as pointwise and that have no row below.
-constexpr TypeRule kPointwise = {promotedFloatDtype, broadcastSizes, elementwiseLayout};
+constexpr TypeRule kPointwise = {promotedFloatDtype, broadcastSizes, elementwiseStrides};
 
+// A row for one overload goes before that for its name.
 // tests/interop/test_aten_types.py compares every operator here with PyTorch.
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
     {"add sub mul neg relu maximum minimum clamp clamp_min clamp_max clip where bitwise_and bitwise_or bitwise_xor "
      "bitwise_not",
-     {promotedDtype, broadcastSizes, elementwiseLayout}},
+     {promotedDtype, broadcastSizes, elementwiseStrides}},
     {"eq ne lt le gt ge isnan logical_and logical_or logical_not logical_xor signbit isposinf isneginf",
-     {boolDtype, broadcastSizes, elementwiseLayout}},
+     {boolDtype, broadcastSizes, elementwiseStrides}},
     {"isinf isfinite", {boolDtype, broadcastSizes, rowMajorLikeOperands}},
     {"rsub", {promotedDtype, broadcastSizes, rowMajorLikeOperands}},
     {"float_power ldexp", {nullptr, broadcastSizes, rowMajorLikeOperands}},
+    {"aten.where.default", {}},
+    {"aten.max.other aten.min.other", kPointwise},
     {"aten.pow.Scalar angle conj_physical mvlgamma rrelu threshold_backward",
      {promotedFloatDtype, broadcastSizes, rowMajorLikeOperands}},
     {"hardswish", kPointwise},
     {"masked_fill", {firstDtype, broadcastSizes, alwaysRowMajor}},
 
-    {"clone _to_copy zeros_like ones_like full_like", {firstDtype, firstSizes, copyLayout}},
-    {"contiguous to type_as", {firstDtype, firstSizes, conversionLayout}},
+    {"clone _to_copy zeros_like ones_like full_like", {firstDtype, firstSizes, copyStrides}},
+    {"contiguous to type_as", {firstDtype, firstSizes, conversionStrides}},
 
     {"softmax _softmax log_softmax _log_softmax layer_norm", {firstDtype, firstSizes, alwaysRowMajor}},
     {"rms_norm group_norm batch_norm instance_norm prelu dropout tril triu flip roll",
@@ -45,15 +48,15 @@ constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
     {"mean sum var std", {firstInexactDtype, reducedSizes, alwaysRowMajor}},
 
     {"linear matmul mm bmm addmm baddbmm", {firstDtype, productSizes, alwaysRowMajor}},
-    {"scaled_dot_product_attention", {firstDtype, attentionSizes, unknownLayout}},
-    {"conv1d conv2d conv3d convolution", {firstDtype, convolvedSizes, convolutionLayout}},
-    {"conv_transpose1d conv_transpose2d conv_transpose3d", {firstDtype, nullptr, convolutionLayout}},
+    {"scaled_dot_product_attention", {firstDtype, attentionSizes, unknownStrides}},
+    {"conv1d conv2d conv3d convolution", {firstDtype, convolvedSizes, convolutionStrides}},
+    {"conv_transpose1d conv_transpose2d conv_transpose3d", {firstDtype, nullptr, convolutionStrides}},
 
-    {"cat concat concatenate", {promotedDtype, concatenatedSizes, concatenationLayout}},
-    {"stack", {promotedDtype, stackedSizes, stackLayout}},
+    {"cat concat concatenate", {promotedDtype, concatenatedSizes, concatenationStrides}},
+    {"stack", {promotedDtype, stackedSizes, stackStrides}},
     {"pad constant_pad_nd reflection_pad1d reflection_pad2d reflection_pad3d replication_pad1d replication_pad2d "
      "replication_pad3d",
-     {firstDtype, paddedSizes, paddingLayout}},
+     {firstDtype, paddedSizes, paddingStrides}},
     {"repeat", {firstDtype, repeatedSizes, alwaysRowMajor}},
 
     {"embedding native_layer_norm new_zeros new_ones new_full", {nullptr, nullptr, alwaysRowMajor}},
@@ -67,14 +70,12 @@ constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
 TypeRule ruleFor(const Node& node, Operators& operators) {
   static const auto& rules = *new ViewMap<TypeRule>(indexByWords<TypeRule>(kTypeRules));
   const std::string_view name = atenName(node.op());
-  const Signature* signature = operators.signatureOf(node);
-  const auto found = rules.find(node.op() == "aten.pow.Scalar" ? node.op() : name);
-  const bool isPointwise = signature && signature->pointwise && !name.empty();
-  // Some names, such as `max` and `where`, have a pointwise overload beside others.
-  if (found == rules.end() || (isPointwise && !found->second.sizes)) {
-    return isPointwise && node.results().size() == 1 ? kPointwise : TypeRule();
+  for (const std::string_view key : {node.op(), name}) {
+    if (const auto found = rules.find(key); found != rules.end()) return found->second;
   }
-  return name == "where" && !isPointwise ? TypeRule() : found->second;
+  const Signature* signature = operators.signatureOf(node);
+  const bool isPointwise = signature && signature->pointwise && !name.empty() && node.results().size() == 1;
+  return isPointwise ? kPointwise : TypeRule();
 }
 
 /// What a result has in common with the operands, whatever the operator.
@@ -108,36 +109,41 @@ std::vector<Type> inferViews(Call& call, ViewRule rule, bool copies) {
   for (size_t i = 0; views && i < std::min(count, views->size()); ++i) {
     const Geometry& view = (*views)[i];
     types[i].shape = shapeOf(view.sizes);
-    setLayout(types[i], copies ? rowMajor(view.sizes) : view);
+    setStrides(types[i], copies ? rowMajor(view.sizes) : view);
   }
   return types;
 }
 
-std::vector<Type> inferAllocations(Call& call, const Effects& effects) {
-  const TypeRule rule = ruleFor(call.node(), call.operators());
-  std::vector<Type> types;
-  for (const Value* result : call.node().results()) {
-    const Type& stated = result->type();
-    Type& type = types.emplace_back(resultType(call, rule.dtype ? rule.dtype(call) : DType::Unknown));
-    MaybeSizes sizes = rule.sizes ? rule.sizes(call) : std::nullopt;
-    if (sizes) type.shape = shapeOf(*sizes);
-    const bool isKnown = sizes && std::all_of(sizes->begin(), sizes->end(), std::mem_fn(&Size::isKnown));
-    if (!isKnown && stated.shape) sizes = geometryOf(stated, call.operators().model().info().symbols).sizes;
-    if (sizes) setLayout(type, rule.layout(call, *sizes));
-    if (rule.layout != conversionLayout) type.storageOffset = effects.aliased.empty() ? Dim(0) : Dim();
-    if (!rule.dtype && !rule.sizes) type.kind = Type::Kind::Unknown;
-  }
-  return types;
+/// A new allocation starts at its beginning, whatever else is unknown about it.
+Dim offsetOfResults(const Call& call) {
+  return call.operators().effectsOf(call.node()).aliased.empty() ? Dim(0) : Dim();
+}
+
+/// `stated` is the type that the result has so far. Its shape serves for the strides if the rule cannot tell one.
+Type inferAllocation(Call& call, const TypeRule& rule, const Type& stated) {
+  Type type = resultType(call, rule.dtype ? rule.dtype(call) : DType::Unknown);
+  if (!rule.dtype && !rule.sizes) type.kind = Type::Kind::Unknown;
+  MaybeSizes sizes = rule.sizes ? rule.sizes(call) : std::nullopt;
+  if (sizes) type.shape = shapeOf(*sizes);
+  const bool isKnown = sizes && std::all_of(sizes->begin(), sizes->end(), std::mem_fn(&Size::isKnown));
+  if (!isKnown && stated.shape) sizes = geometryOf(stated, call.operators().model().info().symbols).sizes;
+  if (sizes) setStrides(type, rule.strides(call, *sizes));
+  if (rule.strides != conversionStrides) type.storageOffset = offsetOfResults(call);
+  return type;
+}
+
+/// The rules know nothing of sparse tensors.
+bool isAllStrided(const Call& call) {
+  const Term wanted = call.argument("layout");
+  const auto isStrided = [](const Type* type) { return type->layout.empty(); };
+  return (wanted.isNone() || wanted.text() == "strided") &&
+         std::all_of(call.types().begin(), call.types().end(), isStrided);
 }
 
 std::vector<Type> infer(Call& call) {
   const Node& node = call.node();
-  const Effects effects = call.operators().effectsOf(node);
-  const auto isStrided = [](const Type* type) { return type->layout.empty(); };
-  const bool staysStrided = call.argument("layout").isNone() || call.argument("layout").text() == "strided";
-  if (call.name().empty() || call.tensors().empty() || !staysStrided ||
-      !std::all_of(call.types().begin(), call.types().end(), isStrided)) {
-    return std::vector(node.results().size(), Type{.storageOffset = effects.aliased.empty() ? Dim(0) : Dim()});
+  if (call.name().empty() || call.tensors().empty() || !isAllStrided(call)) {
+    return std::vector(node.results().size(), Type{.storageOffset = offsetOfResults(call)});
   }
   if (returnsOperand(node, call.operators())) return {*call.types().front()};
   std::string_view name = call.name();
@@ -145,7 +151,20 @@ std::vector<Type> infer(Call& call) {
   if (copies) name.remove_suffix(std::string_view("_copy").size());
   if (name.ends_with('_')) name.remove_suffix(1);
   if (const ViewRule rule = viewRuleFor(name); rule && !node.argument("out")) return inferViews(call, rule, copies);
-  return inferAllocations(call, effects);
+  const TypeRule rule = ruleFor(node, call.operators());
+  std::vector<Type> types;
+  for (const Value* result : node.results()) types.push_back(inferAllocation(call, rule, result->type()));
+  return types;
+}
+
+/// It goes by the recorded type of the result, which a draft does not have yet.
+bool isIdleConversion(const Node& node, Operators& operators) {
+  const Term* copy = operators.argumentOf(node, "copy");
+  const Term* format = operators.argumentOf(node, "memory_format");
+  if (!node.attached() || (copy && *copy != Term::boolean(false)) || (format && !format->isNone())) return false;
+  const Type& from = node.operands()[0]->type();
+  const Type& to = node.result()->type();
+  return from.dtype == to.dtype && from.device == to.device && from.layout == to.layout;
 }
 
 }  // namespace
@@ -163,7 +182,7 @@ absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& oper
 
 bool fixesStrides(const Node& node, Operators& operators) {
   const TypeRule rule = ruleFor(node, operators);
-  if (rule.layout != copyLayout && atenName(node.op()) != "contiguous") return rule.layout == alwaysRowMajor;
+  if (rule.strides != copyStrides && atenName(node.op()) != "contiguous") return rule.strides == alwaysRowMajor;
   const Term* format = operators.argumentOf(node, "memory_format");
   return format && !format->isNone() && format->text() != "preserve_format";
 }
@@ -172,20 +191,11 @@ bool returnsOperand(const Node& node, Operators& operators) {
   const std::string_view name = atenName(node.op());
   if (name.empty() || node.operands().empty() || node.results().size() != 1) return false;
   if (isAmong(name, "alias detach detach_ lift_fresh")) return true;
-  if (isAmong(name, "to type_as")) {
-    const Type& from = node.operands()[0]->type();
-    const Type& to = node.result()->type();
-    const Term* copy = operators.argumentOf(node, "copy");
-    const Term* format = operators.argumentOf(node, "memory_format");
-    const bool asksNothingElse = (!copy || *copy == Term::boolean(false)) && (!format || format->isNone());
-    return node.attached() && asksNothingElse && from.dtype == to.dtype && from.device == to.device &&
-           from.layout == to.layout;
-  }
+  if (isAmong(name, "to type_as")) return isIdleConversion(node, operators);
   // What is left are the operators that work in place, and dropout at inference.
   const Effects effects = operators.effectsOf(node);
-  const bool isIdle = name.find("dropout") != std::string_view::npos;
-  return effects.surelyAliases && effects.aliased[0] == node.operands()[0] && !effects.reshapes &&
-         (isIdle || !effects.written.empty());
+  if (!effects.surelyAliases || effects.aliased[0] != node.operands()[0] || effects.reshapes) return false;
+  return !effects.written.empty() || name.find("dropout") != std::string_view::npos;
 }
 
 }  // namespace graphmatch::aten

@@ -490,8 +490,12 @@ DType dtypeOfView(const Call& call) {
   return source;
 }
 
+bool needsFittingStrides(std::string_view name) {
+  return isAmong(name, "view view_as _unsafe_view view_as_complex view_as_complex_copy");
+}
+
 bool mayNotBeViewable(Call& call) {
-  if (!isAmong(call.name(), "view view_as _unsafe_view view_as_complex view_as_complex_copy")) return false;
+  if (!needsFittingStrides(call.name())) return false;
   if (call.tensors().empty()) return true;
   if (call.name().starts_with("view_as_complex")) return !viewAsComplex(call);
   if (!call.argument("dtype").isNone()) return !reinterpreted(call);

@@ -18,7 +18,10 @@ ViewRule viewRuleFor(std::string_view name);
 /// The dtype of the results of such a call.
 DType dtypeOfView(const Call& call);
 
-/// Whether the call is one that raises unless its operand's strides allow the view, and they are not certain to.
+/// Whether the operator raises where the strides of its operand do not allow the view, rather than copy.
+bool needsFittingStrides(std::string_view name);
+
+/// Whether the call is of such an operator, and the strides are not certain to allow the view.
 bool mayNotBeViewable(Call& call);
 
 }  // namespace graphmatch::aten

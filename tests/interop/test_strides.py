@@ -34,7 +34,7 @@ def dense(x):
     return x.clone(memory_format=torch.contiguous_format)
 
 
-class LayoutsTest(unittest.TestCase):
+class StridesTest(unittest.TestCase):
     def setUp(self):
         warnings.simplefilter("ignore")
         torch.manual_seed(0)

@@ -288,7 +288,7 @@ void inferNonMaxSuppression(const Call& call) { call.out().shape = {Size(), 3}; 
 
 }  // namespace
 
-void addLayoutRules(Rules& rules) {
+void addReshapingRules(Rules& rules) {
   rules.insert({
       {"Concat", inferConcat},
       {"DepthToSpace", inferBlockShuffle},

@@ -1,0 +1,160 @@
+// The part of Evaluator that compares terms.
+#include <algorithm>
+#include <cmath>
+#include <compare>
+
+#include "base/status.h"
+#include "ir/elements.h"
+#include "ir/spelling.h"
+#include "pattern/elements.h"
+#include "pattern/evaluator.h"
+
+namespace graphmatch {
+namespace {
+
+/// The relative tolerance of `~`: about two units in the last place of a narrow dtype, and otherwise room for a
+/// constant that was typed with six or seven digits.
+double toleranceOf(DType dtype) {
+  if (dtype == DType::BF16) return 8e-3;
+  if (dtype == DType::F16) return 1e-3;
+  return dtype == DType::F64 ? 1e-7 : 1e-5;
+}
+
+bool spellsEnum(const Term& text, const Term& enumerator) {
+  if (!text.is(Term::Kind::String) || !enumerator.is(Term::Kind::Enum)) return false;
+  return text.text() == enumerator.text() || literalNamed(text.text()) == enumerator;
+}
+
+absl::Status tooLargeToCompare() {
+  return invalid("constants of more than ", kLongestListTensor, " elements are not compared");
+}
+
+}  // namespace
+
+bool Evaluator::encodesDtype(const Term& number, const Term& dtype) const {
+  if (!number.is(Term::Kind::Int) || !dtype.is(Term::Kind::Enum) || dtype.enumKind() != Term::EnumKind::DType)
+    return false;
+  if (!environment_.facts) return false;
+  const std::optional<DType> encoded = environment_.facts->operators().semantics().dtypeOfCode(number.asInt());
+  return encoded && nameOf(*encoded) == dtype.text();
+}
+
+absl::StatusOr<bool> Evaluator::equal(const Term& a, const Term& b, bool approximately) {
+  if (a.is(Term::Kind::Opaque) || b.is(Term::Kind::Opaque)) {
+    if (a == b && !a.text().empty()) return true;
+    return notStatic(a.is(Term::Kind::Opaque) ? a : b);
+  }
+  if (a.is(Term::Kind::List) || b.is(Term::Kind::List)) return equalLists(a, b, approximately);
+  if (a == b || spellsEnum(a, b) || spellsEnum(b, a) || encodesDtype(a, b) || encodesDtype(b, a)) return true;
+  const Tensor* left = contentOf(a);
+  const Tensor* right = contentOf(b);
+  if (left && right && (left->dims != right->dims || left->dtype != right->dtype)) return false;
+  if (left && right && left->elementCount() != 1) return equalTensors(*left, *right, approximately);
+  return equalNumbers(a, b, approximately);
+}
+
+absl::StatusOr<bool> Evaluator::equalTensors(const Tensor& a, const Tensor& b, bool approximately) {
+  if (Term::tensor(a) == Term::tensor(b) && a.storage) return true;
+  if (a.elementCount() > kLongestListTensor) return tooLargeToCompare();
+  GM_ASSIGN_OR_RETURN(const std::vector<Term> left, elementsOf(a));
+  GM_ASSIGN_OR_RETURN(const std::vector<Term> right, elementsOf(b));
+  return equalLists(Term::list(left), Term::list(right), approximately);
+}
+
+absl::StatusOr<bool> Evaluator::equalLists(const Term& a, const Term& b, bool approximately) {
+  const absl::StatusOr<Term> left = toList(a);
+  const absl::StatusOr<Term> right = toList(b);
+  if (!left.ok() || !right.ok() || left->items().size() != right->items().size()) return false;
+  absl::StatusOr<bool> verdict = true;
+  for (size_t i = 0; i < left->items().size(); ++i) {
+    const absl::StatusOr<bool> same = equal(left->items()[i], right->items()[i], approximately);
+    if (same.ok() && !*same) return false;
+    if (!same.ok()) verdict = same;
+  }
+  return verdict;
+}
+
+absl::StatusOr<bool> Evaluator::equalNumbers(const Term& a, const Term& b, bool approximately) {
+  const Tensor* content = contentOf(a) ? contentOf(a) : contentOf(b);
+  const auto comparable = [&](const Term& term) {
+    return term.isNumberOrBool() || (contentOf(term) && contentOf(term)->elementCount() == 1);
+  };
+  if (!comparable(a) || !comparable(b)) return false;
+  GM_ASSIGN_OR_RETURN(const Term left, toNumber(a));
+  GM_ASSIGN_OR_RETURN(const Term right, toNumber(b));
+  if (!left.is(Term::Kind::Float) && !right.is(Term::Kind::Float)) return left.asInt() == right.asInt();
+  // A number is compared at the precision in which the file holds it.
+  DType dtype = environment_.facts ? environment_.facts->operators().traits().floatArguments : DType::Unknown;
+  if (content) dtype = content->dtype;
+  const double x = left.asFloat();
+  const double y = right.asFloat();
+  const bool finite = std::isfinite(x) && std::isfinite(y);
+  if (x == y || (finite && (roundedTo(dtype, x) == y || x == roundedTo(dtype, y)))) return true;
+  return approximately && finite && std::abs(x - y) <= toleranceOf(dtype) * std::max(std::abs(x), std::abs(y));
+}
+
+/// `many == number` holds if every element equals it, and `many != number` if none does.
+absl::StatusOr<bool> Evaluator::testElements(const Term& many, const Term& number, bool wantsEqual,
+                                             bool approximately) {
+  Term list = many;
+  Term wanted = number;
+  if (const Tensor* content = contentOf(many)) {
+    if (content->elementCount() > kLongestListTensor) return tooLargeToCompare();
+    GM_ASSIGN_OR_RETURN(const std::vector<Term> elements, elementsOf(*content));
+    list = scratch_.list(elements);
+    if (isFloating(content->dtype)) wanted = Term::floating(roundedTo(content->dtype, number.asFloat()));
+  }
+  size_t equalCount = 0;
+  for (const Term& item : list.items()) {
+    GM_ASSIGN_OR_RETURN(const bool same, testEquality(item, wanted, true, approximately));
+    if (same) ++equalCount;
+  }
+  if (equalCount == 0) return !wantsEqual;
+  if (equalCount == list.items().size()) return wantsEqual;
+  if (wantsEqual) return false;
+  return invalid("some elements equal ", spell(number),
+                 " and some do not; to ask whether any differs, write not (... == ", spell(number), ')');
+}
+
+/// `a == b` or `a != b`. That `equal` finds them unequal does not yet mean that they are known to differ.
+absl::StatusOr<bool> Evaluator::testEquality(const Term& a, const Term& b, bool wantsEqual, bool approximately) {
+  const auto isData = [](const Term& term) {
+    return term.isNumberOrBool() || term.is(Term::Kind::List) || term.asTensor();
+  };
+  for (const auto& [subject, other] : {std::pair(a, b), std::pair(b, a)}) {
+    const Tensor* content = contentOf(subject);
+    if (subject.asValue() && !content && isData(other)) return notConstant(subject);
+    const bool isMany = content ? content->elementCount() != 1 : subject.is(Term::Kind::List);
+    if (isMany && other.isNumberOrBool()) return testElements(subject, other, wantsEqual, approximately);
+    if (content && other.is(Term::Kind::List) && content->dims.size() > 1) {
+      return invalid("a list compares only with a constant of one axis, not with ", content->type().toString());
+    }
+  }
+  GM_ASSIGN_OR_RETURN(const bool same, equal(a, b, approximately));
+  return same == wantsEqual;
+}
+
+absl::StatusOr<bool> Evaluator::compare(const Expr& expr, const Term& a, const Term& b) {
+  if (expr.name == "in") {
+    GM_ASSIGN_OR_RETURN(const Term list, toList(b));
+    absl::StatusOr<bool> verdict = false;
+    for (const Term& item : list.items()) {
+      const absl::StatusOr<bool> same = testEquality(a, item, true, false);
+      if (same.ok() && *same) return true;
+      if (!same.ok()) verdict = same;
+    }
+    return verdict;
+  }
+  if (expr.name == "==" || expr.name == "!=") {
+    const bool approximately = expr.children[0].is(Expr::Kind::Near) || expr.children[1].is(Expr::Kind::Near);
+    return testEquality(a, b, expr.name == "==", approximately);
+  }
+  GM_ASSIGN_OR_RETURN(const Term left, toNumber(a));
+  GM_ASSIGN_OR_RETURN(const Term right, toNumber(b));
+  const bool exact = left.is(Term::Kind::Int) && right.is(Term::Kind::Int);
+  const std::partial_ordering order = exact ? left.asInt() <=> right.asInt() : left.asFloat() <=> right.asFloat();
+  return (expr.name.ends_with('=') && std::is_eq(order)) ||
+         (expr.name[0] == '<' ? std::is_lt(order) : std::is_gt(order));
+}
+
+}  // namespace graphmatch
