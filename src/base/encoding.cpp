@@ -45,15 +45,13 @@ size_t utf8SequenceLength(std::string_view text) {
   return end - text.begin();
 }
 
-void appendUtf8(std::string& out, uint32_t codePoint) { utf8::unchecked::append(codePoint, std::back_inserter(out)); }
-
 void appendAsUtf8(std::string& out, std::u16string_view units) {
   while (!units.empty()) {
     const bool isPair = units.size() >= 2 && isHighSurrogate(units[0]) && isLowSurrogate(units[1]);
     if (isPair) {
       utf8::unchecked::utf16to8(units.begin(), units.begin() + 2, std::back_inserter(out));
     } else {
-      appendUtf8(out, units[0]);
+      utf8::unchecked::append(units[0], std::back_inserter(out));
     }
     units.remove_prefix(isPair ? 2 : 1);
   }

@@ -9,9 +9,6 @@ namespace graphmatch {
 /// The length of the well-formed UTF-8 sequence that `text` starts with, or 0.
 size_t utf8SequenceLength(std::string_view text);
 
-/// Appends `codePoint` as UTF-8.
-void appendUtf8(std::string& out, uint32_t codePoint);
-
 /// Appends UTF-16 as UTF-8. Half of a surrogate pair is kept as a code point of its own, where utfcpp would refuse it:
 /// Python writes such halves, and the start of a file may end in one.
 void appendAsUtf8(std::string& out, std::u16string_view units);

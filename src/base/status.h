@@ -25,10 +25,8 @@ absl::Status overLimit(const Pieces&... pieces) {
 
 inline std::string messageOf(const absl::Status& status) { return std::string(status.message()); }
 
-/// `status` with "context: " before its message. OK stays OK.
-inline absl::Status within(std::string_view context, const absl::Status& status) {
-  return status.ok() ? status : absl::Status(status.code(), cat(context, ": ", messageOf(status)));
-}
+/// `status` with "context: " before its message, and its payloads. OK stays OK.
+absl::Status within(std::string_view context, const absl::Status& status);
 
 /// Reports a broken invariant and aborts.
 [[noreturn]] void checkFailed(const char* condition, const char* file, int line);

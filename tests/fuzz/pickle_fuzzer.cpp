@@ -18,7 +18,7 @@ absl::Status checkPickle(std::string_view pickle) {
   }
   PyHeap heap;
   const Pickle again = toPickle(saved.root());
-  unpickle(again.bytes, heap, tally);
+  unpickle(again.bytes, heap, tally.pickleItems);
   return absl::OkStatus();
 }
 

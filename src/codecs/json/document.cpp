@@ -2,50 +2,58 @@
 
 #include <charconv>
 #include <limits>
+#include <string>
 
 #include "base/encoding.h"
-#include "frameworks/torch/archive/failure.h"
+#include "base/malformed.h"
 
-namespace graphmatch::pt2 {
+namespace graphmatch {
 namespace {
 
-/// Takes the four digits of a `\u` escape off `rest`.
-uint32_t takeCodeUnit(std::string_view& rest) {
-  const std::string_view digits = rest.substr(0, 4);
-  uint32_t unit = 0;
-  if (std::from_chars(digits.data(), digits.data() + digits.size(), unit, 16).ptr - digits.data() != 4) {
-    failCorrupt("its JSON has a malformed \\u escape");
-  }
-  rest.remove_prefix(4);
+constexpr std::string_view kUnicodeEscape = "\\u";
+
+/// Takes a `\u` escape off `rest`.
+char16_t takeCodeUnit(std::string_view& rest) {
+  constexpr size_t kDigits = 4;
+  const std::string_view digits = rest.substr(kUnicodeEscape.size(), kDigits);
+  uint16_t unit = 0;
+  const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), unit, 16).ptr;
+  if (end - digits.data() != kDigits) failMalformed("its JSON has a malformed \\u escape");
+  rest.remove_prefix(kUnicodeEscape.size() + kDigits);
   return unit;
 }
 
-/// The same, with the second half of a surrogate pair. Python also writes lone halves, and those are kept.
-uint32_t takeCodePoint(std::string_view& rest) {
-  const uint32_t high = takeCodeUnit(rest);
-  if ((high & 0xFC00) != 0xD800 || !rest.starts_with("\\u")) return high;
-  std::string_view after = rest.substr(2);
-  const uint32_t low = takeCodeUnit(after);
-  if ((low & 0xFC00) != 0xDC00) return high;
-  rest = after;
-  return 0x10000 + ((high & 0x3FF) << 10) + (low & 0x3FF);
+/// Takes a run of `\u` escapes off `rest`, since one character may need two of them.
+std::u16string takeCodeUnits(std::string_view& rest) {
+  std::u16string units;
+  while (rest.starts_with(kUnicodeEscape)) units += takeCodeUnit(rest);
+  return units;
+}
+
+/// Takes an escape such as `\n` off `rest`.
+char takeShortEscape(std::string_view& rest) {
+  constexpr std::string_view kLetters = "\"\\/bfnrt";
+  constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
+  const size_t index = rest.size() < 2 ? std::string_view::npos : kLetters.find(rest[1]);
+  if (index == std::string_view::npos) failMalformed("its JSON has a malformed escape");
+  rest.remove_prefix(2);
+  return kMeanings[index];
 }
 
 }  // namespace
 
 std::string_view Json::decode(std::string_view escaped) const {
-  constexpr std::string_view kLetters = "\"\\/bfnrt";
-  constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
   size_t backslash = escaped.find('\\');
   if (backslash == std::string_view::npos) return escaped;
   std::string decoded;
   for (; backslash != std::string_view::npos; backslash = escaped.find('\\')) {
     decoded += escaped.substr(0, backslash);
-    const char letter = backslash + 1 < escaped.size() ? escaped[backslash + 1] : '\0';
-    const size_t simple = kLetters.find(letter);
-    if (letter != 'u' && simple == std::string_view::npos) failCorrupt("its JSON has a malformed escape");
-    escaped.remove_prefix(backslash + 2);
-    appendUtf8(decoded, letter == 'u' ? takeCodePoint(escaped) : static_cast<uint32_t>(kMeanings[simple]));
+    escaped.remove_prefix(backslash);
+    if (escaped.starts_with(kUnicodeEscape)) {
+      appendAsUtf8(decoded, takeCodeUnits(escaped));
+    } else {
+      decoded += takeShortEscape(escaped);
+    }
   }
   decoded += escaped;
   return document_->decoded_.copy(std::string_view(decoded));
@@ -53,9 +61,9 @@ std::string_view Json::decode(std::string_view escaped) const {
 
 Json Json::mismatch(std::string_view expected) const {
   constexpr size_t kShown = 40;
-  if (!exists()) failCorrupt("its JSON lacks ", expected);
-  failCorrupt("its JSON has ", quote(raw().substr(0, kShown)), " at byte ", token_->begin, ", where ", expected,
-              " belongs");
+  if (!exists()) failMalformed("its JSON lacks ", expected);
+  failMalformed("its JSON has ", quote(raw().substr(0, kShown)), " at byte ", token_->begin, ", where ", expected,
+                " belongs");
 }
 
 std::string_view Json::key() const {
@@ -108,4 +116,4 @@ double Json::number() const {
   return *number;
 }
 
-}  // namespace graphmatch::pt2
+}  // namespace graphmatch

@@ -9,7 +9,7 @@
 #include "base/huge_pages.h"
 #include "graphmatch/base/bytes.h"
 
-namespace graphmatch::pt2 {
+namespace graphmatch {
 
 class Json;
 
@@ -42,7 +42,7 @@ class JsonDocument {
   mutable Arena decoded_;
 };
 
-/// A value of a JsonDocument, or the absence of one. Asking for the wrong kind of value fails as a corrupt archive.
+/// A value of a JsonDocument, or the absence of one. Asking for the wrong kind of value fails as `malformed`.
 class Json {
  public:
   class Iterator;
@@ -96,7 +96,7 @@ class Json {
 
   /// The decoded string. It lives as long as the document.
   std::string_view text() const;
-  std::string_view textOr(std::string_view fallback) const { return *this ? text() : fallback; }
+  std::string_view textOr(std::string_view defaultText) const { return *this ? text() : defaultText; }
 
   std::optional<int64_t> maybeInteger() const;
   int64_t integer() const;
@@ -144,4 +144,4 @@ inline Json Json::operator[](std::string_view plain) const {
   return {};
 }
 
-}  // namespace graphmatch::pt2
+}  // namespace graphmatch

@@ -2,11 +2,11 @@
 
 #include <simdjson.h>
 
+#include "base/malformed.h"
 #include "codecs/json/document.h"
-#include "frameworks/torch/archive/failure.h"
 #include "graphmatch/base/limits.h"
 
-namespace graphmatch::pt2 {
+namespace graphmatch {
 
 /// Walks a document with simdjson's On-Demand parser and lists its values.
 class JsonDocument::Indexer {
@@ -31,7 +31,7 @@ class JsonDocument::Indexer {
   static void check(simdjson::error_code error) {
     if (error) [[unlikely]] {
       if (error == simdjson::MEMALLOC || error == simdjson::CAPACITY) failWith(overLimit("its JSON is too large"));
-      failCorrupt(error == simdjson::UTF8_ERROR ? "its JSON is not UTF-8" : "its JSON is malformed");
+      failMalformed(error == simdjson::UTF8_ERROR ? "its JSON is not UTF-8" : "its JSON is malformed");
     }
   }
 
@@ -107,9 +107,9 @@ JsonDocument::JsonDocument(Bytes text) : text_(std::move(text)) {
     padded += text_.view();
     text_ = Bytes(std::move(padded));
   }
-  constexpr size_t kFewestBytesPerValue = 12;  // In PyTorch's files. Room that stays unused costs nothing.
+  constexpr size_t kFewestBytesPerValue = 12;  // In exported graphs. Room that stays unused costs nothing.
   tokens_.reserve(text_.size() / kFewestBytesPerValue + 1);
   Indexer(text_.view(), tokens_).indexDocument();
 }
 
-}  // namespace graphmatch::pt2
+}  // namespace graphmatch

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,10 +11,10 @@
 #include "codecs/json/document.h"
 #include "codecs/json/writer.h"
 
-namespace graphmatch::pt2 {
+namespace graphmatch {
 
 /// Writes an object anew. The members of its old form that the caller does not deal with are carried over, so fields
-/// from a newer PyTorch survive an edit.
+/// from a newer writer survive an edit.
 class Reencoded {
  public:
   /// Opens the object. `source` may be absent.
@@ -42,10 +43,10 @@ class Reencoded {
   absl::InlinedVector<std::string_view, 10> handled_;
 };
 
-/// The old form of a node or a value, parsed.
-class Source {
+/// The old form of a value, parsed. A new value has none.
+class JsonSource {
  public:
-  explicit Source(std::string_view text) {
+  explicit JsonSource(std::string_view text) {
     if (!text.empty()) document_.emplace(text);
   }
 
@@ -73,4 +74,4 @@ inline std::string respelt(Json json, std::span<const Respelling> changes) {
   return result.append(done, json.raw().data() + json.raw().size());
 }
 
-}  // namespace graphmatch::pt2
+}  // namespace graphmatch

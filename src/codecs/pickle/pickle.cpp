@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace graphmatch::pt2 {
+namespace graphmatch {
 
 bool PyObject::isGlobal(std::string_view wantedModule, std::string_view wantedName) const {
   return is(Kind::Global) && module() == wantedModule && name() == wantedName;
@@ -25,7 +25,7 @@ PyObject* PyHeap::boolean(bool flag) {
 }
 
 PyObject* PyHeap::floating(double number) {
-  std::string& opcode = texts_.emplace_back(1, static_cast<char>(Opcode::BinFloat));
+  std::string& opcode = texts_.emplace_back(1, static_cast<char>(PickleOpcode::BinFloat));
   for (int shift = 56; shift >= 0; shift -= 8) opcode += static_cast<char>(std::bit_cast<uint64_t>(number) >> shift);
   return &objects_.emplace_back(PyObject{.opcode = opcode});
 }
@@ -46,4 +46,4 @@ PyObject* PyHeap::call(const PyObject* callee, std::vector<const PyObject*> argu
   return make(PyObject::Kind::Call, {callee, tuple(std::move(arguments))});
 }
 
-}  // namespace graphmatch::pt2
+}  // namespace graphmatch

@@ -1,15 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "frameworks/torch/archive/tally.h"
-
 // Pickles as data. Nothing is imported or called: a call stays a record of its callee and its arguments.
-namespace graphmatch::pt2 {
+namespace graphmatch {
 
 struct PyObject {
   enum class Kind : uint8_t {
@@ -63,7 +62,8 @@ class PyHeap {
 };
 
 /// The object that a pickle of protocol 2 to 5 describes. It refers into `pickle`, and may contain itself.
-const PyObject* unpickle(std::string_view pickle, PyHeap& heap, Tally& tally);
+/// `itemCount` grows by its items, so that all pickles of a file can share one limit.
+const PyObject* unpickle(std::string_view pickle, PyHeap& heap, size_t& itemCount);
 
 struct Pickle {
   std::string bytes;
@@ -74,7 +74,7 @@ struct Pickle {
 Pickle toPickle(const PyObject* root);
 
 /// The instructions of Python's pickle machine that are in use from protocol 2 on.
-enum class Opcode : uint8_t {
+enum class PickleOpcode : uint8_t {
   Mark = '(',
   EmptyTuple = ')',
   Stop = '.',
@@ -128,4 +128,4 @@ enum class Opcode : uint8_t {
   ByteArray8 = 0x96,
 };
 
-}  // namespace graphmatch::pt2
+}  // namespace graphmatch

@@ -1,25 +1,26 @@
 #include <absl/container/flat_hash_map.h>
 
+#include "base/malformed.h"
 #include "codecs/pickle/pickle.h"
-#include "frameworks/torch/archive/failure.h"
 #include "graphmatch/base/limits.h"
 
-namespace graphmatch::pt2 {
+namespace graphmatch {
 namespace {
 
 /// The pickle machine, with records in place of imports and calls.
 class Unpickler {
  public:
-  Unpickler(std::string_view pickle, PyHeap& heap, Tally& tally) : rest_(pickle), heap_(heap), tally_(tally) {}
+  Unpickler(std::string_view pickle, PyHeap& heap, size_t& itemCount)
+      : rest_(pickle), heap_(heap), itemCount_(itemCount) {}
 
   const PyObject* run() {
     for (size_t steps = 0;; ++steps) {
       if (steps > 4 * limits::kPickleItems) failTooLarge();
       instruction_ = rest_.data();
-      const auto opcode = static_cast<Opcode>(takeNumber(1));
-      if (opcode == Opcode::Stop) return pop();
+      const auto opcode = static_cast<PickleOpcode>(takeNumber(1));
+      if (opcode == PickleOpcode::Stop) return pop();
       if (!runScalar(opcode) && !runConstructor(opcode) && !runUpdate(opcode) && !runBookkeeping(opcode)) {
-        failCorrupt("a pickle has the unknown instruction ", static_cast<int>(opcode));
+        failMalformed("a pickle has the unknown instruction ", static_cast<int>(opcode));
       }
     }
   }
@@ -28,57 +29,57 @@ class Unpickler {
   using Kind = PyObject::Kind;
   using Objects = std::vector<const PyObject*>;
 
-  [[noreturn]] static void failMalformed() { failCorrupt("a pickle is malformed"); }
+  [[noreturn]] static void failBadStream() { failMalformed("a pickle is malformed"); }
   [[noreturn]] static void failTooLarge() {
     failWith(overLimit("the pickles have more than ", limits::kPickleItems, " items"));
   }
 
-  bool runScalar(Opcode opcode) {
+  bool runScalar(PickleOpcode opcode) {
     switch (opcode) {
-      case Opcode::None: pushScalar(Kind::Scalar); break;
-      case Opcode::NewFalse: pushInt(0); break;
-      case Opcode::NewTrue: pushInt(1); break;
-      case Opcode::BinInt1: pushInt(takeNumber(1)); break;
-      case Opcode::BinInt2: pushInt(takeNumber(2)); break;
-      case Opcode::BinInt: pushSigned(4); break;
-      case Opcode::Long1: pushSigned(takeNumber(1)); break;
-      case Opcode::Long4: pushSigned(takeNumber(4)); break;
-      case Opcode::BinFloat: pushScalar(Kind::Scalar, take(8)); break;
-      case Opcode::ShortBinString:
-      case Opcode::ShortBinUnicode: pushScalar(Kind::String, take(takeNumber(1))); break;
-      case Opcode::BinString:
-      case Opcode::BinUnicode: pushScalar(Kind::String, take(takeNumber(4))); break;
-      case Opcode::BinUnicode8: pushScalar(Kind::String, take(takeNumber(8))); break;
-      case Opcode::ShortBinBytes: pushScalar(Kind::Scalar, take(takeNumber(1))); break;
-      case Opcode::BinBytes: pushScalar(Kind::Scalar, take(takeNumber(4))); break;
-      case Opcode::ByteArray8:
-      case Opcode::BinBytes8: pushScalar(Kind::Scalar, take(takeNumber(8))); break;
+      case PickleOpcode::None: pushScalar(Kind::Scalar); break;
+      case PickleOpcode::NewFalse: pushInt(0); break;
+      case PickleOpcode::NewTrue: pushInt(1); break;
+      case PickleOpcode::BinInt1: pushInt(takeNumber(1)); break;
+      case PickleOpcode::BinInt2: pushInt(takeNumber(2)); break;
+      case PickleOpcode::BinInt: pushSigned(4); break;
+      case PickleOpcode::Long1: pushSigned(takeNumber(1)); break;
+      case PickleOpcode::Long4: pushSigned(takeNumber(4)); break;
+      case PickleOpcode::BinFloat: pushScalar(Kind::Scalar, take(8)); break;
+      case PickleOpcode::ShortBinString:
+      case PickleOpcode::ShortBinUnicode: pushScalar(Kind::String, take(takeNumber(1))); break;
+      case PickleOpcode::BinString:
+      case PickleOpcode::BinUnicode: pushScalar(Kind::String, take(takeNumber(4))); break;
+      case PickleOpcode::BinUnicode8: pushScalar(Kind::String, take(takeNumber(8))); break;
+      case PickleOpcode::ShortBinBytes: pushScalar(Kind::Scalar, take(takeNumber(1))); break;
+      case PickleOpcode::BinBytes: pushScalar(Kind::Scalar, take(takeNumber(4))); break;
+      case PickleOpcode::ByteArray8:
+      case PickleOpcode::BinBytes8: pushScalar(Kind::Scalar, take(takeNumber(8))); break;
       default: return false;
     }
     return true;
   }
 
-  bool runConstructor(Opcode opcode) {
+  bool runConstructor(PickleOpcode opcode) {
     switch (opcode) {
-      case Opcode::EmptyTuple: pushNew(Kind::Tuple, {}); break;
-      case Opcode::Tuple1: pushNew(Kind::Tuple, popLast(1)); break;
-      case Opcode::Tuple2: pushNew(Kind::Tuple, popLast(2)); break;
-      case Opcode::Tuple3: pushNew(Kind::Tuple, popLast(3)); break;
-      case Opcode::Tuple: pushNew(Kind::Tuple, popToMark()); break;
-      case Opcode::FrozenSet: pushNew(Kind::FrozenSet, popToMark()); break;
-      case Opcode::EmptyList: pushNew(Kind::List, {}); break;
-      case Opcode::EmptySet: pushNew(Kind::Set, {}); break;
-      case Opcode::EmptyDict: pushNew(Kind::Dict, {}); break;
-      case Opcode::Reduce: pushNew(Kind::Call, popLast(2)); break;
-      case Opcode::NewObj: pushNew(Kind::New, popLast(2)); break;
-      case Opcode::NewObjEx: pushNew(Kind::New, popLast(3)); break;
-      case Opcode::BinPersId: pushNew(Kind::Persistent, popLast(1)); break;
-      case Opcode::Global: {
+      case PickleOpcode::EmptyTuple: pushNew(Kind::Tuple, {}); break;
+      case PickleOpcode::Tuple1: pushNew(Kind::Tuple, popLast(1)); break;
+      case PickleOpcode::Tuple2: pushNew(Kind::Tuple, popLast(2)); break;
+      case PickleOpcode::Tuple3: pushNew(Kind::Tuple, popLast(3)); break;
+      case PickleOpcode::Tuple: pushNew(Kind::Tuple, popToMark()); break;
+      case PickleOpcode::FrozenSet: pushNew(Kind::FrozenSet, popToMark()); break;
+      case PickleOpcode::EmptyList: pushNew(Kind::List, {}); break;
+      case PickleOpcode::EmptySet: pushNew(Kind::Set, {}); break;
+      case PickleOpcode::EmptyDict: pushNew(Kind::Dict, {}); break;
+      case PickleOpcode::Reduce: pushNew(Kind::Call, popLast(2)); break;
+      case PickleOpcode::NewObj: pushNew(Kind::New, popLast(2)); break;
+      case PickleOpcode::NewObjEx: pushNew(Kind::New, popLast(3)); break;
+      case PickleOpcode::BinPersId: pushNew(Kind::Persistent, popLast(1)); break;
+      case PickleOpcode::Global: {
         const std::string_view module = takeLine();
         pushGlobal(module, takeLine());
         break;
       }
-      case Opcode::StackGlobal: {
+      case PickleOpcode::StackGlobal: {
         const Objects names = popLast(2);
         pushGlobal(names[0]->text, names[1]->text);
         break;
@@ -88,14 +89,14 @@ class Unpickler {
     return true;
   }
 
-  bool runUpdate(Opcode opcode) {
+  bool runUpdate(PickleOpcode opcode) {
     switch (opcode) {
-      case Opcode::Append: extendTop(&PyObject::added, popLast(1)); break;
-      case Opcode::AddItems:
-      case Opcode::Appends: extendTop(&PyObject::added, popToMark()); break;
-      case Opcode::SetItem: extendTop(&PyObject::entries, popLast(2)); break;
-      case Opcode::SetItems: extendTop(&PyObject::entries, popToMark()); break;
-      case Opcode::Build: {
+      case PickleOpcode::Append: extendTop(&PyObject::added, popLast(1)); break;
+      case PickleOpcode::AddItems:
+      case PickleOpcode::Appends: extendTop(&PyObject::added, popToMark()); break;
+      case PickleOpcode::SetItem: extendTop(&PyObject::entries, popLast(2)); break;
+      case PickleOpcode::SetItems: extendTop(&PyObject::entries, popToMark()); break;
+      case PickleOpcode::Build: {
         const PyObject* state = pop();
         top()->state = state;
         break;
@@ -105,26 +106,26 @@ class Unpickler {
     return true;
   }
 
-  bool runBookkeeping(Opcode opcode) {
+  bool runBookkeeping(PickleOpcode opcode) {
     switch (opcode) {
-      case Opcode::Proto: take(1); break;
-      case Opcode::Frame: take(8); break;
-      case Opcode::Mark: marks_.push_back(stack_.size()); break;
-      case Opcode::Pop: pop(); break;
-      case Opcode::PopMark: popToMark(); break;
-      case Opcode::Dup: push(top()); break;
-      case Opcode::BinPut: remember(takeNumber(1)); break;
-      case Opcode::LongBinPut: remember(takeNumber(4)); break;
-      case Opcode::Memoize: remember(memo_.size()); break;
-      case Opcode::BinGet: recall(takeNumber(1)); break;
-      case Opcode::LongBinGet: recall(takeNumber(4)); break;
+      case PickleOpcode::Proto: take(1); break;
+      case PickleOpcode::Frame: take(8); break;
+      case PickleOpcode::Mark: marks_.push_back(stack_.size()); break;
+      case PickleOpcode::Pop: pop(); break;
+      case PickleOpcode::PopMark: popToMark(); break;
+      case PickleOpcode::Dup: push(top()); break;
+      case PickleOpcode::BinPut: remember(takeNumber(1)); break;
+      case PickleOpcode::LongBinPut: remember(takeNumber(4)); break;
+      case PickleOpcode::Memoize: remember(memo_.size()); break;
+      case PickleOpcode::BinGet: recall(takeNumber(1)); break;
+      case PickleOpcode::LongBinGet: recall(takeNumber(4)); break;
       default: return false;
     }
     return true;
   }
 
   std::string_view take(uint64_t count) {
-    if (count > rest_.size()) failMalformed();
+    if (count > rest_.size()) failBadStream();
     const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
@@ -144,7 +145,8 @@ class Unpickler {
   }
 
   void push(PyObject* object) {
-    if (++tally_.pickleItems > limits::kPickleItems) failTooLarge();
+    ++itemCount_;
+    if (itemCount_ > limits::kPickleItems) failTooLarge();
     stack_.push_back(object);
   }
 
@@ -170,27 +172,27 @@ class Unpickler {
   void pushGlobal(std::string_view module, std::string_view name) {
     // Names are copied, and the memo would let a short pickle repeat a long one without end.
     constexpr size_t kBytesPerItem = 16;
-    if (module.size() + name.size() > limits::kPickledNameLength) failMalformed();
-    tally_.pickleItems += (module.size() + name.size()) / kBytesPerItem;
+    if (module.size() + name.size() > limits::kPickledNameLength) failBadStream();
+    itemCount_ += (module.size() + name.size()) / kBytesPerItem;
     push(heap_.global(module, name));
   }
 
   PyObject* top() {
-    if (stack_.empty()) failMalformed();
+    if (stack_.empty()) failBadStream();
     return stack_.back();
   }
 
   const PyObject* pop() { return popLast(1).front(); }
 
   Objects popLast(size_t count) {
-    if (count > stack_.size()) failMalformed();
+    if (count > stack_.size()) failBadStream();
     Objects popped(stack_.end() - static_cast<ptrdiff_t>(count), stack_.end());
     stack_.resize(stack_.size() - count);
     return popped;
   }
 
   Objects popToMark() {
-    if (marks_.empty() || marks_.back() > stack_.size()) failMalformed();
+    if (marks_.empty() || marks_.back() > stack_.size()) failBadStream();
     const size_t count = stack_.size() - marks_.back();
     marks_.pop_back();
     return popLast(count);
@@ -199,7 +201,7 @@ class Unpickler {
   void extendTop(Objects PyObject::*member, const Objects& more) {
     Objects& objects = top()->*member;
     objects.insert(objects.end(), more.begin(), more.end());
-    if (top()->entries.size() % 2 != 0) failMalformed();
+    if (top()->entries.size() % 2 != 0) failBadStream();
   }
 
   void remember(uint64_t slot) {
@@ -209,13 +211,13 @@ class Unpickler {
 
   void recall(uint64_t slot) {
     const auto found = memo_.find(slot);
-    if (found == memo_.end()) failMalformed();
+    if (found == memo_.end()) failBadStream();
     push(found->second);
   }
 
   std::string_view rest_;
   PyHeap& heap_;
-  Tally& tally_;
+  size_t& itemCount_;
   const char* instruction_ = nullptr;
   std::vector<PyObject*> stack_;
   std::vector<size_t> marks_;
@@ -224,8 +226,8 @@ class Unpickler {
 
 }  // namespace
 
-const PyObject* unpickle(std::string_view pickle, PyHeap& heap, Tally& tally) {
-  return Unpickler(pickle, heap, tally).run();
+const PyObject* unpickle(std::string_view pickle, PyHeap& heap, size_t& itemCount) {
+  return Unpickler(pickle, heap, itemCount).run();
 }
 
-}  // namespace graphmatch::pt2
+}  // namespace graphmatch

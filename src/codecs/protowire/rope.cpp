@@ -9,7 +9,7 @@
 #include "base/status.h"
 #include "codecs/protowire/wire.h"
 
-namespace graphmatch::onnx {
+namespace graphmatch::protowire {
 namespace {
 
 using google::protobuf::io::CodedOutputStream;
@@ -43,9 +43,9 @@ void Rope::borrow(std::string_view bytes) {
   size_ += bytes.size();
 }
 
-void Rope::append(std::shared_ptr<const Storage> storage) {
-  size_ += storage->size();
-  pieces_.emplace_back(std::move(storage));
+void Rope::append(Deferred deferred) {
+  size_ += deferred.size;
+  pieces_.emplace_back(std::move(deferred));
 }
 
 void Rope::append(Rope other) {
@@ -93,9 +93,9 @@ void Rope::addMessage(int number, Rope message) {
   append(std::move(message));
 }
 
-void Rope::addStorage(int number, std::shared_ptr<const Storage> storage) {
-  appendHeader(number, storage->size());
-  append(std::move(storage));
+void Rope::addDeferred(int number, Deferred deferred) {
+  appendHeader(number, deferred.size);
+  append(std::move(deferred));
 }
 
 void Rope::addOptionalText(int number, std::string_view text, std::string_view source) {
@@ -114,12 +114,12 @@ absl::Status Rope::write(Output& out, const Bytes& file) const {
       out.write(*text);
     } else if (const auto* view = std::get_if<std::string_view>(&piece)) {
       out.stream(share(file, *view));
-    } else if (const auto& storage = std::get<std::shared_ptr<const Storage>>(piece); storage->size() > 0) {
-      GM_ASSIGN_OR_RETURN(const Bytes bytes, storage->read(storage->size()));
-      out.stream(bytes.slice(0, storage->size()));
+    } else if (const auto& deferred = std::get<Deferred>(piece); deferred.size > 0) {
+      GM_ASSIGN_OR_RETURN(const Bytes bytes, deferred.read());
+      out.stream(bytes.slice(0, deferred.size));
     }
   }
   return out.flush();
 }
 
-}  // namespace graphmatch::onnx
+}  // namespace graphmatch::protowire

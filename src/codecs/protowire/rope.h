@@ -1,22 +1,30 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-#include "graphmatch/base/output.h"
-#include "graphmatch/ir/tensor.h"
+#include <absl/status/statusor.h>
 
-namespace graphmatch::onnx {
+#include "graphmatch/base/bytes.h"
+#include "graphmatch/base/output.h"
+
+namespace graphmatch::protowire {
 
 /// A Protobuf message under construction. Its size is known at all times, but large parts are only referred to, and
 /// are read when the rope is written.
 class Rope {
  public:
+  /// Bytes that are not read before the rope is written.
+  struct Deferred {
+    uint64_t size = 0;
+    std::function<absl::StatusOr<Bytes>()> read;  ///< Gives at least `size` bytes.
+  };
+
   Rope() = default;
 
   /// A rope of bytes that outlive it.
@@ -24,10 +32,10 @@ class Rope {
 
   uint64_t size() const { return size_; }
 
-  /// Appends raw bytes: a copy, bytes that outlive the rope, a whole storage, or another rope.
+  /// Appends raw bytes: a copy, bytes that outlive the rope, deferred bytes, or another rope.
   void append(std::string_view bytes);
   void borrow(std::string_view bytes);
-  void append(std::shared_ptr<const Storage> storage);
+  void append(Deferred deferred);
   void append(Rope other);
 
   /// Appends a field.
@@ -35,7 +43,7 @@ class Rope {
   void addFloat(int number, float value);
   void addText(int number, std::string_view text);
   void addMessage(int number, Rope message);
-  void addStorage(int number, std::shared_ptr<const Storage> storage);
+  void addDeferred(int number, Deferred deferred);
 
   /// Appends a string field unless it is empty and `source`, the message that is being replaced, lacks it.
   void addOptionalText(int number, std::string_view text, std::string_view source);
@@ -50,8 +58,8 @@ class Rope {
   void appendVarint(uint64_t value);
   void appendHeader(int number, uint64_t length);
 
-  std::vector<std::variant<std::string, std::string_view, std::shared_ptr<const Storage>>> pieces_;
+  std::vector<std::variant<std::string, std::string_view, Deferred>> pieces_;
   uint64_t size_ = 0;
 };
 
-}  // namespace graphmatch::onnx
+}  // namespace graphmatch::protowire

@@ -4,9 +4,9 @@
 
 #include <google/protobuf/io/coded_stream.h>
 
-#include "base/failure.h"
+#include "base/malformed.h"
 
-namespace graphmatch::onnx {
+namespace graphmatch::protowire {
 namespace {
 
 // A CodedInputStream spans at most 2 GB, so each one reads a single number.
@@ -15,13 +15,13 @@ uint64_t takeVarint(std::string_view& rest) {
   google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(rest.data()),
                                                 static_cast<int>(std::min(rest.size(), kLongestVarint)));
   uint64_t number = 0;
-  if (!stream.ReadVarint64(&number)) failCorrupt();
+  if (!stream.ReadVarint64(&number)) failBadMessage();
   rest.remove_prefix(static_cast<size_t>(stream.CurrentPosition()));
   return number;
 }
 
 std::string_view takeBytes(std::string_view& rest, uint64_t count) {
-  if (count > rest.size()) failCorrupt();
+  if (count > rest.size()) failBadMessage();
   const std::string_view taken = rest.substr(0, count);
   rest.remove_prefix(count);
   return taken;
@@ -30,7 +30,7 @@ std::string_view takeBytes(std::string_view& rest, uint64_t count) {
 /// A tag and its value. The two ends of a group are fields without a value.
 Field takeField(std::string_view& rest) {
   const uint64_t tag = takeVarint(rest);
-  if (tag < 8 || tag > UINT32_MAX) failCorrupt();
+  if (tag < 8 || tag > UINT32_MAX) failBadMessage();
   Field field{.number = static_cast<int>(tag >> 3), .type = static_cast<WireType>(tag & 7)};
   switch (field.type) {
     case WireType::Varint: field.varint = takeVarint(rest); break;
@@ -39,7 +39,7 @@ Field takeField(std::string_view& rest) {
     case WireType::Delimited: field.payload = takeBytes(rest, takeVarint(rest)); break;
     case WireType::GroupStart:
     case WireType::GroupEnd: break;
-    default: failCorrupt();
+    default: failBadMessage();
   }
   return field;
 }
@@ -54,15 +54,15 @@ void skipGroup(std::string_view& rest) {
 
 }  // namespace
 
-void failCorrupt() { fail("the ONNX model is truncated or corrupt; export or download it again"); }
+void failBadMessage() { failMalformed(kBadMessage); }
 
 std::string_view Field::bytes() const {
-  if (type != WireType::Delimited) failCorrupt();
+  if (type != WireType::Delimited) failBadMessage();
   return payload;
 }
 
 int64_t Field::integer() const {
-  if (type != WireType::Varint) failCorrupt();
+  if (type != WireType::Varint) failBadMessage();
   return static_cast<int64_t>(varint);
 }
 
@@ -74,7 +74,7 @@ void Field::forEachInteger(const std::function<void(int64_t)>& visit) const {
 Fields& Fields::operator++() {
   const std::string_view start = rest_;
   current_ = rest_.empty() ? Field() : takeField(rest_);
-  if (current_.type == WireType::GroupEnd) failCorrupt();
+  if (current_.type == WireType::GroupEnd) failBadMessage();
   if (current_.type == WireType::GroupStart) skipGroup(rest_);
   current_.whole = start.substr(0, start.size() - rest_.size());
   return *this;
@@ -107,7 +107,7 @@ int64_t integerField(std::string_view message, int number) {
 
 std::optional<std::string_view> messageField(std::string_view message, int number) {
   const std::vector<std::string_view> parts = repeatedField(message, number);
-  if (parts.size() > 1) fail("the ONNX model holds a graph or a tensor in several pieces; load and save it with onnx");
+  if (parts.size() > 1) failMalformed(kSplitMessage);
   return parts.empty() ? std::nullopt : std::optional(parts.front());
 }
 
@@ -127,4 +127,4 @@ Bytes share(const Bytes& file, std::string_view view) {
   return file.slice(static_cast<size_t>(view.data() - file.data()), view.size());
 }
 
-}  // namespace graphmatch::onnx
+}  // namespace graphmatch::protowire

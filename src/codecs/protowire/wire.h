@@ -10,8 +10,12 @@
 #include "graphmatch/base/bytes.h"
 
 // Protobuf messages as views of their bytes. Nothing is copied, and a payload that is not asked for is not touched.
-// Malformed bytes raise a Failure.
-namespace graphmatch::onnx {
+// Bad bytes raise a Failure, which a framework puts into its own words: see base/malformed.h.
+namespace graphmatch::protowire {
+
+/// The faults that are found here.
+inline constexpr std::string_view kBadMessage = "a Protobuf message is truncated or corrupt";
+inline constexpr std::string_view kSplitMessage = "a Protobuf message is stored in several pieces";
 
 enum class WireType : uint8_t { Varint, Fixed64, Delimited, GroupStart, GroupEnd, Fixed32 };
 
@@ -63,6 +67,6 @@ std::vector<std::string_view> repeatedField(std::string_view message, int number
 /// `view` as Bytes: a slice if it lies in `file`, else a copy.
 Bytes share(const Bytes& file, std::string_view view);
 
-[[noreturn]] void failCorrupt();
+[[noreturn]] void failBadMessage();
 
-}  // namespace graphmatch::onnx
+}  // namespace graphmatch::protowire

@@ -21,7 +21,7 @@ struct ZipEntry {
   uint64_t headerOffset = 0;
   uint64_t size = 0;
   uint64_t packedSize = 0;
-  uint32_t crc = 0;  ///< 0 if it was not recorded, as `torch.save` allows.
+  uint32_t crc = 0;  ///< 0 if it was not recorded, which some writers allow.
   bool deflated = false;
   std::shared_ptr<Inflater> inflater;
   std::shared_ptr<const std::string> respelt;  ///< Holds `name` if the archive spells it otherwise.

@@ -12,7 +12,7 @@
 
 namespace graphmatch {
 
-/// Streams a zip archive as PyTorch lays one out: data aligned to 64 bytes, zip64 where needed, and no dates.
+/// Streams a zip archive that can be mapped: data aligned to 64 bytes, zip64 where needed, and no dates.
 class ZipWriter {
  public:
   /// The archive starts at the present position of `out`.

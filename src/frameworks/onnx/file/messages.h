@@ -7,7 +7,7 @@
 
 #include <climits>
 
-#include "codecs/protowire/wire.h"
+#include "frameworks/onnx/file/wire.h"
 #include "graphmatch/ir/tensor.h"
 #include "graphmatch_onnx.pb.h"
 
@@ -25,7 +25,8 @@ template <typename Message>
 Message parse(std::string_view bytes) {
   Message message;
   if (bytes.empty()) return message;
-  if (bytes.size() > INT_MAX || !message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) failCorrupt();
+  if (bytes.size() > INT_MAX || !message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+    protowire::failBadMessage();
   return message;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "codecs/protowire/rope.h"
+#include "frameworks/onnx/file/wire.h"
 #include "graphmatch/ir/model.h"
 
 // Where a node comes from, as its name, metadata and doc string tell it. `Origin::metadata` is the Node message.

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "codecs/protowire/rope.h"
+#include "frameworks/onnx/file/wire.h"
 
 namespace graphmatch::onnx {
 

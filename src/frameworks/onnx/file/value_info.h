@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "codecs/protowire/rope.h"
+#include "frameworks/onnx/file/wire.h"
 #include "graphmatch/ir/type.h"
 
 // ValueInfo messages, here called declarations.

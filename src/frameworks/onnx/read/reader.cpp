@@ -1,5 +1,5 @@
-#include "base/failure.h"
 #include "base/log.h"
+#include "base/malformed.h"
 #include "frameworks/onnx/dialect/types.h"
 #include "frameworks/onnx/file/tensor_walk.h"
 #include "frameworks/onnx/onnx.h"
@@ -111,7 +111,7 @@ bool recognises(std::string_view bytes) {
 }
 
 absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& bytes, const std::filesystem::path& folder) {
-  return guarded([&]() -> absl::StatusOr<std::unique_ptr<Model>> {
+  return guarded(corruptModel, [&]() -> absl::StatusOr<std::unique_ptr<Model>> {
     std::unique_ptr<Model> model = readModel(bytes, folder);
     inferOnnxTypes(*model);
     model->markUnedited();

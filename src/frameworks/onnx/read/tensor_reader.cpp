@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/failure.h"
+#include "base/malformed.h"
 #include "graphmatch/base/limits.h"
 
 namespace graphmatch::onnx {
@@ -62,7 +62,7 @@ std::shared_ptr<const Storage> storageOf(std::string_view message, const Tensor&
     if (packed->payload.size() == size) return Storage::of(share(file.bytes, packed->payload));
   }
   return Storage::deferred(size, [bytes = share(file.bytes, message), dtype = tensor.dtype] {
-    return guarded([&]() -> absl::StatusOr<Bytes> { return decodeTypedField(bytes, dtype); });
+    return guarded(corruptModel, [&]() -> absl::StatusOr<Bytes> { return decodeTypedField(bytes, dtype); });
   });
 }
 

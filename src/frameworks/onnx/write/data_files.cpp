@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 Rope wholeFile(const ExternalData& source, const std::string& location) {
   orFail(source.file(location).state);
   Rope content;
-  content.append(source.storage({location}, std::nullopt));
+  content.append(deferredBytes(source.storage({location}, std::nullopt)));
   return content;
 }
 

@@ -6,9 +6,9 @@
 #include <set>
 #include <string>
 
-#include "codecs/protowire/rope.h"
 #include "formats/codec.h"
 #include "frameworks/onnx/file/external_data.h"
+#include "frameworks/onnx/file/wire.h"
 
 namespace graphmatch::onnx {
 

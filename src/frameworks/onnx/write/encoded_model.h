@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "codecs/protowire/rope.h"
 #include "frameworks/onnx/file/source_file.h"
+#include "frameworks/onnx/file/wire.h"
 #include "frameworks/onnx/write/tensor_writer.h"
 #include "frameworks/onnx/write/write_context.h"
 

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "base/string_map.h"
-#include "codecs/protowire/rope.h"
 #include "frameworks/onnx/file/messages.h"
+#include "frameworks/onnx/file/wire.h"
 #include "graphmatch/ir/graph.h"
 
 namespace graphmatch::onnx {

@@ -88,7 +88,7 @@ Rope TensorWriter::assemble(const Tensor& tensor, std::string_view name, std::st
   for (const int64_t dim : tensor.dims) message.addInteger(Message::kDimsFieldNumber, dim);
   message.addInteger(Message::kDtypeFieldNumber, code != 0 ? code : integerField(source, Message::kDtypeFieldNumber));
   message.addOptionalText(Message::kNameFieldNumber, name, source);
-  if (raw) message.addStorage(Message::kRawFieldNumber, storage);
+  if (raw) message.addDeferred(Message::kRawFieldNumber, deferredBytes(storage));
   if (moved) {
     addExternalReference(message, storage, source);
     message.carry(source, {Message::kDimsFieldNumber, Message::kDtypeFieldNumber, Message::kNameFieldNumber,
@@ -117,7 +117,7 @@ void TensorWriter::addExternalReference(Rope& message, const std::shared_ptr<con
   }
   if (isNew) {
     data_.append(std::string(offset - data_.size(), '\0'));
-    data_.append(storage);
+    data_.append(deferredBytes(storage));
   }
   const auto addEntry = [&](const Entry& entry) { message.addText(pb::Tensor::kExternalFieldNumber, entry.encode()); };
   addEntry({"location", repacking_.value().location});

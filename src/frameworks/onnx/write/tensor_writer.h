@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "codecs/protowire/rope.h"
 #include "frameworks/onnx/file/source_file.h"
 #include "frameworks/onnx/file/tensor_walk.h"
+#include "frameworks/onnx/file/wire.h"
 
 namespace graphmatch::onnx {
 

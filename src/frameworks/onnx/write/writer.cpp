@@ -2,7 +2,7 @@
 
 #include <climits>
 
-#include "base/failure.h"
+#include "base/malformed.h"
 #include "frameworks/onnx/onnx.h"
 #include "frameworks/onnx/write/data_files.h"
 #include "frameworks/onnx/write/encoded_model.h"
@@ -76,7 +76,7 @@ absl::Status write(const Model& model, Output& out, const WriteOptions& options)
   if (model.edited()) GM_RETURN_IF_ERROR(checkNesting(model));
   const SourceFile none;
   const auto* file = model.envelope<SourceFile>();
-  return guarded([&] { return writeModel(model, file ? *file : none, out, options); });
+  return guarded(corruptModel, [&] { return writeModel(model, file ? *file : none, out, options); });
 }
 
 }  // namespace graphmatch::onnx

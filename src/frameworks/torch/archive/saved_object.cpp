@@ -94,7 +94,7 @@ SavedObject::SavedObject(const ZipEntry& entry, Tally& tally) : zip_(orFail(ZipR
   const ZipEntry* pickle = zip_.find(cat(folder_, "data.pkl"));
   if (!pickle) failCorrupt(quote(entry.name), " holds no pickle");
   pickle_ = orFail(pickle->read());
-  root_ = unpickle(pickle_.view(), heap_, tally);
+  root_ = unpickle(pickle_.view(), heap_, tally.pickleItems);
 }
 
 std::optional<Tensor> SavedObject::tensorOf(const PyObject* object) {

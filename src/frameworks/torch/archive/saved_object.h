@@ -8,6 +8,7 @@
 
 #include "codecs/pickle/pickle.h"
 #include "codecs/zip/reader.h"
+#include "frameworks/torch/archive/tally.h"
 #include "graphmatch/ir/tensor.h"
 
 namespace graphmatch::pt2 {

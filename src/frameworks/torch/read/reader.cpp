@@ -103,14 +103,15 @@ void readProgram(Model& model, Pt2Envelope& envelope) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& file, std::string_view program) {
-  absl::StatusOr<std::unique_ptr<Model>> result = guarded([&]() -> absl::StatusOr<std::unique_ptr<Model>> {
-    auto model = std::make_unique<Model>();
-    auto envelope = std::make_unique<Pt2Envelope>(file, program);
-    readProgram(*model, *envelope);
-    model->setEnvelope(std::move(envelope));
-    model->markUnedited();
-    return model;
-  });
+  absl::StatusOr<std::unique_ptr<Model>> result =
+      guarded(corruptArchive, [&]() -> absl::StatusOr<std::unique_ptr<Model>> {
+        auto model = std::make_unique<Model>();
+        auto envelope = std::make_unique<Pt2Envelope>(file, program);
+        readProgram(*model, *envelope);
+        model->setEnvelope(std::move(envelope));
+        model->markUnedited();
+        return model;
+      });
   if (!absl::IsDataLoss(result.status())) return result;
   return absl::DataLossError(cat(messageOf(result.status()), "; download or export it again"));
 }

@@ -143,7 +143,7 @@ void ArgumentWriter::writeValueOrLiteral(Element literal, const Term& term) {
 }
 
 void ArgumentWriter::writeUnknown(const Term& term) {
-  const Source source(term.items().front().text());
+  const JsonSource source(term.items().front().text());
   const std::vector<Json> names = possibleNamesIn(source.json());
   std::vector<Respelling> changes;
   size_t firstFree = 0;

@@ -147,7 +147,7 @@ Call resolveCall(const Node& node, const ModelInfo& model) {
 
 std::string targetOf(const Node& node, std::string_view op) {
   if (!isHigherOrder(op) || node.source().empty()) return targetOfOp(op);
-  const Source source(node.source());
+  const JsonSource source(node.source());
   const std::string_view old = source.json()["target"].textOr("");
   return opOfTarget(old) == op ? std::string(old) : targetOfOp(op);
 }

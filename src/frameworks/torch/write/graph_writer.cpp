@@ -112,7 +112,7 @@ void GraphWriter::writeNode(const Node& node) {
     writing_.mergedCalls.push_back(&node);
   }
   const Call call = body ? writing_.merged.callOf(node) : resolveCall(node, writing_.model.info());
-  const Source source(node.source());
+  const JsonSource source(node.source());
   Reencoded object(json_, source.json());
   object.field("target").value(targetOf(node, call.op));
   object.field("inputs");
@@ -218,7 +218,7 @@ void GraphWriter::writeTableEntry(const Value& value) {
   if (!value.edited() && !repaired && !writing_.forceReencode && value.type().kind != Type::Kind::Other) {
     json_.raw(value.source());
   } else {
-    writing_.types.write(json_, repaired ? *repaired : value.type(), nameOf(&value), Source(value.source()).json());
+    writing_.types.write(json_, repaired ? *repaired : value.type(), nameOf(&value), JsonSource(value.source()).json());
   }
 }
 

@@ -38,7 +38,7 @@ std::vector<std::string> ownMembers(const Node& node, std::optional<size_t> body
 std::vector<std::string> foreignMembers(Json custom) {
   std::vector<std::string> members;
   const std::string_view text = custom.isString() ? custom.text() : "";
-  const Source old(text.starts_with('{') ? text : "");
+  const JsonSource old(text.starts_with('{') ? text : "");
   for (const Json member : old.json()) {
     const std::string_view key = member.key();
     const bool isOwn = key == kRuleKey || key == kBodyKey || key == kUnknownStridesKey || key == kUnknownOffsetsKey;
@@ -59,7 +59,7 @@ void writeMetadata(JsonWriter& json, const Node& node, std::optional<size_t> bod
     json.raw(old);
     return;
   }
-  const Source source(old);
+  const JsonSource source(old);
   Reencoded metadata(json, source.json());
   if (const Scope* scope = origin.scope ? origin.scope : root; scope && old.empty()) {
     metadata.field("nn_module_stack").value(moduleStackOf(*scope));

@@ -46,7 +46,7 @@ void addOtherPrograms(const Archive& archive, std::vector<std::string>& definiti
 
 absl::Status write(const Model& model, Output& out, const WriteOptions& options) {
   GM_RETURN_IF_ERROR(checkWritable(model));
-  return guarded([&] {
+  return guarded(corruptArchive, [&] {
     const Pt2Envelope& envelope = *model.envelope<Pt2Envelope>();
     ArchiveWriter archive(envelope.archive, out);
     if (model.edited() || options.forceReencode) {
@@ -65,7 +65,7 @@ uint64_t estimatedSize(const Model& model) {
 
 absl::StatusOr<std::optional<std::string>> operatorModule(const Model& model) {
   GM_RETURN_IF_ERROR(checkWritable(model));
-  return guarded([&]() -> absl::StatusOr<std::optional<std::string>> {
+  return guarded(corruptArchive, [&]() -> absl::StatusOr<std::optional<std::string>> {
     std::vector<std::string> definitions = MergedOperators(model).definitions();
     addOtherPrograms(model.envelope<Pt2Envelope>()->archive, definitions);
     return definitions.empty() ? std::nullopt : std::optional(pythonModule(definitions));
