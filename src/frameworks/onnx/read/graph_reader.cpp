@@ -6,7 +6,7 @@
 #include "base/failure.h"
 #include "frameworks/onnx/dialect/constant.h"
 #include "frameworks/onnx/file/attribute.h"
-#include "frameworks/onnx/file/provenance.h"
+#include "frameworks/onnx/file/node_origin.h"
 #include "frameworks/onnx/file/value_info.h"
 #include "frameworks/onnx/read/tensor_reader.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/string_map.h"
 #include "frameworks/onnx/file/source_file.h"
-#include "frameworks/onnx/read/outline.h"
+#include "frameworks/onnx/read/graph_scanner.h"
 
 namespace graphmatch::onnx {
 

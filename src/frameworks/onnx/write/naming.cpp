@@ -4,7 +4,7 @@
 
 #include "base/failure.h"
 #include "frameworks/onnx/dialect/runtime.h"
-#include "frameworks/onnx/file/provenance.h"
+#include "frameworks/onnx/file/node_origin.h"
 
 namespace graphmatch::onnx {
 namespace {

@@ -1,7 +1,7 @@
 #include "frameworks/onnx/write/node_writer.h"
 
 #include "base/failure.h"
-#include "frameworks/onnx/file/provenance.h"
+#include "frameworks/onnx/file/node_origin.h"
 #include "ir/spelling.h"
 
 namespace graphmatch::onnx {

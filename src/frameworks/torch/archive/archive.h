@@ -7,7 +7,7 @@
 
 #include "codecs/json/document.h"
 #include "codecs/zip/reader.h"
-#include "frameworks/torch/archive/tally.h"
+#include "frameworks/torch/archive/read_totals.h"
 #include "graphmatch/ir/tensor.h"
 
 namespace graphmatch::pt2 {

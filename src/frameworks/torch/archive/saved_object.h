@@ -8,7 +8,7 @@
 
 #include "codecs/pickle/pickle.h"
 #include "codecs/zip/reader.h"
-#include "frameworks/torch/archive/tally.h"
+#include "frameworks/torch/archive/read_totals.h"
 #include "graphmatch/ir/tensor.h"
 
 namespace graphmatch::pt2 {

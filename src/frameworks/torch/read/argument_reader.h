@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "codecs/json/document.h"
 #include "frameworks/torch/archive/schema.h"
-#include "frameworks/torch/read/novelties.h"
+#include "frameworks/torch/read/unknown_features.h"
 
 namespace graphmatch::pt2 {
 

@@ -5,7 +5,7 @@
 #include "base/string_map.h"
 #include "codecs/json/document.h"
 #include "frameworks/torch/archive/schema.h"
-#include "frameworks/torch/read/novelties.h"
+#include "frameworks/torch/read/unknown_features.h"
 #include "graphmatch/ir/model.h"
 
 namespace graphmatch::pt2 {

@@ -5,7 +5,7 @@
 #include "codecs/json/object_editor.h"
 #include "frameworks/torch/write/argument_writer.h"
 #include "frameworks/torch/write/graph_names.h"
-#include "frameworks/torch/write/writing.h"
+#include "frameworks/torch/write/write_plan.h"
 
 namespace graphmatch::pt2 {
 

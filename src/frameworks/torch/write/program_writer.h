@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codecs/json/writer.h"
-#include "frameworks/torch/write/writing.h"
+#include "frameworks/torch/write/write_plan.h"
 
 namespace graphmatch::pt2 {
 

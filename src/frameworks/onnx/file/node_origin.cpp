@@ -1,4 +1,4 @@
-#include "frameworks/onnx/file/provenance.h"
+#include "frameworks/onnx/file/node_origin.h"
 
 #include <algorithm>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "frameworks/onnx/read/outline.h"
+#include "frameworks/onnx/read/graph_scanner.h"
 
 #include <cstdint>
 
