@@ -11,14 +11,14 @@ namespace {
 absl::Status checkPickle(std::string_view pickle) {
   const std::string storage(64, '\1');
   const Bytes inner = archiveOf({{"a/data.pkl", pickle}, {"a/data/0", storage}, {"a/data/1", storage}});
-  Tally tally;
-  SavedObject saved(orFail(ZipReader::open(archiveOf({{"saved", inner.view()}}))).entries().front(), tally);
+  ReadTotals totals;
+  SavedObject saved(orFail(ZipReader::open(archiveOf({{"saved", inner.view()}}))).entries().front(), totals);
   for (const PyObject* leaf : saved.leaves()) {
     if (const std::optional<Tensor> tensor = saved.tensorOf(leaf)) GM_CHECK(tensor->toDoubles(16).ok());
   }
   PyHeap heap;
   const Pickle again = toPickle(saved.root());
-  unpickle(again.bytes, heap, tally.pickleItems);
+  unpickle(again.bytes, heap, totals.pickleItems);
   return absl::OkStatus();
 }
 

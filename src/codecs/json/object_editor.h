@@ -15,10 +15,10 @@ namespace graphmatch {
 
 /// Writes an object anew. The members of its old form that the caller does not deal with are carried over, so fields
 /// from a newer writer survive an edit.
-class Reencoded {
+class JsonObjectEditor {
  public:
   /// Opens the object. `source` may be absent.
-  Reencoded(JsonWriter& json, Json source) : json_(json), source_(source) { json.beginObject(); }
+  JsonObjectEditor(JsonWriter& json, Json source) : json_(json), source_(source) { json.beginObject(); }
 
   /// Starts a member, in place of the old one.
   JsonWriter& field(std::string_view key) {

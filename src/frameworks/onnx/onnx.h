@@ -20,9 +20,10 @@ const Codec& codec();
 /// Whether `bytes` start as an ONNX model does. A truncated model passes, so that `read` can say what is wrong.
 bool recognises(std::string_view bytes);
 
-/// Reads a model, infers the types that it does not record, and marks it unedited. Tensors stay in `bytes`, or in the
-/// external data files under `folder`. That may also be the model's own file, which tells more if it is a link.
-absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& bytes, const std::filesystem::path& folder);
+/// Reads a model, infers the types that it does not record, and marks it unedited. Tensors stay in `bytes`, or in
+/// external data files. `place` says where those are: it is the model's own file, which may be a link, or else a
+/// folder.
+absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& bytes, const std::filesystem::path& place);
 
 struct WriteOptions {
   /// What `out` belongs to. External data goes beside it. Null counts as a stream.

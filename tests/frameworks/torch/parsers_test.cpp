@@ -31,6 +31,28 @@ TEST(Pt2Json, KeepsSpellingAndTakesPythonsNonFiniteNumbers) {
   EXPECT_FALSE(root["b"].exists());
 }
 
+TEST(Pt2Json, JoinsSurrogatePairsAndKeepsLoneHalves) {
+  const std::pair<std::string_view, std::string_view> cases[] = {
+      {R"(["\ud83d\ude00"])", "\xF0\x9F\x98\x80"},
+      {R"(["\ud83d\ud83d\ude00"])", "\xED\xA0\xBD\xF0\x9F\x98\x80"},
+      {R"(["\ude00\ud83d"])", "\xED\xB8\x80\xED\xA0\xBD"},
+      {R"(["\ud83d\n\ude00"])", "\xED\xA0\xBD\n\xED\xB8\x80"},
+      {R"(["\u0041\\u0041"])", R"(A\u0041)"}};
+  for (const auto& [text, decoded] : cases) {
+    const JsonDocument document(text);
+    EXPECT_EQ((*document.root().begin()).text(), decoded) << text;
+  }
+}
+
+TEST(Pt2Json, RefusesMalformedEscapes) {
+  for (const std::string_view text : {R"(["\x"])", R"(["\u12"])", R"(["\u-123"])", R"(["\ud83d\u12g4"])"}) {
+    const JsonDocument document(text);
+    EXPECT_ERROR(statusOf([&] { (*document.root().begin()).text(); }),
+                 "the archive is corrupt: its JSON has a malformed")
+        << text;
+  }
+}
+
 TEST(Pt2Json, RefusesWhatIsNotJson) {
   for (const std::string_view text : {"", "1", "{", "[1,]", "[1 2]", "[}", R"({"a"})", R"({"a":})", "[nul]", "{} {}",
                                       R"(["a":1])", R"({"a":1,})", "[[]", "[1x]", R"(["a" "b"])", "[\"\xff\"]"}) {

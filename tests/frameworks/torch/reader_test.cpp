@@ -180,7 +180,7 @@ TEST(Pt2BadInput, CompressedJsonIsCountedAcrossItsEntries) {
   EXPECT_ERROR(read(rezipped(twice)), "more than 3000000 values; zip it uncompressed");
 }
 
-TEST(Pt2Novelties, AreReportedAndSurviveAnEdit) {
+TEST(Pt2UnknownFeatures, AreReportedAndSurviveAnEdit) {
   Bytes newer = patched(fixture("raw", "dynamic"), R"("minor": 20})", R"("minor": 99}, "mood": [1])");
   newer = patched(newer, R"("target": "torch.ops.aten.cos.default", "inputs": [)",
                   R"("colour": "red", "target": "torch.ops.aten.cos.default", "inputs": [)"

@@ -146,7 +146,7 @@ std::string proposedName(const Node& node) {
   return folder.empty() ? "" : cat(folder, node.op().substr(node.op().rfind('.') + 1));
 }
 
-void addProvenance(Rope& message, const Node& node, std::string_view name) {
+void addOriginFields(Rope& message, const Node& node, std::string_view name) {
   const auto addEntry = [&](const Entry& entry) { message.addText(pb::Node::kMetadataFieldNumber, entry.encode()); };
   if (!node.rule().empty()) message.addText(pb::Node::kDocFieldNumber, cat(kRulePrefix, node.rule()));
   const Clues clues(node.origin().metadata);

@@ -19,6 +19,6 @@ std::string_view readRule(std::string_view node);
 std::string proposedName(const Node& node);
 
 /// Adds to the message of a new node, called `name`, the fields from which its origin and rule are read back.
-void addProvenance(Rope& message, const Node& node, std::string_view name);
+void addOriginFields(Rope& message, const Node& node, std::string_view name);
 
 }  // namespace graphmatch::onnx

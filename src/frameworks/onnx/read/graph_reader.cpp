@@ -13,7 +13,7 @@
 namespace graphmatch::onnx {
 namespace {
 
-using Item = GraphOutline::Item;
+using Item = ScannedGraph::Item;
 
 /// What the terms of one node point to, until the node has copied them.
 struct TermBacking {
@@ -24,15 +24,15 @@ struct TermBacking {
 
 class GraphReader {
  public:
-  GraphReader(const GraphOutline& outline, Graph& graph, SourceFile& file)
-      : outline_(outline), graph_(graph), model_(graph.model()), file_(file) {}
+  GraphReader(const ScannedGraph& scanned, Graph& graph, SourceFile& file)
+      : scanned_(scanned), graph_(graph), model_(graph.model()), file_(file) {}
 
   /// `owner` is the node that holds the graph, if any.
-  void read(const NodeOutline* owner, const ViewSet& trained) {
+  void read(const ScannedNode* owner, const ViewSet& trained) {
     indexDeclarations();
     addInputsAndWeights(owner != nullptr, trained);
     if (owner) addCaptures(owner->captures);
-    for (const NodeOutline& node : outline_.nodes) addNode(node);
+    for (const ScannedNode& node : scanned_.nodes) addNode(node);
     setOutputs();
     for (const Value* input : graph_.inputs()) {
       if (input->isWeight() && input->useCount() > 0) file_.usedWeights.insert(input);
@@ -41,8 +41,8 @@ class GraphReader {
 
  private:
   void indexDeclarations() {
-    for (const std::string_view message : outline_.valueInfos) declarations_[declaredName(message)] = message;
-    for (const std::vector<Item>* items : {&outline_.outputs, &outline_.inputs}) {
+    for (const std::string_view message : scanned_.valueInfos) declarations_[declaredName(message)] = message;
+    for (const std::vector<Item>* items : {&scanned_.outputs, &scanned_.inputs}) {
       for (const Item& item : *items) {
         if (!item.message.empty()) declarations_[item.name] = item.message;
       }
@@ -70,17 +70,17 @@ class GraphReader {
 
   void addInputsAndWeights(bool nested, const ViewSet& trained) {
     ViewMap<const Item*> initializers;  // Of several with one name, the last counts.
-    for (const Item& item : outline_.initializers) initializers[item.name] = &item;
+    for (const Item& item : scanned_.initializers) initializers[item.name] = &item;
     // An initializer that is also an input is a default, except where the format demands that all be listed.
     const bool overridable = nested || !file_.predates(kIrWithUnlistedWeights);
-    for (const Item& input : outline_.inputs) {
+    for (const Item& input : scanned_.inputs) {
       if (const auto found = initializers.find(input.name); found != initializers.end()) {
         addWeight(*found->second, overridable, trained);
       } else {
         values_[input.name] = graph_.addInput(specOf(input.name));
       }
     }
-    for (const Item& item : outline_.initializers) {
+    for (const Item& item : scanned_.initializers) {
       if (!values_.contains(item.name)) addWeight(*initializers[item.name], false, trained);
     }
   }
@@ -96,15 +96,15 @@ class GraphReader {
 
   /// A name that only a sibling graph reads from outside may mean a value of this graph here.
   void addCaptures(const std::vector<std::string_view>& captures) {
-    const ViewSet free(outline_.freeNames.begin(), outline_.freeNames.end());
+    const ViewSet free(scanned_.freeNames.begin(), scanned_.freeNames.end());
     for (const std::string_view name : captures) {
       Value* input = graph_.addInput({name});
       if (free.contains(name)) values_[name] = input;
     }
   }
 
-  void addNode(const NodeOutline& outline) {
-    const std::string_view message = outline.message;
+  void addNode(const ScannedNode& scanned) {
+    const std::string_view message = scanned.message;
     const OperatorId id = OperatorId::ofNode(message);
     const std::string op = id.op();
     file_.operators.try_emplace(op, id);
@@ -126,9 +126,9 @@ class GraphReader {
     TermBacking backing;
     for (const std::string_view bytes : attributes) {
       const AttributeView attribute(bytes);
-      arguments.push_back(Argument::keyword(attribute.name, termOf(attribute, outline, backing)));
+      arguments.push_back(Argument::keyword(attribute.name, termOf(attribute, scanned, backing)));
     }
-    for (const std::string_view capture : outline.captures) {
+    for (const std::string_view capture : scanned.captures) {
       arguments.push_back({{}, Passing::Captured, Term::value(valueNamed(capture))});
     }
     const Node* node = graph_.append({.op = op,
@@ -152,7 +152,7 @@ class GraphReader {
     graph_.setType(node.result(), tensor->type());
   }
 
-  Term termOf(const AttributeView& attribute, const NodeOutline& node, TermBacking& backing) {
+  Term termOf(const AttributeView& attribute, const ScannedNode& node, TermBacking& backing) {
     if (attribute.kind == AttributeKind::Opaque) return Term::opaque(attribute.message);
     std::vector<Term> items;
     if (itemOf(attribute.kind) == AttributeKind::Tensor) {
@@ -187,15 +187,15 @@ class GraphReader {
     return items;
   }
 
-  Graph& nestedGraph(const GraphOutline& outline, const NodeOutline& owner) {
-    Graph& nested = model_.createGraph(textField(outline.message, pb::Graph::kNameFieldNumber), outline.message);
-    GraphReader(outline, nested, file_).read(&owner, {});
+  Graph& nestedGraph(const ScannedGraph& scanned, const ScannedNode& owner) {
+    Graph& nested = model_.createGraph(textField(scanned.message, pb::Graph::kNameFieldNumber), scanned.message);
+    GraphReader(scanned, nested, file_).read(&owner, {});
     return nested;
   }
 
   void setOutputs() {
     std::vector<Argument> outputs;
-    for (const Item& output : outline_.outputs) {
+    for (const Item& output : scanned_.outputs) {
       if (output.name.empty()) fail("a graph output has no name");
       const auto tag = static_cast<uint16_t>(outputs.size() < UINT16_MAX ? outputs.size() + 1 : 0);
       outputs.push_back(Argument::positional(Term::value(valueNamed(output.name)).withWire(tag)));
@@ -203,7 +203,7 @@ class GraphReader {
     graph_.setArguments(graph_.returnNode(), outputs);
   }
 
-  const GraphOutline& outline_;
+  const ScannedGraph& scanned_;
   Graph& graph_;
   Model& model_;
   SourceFile& file_;
@@ -213,8 +213,8 @@ class GraphReader {
 
 }  // namespace
 
-void readGraph(const GraphOutline& outline, Graph& graph, SourceFile& file, const ViewSet& trained) {
-  GraphReader(outline, graph, file).read(nullptr, trained);
+void readGraph(const ScannedGraph& scanned, Graph& graph, SourceFile& file, const ViewSet& trained) {
+  GraphReader(scanned, graph, file).read(nullptr, trained);
 }
 
 }  // namespace graphmatch::onnx

@@ -9,8 +9,8 @@
 
 namespace graphmatch::onnx {
 
-/// Fills the empty `graph` from its outline, and records in `file` what the writer will need. The initializers named
-/// in `trained` are not constant.
-void readGraph(const GraphOutline& outline, Graph& graph, SourceFile& file, const ViewSet& trained = {});
+/// Fills the empty `graph` from what was scanned, and records in `file` what the writer will need. The initializers
+/// named in `trained` are not constant.
+void readGraph(const ScannedGraph& scanned, Graph& graph, SourceFile& file, const ViewSet& trained = {});
 
 }  // namespace graphmatch::onnx

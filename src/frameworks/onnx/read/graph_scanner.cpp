@@ -16,12 +16,12 @@ constexpr size_t kMostCapturedInputs = 1'000'000;
 /// Finds a graph's free names and sorts its nodes.
 class NameResolver {
  public:
-  NameResolver(GraphOutline& graph, std::optional<std::string_view>& definedTwice)
+  NameResolver(ScannedGraph& graph, std::optional<std::string_view>& definedTwice)
       : graph_(graph), definedTwice_(definedTwice) {}
 
   void run() {
-    for (const GraphOutline::Item& input : graph_.inputs) define(input.name, kNoNode);
-    for (const GraphOutline::Item& initializer : graph_.initializers) producers_.emplace(initializer.name, kNoNode);
+    for (const ScannedGraph::Item& input : graph_.inputs) define(input.name, kNoNode);
+    for (const ScannedGraph::Item& initializer : graph_.initializers) producers_.emplace(initializer.name, kNoNode);
     for (size_t i = 0; i < graph_.nodes.size(); ++i) {
       for (const Field& field : Fields(graph_.nodes[i].message)) {
         if (field.number == pb::Node::kOutputFieldNumber && !field.bytes().empty()) define(field.bytes(), i);
@@ -31,7 +31,7 @@ class NameResolver {
     for (size_t i = 0; i < graph_.nodes.size(); ++i) {
       forEachProducer(i, [&](size_t producer) { sorted = sorted && producer < i; });
     }
-    for (const GraphOutline::Item& output : graph_.outputs) producerOf(output.name);
+    for (const ScannedGraph::Item& output : graph_.outputs) producerOf(output.name);
     if (!sorted) sort();
   }
 
@@ -63,7 +63,7 @@ class NameResolver {
   /// Depth first, so that a node moves only as far as a user needs it to.
   void sort() {
     std::vector<Mark> marks(graph_.nodes.size(), Mark::Unseen);
-    std::vector<NodeOutline> placed;
+    std::vector<ScannedNode> placed;
     std::vector<size_t> stack;
     for (size_t i = graph_.nodes.size(); i-- > 0;) stack.push_back(i);
     while (!stack.empty()) {
@@ -87,16 +87,16 @@ class NameResolver {
     fail("the graph has a cycle through ", quote(textField(graph_.nodes[node].message, pb::Node::kOutputFieldNumber)));
   }
 
-  GraphOutline& graph_;
+  ScannedGraph& graph_;
   std::optional<std::string_view>& definedTwice_;
   ViewMap<size_t> producers_;
 };
 
 }  // namespace
 
-GraphOutline Outliner::graph(std::string_view message) {
-  GraphOutline graph{.message = message};
-  const auto declared = [](std::string_view bytes) { return GraphOutline::Item{declaredName(bytes), bytes}; };
+ScannedGraph GraphScanner::graph(std::string_view message) {
+  ScannedGraph graph{.message = message};
+  const auto declared = [](std::string_view bytes) { return ScannedGraph::Item{declaredName(bytes), bytes}; };
   for (const Field& field : Fields(message)) {
     switch (field.number) {
       case pb::Graph::kNodeFieldNumber: graph.nodes.push_back(node(field.bytes())); break;
@@ -116,8 +116,8 @@ GraphOutline Outliner::graph(std::string_view message) {
   return graph;
 }
 
-GraphOutline Outliner::function(std::string_view message) {
-  GraphOutline graph{.message = message};
+ScannedGraph GraphScanner::function(std::string_view message) {
+  ScannedGraph graph{.message = message};
   for (const Field& field : Fields(message)) {
     switch (field.number) {
       case pb::Function::kNodeFieldNumber: graph.nodes.push_back(node(field.bytes())); break;
@@ -131,8 +131,8 @@ GraphOutline Outliner::function(std::string_view message) {
   return graph;
 }
 
-NodeOutline Outliner::node(std::string_view message) {
-  NodeOutline node{.message = message};
+ScannedNode GraphScanner::node(std::string_view message) {
+  ScannedNode node{.message = message};
   bool typed = false;
   for (const Field& field : Fields(message)) {
     if (field.number == pb::Node::kTypeFieldNumber) typed = !field.bytes().empty();
@@ -143,7 +143,7 @@ NodeOutline Outliner::node(std::string_view message) {
   }
   if (!typed) fail("the node ", quote(textField(message, pb::Node::kNameFieldNumber)), " has no operator");
   ViewSet seen;
-  for (const GraphOutline& nested : node.graphs) {
+  for (const ScannedGraph& nested : node.graphs) {
     for (const std::string_view name : nested.freeNames) {
       if (seen.insert(name).second) node.captures.push_back(name);
     }

@@ -9,16 +9,16 @@
 // IR needs before it can make the owning node, and puts the nodes in a topological order.
 namespace graphmatch::onnx {
 
-struct GraphOutline;
+struct ScannedGraph;
 
-struct NodeOutline {
+struct ScannedNode {
   std::string_view message;
-  std::vector<GraphOutline> graphs;        ///< In the order of the attributes.
+  std::vector<ScannedGraph> graphs;        ///< In the order of the attributes.
   std::vector<std::string_view> captures;  ///< The outer names that any of them reads.
 };
 
 /// The parts of a Graph or Function message.
-struct GraphOutline {
+struct ScannedGraph {
   /// An input, an output or an initializer. A function's inputs and outputs have no message.
   struct Item {
     std::string_view name;
@@ -31,21 +31,21 @@ struct GraphOutline {
   std::vector<Item> initializers;
   std::vector<Item> outputs;
   std::vector<std::string_view> valueInfos;
-  std::vector<NodeOutline> nodes;           ///< Sorted; in the file's order if that is topological.
+  std::vector<ScannedNode> nodes;           ///< Sorted; in the file's order if that is topological.
   std::vector<std::string_view> freeNames;  ///< What it reads and does not define.
 };
 
-/// Outlines the graphs of one model that has passed `checkSize`, and limits their captures together.
-class Outliner {
+/// Scans the graphs of one model that has passed `checkSize`, and limits their captures together.
+class GraphScanner {
  public:
-  GraphOutline graph(std::string_view message);
-  GraphOutline function(std::string_view message);
+  ScannedGraph graph(std::string_view message);
+  ScannedGraph function(std::string_view message);
 
   /// The first name that one graph has defined twice. Each reader of such a name gets the last definition before it.
   std::optional<std::string_view> definedTwice() const { return definedTwice_; }
 
  private:
-  NodeOutline node(std::string_view message);
+  ScannedNode node(std::string_view message);
 
   std::optional<std::string_view> definedTwice_;
   size_t capturedInputs_ = 0;

@@ -27,35 +27,35 @@ ModelInfo infoOf(const SourceFile& file) {
 }
 
 /// Notes the names that the training information takes from the main graph. Returns those that it assigns to.
-ViewSet readTraining(const GraphOutline& main, Outliner& outliner, SourceFile& file) {
+ViewSet readTraining(const ScannedGraph& main, GraphScanner& scanner, SourceFile& file) {
   ViewSet trained;
   const auto noteBindings = [&](std::string_view training, int number) {
     for (const std::string_view binding : repeatedField(training, number)) trained.insert(Entry::read(binding).key);
   };
   for (const std::string_view training : repeatedField(file.bytes.view(), pb::Model::kTrainingFieldNumber)) {
-    const GraphOutline algorithm = outliner.graph(textField(training, pb::Training::kAlgorithmFieldNumber));
+    const ScannedGraph algorithm = scanner.graph(textField(training, pb::Training::kAlgorithmFieldNumber));
     file.trainingNames.insert(file.trainingNames.end(), algorithm.freeNames.begin(), algorithm.freeNames.end());
     noteBindings(training, pb::Training::kInitializedFieldNumber);
     noteBindings(training, pb::Training::kUpdatedFieldNumber);
   }
-  for (const GraphOutline::Item& initializer : main.initializers) {
+  for (const ScannedGraph::Item& initializer : main.initializers) {
     if (trained.contains(initializer.name)) file.trainingNames.push_back(initializer.name);
   }
   return trained;
 }
 
-void readFunction(std::string_view message, Outliner& outliner, Model& model, SourceFile& file) {
+void readFunction(std::string_view message, GraphScanner& scanner, Model& model, SourceFile& file) {
   const OperatorId id = OperatorId::ofFunction(message);
   Graph& graph = model.createGraph(id.op(), message);
   inContext([&] { return cat("function ", quote(graph.name())); },
-            [&] { readGraph(outliner.function(message), graph, file); });
+            [&] { readGraph(scanner.function(message), graph, file); });
   model.addFunction(graph);
   file.operators.try_emplace(id.op(), id);
   model.info().opsets.merge(readOpsets(message, pb::Function::kOpsetFieldNumber));
 }
 
-std::string ambiguityOf(const Outliner& outliner, const ModelInfo& info) {
-  if (const auto name = outliner.definedTwice()) return cat("the value ", quote(*name), " is defined twice");
+std::string ambiguityOf(const GraphScanner& scanner, const ModelInfo& info) {
+  if (const auto name = scanner.definedTwice()) return cat("the value ", quote(*name), " is defined twice");
   return info.opsets.empty() ? "the ONNX model imports no operator set" : "";
 }
 
@@ -65,7 +65,7 @@ void warnOfFaults(const SourceFile& file) {
   if (!file.ambiguity.empty()) warn(file.ambiguity, ", so runtimes refuse the model; it can be viewed, but not edited");
 }
 
-std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path& folder) {
+std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path& place) {
   const std::string_view message = bytes.view();
   const std::optional<std::string_view> graph = messageField(message, pb::Model::kGraphFieldNumber);
   if (!graph) fail("the file starts like an ONNX model but holds no graph; it may be truncated, or a lone tensor");
@@ -74,20 +74,20 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path
   file->bytes = bytes;
   file->graph = *graph;
   file->irVersion = integerField(message, pb::Model::kIrVersionFieldNumber);
-  file->externalData = ExternalData(message, folder);
+  file->externalData = ExternalData(message, place);
 
   auto model = std::make_unique<Model>();
   model->info() = infoOf(*file);
-  Outliner outliner;
-  const GraphOutline main = outliner.graph(*graph);
-  readGraph(main, model->graph(), *file, readTraining(main, outliner, *file));
+  GraphScanner scanner;
+  const ScannedGraph main = scanner.graph(*graph);
+  readGraph(main, model->graph(), *file, readTraining(main, scanner, *file));
   for (const std::string_view function : repeatedField(message, pb::Model::kFunctionFieldNumber)) {
-    readFunction(function, outliner, *model, *file);
+    readFunction(function, scanner, *model, *file);
   }
   // The imports follow the graph, so a file that is cut off just there still parses.
   if (model->info().opsets.empty() && file->statesIrVersion())
     fail("the ONNX model imports no operator set; it may be truncated");
-  file->ambiguity = ambiguityOf(outliner, model->info());
+  file->ambiguity = ambiguityOf(scanner, model->info());
   warnOfFaults(*file);
   file->opsets = model->info().opsets;
   model->setEnvelope(std::move(file));
@@ -110,9 +110,9 @@ bool recognises(std::string_view bytes) {
   return whole.value_or(false);
 }
 
-absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& bytes, const std::filesystem::path& folder) {
+absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& bytes, const std::filesystem::path& place) {
   return guarded(corruptModel, [&]() -> absl::StatusOr<std::unique_ptr<Model>> {
-    std::unique_ptr<Model> model = readModel(bytes, folder);
+    std::unique_ptr<Model> model = readModel(bytes, place);
     inferOnnxTypes(*model);
     model->markUnedited();
     return model;

@@ -73,7 +73,7 @@ Rope NodeWriter::encode(const Node& node) {
   addOperator(message, id, source);
   if (node.edited() || source.empty()) useDomain(id.domain);
   addAttributes(message, node);
-  if (source.empty()) addProvenance(message, node, names_[&node]);
+  if (source.empty()) addOriginFields(message, node, names_[&node]);
   message.carry(source, {Message::kInputFieldNumber, Message::kOutputFieldNumber, Message::kNameFieldNumber,
                          Message::kTypeFieldNumber, Message::kDomainFieldNumber, Message::kOverloadFieldNumber,
                          Message::kAttributeFieldNumber});

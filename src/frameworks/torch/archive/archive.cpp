@@ -73,7 +73,7 @@ Archive::Archive(const Bytes& file, std::string_view program) : zip_(openZip(fil
   findPrograms();
   if (programs_.empty()) failAsOtherZip();
   choose(program);
-  if (layout_ == Layout::Raw && find(pickledTablePath(Table::Weights))) layout_ = Layout::Pickled;
+  if (generation_ == Generation::Raw && find(pickledTablePath(Table::Weights))) generation_ = Generation::Pickled;
 }
 
 void Archive::findPrograms() {
@@ -84,9 +84,9 @@ void Archive::findPrograms() {
     if (*root != root_) programs_.clear();
     root_ = *root;
     std::string_view file = entry->name.substr(parentOf(entry->name).size());
-    layout_ = file == kFlatGraph ? Layout::Flat : Layout::Raw;
+    generation_ = file == kFlatGraph ? Generation::Flat : Generation::Raw;
     file.remove_suffix(kGraphExtension.size());
-    programs_.push_back(layout_ == Layout::Flat ? kDefaultProgram : file);
+    programs_.push_back(generation_ == Generation::Flat ? kDefaultProgram : file);
   }
   std::sort(programs_.begin(), programs_.end());
 }
@@ -121,11 +121,11 @@ void Archive::failAsOtherZip() const {
 }
 
 std::string Archive::graphPath() const {
-  return layout_ == Layout::Flat ? std::string(kFlatGraph) : cat(kGraphFolder, program_, kGraphExtension);
+  return generation_ == Generation::Flat ? std::string(kFlatGraph) : cat(kGraphFolder, program_, kGraphExtension);
 }
 
 std::string Archive::samplesPath() const {
-  return layout_ == Layout::Flat ? "serialized_example_inputs.pt" : cat("data/sample_inputs/", program_, ".pt");
+  return generation_ == Generation::Flat ? "serialized_example_inputs.pt" : cat("data/sample_inputs/", program_, ".pt");
 }
 
 std::string_view Archive::folderOf(Table table) {
@@ -133,19 +133,19 @@ std::string_view Archive::folderOf(Table table) {
 }
 
 std::string Archive::pickledTablePath(Table table) const {
-  if (layout_ != Layout::Flat) return cat(folderOf(table), program_, ".pt");
+  if (generation_ != Generation::Flat) return cat(folderOf(table), program_, ".pt");
   const std::string stem = table == Table::Weights ? "serialized_state_dict" : "serialized_constants";
   return find(stem + ".json") ? stem + ".json" : stem + ".pt";
 }
 
 std::string Archive::tablePath(Table table) const {
-  if (layout_ != Layout::Raw) return pickledTablePath(table);
+  if (generation_ != Generation::Raw) return pickledTablePath(table);
   return cat(folderOf(table), program_, table == Table::Weights ? "_weights_config.json" : "_constants_config.json");
 }
 
 std::string Archive::bodiesPath(std::string_view program) const {
   if (program.empty()) program = program_;
-  return cat(layout_ == Layout::Flat ? "extra_files/" : "extra/", "graphmatch_ops",
+  return cat(generation_ == Generation::Flat ? "extra_files/" : "extra/", "graphmatch_ops",
              program == kDefaultProgram ? "" : cat('.', program), ".json");
 }
 
@@ -164,12 +164,12 @@ std::string_view Archive::pathOf(const ZipEntry& entry) const {
 }
 
 std::string Archive::entryName(std::string_view path) const {
-  if (layout_ == Layout::Flat) return std::string(path);
+  if (generation_ == Generation::Flat) return std::string(path);
   if (root_.empty()) return cat("archive/", path);
   return cat(root_.substr(parentOf(root_.substr(0, root_.size() - 1)).size()), path);
 }
 
-std::unique_ptr<JsonDocument> readJson(const ZipEntry& entry, Tally& tally) {
+std::unique_ptr<JsonDocument> readJson(const ZipEntry& entry, ReadTotals& totals) {
   if (entry.deflated && entry.size > limits::kInflatedJsonBytes) {
     failWith(overLimit(quote(entry.name), " inflates to more than ", limits::kInflatedJsonBytes >> 20,
                        " MB; zip it uncompressed"));
@@ -177,9 +177,9 @@ std::unique_ptr<JsonDocument> readJson(const ZipEntry& entry, Tally& tally) {
   Bytes text = orFail(entry.read());
   if (entry.deflated) {
     const auto precedesValue = [](char c) { return c == ',' || c == '[' || c == '{'; };
-    tally.inflatedJsonValues += std::count_if(text.view().begin(), text.view().end(), precedesValue);
+    totals.inflatedJsonValues += std::count_if(text.view().begin(), text.view().end(), precedesValue);
   }
-  if (tally.inflatedJsonValues > limits::kInflatedJsonValues) {
+  if (totals.inflatedJsonValues > limits::kInflatedJsonValues) {
     failWith(
         overLimit("the compressed JSON has more than ", limits::kInflatedJsonValues, " values; zip it uncompressed"));
   }

@@ -12,8 +12,8 @@
 
 namespace graphmatch::pt2 {
 
-/// Where an archive keeps things.
-enum class Layout : uint8_t {
+/// The generations of the format, which keep things in different places.
+enum class Generation : uint8_t {
   Flat,     ///< Up to PyTorch 2.7: no folders, pickled weights.
   Pickled,  ///< 2.8: folders under a root, pickled weights.
   Raw,      ///< From 2.9: one entry per storage.
@@ -28,7 +28,7 @@ class Archive {
   /// Fails, saying what the file is instead, unless it holds `program`. Empty picks `model`, or the only one.
   Archive(const Bytes& file, std::string_view program);
 
-  Layout layout() const { return layout_; }
+  Generation generation() const { return generation_; }
   const std::string& program() const { return program_; }
   const std::vector<std::string_view>& programs() const { return programs_; }
   uint64_t fileSize() const { return fileSize_; }
@@ -60,13 +60,13 @@ class Archive {
   ZipReader zip_;
   uint64_t fileSize_;
   std::string_view root_;  // With its slash, or empty.
-  Layout layout_ = Layout::Raw;
+  Generation generation_ = Generation::Raw;
   std::vector<std::string_view> programs_;
   std::string program_;
 };
 
 /// Parses an entry.
-std::unique_ptr<JsonDocument> readJson(const ZipEntry& entry, Tally& tally);
+std::unique_ptr<JsonDocument> readJson(const ZipEntry& entry, ReadTotals& totals);
 
 /// A storage that reads from `entry` when asked.
 std::shared_ptr<const Storage> storageOf(const ZipEntry& entry);

@@ -88,13 +88,13 @@ void collectLeaves(const PyObject* object, int depth, size_t& visits, std::vecto
 
 }  // namespace
 
-SavedObject::SavedObject(const ZipEntry& entry, Tally& tally) : zip_(orFail(ZipReader::open(entry))) {
+SavedObject::SavedObject(const ZipEntry& entry, ReadTotals& totals) : zip_(orFail(ZipReader::open(entry))) {
   if (!zip_.entries().empty()) folder_ = zip_.entries().front().name;
   folder_ = folder_.substr(0, folder_.find('/') + 1);
   const ZipEntry* pickle = zip_.find(cat(folder_, "data.pkl"));
   if (!pickle) failCorrupt(quote(entry.name), " holds no pickle");
   pickle_ = orFail(pickle->read());
-  root_ = unpickle(pickle_.view(), heap_, tally.pickleItems);
+  root_ = unpickle(pickle_.view(), heap_, totals.pickleItems);
 }
 
 std::optional<Tensor> SavedObject::tensorOf(const PyObject* object) {

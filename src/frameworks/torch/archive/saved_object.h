@@ -17,7 +17,7 @@ namespace graphmatch::pt2 {
 class SavedObject {
  public:
   /// Opens an entry of another archive. No storage is touched, unless the entry has to be inflated.
-  SavedObject(const ZipEntry& entry, Tally& tally);
+  SavedObject(const ZipEntry& entry, ReadTotals& totals);
 
   const PyObject* root() const { return root_; }
   const ZipReader& zip() const { return zip_; }

@@ -32,18 +32,18 @@ std::optional<Tensor> viewOf(const Type& type, const std::shared_ptr<const Stora
 
 }  // namespace
 
-TensorTable::TensorTable(const Archive& archive, Table table, TypeReader& types, Tally& tally) {
+TensorTable::TensorTable(const Archive& archive, Table table, TypeReader& types, ReadTotals& totals) {
   const ZipEntry* entry = archive.find(archive.tablePath(table));
   if (!entry || entry->size == 0) return;
-  if (archive.layout() == Layout::Raw) {
-    config_ = readJson(*entry, tally);
+  if (archive.generation() == Generation::Raw) {
+    config_ = readJson(*entry, totals);
     readRaw(archive, table, types);
   } else if (!entry->fits()) {
     warn(quote(entry->name),
          " is compressed and too large to open, so its tensors have no values; zip it uncompressed");
     skipped_ = true;
   } else {
-    saved_ = std::make_unique<SavedObject>(*entry, tally);
+    saved_ = std::make_unique<SavedObject>(*entry, totals);
     readPickled();
   }
   positions_.reserve(items_.size());

@@ -25,7 +25,7 @@ class TensorTable {
   TensorTable() = default;
 
   /// Reads the list, but no tensor's data.
-  TensorTable(const Archive& archive, Table table, TypeReader& types, Tally& tally);
+  TensorTable(const Archive& archive, Table table, TypeReader& types, ReadTotals& totals);
 
   const std::vector<Item>& items() const { return items_; }
   const Item* find(std::string_view key) const;

@@ -11,7 +11,7 @@ Term ArgumentReader::read(Json argument) {
   const Json member = argument.choice();
   const Variant* variant = variantOf(member);
   if (!variant) {
-    novelties_.report("argument kind", member.key());
+    unknowns_.report("argument kind", member.key());
     return readUnknown(argument);
   }
   const Term term = readNested(variant->element, variant->depth, member);
@@ -21,7 +21,7 @@ Term ArgumentReader::read(Json argument) {
     forEachLeaf(term, [&](const Term& leaf) { understood = understood && !leaf.is(Term::Kind::Opaque); });
   }
   if (understood) return term.withWire(variant->wire());
-  novelties_.report("argument", argument.raw());
+  unknowns_.report("argument", argument.raw());
   return readUnknown(argument);
 }
 

@@ -23,7 +23,7 @@ class ArgumentReader {
     ~Context() = default;
   };
 
-  ArgumentReader(Context& context, Novelties& novelties) : context_(context), novelties_(novelties) {}
+  ArgumentReader(Context& context, UnknownFeatures& unknowns) : context_(context), unknowns_(unknowns) {}
 
   /// Decodes a union such as `{"as_ints": [1, 1]}`.
   Term read(Json argument);
@@ -39,7 +39,7 @@ class ArgumentReader {
   Term listOf(std::span<const Term> items, Term::ListKind kind);
 
   Context& context_;
-  Novelties& novelties_;
+  UnknownFeatures& unknowns_;
   Arena scratch_;
 };
 

@@ -41,13 +41,13 @@ void forgetPlaceholderLayouts(const Annotations& annotations, std::vector<ValueS
 
 }  // namespace
 
-GraphReader::GraphReader(Reading& reading, Graph& graph, Json json, int depth)
-    : reading_(reading), graph_(graph), json_(json), depth_(depth), arguments_(*this, reading.novelties) {
+GraphReader::GraphReader(ReadState& state, Graph& graph, Json json, int depth)
+    : state_(state), graph_(graph), json_(json), depth_(depth), arguments_(*this, state.unknowns) {
   if (depth > limits::kGraphNesting)
     failWith(overLimit("graphs nest more than ", limits::kGraphNesting, " levels deep"));
-  reading.novelties.checkFields(json, "graph field",
-                                {"inputs", "outputs", "nodes", "tensor_values", "sym_int_values", "sym_bool_values",
-                                 "sym_float_values", "custom_obj_values", "is_single_tensor_return"});
+  state.unknowns.checkFields(json, "graph field",
+                             {"inputs", "outputs", "nodes", "tensor_values", "sym_int_values", "sym_bool_values",
+                              "sym_float_values", "custom_obj_values", "is_single_tensor_return"});
   for (const ValueTable& table : kValueTables) {
     const Json entries = json[table.name];
     slots_.reserve(slots_.size() + entries.size());
@@ -69,9 +69,9 @@ void GraphReader::define(Value* value) {
 
 ValueSpec GraphReader::describeName(std::string_view name, Type::Kind kind) {
   const auto found = slots_.find(name);
-  if (found == slots_.end() || !found->second.table) return {name, reading_.model.intern(Type{.kind = kind})};
+  if (found == slots_.end() || !found->second.table) return {name, state_.model.intern(Type{.kind = kind})};
   const Slot& slot = found->second;
-  return {name, reading_.types.read(*slot.table, slot.entry), slot.entry.raw()};
+  return {name, state_.types.read(*slot.table, slot.entry), slot.entry.raw()};
 }
 
 std::optional<ValueSpec> GraphReader::describe(Element element, Json payload) {
@@ -93,7 +93,7 @@ std::optional<ValueSpec> GraphReader::describeInput(Json input) {
   const Json member = input.choice();
   const Variant* variant = variantOf(member);
   if (variant) return variant->depth == 0 ? describe(variant->element, member) : std::nullopt;
-  reading_.novelties.report("argument kind", member.key());
+  state_.unknowns.report("argument kind", member.key());
   const std::vector<Json> names = possibleNamesIn(input);
   return names.size() == 1 ? std::optional(describeName(names[0].text(), Type::Kind::Unknown)) : std::nullopt;
 }
@@ -112,12 +112,12 @@ Value* GraphReader::addLiteralInput(Json input, std::string_view name) {
   });
   const std::string own = name.empty() ? cat("arg", inputCount_) : std::string(name);
   ++inputCount_;
-  return graph_.addInput({own, reading_.model.intern(typeOfLiteral(literal))}, Role::Literal, {.literal = literal});
+  return graph_.addInput({own, state_.model.intern(typeOfLiteral(literal))}, Role::Literal, {.literal = literal});
 }
 
 Graph& GraphReader::readNested(std::string_view name, Json json) {
-  Graph& graph = reading_.model.createGraph(name, json.raw());
-  GraphReader reader(reading_, graph, json, depth_ + 1);
+  Graph& graph = state_.model.createGraph(name, json.raw());
+  GraphReader reader(state_, graph, json, depth_ + 1);
   for (const Json input : json.required("inputs").array()) {
     if (const std::optional<ValueSpec> spec = reader.describeInput(input)) {
       reader.addInput(*spec, Role::Input);
@@ -132,25 +132,25 @@ Graph& GraphReader::readNested(std::string_view name, Json json) {
 
 void GraphReader::readNodes() {
   const Json nodes = json_.required("nodes").array();
-  reading_.tally.nodes += nodes.size();
-  if (reading_.tally.nodes > limits::kNodes) failWith(overLimit("the model has more than ", limits::kNodes, " nodes"));
+  state_.totals.nodes += nodes.size();
+  if (state_.totals.nodes > limits::kNodes) failWith(overLimit("the model has more than ", limits::kNodes, " nodes"));
   for (const Json node : nodes) readNode(node);
   recordGraph();
 }
 
 void GraphReader::readNode(Json node) {
-  reading_.novelties.checkFields(node, "node field",
-                                 {"target", "inputs", "outputs", "metadata", "is_hop_single_tensor_return", "name"});
+  state_.unknowns.checkFields(node, "node field",
+                              {"target", "inputs", "outputs", "metadata", "is_hop_single_tensor_return", "name"});
   const Json target = node.required("target");
   const Json metadata = node["metadata"];
   const Json name = node["name"];
   const std::string op = opOfTarget(target.text());
   const Annotations annotations = readAnnotations(metadata);
-  reading_.envelope.spelling.nodeNames |= name.exists();
+  state_.envelope.spelling.nodeNames |= name.exists();
 
   readArguments(node.required("inputs"));
   const ResultForm form = readResults(node, op);
-  forgetPlaceholderLayouts(annotations, parts_.results, reading_.model);
+  forgetPlaceholderLayouts(annotations, parts_.results, state_.model);
   const bool holdsLists = form == ResultForm::Tuple && std::any_of(parts_.tree.begin(), parts_.tree.end(),
                                                                    [](Term item) { return item.is(Term::Kind::List); });
   const std::optional<std::string_view> mergedOp = restoreBody(annotations.body, target);
@@ -160,7 +160,7 @@ void GraphReader::readNode(Json node) {
                                      .results = parts_.results,
                                      .form = form,
                                      .resultTree = holdsLists ? Term::list(parts_.tree) : Term(),
-                                     .origin = reading_.origins.read(metadata),
+                                     .origin = state_.origins.read(metadata),
                                      .rule = annotations.rule,
                                      .source = node.raw()});
   for (Value* result : added->results()) define(result);
@@ -174,7 +174,7 @@ void GraphReader::readNode(Json node) {
 void GraphReader::readArguments(Json inputs) {
   parts_.arguments.clear();
   for (const Json input : inputs.array()) {
-    reading_.novelties.checkFields(input, "argument field", {"name", "arg", "kind"});
+    state_.unknowns.checkFields(input, "argument field", {"name", "arg", "kind"});
     const std::string_view name = input["name"].textOr("");
     parts_.arguments.push_back({name, passingOf(input, name), arguments_.read(input.required("arg"))});
   }
@@ -186,7 +186,7 @@ ResultForm GraphReader::readResults(Json node, std::string_view op) {
   for (const Json output : node.required("outputs").array()) parts_.tree.push_back(readResult(output));
   if (parts_.tree.size() != 1) return ResultForm::Tuple;
   if (parts_.tree[0].is(Term::Kind::List)) return ResultForm::List;
-  const bool isOneTuple = isHigherOrder(op) && reading_.envelope.spelling.flagsSingleResults() &&
+  const bool isOneTuple = isHigherOrder(op) && state_.envelope.spelling.flagsSingleResults() &&
                           node["is_hop_single_tensor_return"].raw() != "true" && !parts_.results[0].name.empty();
   return isOneTuple ? ResultForm::Tuple : ResultForm::Single;
 }
@@ -194,7 +194,7 @@ ResultForm GraphReader::readResults(Json node, std::string_view op) {
 Term GraphReader::readResult(Json output) {
   const Json member = output.choice();
   if (const Variant* variant = variantOf(member)) return addResults(variant->element, variant->depth, member);
-  reading_.novelties.report("result kind", member.key());
+  state_.unknowns.report("result kind", member.key());
   std::vector<Term> leaves;
   for (const Json name : possibleNamesIn(output)) {
     leaves.push_back(addResult(describeName(name.text(), Type::Kind::Unknown)));
@@ -210,7 +210,7 @@ Term GraphReader::addResults(Element element, int depth, Json payload) {
   }
   if (const std::optional<ValueSpec> spec = describe(element, payload)) return addResult(*spec);
   const bool isNone = element == Element::None || element == Element::OptionalTensor;
-  return addResult({.type = isNone ? reading_.model.intern(Type{.kind = Type::Kind::None}) : nullptr});
+  return addResult({.type = isNone ? state_.model.intern(Type{.kind = Type::Kind::None}) : nullptr});
 }
 
 Term GraphReader::addResult(const ValueSpec& spec) {
@@ -220,9 +220,9 @@ Term GraphReader::addResult(const ValueSpec& spec) {
 
 /// Turns the arguments of a call back into those of the merged operator that it was written for, and returns its op.
 std::optional<std::string_view> GraphReader::restoreBody(std::optional<int64_t> position, Json target) {
-  if (!position || *position < 0 || *position >= std::ssize(reading_.bodies)) return std::nullopt;
-  if (reading_.bodies[*position]["target"].textOr("") != target.text()) return std::nullopt;
-  const Json merged = std::exchange(reading_.bodies[*position], Json());
+  if (!position || *position < 0 || *position >= std::ssize(state_.bodies)) return std::nullopt;
+  if (state_.bodies[*position]["target"].textOr("") != target.text()) return std::nullopt;
+  const Json merged = std::exchange(state_.bodies[*position], Json());
   std::erase_if(parts_.arguments, [](const Argument& argument) { return !argument.term.asValue(); });
   for (Argument& operand : parts_.arguments) operand = Argument::positional(operand.term);
   for (const Json param : merged["params"]) {
@@ -248,7 +248,7 @@ void GraphReader::readOutputs(std::span<const std::string> roles) {
 }
 
 void GraphReader::recordGraph() {
-  GraphRecord& record = depth_ == 0 ? reading_.envelope.main : reading_.envelope.nested[graph_.source().data()];
+  GraphRecord& record = depth_ == 0 ? state_.envelope.main : state_.envelope.nested[graph_.source().data()];
   record.json = json_;
   for (const auto& [name, slot] : slots_) {
     if (!slot.value) record.unclaimed.emplace_back(slot.table, slot.entry);

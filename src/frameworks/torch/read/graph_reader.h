@@ -12,23 +12,23 @@
 namespace graphmatch::pt2 {
 
 /// What the readers of all graphs of one model share.
-struct Reading {
-  Reading(Model& target, Pt2Envelope& record)
-      : model(target), envelope(record), types(target, record.expressions, novelties), origins(target) {}
+struct ReadState {
+  ReadState(Model& target, Pt2Envelope& record)
+      : model(target), envelope(record), types(target, record.expressions, unknowns), origins(target) {}
 
   Model& model;
   Pt2Envelope& envelope;
-  Novelties novelties;
+  UnknownFeatures unknowns;
   TypeReader types;
   OriginReader origins;
   std::vector<Json> bodies;  ///< The merged operators that no node has taken yet.
-  Tally tally;
+  ReadTotals totals;
 };
 
 /// Fills one graph from its JSON: first each input, then the nodes, then the outputs.
 class GraphReader final : private ArgumentReader::Context {
  public:
-  GraphReader(Reading& reading, Graph& graph, Json json, int depth = 0);
+  GraphReader(ReadState& state, Graph& graph, Json json, int depth = 0);
 
   /// The value that an item of `inputs` defines; nothing for a literal.
   std::optional<ValueSpec> describeInput(Json input);
@@ -73,7 +73,7 @@ class GraphReader final : private ArgumentReader::Context {
   void define(Value* value);
   void recordGraph();
 
-  Reading& reading_;
+  ReadState& state_;
   Graph& graph_;
   Json json_;
   int depth_;

@@ -79,24 +79,24 @@ void readProgram(Model& model, Pt2Envelope& envelope) {
   const Archive& archive = envelope.archive;
   const ZipEntry* graph = archive.find(archive.graphPath());
   if (!graph) failCorrupt("it mixes two layouts");
-  Reading reading(model, envelope);
-  envelope.document = readJson(*graph, reading.tally);
+  ReadState state(model, envelope);
+  envelope.document = readJson(*graph, state.totals);
   readVersions(envelope.program(), model.info(), envelope.spelling);
   readInfo(envelope, model.info());
 
-  reading.novelties.checkFields(envelope.program(), "field",
-                                {"graph_module", "opset_version", "range_constraints", "schema_version", "verifiers",
-                                 "dialect", "torch_version", "guards_code"});
-  reading.novelties.checkFields(envelope.graphModule(), "field",
-                                {"graph", "signature", "module_call_graph", "metadata", "treespec_namedtuple_fields"});
+  state.unknowns.checkFields(envelope.program(), "field",
+                             {"graph_module", "opset_version", "range_constraints", "schema_version", "verifiers",
+                              "dialect", "torch_version", "guards_code"});
+  state.unknowns.checkFields(envelope.graphModule(), "field",
+                             {"graph", "signature", "module_call_graph", "metadata", "treespec_namedtuple_fields"});
   if (const ZipEntry* bodies = archive.find(archive.bodiesPath())) {
-    envelope.bodies = readJson(*bodies, reading.tally);
-    for (const Json merged : envelope.bodies->root()["calls"]) reading.bodies.push_back(merged);
+    envelope.bodies = readJson(*bodies, state.totals);
+    for (const Json merged : envelope.bodies->root()["calls"]) state.bodies.push_back(merged);
   }
-  envelope.tables = {TensorTable(archive, Table::Weights, reading.types, reading.tally),
-                     TensorTable(archive, Table::Constants, reading.types, reading.tally)};
-  readMainGraph(reading);
-  reading.novelties.warnOfAll();
+  envelope.tables = {TensorTable(archive, Table::Weights, state.types, state.totals),
+                     TensorTable(archive, Table::Constants, state.types, state.totals)};
+  readMainGraph(state);
+  state.unknowns.warnOfAll();
   envelope.rootScope = rootScopeOf(model.graph());
 }
 

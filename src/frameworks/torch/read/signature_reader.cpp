@@ -18,13 +18,13 @@ bool couldBe(const Tensor& tensor, const Type& type) {
 
 class SignatureReader {
  public:
-  explicit SignatureReader(Reading& reading)
-      : reading_(reading),
-        envelope_(reading.envelope),
-        graph_(reading.model.graph()),
+  explicit SignatureReader(ReadState& state)
+      : state_(state),
+        envelope_(state.envelope),
+        graph_(state.model.graph()),
         json_(envelope_.graphModule().required("graph")),
         signature_(envelope_.graphModule().required("signature")),
-        reader_(reading, graph_, json_) {}
+        reader_(state, graph_, json_) {}
 
   void read() {
     std::vector<std::string> roles;
@@ -52,7 +52,7 @@ class SignatureReader {
   std::string readOutputSpec(Json spec) {
     const Json member = spec.choice();
     const SpecKind* kind = findKind(kOutputKinds, member.key());
-    if (!kind) reading_.novelties.report("output kind", member.key());
+    if (!kind) state_.unknowns.report("output kind", member.key());
     if (kind && (kind->name == "buffer_mutation" || kind->name == "parameter_mutation")) {
       const std::string_view key = member.required(kind->targetField).text();
       mutatedKeys_.insert(key);
@@ -67,7 +67,7 @@ class SignatureReader {
   void readInput(Json input, Json spec) {
     const Json member = spec.choice();
     const SpecKind* kind = findKind(kInputKinds, member.key());
-    if (!kind) reading_.novelties.report("input kind", member.key());
+    if (!kind) state_.unknowns.report("input kind", member.key());
     const Role role = kind ? kind->role : Role::Object;
     const bool isPersistent =
         role == Role::Parameter || (role == Role::Buffer && member["persistent"].raw() != "false");
@@ -97,7 +97,7 @@ class SignatureReader {
   void attachExamples() {
     const ZipEntry* entry = envelope_.archive.find(envelope_.archive.samplesPath());
     if (!entry || entry->size == 0 || !entry->fits() || !isLittleEndian_) return;
-    SavedObject samples(*entry, reading_.tally);
+    SavedObject samples(*entry, state_.totals);
     std::vector<const PyObject*> examples = samples.leaves();
     std::erase_if(examples, [](const PyObject* leaf) { return !isPickledTensor(leaf); });
     std::vector<Value*> inputs = graph_.inputs();
@@ -123,7 +123,7 @@ class SignatureReader {
     return false;
   }
 
-  Reading& reading_;
+  ReadState& state_;
   Pt2Envelope& envelope_;
   Graph& graph_;
   Json json_;
@@ -137,6 +137,6 @@ class SignatureReader {
 
 }  // namespace
 
-void readMainGraph(Reading& reading) { SignatureReader(reading).read(); }
+void readMainGraph(ReadState& state) { SignatureReader(state).read(); }
 
 }  // namespace graphmatch::pt2

@@ -5,6 +5,6 @@
 namespace graphmatch::pt2 {
 
 /// Reads the main graph, with the role, weight or example that the signature gives each input and output.
-void readMainGraph(Reading& reading);
+void readMainGraph(ReadState& state);
 
 }  // namespace graphmatch::pt2

@@ -23,11 +23,11 @@ const Type* TypeReader::read(const ValueTable& table, Json entry) {
 }
 
 Type TypeReader::decodeTensor(Json meta) {
-  novelties_.checkFields(meta, "tensor field",
-                         {"dtype", "sizes", "requires_grad", "device", "strides", "storage_offset", "layout"});
+  unknowns_.checkFields(meta, "tensor field",
+                        {"dtype", "sizes", "requires_grad", "device", "strides", "storage_offset", "layout"});
   const auto nameIn = [&](std::string_view field, Term::EnumKind kind) {
     const std::optional<std::string_view> name = enumName(kind, meta.required(field).integer());
-    if (!name) novelties_.report(field, meta[field].raw());
+    if (!name) unknowns_.report(field, meta[field].raw());
     return name.value_or("?");
   };
   const DType dtype = dtypeNamed(nameIn("dtype", Term::EnumKind::DType)).value_or(DType::Unknown);
@@ -56,7 +56,7 @@ Dim TypeReader::decodeDim(Json size) {
   if (member.hasKey("as_bool")) return member.boolean() ? 1 : 0;
   if (member.hasKey("as_float")) return Dim::symbolic(formatDouble(member.number()));
   if (!member.hasKey("as_expr")) {
-    novelties_.report("kind of size", member.key());
+    unknowns_.report("kind of size", member.key());
     return {};
   }
   const Json spelt = member.required("expr_str");

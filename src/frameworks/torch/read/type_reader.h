@@ -14,8 +14,8 @@ namespace graphmatch::pt2 {
 class TypeReader {
  public:
   /// Records in `expressions` how the file spells each symbolic size, by its infix text.
-  TypeReader(Model& model, StringMap<std::string_view>& expressions, Novelties& novelties)
-      : model_(model), expressions_(expressions), novelties_(novelties) {}
+  TypeReader(Model& model, StringMap<std::string_view>& expressions, UnknownFeatures& unknowns)
+      : model_(model), expressions_(expressions), unknowns_(unknowns) {}
 
   const Type* read(const ValueTable& table, Json entry);
   const Type* readTensor(Json meta) { return read(kValueTables[0], meta); }
@@ -27,7 +27,7 @@ class TypeReader {
 
   Model& model_;
   StringMap<std::string_view>& expressions_;
-  Novelties& novelties_;
+  UnknownFeatures& unknowns_;
   ViewMap<const Type*> known_[std::size(kValueTables)];
 };
 

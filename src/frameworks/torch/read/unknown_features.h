@@ -12,7 +12,7 @@
 namespace graphmatch::pt2 {
 
 /// Collects, once each, what a newer PyTorch has put in a file.
-class Novelties {
+class UnknownFeatures {
  public:
   /// `what` is a noun, such as "argument kind".
   void report(std::string_view what, std::string_view name) {

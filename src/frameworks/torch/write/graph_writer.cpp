@@ -32,22 +32,22 @@ bool areOrdinary(Json outputs, const Node& node) {
 
 }  // namespace
 
-GraphWriter::GraphWriter(Writing& writing, JsonWriter& json, const Graph& graph)
-    : writing_(writing),
+GraphWriter::GraphWriter(WritePlan& plan, JsonWriter& json, const Graph& graph)
+    : plan_(plan),
       json_(json),
       graph_(graph),
-      record_(writing.envelope.recordOf(graph)),
-      spelling_(writing.envelope.spelling),
+      record_(plan.envelope.recordOf(graph)),
+      spelling_(plan.envelope.spelling),
       names_(graph),
       arguments_(json, spelling_, *this) {
   for (const Json input : record_ ? record_->json["inputs"] : Json()) {
     const std::vector<Json> names = variantOf(input.choice()) ? std::vector<Json>() : possibleNamesIn(input);
-    if (names.size() == 1) novelInputs_[names[0].text()] = input;
+    if (names.size() == 1) unknownInputs_[names[0].text()] = input;
   }
 }
 
 void GraphWriter::write(std::span<Value* const> inputs) {
-  Reencoded graph(json_, record_ ? record_->json : Json());
+  JsonObjectEditor graph(json_, record_ ? record_->json : Json());
   graph.field("inputs").beginArray();
   for (const Value* input : inputs) writeInput(*input);
   json_.endArray();
@@ -67,7 +67,7 @@ void GraphWriter::writeInput(const Value& input) {
   const bool isBody = owner && owner->body();
   const Type::Kind kind = input.type().kind;
   if (input.role() == Role::Literal) return arguments_.write(input.stored().literal);
-  if (const auto novel = novelInputs_.find(input.name()); novel != novelInputs_.end()) {
+  if (const auto novel = unknownInputs_.find(input.name()); novel != unknownInputs_.end()) {
     const Respelling name{possibleNamesIn(novel->second).front(), nameOf(&input)};
     json_.raw(respelt(novel->second, {&name, 1}));
     return;
@@ -94,32 +94,32 @@ void GraphWriter::writeOutput(const Term& output) {
 
 void GraphWriter::writeNested(const Graph& graph) {
   json_.beginObject().member("name", names_.of(&graph)).key("graph");
-  GraphWriter(writing_, json_, graph).write(graph.inputs());
+  GraphWriter(plan_, json_, graph).write(graph.inputs());
   json_.endObject();
 }
 
 void GraphWriter::writeNode(const Node& node) {
-  const auto isRetyped = [&](const Value* result) { return result->edited() || writing_.symbols.repaired(result); };
+  const auto isRetyped = [&](const Value* result) { return result->edited() || plan_.symbols.repaired(result); };
   const bool isClean = !node.edited() && !node.source().empty() && !node.hasSubgraphs() && names_.keepsNames(node) &&
                        std::none_of(node.results().begin(), node.results().end(), isRetyped);
-  if (isClean && !writing_.forceReencode) {
+  if (isClean && !plan_.forceReencode) {
     json_.raw(node.source());
     return;
   }
   std::optional<size_t> body;
   if (node.body()) {
-    body = writing_.mergedCalls.size();
-    writing_.mergedCalls.push_back(&node);
+    body = plan_.mergedCalls.size();
+    plan_.mergedCalls.push_back(&node);
   }
-  const Call call = body ? writing_.merged.callOf(node) : resolveCall(node, writing_.model.info());
+  const Call call = body ? plan_.merged.callOf(node) : resolveCall(node, plan_.model.info());
   const JsonSource source(node.source());
-  Reencoded object(json_, source.json());
+  JsonObjectEditor object(json_, source.json());
   object.field("target").value(targetOf(node, call.op));
   object.field("inputs");
   writeArguments(call, source.json()["inputs"]);
   object.field("outputs");
   writeResults(node, call, source.json()["outputs"]);
-  writeMetadata(object.field("metadata"), node, body, writing_.envelope.rootScope, writing_.symbols);
+  writeMetadata(object.field("metadata"), node, body, plan_.envelope.rootScope, plan_.symbols);
   if (spelling_.flagsSingleResults() && !source.json()) {
     object.field("is_hop_single_tensor_return");
     isHigherOrder(call.op) ? json_.value(node.resultForm() == ResultForm::Single) : json_.null();
@@ -133,7 +133,7 @@ void GraphWriter::writeArguments(const Call& call, Json source) {
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     const Argument& argument = call.arguments[i];
     const Json old = sourceOfArgument(source, i, argument.name);
-    Reencoded input(json_, old);
+    JsonObjectEditor input(json_, old);
     input.field("name").value(argument.name);
     input.field("arg");
     arguments_.write(argument.term);
@@ -189,7 +189,7 @@ void GraphWriter::writeResultTree(const Node& node, const Term& tree) {
   arguments_.write(Term::list(items).withWire(std::find_if(variants().begin(), variants().end(), isTensors)->wire()));
 }
 
-void GraphWriter::writeTables(Reencoded& graph, std::span<Value* const> inputs) {
+void GraphWriter::writeTables(JsonObjectEditor& graph, std::span<Value* const> inputs) {
   std::vector<const Value*> values(inputs.begin(), inputs.end());
   for (const Node* node : graph_.nodes()) values.insert(values.end(), node->results().begin(), node->results().end());
   std::erase_if(values, [](const Value* value) {
@@ -199,7 +199,7 @@ void GraphWriter::writeTables(Reencoded& graph, std::span<Value* const> inputs) 
   for (const ValueTable& table : kValueTables) {
     const auto belongs = [&](const Value* value) { return value->type().kind == table.kind; };
     // Up to 2.8 a field that the release does not know is fatal, even if it is empty.
-    if (!writing_.envelope.main.json[table.name] && std::none_of(values.begin(), values.end(), belongs)) continue;
+    if (!plan_.envelope.main.json[table.name] && std::none_of(values.begin(), values.end(), belongs)) continue;
     graph.field(table.name).beginObject();
     for (const Value* value : values) {
       if (belongs(value)) writeTableEntry(*value);
@@ -213,12 +213,12 @@ void GraphWriter::writeTables(Reencoded& graph, std::span<Value* const> inputs) 
 }
 
 void GraphWriter::writeTableEntry(const Value& value) {
-  const Type* repaired = writing_.symbols.repaired(&value);
+  const Type* repaired = plan_.symbols.repaired(&value);
   json_.key(nameOf(&value));
-  if (!value.edited() && !repaired && !writing_.forceReencode && value.type().kind != Type::Kind::Other) {
+  if (!value.edited() && !repaired && !plan_.forceReencode && value.type().kind != Type::Kind::Other) {
     json_.raw(value.source());
   } else {
-    writing_.types.write(json_, repaired ? *repaired : value.type(), nameOf(&value), JsonSource(value.source()).json());
+    plan_.types.write(json_, repaired ? *repaired : value.type(), nameOf(&value), JsonSource(value.source()).json());
   }
 }
 
@@ -239,16 +239,16 @@ void GraphWriter::writeParams(const Node& merged) {
   json_.endArray();
 }
 
-void GraphWriter::writeBodies(Writing& writing, JsonWriter& json) {
+void GraphWriter::writeBodies(WritePlan& plan, JsonWriter& json) {
   json.beginObject().key("calls").beginArray();
   // Writing a body may add calls.
-  for (size_t i = 0; i < writing.mergedCalls.size(); ++i) {
-    const Node& node = *writing.mergedCalls[i];
+  for (size_t i = 0; i < plan.mergedCalls.size(); ++i) {
+    const Node& node = *plan.mergedCalls[i];
     const Graph& body = *node.body();
     const auto isBody = [](const Argument& argument) { return argument.passing == Passing::Body; };
-    GraphWriter writer(writing, json, body);
+    GraphWriter writer(plan, json, body);
     onBehalfOf(node, [&] {
-      json.beginObject().member("op", node.op()).member("target", targetOfOp(writing.merged.callOf(node).op));
+      json.beginObject().member("op", node.op()).member("target", targetOfOp(plan.merged.callOf(node).op));
       json.key("params");
       writer.writeParams(node);
       json.key("body").beginObject().member("name", body.name());

@@ -12,7 +12,7 @@ namespace graphmatch::pt2 {
 /// Writes one graph. What did not change is copied from the file.
 class GraphWriter final : private ArgumentWriter::Context {
  public:
-  GraphWriter(Writing& writing, JsonWriter& json, const Graph& graph);
+  GraphWriter(WritePlan& plan, JsonWriter& json, const Graph& graph);
 
   void write(std::span<Value* const> inputs);
 
@@ -22,8 +22,8 @@ class GraphWriter final : private ArgumentWriter::Context {
 
   std::string_view nameOf(const Value* value) const override { return names_.of(value); }
 
-  /// Writes the file of bodies, for all `Writing::mergedCalls`.
-  static void writeBodies(Writing& writing, JsonWriter& json);
+  /// Writes the file of bodies, for all `WritePlan::mergedCalls`.
+  static void writeBodies(WritePlan& plan, JsonWriter& json);
 
  private:
   void writeNested(const Graph& graph) override;
@@ -31,18 +31,18 @@ class GraphWriter final : private ArgumentWriter::Context {
   void writeArguments(const Call& call, Json source);
   void writeResults(const Node& node, const Call& call, Json source);
   void writeResultTree(const Node& node, const Term& tree);
-  void writeTables(Reencoded& graph, std::span<Value* const> inputs);
+  void writeTables(JsonObjectEditor& graph, std::span<Value* const> inputs);
   void writeTableEntry(const Value& value);
   void writeParams(const Node& merged);
 
-  Writing& writing_;
+  WritePlan& plan_;
   JsonWriter& json_;
   const Graph& graph_;
   const GraphRecord* record_;
   const Spelling& spelling_;
   GraphNames names_;
   ArgumentWriter arguments_;
-  ViewMap<Json> novelInputs_;  // Those of a kind that only a newer PyTorch knows.
+  ViewMap<Json> unknownInputs_;  // Those of a kind that only a newer PyTorch knows.
 };
 
 }  // namespace graphmatch::pt2

@@ -60,7 +60,7 @@ void writeMetadata(JsonWriter& json, const Node& node, std::optional<size_t> bod
     return;
   }
   const JsonSource source(old);
-  Reencoded metadata(json, source.json());
+  JsonObjectEditor metadata(json, source.json());
   if (const Scope* scope = origin.scope ? origin.scope : root; scope && old.empty()) {
     metadata.field("nn_module_stack").value(moduleStackOf(*scope));
   }

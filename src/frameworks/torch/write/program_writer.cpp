@@ -27,16 +27,16 @@ std::string flatOutputTree(size_t count) {
 
 class ProgramWriter {
  public:
-  ProgramWriter(Writing& writing, JsonWriter& json)
-      : writing_(writing),
-        envelope_(writing.envelope),
-        interface_(writing.interface),
+  ProgramWriter(WritePlan& plan, JsonWriter& json)
+      : plan_(plan),
+        envelope_(plan.envelope),
+        interface_(plan.interface),
         json_(json),
-        graph_(writing, json, writing.model.graph()) {}
+        graph_(plan, json, plan.model.graph()) {}
 
   void write() {
-    Reencoded program(json_, envelope_.program());
-    Reencoded module(program.field("graph_module"), envelope_.graphModule());
+    JsonObjectEditor program(json_, envelope_.program());
+    JsonObjectEditor module(program.field("graph_module"), envelope_.graphModule());
     module.field("graph");
     graph_.write(interface_.inputs());
     writeSignature(module.field("signature"));
@@ -54,7 +54,7 @@ class ProgramWriter {
  private:
   void writeSignature(JsonWriter& json) {
     const Json old = envelope_.graphModule()["signature"];
-    Reencoded signature(json, old);
+    JsonObjectEditor signature(json, old);
     signature.field("input_specs").beginArray();
     for (const Value* input : interface_.inputs()) writeInputSpec(*input);
     json.endArray();
@@ -63,7 +63,7 @@ class ProgramWriter {
     for (const Json spec : old["output_specs"]) oldSpecs[outputRoleOf(spec)].push_back(spec.choice());
     for (auto& [role, specs] : oldSpecs) std::reverse(specs.begin(), specs.end());
     signature.field("output_specs").beginArray();
-    for (const Argument& output : writing_.model.graph().returnNode()->arguments()) {
+    for (const Argument& output : plan_.model.graph().returnNode()->arguments()) {
       std::vector<Json>& specs = oldSpecs[output.name];
       writeOutputSpec(output, specs.empty() ? Json() : specs.back());
       if (!specs.empty()) specs.pop_back();
@@ -98,11 +98,11 @@ class ProgramWriter {
     const Json old = record ? record->spec.choice() : Json();
     const SpecKind* kind = record ? findKind(kInputKinds, old.key()) : kindOfNewInput(input);
     if (!kind) return writeNovelSpec(old, &input);
-    Reencoded spec(json_.beginObject().key(kind->name), old);
+    JsonObjectEditor spec(json_.beginObject().key(kind->name), old);
     if (kind->role == Role::Literal) spec.field("name").value(graph_.nameOf(&input));
     spec.field(kind->role == Role::Literal ? "value" : "arg");
     kind->role == Role::Literal || kind->role == Role::Input ? graph_.writeInput(input) : writeName(json_, input);
-    if (!kind->targetField.empty()) spec.field(kind->targetField).value(writing_.weights.keyOf(&input));
+    if (!kind->targetField.empty()) spec.field(kind->targetField).value(plan_.weights.keyOf(&input));
     if (kind->role == Role::Buffer && !record) spec.field("persistent").value(true);
     spec.finish();
     json_.endObject();
@@ -115,7 +115,7 @@ class ProgramWriter {
     if (!kind || (!output.name.empty() && !output.term.asValue())) {
       fail("a .pt2 has no output with the role ", quote(output.name));
     }
-    Reencoded spec(json_.beginObject().key(kind->name), old);
+    JsonObjectEditor spec(json_.beginObject().key(kind->name), old);
     spec.field("arg");
     output.name.empty() ? graph_.writeOutput(output.term) : writeName(json_, *output.term.asValue());
     if (!kind->targetField.empty()) {
@@ -137,11 +137,11 @@ class ProgramWriter {
     }
     const Value* input = (isUsers ? inputsByOldName_ : weightsByOldKey_)[target];
     if (!input || !input->producer()->attached()) return target;
-    return isUsers ? graph_.nameOf(input) : writing_.weights.keyOf(input);
+    return isUsers ? graph_.nameOf(input) : plan_.weights.keyOf(input);
   }
 
   void writeModuleCall(Json old) {
-    Reencoded entry(json_, old);
+    JsonObjectEditor entry(json_, old);
     entry.field("fqn").raw(old.required("fqn").raw());
     if (old["signature"] && old["fqn"].text().empty()) {
       writeRootCall(entry.field("signature"), old["signature"]);
@@ -154,7 +154,7 @@ class ProgramWriter {
   }
 
   void writeRootCall(JsonWriter& json, Json old) {
-    Reencoded signature(json, old);
+    JsonObjectEditor signature(json, old);
     if (interface_.inputsChanged()) {
       signature.field("in_spec").value(flatInputTree(interface_.userInputs().size()));
       if (old["forward_arg_names"].exists()) {
@@ -184,7 +184,7 @@ class ProgramWriter {
   /// The new value that took over `name`, as the result of a rewrite does; or null.
   const Value* heirOf(std::string_view name) {
     if (heirs_.empty()) {
-      for (const Node* node : writing_.model.graph().nodes()) {
+      for (const Node* node : plan_.model.graph().nodes()) {
         for (const Value* result : node->results()) heirs_.emplace(result->name(), result);
       }
     }
@@ -200,7 +200,7 @@ class ProgramWriter {
       bound ? json.value(*bound) : json.raw(envelope_.spelling.hasNullBounds() ? "null" : infinity);
     };
     json.beginObject();
-    for (const SymbolRange& range : writing_.symbols.ranges()) {
+    for (const SymbolRange& range : plan_.symbols.ranges()) {
       const Json source = old[range.symbol];
       json.key(range.symbol);
       if (const SymbolRange was = readSymbolRange(source); source && was.min == range.min && was.max == range.max) {
@@ -215,7 +215,7 @@ class ProgramWriter {
     json.endObject();
   }
 
-  Writing& writing_;
+  WritePlan& plan_;
   const Pt2Envelope& envelope_;
   const Interface& interface_;
   JsonWriter& json_;
@@ -227,12 +227,12 @@ class ProgramWriter {
 
 }  // namespace
 
-void writeProgram(Writing& writing, JsonWriter& json) { ProgramWriter(writing, json).write(); }
+void writeProgram(WritePlan& plan, JsonWriter& json) { ProgramWriter(plan, json).write(); }
 
-bool takesFlatArguments(const Writing& writing) {
-  if (writing.interface.inputsChanged()) return true;
-  const std::string flat = flatInputTree(writing.interface.userInputs().size());
-  for (const Json entry : writing.envelope.graphModule()["module_call_graph"]) {
+bool takesFlatArguments(const WritePlan& plan) {
+  if (plan.interface.inputsChanged()) return true;
+  const std::string flat = flatInputTree(plan.interface.userInputs().size());
+  for (const Json entry : plan.envelope.graphModule()["module_call_graph"]) {
     if (entry["fqn"].textOr("").empty()) return entry["signature"]["in_spec"].textOr("") == flat;
   }
   return false;

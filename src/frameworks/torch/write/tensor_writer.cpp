@@ -17,9 +17,9 @@ Type packedTypeOf(const Value& weight) {
 }
 
 /// Removes the storages that only dropped entries referred to.
-void removeUnusedBlobs(const Writing& writing, Table table, ArchiveWriter& archive) {
-  const WeightPlan::Changes& changes = writing.weights.changes(table);
-  const std::vector<TensorTable::Item>& items = writing.envelope.table(table).items();
+void removeUnusedBlobs(const WritePlan& plan, Table table, ArchiveWriter& archive) {
+  const WeightPlan::Changes& changes = plan.weights.changes(table);
+  const std::vector<TensorTable::Item>& items = plan.envelope.table(table).items();
   ViewSet kept;
   for (const TensorTable::Item& item : items) {
     if (!changes.dropped.contains(item.key)) kept.insert(item.config["path_name"].text());
@@ -30,10 +30,10 @@ void removeUnusedBlobs(const Writing& writing, Table table, ArchiveWriter& archi
   }
 }
 
-void writeRawTable(const Writing& writing, Table table, ArchiveWriter& archive) {
-  const WeightPlan::Changes& changes = writing.weights.changes(table);
-  const TensorTable& old = writing.envelope.table(table);
-  const Archive& base = writing.envelope.archive;
+void writeRawTable(const WritePlan& plan, Table table, ArchiveWriter& archive) {
+  const WeightPlan::Changes& changes = plan.weights.changes(table);
+  const TensorTable& old = plan.envelope.table(table);
+  const Archive& base = plan.envelope.archive;
   std::vector<std::string> blobs;
   size_t number = 0;
   for (const Value* weight : changes.added) {
@@ -44,19 +44,19 @@ void writeRawTable(const Writing& writing, Table table, ArchiveWriter& archive) 
     archive.put(cat(Archive::folderOf(table), blob), orFail(weight->stored().tensor->packedBytes()));
     blobs.push_back(std::move(blob));
   }
-  removeUnusedBlobs(writing, table, archive);
+  removeUnusedBlobs(plan, table, archive);
 
   archive.putJson(base.tablePath(table), [&](JsonWriter& json) {
-    Reencoded document(json, old.config());
+    JsonObjectEditor document(json, old.config());
     document.field("config").beginObject();
     for (const TensorTable::Item& item : old.items()) {
       if (!changes.dropped.contains(item.key)) json.key(item.key).raw(item.config.raw());
     }
     for (size_t i = 0; i < blobs.size(); ++i) {
       const Value& weight = *changes.added[i];
-      json.key(writing.weights.keyOf(&weight)).beginObject().member("path_name", blobs[i]);
+      json.key(plan.weights.keyOf(&weight)).beginObject().member("path_name", blobs[i]);
       json.member("is_param", weight.role() == Role::Parameter).member("use_pickle", false);
-      writing.types.write(json.key("tensor_meta"), packedTypeOf(weight), weight.name());
+      plan.types.write(json.key("tensor_meta"), packedTypeOf(weight), weight.name());
       json.endObject();
     }
     json.endObject();
@@ -64,9 +64,9 @@ void writeRawTable(const Writing& writing, Table table, ArchiveWriter& archive) 
   });
 }
 
-void writePickledTable(const Writing& writing, Table table, ArchiveWriter& archive) {
-  const WeightPlan::Changes& changes = writing.weights.changes(table);
-  const SavedObject* old = writing.envelope.table(table).saved();
+void writePickledTable(const WritePlan& plan, Table table, ArchiveWriter& archive) {
+  const WeightPlan::Changes& changes = plan.weights.changes(table);
+  const SavedObject* old = plan.envelope.table(table).saved();
   SavedObjectWriter saved(old);
   PyObject root = old ? *old->root() : PyObject{.kind = PyObject::Kind::Dict};
   const std::vector<const PyObject*> entries = std::exchange(root.entries, {});
@@ -76,11 +76,11 @@ void writePickledTable(const Writing& writing, Table table, ArchiveWriter& archi
   }
   for (const Value* weight : changes.added) {
     const Type type = packedTypeOf(*weight);
-    const PyObject* tensor = saved.tensor(*weight->stored().tensor, writing.types.deviceOf(type));
-    root.entries.push_back(saved.heap().string(writing.weights.keyOf(weight)));
+    const PyObject* tensor = saved.tensor(*weight->stored().tensor, plan.types.deviceOf(type));
+    root.entries.push_back(saved.heap().string(plan.weights.keyOf(weight)));
     root.entries.push_back(weight->role() == Role::Parameter ? saved.parameter(tensor, type.requiresGrad) : tensor);
   }
-  archive.putStreamed(writing.envelope.archive.tablePath(table), [&](Output& out) { saved.write(&root, out); });
+  archive.putStreamed(plan.envelope.archive.tablePath(table), [&](Output& out) { saved.write(&root, out); });
 }
 
 /// The numbers of `dims` in the example run; -1 where the data decides.
@@ -120,7 +120,7 @@ const PyObject* exampleOf(const Value& input, std::string_view device, SavedObje
 }
 
 /// Null if there is none.
-const PyObject* sampleOf(const Value& input, const Writing& writing, SavedObjectWriter& saved) {
+const PyObject* sampleOf(const Value& input, const WritePlan& plan, SavedObjectWriter& saved) {
   PyHeap& heap = saved.heap();
   if (input.role() == Role::Literal) {
     const Term& literal = input.stored().literal;
@@ -135,28 +135,32 @@ const PyObject* sampleOf(const Value& input, const Writing& writing, SavedObject
   }
   const Type& type = input.type();
   if (type.kind == Type::Kind::Int && type.scalar.hint()) return heap.integer(*type.scalar.hint());
-  return exampleOf(input, writing.types.deviceOf(type), saved);
+  return exampleOf(input, plan.types.deviceOf(type), saved);
 }
 
 }  // namespace
 
-void writeTensorTable(const Writing& writing, Table table, ArchiveWriter& archive) {
-  const bool changed = writing.weights.changes(table).any();
-  const TensorTable& old = writing.envelope.table(table);
+void writeTensorTable(const WritePlan& plan, Table table, ArchiveWriter& archive) {
+  const bool changed = plan.weights.changes(table).any();
+  const TensorTable& old = plan.envelope.table(table);
   if (changed && old.skipped()) fail("cannot change weights that are compressed and too large to open");
-  if (!changed && !(writing.forceReencode && (old.config() || old.saved()))) return;
-  (writing.envelope.archive.layout() == Layout::Raw ? writeRawTable : writePickledTable)(writing, table, archive);
+  if (!changed && !(plan.forceReencode && (old.config() || old.saved()))) return;
+  if (plan.envelope.archive.generation() == Generation::Raw) {
+    writeRawTable(plan, table, archive);
+  } else {
+    writePickledTable(plan, table, archive);
+  }
 }
 
-void writeSamples(const Writing& writing, ArchiveWriter& archive) {
-  const std::string path = writing.envelope.archive.samplesPath();
-  const ZipEntry* old = writing.envelope.archive.find(path);
-  if (!old || old->size == 0 || !(writing.interface.inputsChanged() || writing.interface.inputTypesChanged())) return;
+void writeSamples(const WritePlan& plan, ArchiveWriter& archive) {
+  const std::string path = plan.envelope.archive.samplesPath();
+  const ZipEntry* old = plan.envelope.archive.find(path);
+  if (!old || old->size == 0 || !(plan.interface.inputsChanged() || plan.interface.inputTypesChanged())) return;
   SavedObjectWriter saved(nullptr);
   std::vector<const PyObject*> samples;
-  for (const Value* input : writing.interface.userInputs()) samples.push_back(sampleOf(*input, writing, saved));
+  for (const Value* input : plan.interface.userInputs()) samples.push_back(sampleOf(*input, plan, saved));
   // PyTorch needs the entry, but takes an empty one.
-  if (!takesFlatArguments(writing) || std::count(samples.begin(), samples.end(), nullptr) > 0) {
+  if (!takesFlatArguments(plan) || std::count(samples.begin(), samples.end(), nullptr) > 0) {
     return archive.put(path, Bytes());
   }
   PyHeap& heap = saved.heap();

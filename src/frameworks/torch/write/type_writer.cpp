@@ -14,17 +14,20 @@ bool allKnown(const std::optional<Shape>& shape) {
 }
 
 // What a newer PyTorch wrote is unknown to the IR, and is carried over from the source.
-bool hasNovelDType(Json meta) { return meta["dtype"] && !enumName(Term::EnumKind::DType, meta["dtype"].integer()); }
+bool hasUnknownDType(Json meta) { return meta["dtype"] && !enumName(Term::EnumKind::DType, meta["dtype"].integer()); }
 
-bool hasNovelSize(Json meta) {
+bool hasUnknownSize(Json meta) {
   for (const Json size : meta["sizes"]) {
     if (!size["as_int"] && !size["as_expr"]) return true;
   }
   return false;
 }
 
-Dim times(const Dim& a, const Dim& b) {
-  if (a == 1 || b == 1) return a == 1 ? b : a;
+/// The product as it is written: in this order and unsimplified. `Size` would sort and multiply out the factors, and
+/// give up on a long formula, where the file needs some expression for every stride.
+Dim spellProduct(const Dim& a, const Dim& b) {
+  if (a == 1) return b;
+  if (b == 1) return a;
   int64_t product = 0;
   const bool hasHint = a.hint() && b.hint() && !__builtin_mul_overflow(*a.hint(), *b.hint(), &product);
   if (a.isStatic() && b.isStatic()) return product;
@@ -35,15 +38,15 @@ Dim times(const Dim& a, const Dim& b) {
   return Dim::symbolic(cat(factor(a), '*', factor(b)), hasHint ? std::optional(product) : std::nullopt);
 }
 
-}  // namespace
-
 Shape contiguousStrides(const Shape& shape) {
   Shape strides(shape.size(), 1);
   for (size_t axis = shape.size(); axis-- > 1;) {
-    strides[axis - 1] = shape[axis] == 0 ? strides[axis] : times(strides[axis], shape[axis]);
+    strides[axis - 1] = shape[axis] == 0 ? strides[axis] : spellProduct(strides[axis], shape[axis]);
   }
   return strides;
 }
+
+}  // namespace
 
 TypeWriter::TypeWriter(const Pt2Envelope& envelope) : envelope_(envelope) {
   // A model on an accelerator may still have a few inputs on the CPU.
@@ -54,8 +57,8 @@ TypeWriter::TypeWriter(const Pt2Envelope& envelope) : envelope_(envelope) {
 
 void TypeWriter::write(JsonWriter& json, const Type& type, std::string_view name, Json source) const {
   if (type.isTensor()) {
-    const bool hasDType = type.dtype != DType::Unknown || hasNovelDType(source);
-    if (!hasDType || !type.shape || !(allKnown(type.shape) || hasNovelSize(source))) {
+    const bool hasDType = type.dtype != DType::Unknown || hasUnknownDType(source);
+    if (!hasDType || !type.shape || !(allKnown(type.shape) || hasUnknownSize(source))) {
       fail(quote(name), " has the type ", printable(type.toString()), ", but a .pt2 needs its dtype and all its sizes");
     }
     writeTensor(json, type, source["dtype"] ? source : Json());
@@ -70,7 +73,7 @@ void TypeWriter::write(JsonWriter& json, const Type& type, std::string_view name
 
 void TypeWriter::writeTensor(JsonWriter& json, const Type& type, Json source) const {
   const Spelling& spelling = envelope_.spelling;
-  Reencoded meta(json, source);
+  JsonObjectEditor meta(json, source);
   if (type.dtype != DType::Unknown) writeEnum(meta.field("dtype"), spelling, Term::EnumKind::DType, nameOf(type.dtype));
   if (allKnown(type.shape)) writeShape(meta.field("sizes"), *type.shape);
   meta.field("requires_grad").value(type.requiresGrad && !isInteger(type.dtype) && type.dtype != DType::Bool);
@@ -111,7 +114,11 @@ void TypeWriter::writeScalar(JsonWriter& json, const Dim& scalar, Type::Kind kin
   } else {
     // Every release also loads infix text.
     json.key("as_expr").beginObject().key("expr_str");
-    isFromFile ? json.raw(spelt->second) : json.value(scalar.expression());
+    if (isFromFile) {
+      json.raw(spelt->second);
+    } else {
+      json.value(scalar.expression());
+    }
     if (const Json fractionalHint = source["as_expr"]["hint"]; fractionalHint["as_float"]) {
       json.key("hint").raw(fractionalHint.raw());
     } else if (scalar.hint()) {

@@ -28,7 +28,4 @@ class TypeWriter {
   std::string device_ = "cpu";
 };
 
-/// The strides of a contiguous tensor.
-Shape contiguousStrides(const Shape& shape);
-
 }  // namespace graphmatch::pt2

@@ -12,8 +12,8 @@
 namespace graphmatch::pt2 {
 
 /// What is decided about a model before any of it is written.
-struct Writing {
-  Writing(const Model& source, const Pt2Envelope& record, bool reencodeAll)
+struct WritePlan {
+  WritePlan(const Model& source, const Pt2Envelope& record, bool reencodeAll)
       : model(source),
         envelope(record),
         forceReencode(reencodeAll),

@@ -15,16 +15,16 @@ absl::Status checkWritable(const Model& model) {
   return absl::OkStatus();
 }
 
-void writeChanges(Writing& writing, ArchiveWriter& archive) {
-  const Archive& base = writing.envelope.archive;
+void writeChanges(WritePlan& plan, ArchiveWriter& archive) {
+  const Archive& base = plan.envelope.archive;
   // The graph goes first, so that a model that cannot be written is refused before its weights are copied.
-  archive.putJson(base.graphPath(), [&](JsonWriter& json) { writeProgram(writing, json); });
+  archive.putJson(base.graphPath(), [&](JsonWriter& json) { writeProgram(plan, json); });
   archive.remove(base.bodiesPath());
-  if (!writing.mergedCalls.empty()) {
-    archive.putJson(base.bodiesPath(), [&](JsonWriter& json) { GraphWriter::writeBodies(writing, json); });
+  if (!plan.mergedCalls.empty()) {
+    archive.putJson(base.bodiesPath(), [&](JsonWriter& json) { GraphWriter::writeBodies(plan, json); });
   }
-  writeSamples(writing, archive);
-  for (const Table table : {Table::Weights, Table::Constants}) writeTensorTable(writing, table, archive);
+  writeSamples(plan, archive);
+  for (const Table table : {Table::Weights, Table::Constants}) writeTensorTable(plan, table, archive);
 }
 
 /// PyTorch loads every program of an archive, so the module must have the merged operators of all.
@@ -50,8 +50,8 @@ absl::Status write(const Model& model, Output& out, const WriteOptions& options)
     const Pt2Envelope& envelope = *model.envelope<Pt2Envelope>();
     ArchiveWriter archive(envelope.archive, out);
     if (model.edited() || options.forceReencode) {
-      Writing writing(model, envelope, options.forceReencode);
-      writeChanges(writing, archive);
+      WritePlan plan(model, envelope, options.forceReencode);
+      writeChanges(plan, archive);
     }
     archive.finish();
     return absl::OkStatus();
