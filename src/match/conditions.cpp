@@ -1,119 +1,121 @@
-// The part of Sweep that decides whether a structural match meets the conditions of its rule.
-#include <algorithm>
+#include "match/conditions.h"
 
-#include "base/status.h"
-#include "match/sweep.h"
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "match/literals.h"
 
 namespace graphmatch {
 namespace {
 
-bool sameRests(const std::vector<Slot>& a, const std::vector<Slot>& b, const Node* user, Evaluator& evaluator) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [&](const Slot& x, const Slot& y) {
-    return x.name == y.name && saysTheSame(evaluator, x.term, y.term, {user, y.parameter, y.name});
-  });
+bool sameRests(const std::vector<PairedArgument>& first, const std::vector<PairedArgument>& later, const Node* user,
+               Evaluator& evaluator) {
+  const auto same = [&](const PairedArgument& a, const PairedArgument& b) {
+    return a.name == b.name && saysTheSame(evaluator, a.term, b.term, {user, b.parameter, b.name});
+  };
+  return std::equal(first.begin(), first.end(), later.begin(), later.end(), same);
 }
 
 /// Whether `type` has everything that the annotation `wanted` states.
 bool hasType(const Type& type, const Type& wanted) {
   if (wanted.kind != Type::Kind::Unknown && wanted.kind != type.kind) return false;
   if (wanted.dtype != DType::Unknown && wanted.dtype != type.dtype) return false;
+  if (!wanted.shape) return true;
+  if (!type.shape) return false;
   const auto fits = [](const Dim& want, const Dim& have) { return !want.isKnown() || want == have; };
-  return !wanted.shape || (type.shape && std::equal(wanted.shape->begin(), wanted.shape->end(), type.shape->begin(),
-                                                    type.shape->end(), fits));
+  return std::equal(wanted.shape->begin(), wanted.shape->end(), type.shape->begin(), type.shape->end(), fits);
+}
+
+bool fitsAnnotation(const Term& term, const Expr& annotation, Evaluator& evaluator) {
+  if (term.isNone()) return true;
+  const absl::StatusOr<Type> wanted = evaluator.evaluateType(annotation);
+  if (!wanted.ok()) return false;
+  return term.asValue() ? hasType(term.asValue()->type(), *wanted) : hasType(Type(), *wanted);
+}
+
+/// The guard of a fragment applies only where the fragment takes part in the match.
+bool applies(const Pattern::Guard& guard, const Match& match) {
+  const auto isBound = [&](int variable) { return match.bound[variable]; };
+  return guard.onlyIfBound.empty() || std::any_of(guard.onlyIfBound.begin(), guard.onlyIfBound.end(), isBound);
 }
 
 }  // namespace
 
-std::optional<Miss> Sweep::judge(const Node& root) {
+std::optional<Objection> Conditions::judge(Match& match) {
   scratch_.clear();
-  std::optional<Miss> objection = checkBindings(root);
-  if (!objection) objection = checkGuards(root);
-  if (!objection) objection = checkEscapes();
-  return objection;
+  if (const auto objection = findOutputs(match)) return objection;
+  if (const auto objection = checkInputs(match)) return objection;
+  if (const auto objection = checkRests(match)) return objection;
+  if (const auto objection = checkGuards(match)) return objection;
+  return findEscapes(match);
 }
 
-bool Sweep::mayStay(const Node* node) {
-  const std::vector<Node*>& calls = matcher_.match().calls;
-  return rule_.pattern.calls[std::find(calls.begin(), calls.end(), node) - calls.begin()].keep;
-}
-
-std::optional<Miss> Sweep::checkBindings(const Node& root) {
-  const Pattern& pattern = rule_.pattern;
-  Match& match = matcher_.match();
+std::optional<Objection> Conditions::findOutputs(Match& match) const {
   match.outputs.clear();
-  for (const int output : pattern.outputs) {
+  for (const int output : rule_.pattern.outputs) {
     Value* value = match.slots[output].asValue();
-    if (!value || !matcher_.isMatched(value->producer()))
-      return Miss{rule_.where, &root, "an output of the pattern is not the result of a matched node"};
+    if (!value || !match.contains(value->producer())) return Objection{Objection::Kind::OuterOutput};
     match.outputs.push_back(value);
   }
-  for (const int input : pattern.inputs) {
-    const Value* inner = nullptr;
+  return std::nullopt;
+}
+
+std::optional<Objection> Conditions::checkInputs(const Match& match) const {
+  for (const int input : rule_.pattern.inputs) {
+    bool wouldGo = false;
     forEachLeaf(match.slots[input], [&](const Term& leaf) {
-      if (leaf.asValue() && matcher_.isMatched(leaf.asValue()->producer())) inner = leaf.asValue();
+      const Node* producer = leaf.asValue() ? leaf.asValue()->producer() : nullptr;
+      if (producer && match.contains(producer) && !match.callOf(producer).keep) wouldGo = true;
     });
-    if (!inner || mayStay(inner->producer())) continue;
-    return Miss{rule_.where, &root,
-                cat("the input ", pattern.variables[input].name, " would be a result of the match itself")};
+    if (wouldGo) return Objection{Objection::Kind::InnerInput, input};
   }
+  return std::nullopt;
+}
+
+std::optional<Objection> Conditions::checkRests(const Match& match) {
   Evaluator evaluator(scratch_, {.facts = &facts_});
-  for (int call = 0; call < std::ssize(pattern.calls); ++call) {
-    const int rest = pattern.calls[call].rest;
-    const int first = match.calls[call] && rest != Pattern::kNone ? match.callWith(rest) : call;
-    if (first == call || sameRests(match.rests[first], match.rests[call], match.calls[call], evaluator)) continue;
-    return Miss{pattern.calls[call].where, match.calls[call],
-                cat("the arguments of ", pattern.variables[rest].name, " differ between the calls")};
+  for (int call = 0; call < std::ssize(match.calls); ++call) {
+    const int rest = rule_.pattern.calls[call].rest;
+    if (!match.calls[call] || rest == Pattern::kNone) continue;
+    const int first = match.callWith(rest);
+    if (first != call && !sameRests(match.rests[first], match.rests[call], match.calls[call], evaluator))
+      return Objection{Objection::Kind::UnequalRests, call};
   }
   return std::nullopt;
 }
 
-std::optional<Miss> Sweep::checkGuards(const Node& root) {
-  const Match& match = matcher_.match();
+std::optional<Objection> Conditions::checkGuards(const Match& match) {
   Evaluator evaluator(scratch_, {&match.slots, match.nodes, &facts_});
-  for (const Pattern::Guard& guard : rule_.pattern.guards) {
-    const std::vector<int>& signs = guard.onlyIfBound;
-    if (!signs.empty() && std::none_of(signs.begin(), signs.end(), [&](int sign) { return match.bound[sign]; }))
-      continue;
+  for (int index = 0; index < std::ssize(rule_.pattern.guards); ++index) {
+    const Pattern::Guard& guard = rule_.pattern.guards[index];
+    if (!applies(guard, match)) continue;
     if (guard.typed == Pattern::kNone) {
-      const absl::StatusOr<bool> holds = evaluator.holds(guard.condition);
-      if (holds.ok() && *holds) continue;
-      return log_ ? guardMiss(guard.condition, holds.status(), &root, evaluator) : Miss{.refused = true};
+      if (!evaluator.holds(guard.condition).value_or(false)) return Objection{Objection::Kind::FailedGuard, index};
+    } else if (!fitsAnnotation(match.slots[guard.typed], guard.condition, evaluator)) {
+      return Objection{Objection::Kind::WrongType, index};
     }
-    const Term& term = match.slots[guard.typed];
-    const Type found = term.asValue() ? term.asValue()->type() : Type();
-    const absl::StatusOr<Type> wanted = evaluator.evaluateType(guard.condition);
-    if (term.isNone() || (wanted.ok() && hasType(found, *wanted))) continue;
-    const std::string expected = wanted.ok() ? wanted->toString() : std::string(guard.condition.text);
-    return Miss{guard.condition.where, &root, cat("expected ", expected, ", found ", found.toString()), expected,
-                found.toString()};
   }
   return std::nullopt;
 }
 
-std::optional<Miss> Sweep::checkEscapes() {
-  Match& match = matcher_.match();
+/// It counts the uses inside the match, since a result may have any number of them outside.
+std::optional<Objection> Conditions::findEscapes(Match& match) {
   innerUses_.clear();
   for (const Node* node : match.nodes)
     innerUses_.insert(innerUses_.end(), node->operands().begin(), node->operands().end());
-  std::sort(innerUses_.begin(), innerUses_.end(), std::less());
+  const std::less<const Value*> byAddress;
+  std::sort(innerUses_.begin(), innerUses_.end(), byAddress);
+
   match.escapes.clear();
   for (const Node* node : match.nodes) {
     for (Value* result : node->results()) {
-      const auto inner = std::equal_range(innerUses_.begin(), innerUses_.end(), result, std::less<const Value*>());
-      if (std::cmp_equal(inner.second - inner.first, result->useCount())) continue;
+      const auto [begin, end] = std::equal_range(innerUses_.begin(), innerUses_.end(), result, byAddress);
+      if (std::cmp_equal(end - begin, result->useCount())) continue;
       if (std::find(match.outputs.begin(), match.outputs.end(), result) != match.outputs.end()) continue;
+      if (rule_.replacement && !match.callOf(node).keep)
+        return Objection{.kind = Objection::Kind::Escape, .value = result};
       match.escapes.push_back(result);
-      if (!rule_.replacement || mayStay(node)) continue;
-      if (!log_) return Miss{.refused = true};
-      const auto isOutside = [&](const Use* use) { return !matcher_.isMatched(use->user()); };
-      const Node& user = *(*std::find_if(result->uses().begin(), result->uses().end(), isOutside))->user();
-      const auto call = std::find(match.calls.begin(), match.calls.end(), node) - match.calls.begin();
-      Miss miss = refusal(rule_.pattern.calls[call].where, node, "");
-      miss.expected = "no use outside the match";
-      miss.found =
-          user.isCall() ? cat("is also used outside the match, by ", quote(user.label())) : "is a graph output";
-      miss.cause = cat(quote(result->name()), ' ', miss.found, "; mark the call 'keep' to leave it in place");
-      return miss;
     }
   }
   return std::nullopt;

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "base/status.h"
+#include "match/miss_wording.h"
 #include "match/misspellings.h"
 #include "match/seen_matches.h"
 #include "match/sweep.h"
@@ -10,10 +11,10 @@
 namespace graphmatch {
 namespace {
 
-void claim(const Match& match, Matcher::Claimed& claimed) {
+void claim(const Match& match, NodeMarks& claimed) {
   for (size_t call = 0; call < match.calls.size(); ++call) {
     const Node* node = match.calls[call];
-    if (node && (!match.rule->pattern.calls[call].keep || node == match.nodes.back())) claimed[node->id()] = true;
+    if (node && (!match.rule->pattern.calls[call].keep || node == match.nodes.back())) claimed.insert(node);
   }
 }
 
@@ -33,7 +34,7 @@ absl::StatusOr<MatchResult> listMatches(const std::vector<Rule>& rules, Operator
   const std::vector<Graph*> graphs = model.graphs(false);
   std::deque<GraphFacts> facts;
   for (const Graph* graph : graphs) facts.emplace_back(*graph, operators);
-  Matcher::Claimed claimed(model.nodeIdLimit());
+  NodeMarks claimed;
   MatchResult result;
   absl::flat_hash_set<const Node*> refused;
   for (const Rule& rule : rules) {
@@ -56,7 +57,7 @@ absl::StatusOr<MatchResult> listMatches(const std::vector<Rule>& rules, Operator
     for (NearMiss& miss : log.ranked()) result.nearMisses.push_back(std::move(miss));
   }
   result.refused =
-      std::count_if(refused.begin(), refused.end(), [&](const Node* root) { return !claimed[root->id()]; });
+      std::count_if(refused.begin(), refused.end(), [&](const Node* root) { return !claimed.contains(root); });
   return result;
 }
 

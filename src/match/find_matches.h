@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graphmatch/match/match.h"
+#include "match/match_state.h"
 #include "match/miss.h"
 
 namespace graphmatch {

@@ -6,7 +6,7 @@
 namespace graphmatch {
 
 /// Where an argument stands.
-struct Place {
+struct ArgumentSite {
   const Node* user = nullptr;
   const Parameter* parameter = nullptr;  ///< Null if unknown.
   std::string_view name;
@@ -15,7 +15,7 @@ struct Place {
 
 /// Whether the argument `found` says what `wanted` does. A number may be a one-element constant that does not raise
 /// the rank, a list may be a constant vector, one number may stand for an `int[2]`, and axes compare modulo the rank.
-bool saysTheSame(Evaluator& evaluator, const Term& wanted, const Term& found, const Place& place,
+bool saysTheSame(Evaluator& evaluator, const Term& wanted, const Term& found, const ArgumentSite& site,
                  bool approximately = false);
 
 }  // namespace graphmatch

@@ -1,24 +1,37 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
-#include "match/call_layout.h"
+#include "match/argument_pairing.h"
 #include "pattern/rule_data.h"
 
 namespace graphmatch {
 
-/// The registers of the matcher. Once every step has succeeded, they describe a match.
+/// What the variables and calls of a pattern stand for at one place in a graph.
 struct Match {
   const RuleData* rule = nullptr;
-  std::vector<Term> slots;               ///< By variable; None where nothing is bound.
-  std::vector<bool> bound;               ///< By variable.
-  std::vector<Node*> calls;              ///< By call; null in an alternative that was not taken.
-  std::vector<std::vector<Slot>> rests;  ///< By call: the arguments that its `...` took.
+  std::vector<Term> slots;                         ///< By variable; None where nothing is bound.
+  std::vector<bool> bound;                         ///< By variable.
+  std::vector<Node*> calls;                        ///< By call; null in an alternative that was not taken.
+  std::vector<std::vector<PairedArgument>> rests;  ///< By call: the arguments that its `...` took.
 
-  // Set when the match is complete.
-  std::vector<Node*> nodes;     ///< In topological order.
+  std::vector<Node*> nodes;  ///< In topological order. Set once the structure fits.
+
+  // Set once the rule's conditions hold.
   std::vector<Value*> outputs;  ///< The pattern's.
   std::vector<Value*> escapes;  ///< The other results that are used outside.
+
+  /// Whether `node` is among `nodes`.
+  bool contains(const Node* node) const {
+    const auto found = std::lower_bound(nodes.begin(), nodes.end(), node, precedes);
+    return found != nodes.end() && *found == node;
+  }
+
+  /// The call that matched `node`, which must be among `nodes`.
+  const Pattern::Call& callOf(const Node* node) const {
+    return rule->pattern.calls[std::find(calls.begin(), calls.end(), node) - calls.begin()];
+  }
 
   /// The first bound call whose `rest` or `label` is `variable`, or kNone.
   int callWith(int variable) const {

@@ -1,126 +1,128 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
-#include "match/match_state.h"
-#include "match/miss.h"
+#include "match/goal.h"
+#include "match/node_marks.h"
 #include "match/operator_table.h"
 #include "match/sink_search.h"
+#include "match/trail.h"
 
 namespace graphmatch {
 
-/// Enumerates the ways in which a pattern's structure fits a graph at one root. It is a small backtracking machine:
-/// a stack of goals, a trail of bindings to undo, and a choice point for each alternative, commutative pair and
-/// further sink. It never recurses, so neither a long pattern nor a deep graph can exhaust the stack.
+/// Where a search could not go on.
+struct DeadEnd {
+  enum class Cause : uint8_t {
+    Argument,      ///< It does not fit its part.
+    NotDefault,    ///< An argument that the call does not mention is not at its default.
+    Operator,      ///< The call does not name it.
+    NodeTaken,     ///< Another call, or an earlier match, has the node.
+    ResultCount,   ///< The node has too few or too many.
+    VisibleWrite,  ///< Something can see what the in-place operator writes.
+    KeptDtype,     ///< The in-place operator keeps a dtype that the plain one would promote.
+    NoSink,        ///< No node is left that could be the sink.
+  };
+
+  Cause cause;
+  const Goal& goal;
+  const Trail& trail;
+  size_t tests;  ///< How many tests the search has met, and then passed. With the trail, it tells how far it got.
+};
+
+/// Enumerates the ways in which the structure of a pattern fits a graph at one root.
+///
+/// It is a backtracking machine. It takes the top goal off the agenda and solves it, which may bind something on the
+/// trail and push smaller goals. A goal that can be met in several ways leaves a choice point for the next way. When a
+/// goal fails, the machine goes back to the latest choice point; when the agenda is empty, the pattern fits. Nothing
+/// recurses, so neither a long pattern nor a deep graph can exhaust the stack.
 class Matcher {
  public:
-  /// Nodes that may not be matched, by id. It may grow between attempts.
-  using Claimed = std::vector<bool>;
+  struct Options {
+    /// Nodes that may not be matched; or null. The set may grow between searches.
+    const NodeMarks* claimed = nullptr;
 
-  Matcher(const RuleData& rule, const Model& model, GraphFacts& facts, const Claimed& claimed);
+    /// A test is a goal that binds nothing, such as a literal. Tests come first, as they are the cheapest way to fail,
+    /// unless this puts them after all else. The same fits are found either way.
+    bool testsLast = false;
+
+    std::function<void(const DeadEnd&)> onDeadEnd;
+  };
+
+  Matcher(const RuleData& rule, GraphFacts& facts, Options options);
 
   /// Whether a node with this operator could be a root.
   bool isRoot(uint32_t opId) { return table_.heads(pattern_.sinks[0], opId); }
 
-  /// Begins an attempt at `root`. With `explain`, it records how far it gets, and ignores claims.
-  void start(Node& root, bool explain);
-
-  /// Begins an explaining attempt at everything but the root, on `operand` as the root's main operand. Returns false
-  /// if the pattern has nothing upstream of its root.
-  bool startUpstream(Value& operand);
+  /// Begins a search for the whole pattern at `root`, or for only its part `part` at `value`.
+  void start(Node& root);
+  void startAt(int part, Value& value);
 
   /// Finds the next fit. Returns false when there is none left, or once `steps()` passes `stepLimit`.
   bool next(uint64_t stepLimit);
 
-  /// The fit that `next` found. Its `nodes` are set; outputs and escapes are for the caller to fill in.
-  Match& match() { return match_; }
+  /// The fit that `next` found.
+  Match& match() { return trail_.match(); }
 
-  bool isMatched(const Node* node) const { return node->id() < matched_.size() && matched_[node->id()]; }
+  /// The work of all searches so far.
   uint64_t steps() const { return steps_; }
   /// Counts work that the caller did on a fit.
   void charge(uint64_t steps) { steps_ += steps; }
 
-  /// The furthest failure of an explaining attempt.
-  const std::optional<Miss>& furthestMiss() const { return miss_; }
-
  private:
-  static constexpr int kNoGoal = -1;
+  using Cause = DeadEnd::Cause;
 
-  struct Goal {
-    enum class Kind : uint8_t { Part, Call, Sink, Unmentioned };
-    Kind kind = Kind::Part;
-    int index = 0;  // Of the part, call or sink.
-    int next = kNoGoal;
-    Term target;
-    Node* node = nullptr;
-    Place place;
-  };
-
-  /// How to come back and try a goal's next option.
+  /// A goal to try, and the state to try it in.
   struct ChoicePoint {
-    int goal;
-    size_t option;
-    size_t goals;
-    size_t variables;
-    size_t calls;
-    size_t postponed;
-    SinkSearch::Candidates* candidates;
+    Goal goal;
+    Agenda::Mark agenda;
+    Trail::Mark trail;
+    size_t laterTests;
   };
 
-  void reset(bool explain);
-  void push(Goal goal);
-  void pushSink(int sink, Node& node);
-  void offer(int goal, size_t option, SinkSearch::Candidates* candidates = nullptr);
-  void undo(size_t variables, size_t calls);
-  bool backtrack();
-  void bind(int variable, const Term& term);
-  void bindSynonyms();
+  // The machine.
+  void reset();
+  void offer(Goal goal, size_t option);
+  void resumeLatestChoice();
+  bool solveAgenda();
+  bool passesLaterTests();
+  bool fail(Cause cause, const Goal& goal);
 
-  bool solve(int id, size_t option, SinkSearch::Candidates* candidates);
-  bool solvePart(int id, size_t option);
+  // Each of these returns false if the goal cannot be met in the way that its `option` says.
+  bool solve(const Goal& goal);
+  bool solvePart(const Goal& goal);
   bool solveVariable(const Goal& goal, int variable);
-  bool solveList(const Goal& goal, const Pattern::Part& part);
-  bool solveResult(const Goal& goal, const Pattern::Part& part);
-  bool solveCall(int id, size_t option);
-  bool solveSink(int id, size_t option, SinkSearch::Candidates* candidates);
-  bool admits(int call, const Node& node);
-  bool bindCall(int call, Node& node);
-  bool pushArguments(int call, const Node& node);
-  bool checkOrPostpone(const Goal& goal);
-  bool check(const Goal& goal);
-  bool isClaimed(const Node& node) const { return !explain_ && node.id() < claimed_.size() && claimed_[node.id()]; }
+  bool solveList(const Goal& goal, const Pattern::Part& list);
+  bool solveResult(const Goal& goal, const Pattern::Part& result);
+  bool solveSink(Goal goal);
+  bool solveCall(const Goal& goal);
+  bool bindCall(const Goal& goal);
+  bool solveArguments(int call, const Node& node);
+  bool require(const Goal& test);
+  bool passes(const Goal& test);
 
-  template <typename Describe>
-  bool fail(Describe describe);
-  bool failAtArgument(const Goal& goal);
+  Goal headOf(int sink, Node& node) const;
+  bool isClaimed(const Node* node) const { return options_.claimed && options_.claimed->contains(node); }
+  std::optional<std::pair<size_t, size_t>> swappableArguments(const Node& node);
 
   const Pattern& pattern_;
-  const Model& model_;
   GraphFacts& facts_;
-  const Claimed& claimed_;
+  Options options_;
   OperatorTable table_;
-  SinkSearch search_;
+  SinkSearch sinks_;
   Scratch scratch_;
   Evaluator evaluator_;
+  std::vector<PairedArgument> arguments_;  // Of the call that is being solved.
 
-  Match match_;
-  std::vector<bool> matched_;
-  std::vector<Goal> goals_;
-  int head_ = kNoGoal;
+  Agenda agenda_;
+  Trail trail_;
   std::vector<ChoicePoint> choices_;
-  std::vector<int> boundVariables_;
-  std::vector<int> boundCalls_;
-  std::vector<Slot> layout_;
+  std::vector<Goal> laterTests_;
+  size_t laterTestsPassed_ = 0;
   uint64_t steps_ = 0;
-  bool resuming_ = false;
-
-  bool explain_ = false;
-  std::vector<Goal> postponed_;
-  size_t passedChecks_ = 0;
-  std::pair<size_t, size_t> missProgress_;
-  std::optional<Miss> miss_;
 };
 
 }  // namespace graphmatch

@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "graphmatch/match/match.h"
-#include "match/literals.h"
-#include "match/match_state.h"
+#include "pattern/rule_data.h"
 
 namespace graphmatch {
 
@@ -45,23 +44,5 @@ class MissLog {
   std::vector<NearMiss> groups_;
   std::map<std::tuple<uint32_t, uint32_t, size_t, std::string>, size_t> indexByCause_;
 };
-
-// The wording of mismatches. None of it is built unless someone asked for an explanation.
-
-/// The argument at `place` is `found`, which `part` does not accept.
-Miss argumentMiss(const Match& match, int part, const Term& found, const Place& place, Evaluator& evaluator);
-
-/// The call does not mention the argument at `place`, which is not at its default.
-Miss unmentionedMiss(const Pattern& pattern, int call, const Term& found, const Place& place, Evaluator& evaluator);
-
-/// `node` is not an operator that `call` accepts.
-Miss operatorMiss(const Pattern::Call& call, const Node& node);
-
-/// A guard does not hold, or cannot be decided.
-Miss guardMiss(const Expr& condition, const absl::Status& undecided, const Node* root, Evaluator& evaluator);
-
-/// What to say about a rule that did not come close anywhere: that it is for another dialect, or that the model has
-/// none of some operator, with the nearest name that it has.
-Miss explainAbsence(const RuleData& rule, const Model& model);
 
 }  // namespace graphmatch

@@ -16,8 +16,8 @@ class SeenMatches {
   /// Returns whether the nodes of `match` are a new set.
   bool insert(const Match& match) {
     // With one sink, every way of finding a set has the same root, so earlier roots can be forgotten.
-    if (match.rule->pattern.sinks.size() == 1 && std::exchange(root_, match.nodes.back()) != match.nodes.back())
-      sets_.clear();
+    if (match.rule->pattern.sinks.size() == 1 && match.nodes.back() != root_) sets_.clear();
+    root_ = match.nodes.back();
     std::vector<uint32_t> ids(match.nodes.size());
     std::transform(match.nodes.begin(), match.nodes.end(), ids.begin(), [](const Node* node) { return node->id(); });
     return sets_.insert(std::move(ids)).second;

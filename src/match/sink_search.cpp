@@ -16,7 +16,6 @@ SinkSearch::Candidates& SinkSearch::search(int sink, const Match& match, uint64_
   int depth = 0;
   for (const Pattern::Anchor& anchor : pattern_.sinks[sink].anchors) {
     const Value* value = match.slots[anchor.variable].asValue();
-
     if (!value || (from && value->useCount() >= from->useCount())) continue;
     from = value;
     depth = anchor.depth;
@@ -28,7 +27,8 @@ SinkSearch::Candidates& SinkSearch::search(int sink, const Match& match, uint64_
   found.first = 0;
   const uint64_t before = steps;
   if (from) collect(pattern_.sinks[sink], from, depth, found, steps);
-  return steps - before < kStepsWorthRemembering ? found : remembered_[key] = std::move(found);
+  if (steps - before < kStepsWorthRemembering) return found;
+  return remembered_.emplace(key, std::move(found)).first->second;
 }
 
 void SinkSearch::collect(const Pattern::Sink& sink, const Value* from, int depth, Candidates& found, uint64_t& steps) {

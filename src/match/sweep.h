@@ -8,6 +8,8 @@
 #include <absl/status/status.h>
 
 #include "graphmatch/base/limits.h"
+#include "match/conditions.h"
+#include "match/explainer.h"
 #include "match/matcher.h"
 
 namespace graphmatch {
@@ -23,8 +25,8 @@ class Sweep {
   };
   using Receiver = std::function<absl::StatusOr<Outcome>(const Match&)>;
 
-  /// Near misses go to `log` unless it is null.
-  Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const Matcher::Claimed& claimed, MissLog* log,
+  /// Nodes that are `claimed` are in no match; the receiver may add to them. Near misses go to `log` unless it is null.
+  Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const NodeMarks& claimed, MissLog* log,
         uint64_t maxSteps = limits::kMatchSteps);
 
   /// Passes over roots that this rule made, unless it says `repeat`. Nodes from before `firstId` are nobody's.
@@ -38,30 +40,22 @@ class Sweep {
   uint64_t steps() const { return matcher_.steps(); }
 
  private:
+  bool mayHaveRoots();
   std::vector<Node*> roots();
   absl::Status visit(Node& root, const Receiver& receive);
-  void explain(Node& root);
-  void explainOtherRoots();
-
-  // Each returns why the match at hand cannot be used. Only an explaining sweep fills in the words.
-  std::optional<Miss> judge(const Node& root);
-  std::optional<Miss> checkBindings(const Node& root);
-  std::optional<Miss> checkGuards(const Node& root);
-  std::optional<Miss> checkEscapes();
-  bool mayStay(const Node* node);
+  absl::StatusOr<Outcome> offerFit(const Node& root, const Receiver& receive);
 
   const RuleData& rule_;
   const Graph& graph_;
   GraphFacts& facts_;
-  const Matcher::Claimed& claimed_;
   MissLog* log_;
   Matcher matcher_;
-  Scratch scratch_;
+  Conditions conditions_;
+  std::optional<Explainer> explainer_;
   uint64_t stepLimit_;
   size_t firstOwnId_ = SIZE_MAX;
   std::vector<const Node*> refused_;
   absl::flat_hash_set<const Node*> inRefusedMatch_;  // With several sinks, each of them leads to the same place.
-  std::vector<const Value*> innerUses_;
 };
 
 }  // namespace graphmatch

@@ -53,7 +53,7 @@ class Driver {
     std::string op;  // What a bare pattern merges into by default.
     size_t applied = 0;
     std::vector<const Node*> refused;
-    Matcher::Claimed merged;  // A bare pattern leaves its own operators alone, or a chain would nest ever deeper.
+    NodeMarks merged;  // A bare pattern leaves its own operators alone, or a chain would nest ever deeper.
     absl::flat_hash_set<const Node*> wrapped;  // Roots that the replacement reads, and so stay and would match again.
   };
 
@@ -120,8 +120,7 @@ class Driver {
     ++changes_;
     if (match.nodes.back()->attached() && !run.rule->repeat) run.wrapped.insert(match.nodes.back());
     if (!run.rule->replacement) {
-      run.merged.resize(model_.nodeIdLimit());
-      for (const Node* node : change->added) run.merged[node->id()] = true;
+      for (const Node* node : change->added) run.merged.insert(node);
     }
     if (options_.onRewrite) options_.onRewrite(change->removed, change->added);
     if (history_) history_->record(*run.rule, change->removed);

@@ -102,7 +102,7 @@ absl::StatusOr<size_t> Graph::rewrite(const Graph& pattern, const Generator& gen
   GM_RETURN_IF_ERROR(editInsideOut(graphsWithin(*this, false), [&](const Graph& graph) {
     GraphFacts facts(graph, operators);
     SeenMatches seen;
-    const Matcher::Claimed nothingClaimed;
+    const NodeMarks nothingClaimed;
     return Sweep(rule.data(), graph, facts, nothingClaimed, nullptr)
         .run([&](const Match& match) -> absl::StatusOr<Sweep::Outcome> {
           if (!seen.insert(match)) return Sweep::Outcome();

@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "match/find_matches.h"
+#include "match/miss_wording.h"
 #include "match/operator_table.h"
 
 namespace graphmatch {

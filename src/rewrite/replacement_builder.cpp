@@ -131,8 +131,8 @@ class ReplacementBuilder final : public Evaluator {
   void carry(int rest, GivenArguments& given) const {
     const int call = match_.callWith(rest);
     if (call == Pattern::kNone) return;
-    for (const Slot& slot : match_.rests[call])
-      given.push_back({slot.name, slot.term, {}, slot.given, true, slot.isDefault()});
+    for (const PairedArgument& argument : match_.rests[call])
+      given.push_back({argument.name, argument.term, {}, argument.given, true, argument.isDefault()});
   }
 
   const Match& match_;

@@ -43,7 +43,7 @@ Cost costOf(const Model& model, std::string_view text) {
   const Rule rule = rulesOf(text)[0];
   Operators operators(model);
   GraphFacts facts(model.graph(), operators);
-  const Matcher::Claimed nothingClaimed;
+  const NodeMarks nothingClaimed;
   Sweep sweep(rule.data(), model.graph(), facts, nothingClaimed, nullptr);
   Cost cost;
   EXPECT_OK(sweep.run([&](const Match& match) {

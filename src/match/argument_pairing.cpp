@@ -1,4 +1,4 @@
-#include "match/call_layout.h"
+#include "match/argument_pairing.h"
 
 #include <algorithm>
 
@@ -9,7 +9,7 @@ namespace {
 
 using Part = Pattern::Part;
 
-Slot slotOf(const Argument& argument, const Parameter* parameter = nullptr) {
+PairedArgument unpaired(const Argument& argument, const Parameter* parameter = nullptr) {
   return {.term = argument.term, .parameter = parameter, .given = &argument, .name = argument.name};
 }
 
@@ -17,14 +17,14 @@ bool isHidden(const Argument& argument) {
   return argument.passing == Passing::Captured || argument.passing == Passing::Body;
 }
 
-/// One slot per value that the node reads. With `withGaps`, an omitted input keeps its place.
-void listOperands(const Node& node, bool withGaps, std::vector<Slot>& slots) {
+/// One pair per value that the node reads. With `withGaps`, an omitted input keeps its place.
+void listOperands(const Node& node, bool withGaps, std::vector<PairedArgument>& pairs) {
   for (const Argument& argument : node.arguments()) {
     if (isHidden(argument)) continue;
     if (withGaps && argument.term.isNone() && argument.passing == Passing::Positional)
-      slots.push_back(slotOf(argument));
+      pairs.push_back(unpaired(argument));
     forEachLeaf(argument.term, [&](const Term& leaf) {
-      if (leaf.asValue()) slots.push_back({.term = leaf, .given = &argument, .name = argument.name});
+      if (leaf.asValue()) pairs.push_back({.term = leaf, .given = &argument, .name = argument.name});
     });
   }
 }
@@ -43,61 +43,66 @@ bool listsOnlyValues(const Pattern& pattern, const Pattern::Call& call) {
 }
 
 /// Drops ignorable operands, last first, until at most `wanted` are left.
-void dropSurplus(size_t wanted, GraphFacts& facts, std::vector<Slot>& slots) {
-  if (slots.size() <= wanted) return;
-  size_t surplus = slots.size() - wanted;
-  for (auto slot = slots.rbegin(); slot != slots.rend() && surplus > 0; ++slot) {
-    if (!isIgnorable(slot->term, facts)) continue;
-    slot->given = nullptr;
+void dropSurplus(size_t wanted, GraphFacts& facts, std::vector<PairedArgument>& pairs) {
+  if (pairs.size() <= wanted) return;
+  size_t surplus = pairs.size() - wanted;
+  for (auto pair = pairs.rbegin(); pair != pairs.rend() && surplus > 0; ++pair) {
+    if (!isIgnorable(pair->term, facts)) continue;
+    pair->given = nullptr;
     --surplus;
   }
-  std::erase_if(slots, [](const Slot& slot) { return !slot.given; });
+  std::erase_if(pairs, [](const PairedArgument& pair) { return !pair.given; });
 }
 
 /// Lists the arguments by parameter, and returns how many of the first ones a pattern can reach by position.
-size_t listParameters(const Node& node, const Signature& signature, std::vector<Slot>& slots) {
+size_t listParameters(const Node& node, const Signature& signature, std::vector<PairedArgument>& pairs) {
   const Binding binding = bindArguments(signature, node.arguments());
   size_t positional = 0;
   bool open = true;
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     const Parameter& parameter = signature.parameters[i];
     if (parameter.variadic) {
-      for (const Argument* argument : binding.variadic) slots.push_back(slotOf(*argument, &parameter));
+      for (const Argument* argument : binding.variadic) pairs.push_back(unpaired(*argument, &parameter));
     } else {
       const Argument* given = binding.given[i];
-      slots.push_back({given ? given->term : parameter.defaultValue.value_or(Term()), Pattern::kNone, &parameter, given,
+      pairs.push_back({given ? given->term : parameter.defaultValue.value_or(Term()), Pattern::kNone, &parameter, given,
                        parameter.name});
     }
-    if (open && (parameter.attribute || !parameter.keywordOnly)) positional = slots.size();
+    if (open && (parameter.attribute || !parameter.keywordOnly)) positional = pairs.size();
     open = open && !parameter.variadic;
   }
-  for (const Argument* argument : binding.extra) slots.push_back(slotOf(*argument));
+  for (const Argument* argument : binding.extra) pairs.push_back(unpaired(*argument));
   return positional;
 }
 
 /// The same for an operator with no signature.
-size_t listAsGiven(const Node& node, std::vector<Slot>& slots) {
+size_t listAsGiven(const Node& node, std::vector<PairedArgument>& pairs) {
   for (const Argument& argument : node.arguments()) {
-    if (!isHidden(argument) && argument.passing != Passing::Keyword) slots.push_back(slotOf(argument));
+    if (!isHidden(argument) && argument.passing != Passing::Keyword) pairs.push_back(unpaired(argument));
   }
-  const size_t positional = slots.size();
+  const size_t positional = pairs.size();
   for (const Argument& argument : node.arguments()) {
-    if (argument.passing == Passing::Keyword) slots.push_back(slotOf(argument));
+    if (argument.passing == Passing::Keyword) pairs.push_back(unpaired(argument));
   }
   return positional;
 }
 
-void assignParts(const Pattern::Call& call, size_t positional, std::vector<Slot>& slots) {
+void assignParts(const Pattern::Call& call, size_t positional, std::vector<PairedArgument>& pairs) {
   size_t position = 0;
   for (const Pattern::Call::Argument& argument : call.arguments) {
-    const auto isFree = [&](const Slot& slot) { return slot.name == argument.keyword && slot.part == Pattern::kNone; };
-    const auto slot = !argument.keyword.empty() ? std::find_if(slots.begin(), slots.end(), isFree)
-                      : position < positional   ? slots.begin() + static_cast<ptrdiff_t>(position++)
-                                                : slots.end();
-    if (slot != slots.end()) {
-      slot->part = argument.part;
+    auto pair = pairs.end();
+    if (!argument.keyword.empty()) {
+      pair = std::find_if(pairs.begin(), pairs.end(), [&](const PairedArgument& candidate) {
+        return candidate.name == argument.keyword && candidate.part == Pattern::kNone;
+      });
+    } else if (position < positional) {
+      pair = pairs.begin() + static_cast<ptrdiff_t>(position);
+      ++position;
+    }
+    if (pair == pairs.end()) {
+      pairs.push_back({.part = argument.part, .name = argument.keyword});
     } else {
-      slots.push_back({.part = argument.part, .name = argument.keyword});
+      pair->part = argument.part;
     }
   }
 }
@@ -115,21 +120,22 @@ bool isIgnorable(const Term& term, GraphFacts& facts) {
   return ignorable;
 }
 
-void layOutCall(const Pattern& pattern, const Pattern::Call& call, const Node& node, GraphFacts& facts,
-                std::vector<Slot>& slots) {
-  slots.clear();
+void pairArguments(const Pattern& pattern, const Pattern::Call& call, const Node& node, GraphFacts& facts,
+                   std::vector<PairedArgument>& pairs) {
+  pairs.clear();
   if (pattern.mode == Pattern::Mode::Ports) {
-    listOperands(node, facts.operators().traits().countsOmittedInputs, slots);
-    return assignParts(call, slots.size(), slots);
+    listOperands(node, facts.operators().traits().countsOmittedInputs, pairs);
+    return assignParts(call, pairs.size(), pairs);
   }
   if (pattern.mode == Pattern::Mode::Bare && listsOnlyValues(pattern, call)) {
-    listOperands(node, false, slots);
-    dropSurplus(call.arguments.size(), facts, slots);
-    if (slots.size() >= call.arguments.size()) return assignParts(call, slots.size(), slots);
-    slots.clear();
+    listOperands(node, false, pairs);
+    dropSurplus(call.arguments.size(), facts, pairs);
+    if (pairs.size() >= call.arguments.size()) return assignParts(call, pairs.size(), pairs);
+    pairs.clear();
   }
   const Signature* signature = facts.operators().signatureOf(node);
-  assignParts(call, signature ? listParameters(node, *signature, slots) : listAsGiven(node, slots), slots);
+  const size_t positional = signature ? listParameters(node, *signature, pairs) : listAsGiven(node, pairs);
+  assignParts(call, positional, pairs);
 }
 
 }  // namespace graphmatch

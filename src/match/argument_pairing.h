@@ -9,7 +9,7 @@
 namespace graphmatch {
 
 /// One argument of a node, with the part of a pattern's call that speaks of it.
-struct Slot {
+struct PairedArgument {
   Term term;                             ///< The default or None if the node does not give it.
   int part = Pattern::kNone;             ///< kNone if the call does not mention it.
   const Parameter* parameter = nullptr;  ///< Null without a signature.
@@ -17,13 +17,16 @@ struct Slot {
   std::string_view name;
 
   /// Whether leaving it out would say the same.
-  bool isDefault() const { return !given || (parameter ? graphmatch::isDefault(*parameter, term) : term.isNone()); }
+  bool isDefault() const {
+    if (!given) return true;
+    return parameter ? graphmatch::isDefault(*parameter, term) : term.isNone();
+  }
 };
 
-/// Lays the arguments of `node` against those of `call`, as the pattern's mode says. The slots are in the order of the
+/// Pairs the arguments of `node` with those of `call`, as the pattern's mode says. The pairs are in the order of the
 /// operator's parameters; what the call mentions and the node lacks comes last, as None.
-void layOutCall(const Pattern& pattern, const Pattern::Call& call, const Node& node, GraphFacts& facts,
-                std::vector<Slot>& slots);
+void pairArguments(const Pattern& pattern, const Pattern::Call& call, const Node& node, GraphFacts& facts,
+                   std::vector<PairedArgument>& pairs);
 
 /// Whether a bare pattern may leave `term` unmentioned: it holds only literals, weights, constants and sizes.
 bool isIgnorable(const Term& term, GraphFacts& facts);
