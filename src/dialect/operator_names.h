@@ -42,6 +42,11 @@ class OperatorNames {
   virtual std::string_view versionKey(std::string_view op) const;
   virtual std::string versionName(int64_t version) const;
 
+  /// What a view calls `op`, in full and in short; and the overload that both leave out, if it has one.
+  virtual std::string_view label(std::string_view op) const { return op; }
+  virtual std::string_view shortLabel(std::string_view op) const { return label(op); }
+  virtual std::string_view overloadOf(std::string_view /*op*/) const { return {}; }
+
   /// `op` without its namespace and its overload.
   std::string_view plainName(std::string_view op) const;
 

@@ -101,6 +101,9 @@ class Semantics {
   /// Whether a plain number may be passed as it is for this tensor parameter.
   virtual bool takesNumber(const Signature& /*signature*/, const Parameter& /*parameter*/) const { return false; }
 
+  /// What a view shows for a parameter that is left to the default `value`.
+  virtual Term shownDefault(const Term& value) const { return value; }
+
   // Drafting. A call is absent if the dialect has none for the job.
 
   /// A call whose result is `value` under another name.

@@ -33,7 +33,7 @@ struct DialectTraits {
 
   NodeNames nodeNames = NodeNames::Expected;
   bool namesEveryArgument = false;    ///< Otherwise operands go by position, and only attributes by name.
-  bool countsOmittedInputs = false;   ///< Whether an input that is left out still has a port, for plugins.
+  bool countsOmittedInputs = false;   ///< Whether a None is an input that is left out, which still has a port.
   bool storesAttributesOnly = false;  ///< Whether a named argument of a custom operator must be a literal too.
   bool hasOpenSignatures = false;     ///< Whether a call may have further arguments, and lack any.
   bool hasScalarValues = false;       ///< Whether the graph can compute an int or a float that is not a tensor.
@@ -51,6 +51,16 @@ struct DialectTraits {
   std::string_view hostCallPrefix;     ///< What the framework's own language puts before an operator. It is dropped.
   std::string_view hostLiteralPrefix;  ///< The same before a dtype or another enumerator.
   std::string_view constantOperator;   ///< The operator whose `value` argument is its result.
+
+  // Views and summaries.
+
+  bool showsOpsets = false;          ///< Whether `ModelInfo::opsets` means something to a reader as it is.
+  std::string_view defaultDomain;    ///< What to call the domain "" there.
+  std::string_view shownEnumPrefix;  ///< What a view puts before a dtype or another enumerator.
+
+  /// Whether the path of a module has dots between its levels, and a weight's key is a name below such a path.
+  /// Otherwise a path with a slash in it is split at its slashes, and a weight is shown beside its first user.
+  bool hasDottedModules = false;
 };
 
 }  // namespace graphmatch

@@ -20,6 +20,10 @@
 
 namespace graphmatch {
 
+namespace explorer {
+class Drawing;
+}
+
 /// How sure a codec is that some bytes are its own.
 enum class Confidence : uint8_t {
   None,
@@ -120,6 +124,9 @@ class Codec {
 
   /// About how large the model's own file will be.
   virtual uint64_t estimateSize(const Model& model) const;
+
+  /// How the models that it reads are drawn in Model Explorer; null for the default way.
+  virtual const explorer::Drawing* drawing() const { return nullptr; }
 
  private:
   Traits traits_;

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "dialect/semantics.h"
 #include "graphmatch/base/limits.h"
 
 namespace graphmatch {
@@ -18,19 +19,13 @@ constexpr std::array<Colours, 8> kHighlightColours = {{
     {"#d7ccc8", "#4e342e"},
 }};
 
-bool isPythonCallable(std::string_view op) {
-  return op.starts_with("higher_order.") || op.starts_with("_operator.") || op.starts_with("math.") ||
-         op.starts_with("torch.");
-}
-
 std::string_view beforeLast(std::string_view text, char separator) {
   const size_t at = text.rfind(separator);
   return at == std::string_view::npos ? std::string_view() : text.substr(0, at);
 }
 
-/// PyTorch names a weight after its module. Elsewhere a name may be `onnx::Conv_12`, so it joins a node that reads it.
 std::string_view modulePathOfWeight(const Value& weight, Dialect dialect) {
-  if (dialect == Dialect::Aten) return beforeLast(weight.stored().key, '.');
+  if (semanticsOf(dialect).traits().hasDottedModules) return beforeLast(weight.stored().key, '.');
   const Node* first = nullptr;
   for (const Use* use : weight.uses()) {
     if (!first || use->user()->order() < first->order()) first = use->user();
@@ -39,25 +34,6 @@ std::string_view modulePathOfWeight(const Value& weight, Dialect dialect) {
 }
 
 }  // namespace
-
-std::string_view withoutOverload(Dialect dialect, std::string_view op) {
-  if (dialect != Dialect::Aten) return op;
-  const size_t lastDot = op.rfind('.');
-  if (isPythonCallable(op)) return op.substr(lastDot + 1);
-  return op.find('.') == lastDot ? op : op.substr(0, lastDot);
-}
-
-std::string_view overloadOf(Dialect dialect, std::string_view op) {
-  const size_t lastDot = op.rfind('.');
-  const bool hasOverload = dialect == Dialect::Aten && op.find('.') != lastDot && !isPythonCallable(op);
-  return hasOverload ? op.substr(lastDot + 1) : std::string_view();
-}
-
-std::string_view shortOperatorName(Dialect dialect, std::string_view op) {
-  constexpr std::string_view kPrefix = "aten.";
-  const std::string_view name = withoutOverload(dialect, op);
-  return dialect == Dialect::Aten && name.starts_with(kPrefix) ? name.substr(kPrefix.size()) : name;
-}
 
 std::string_view modulePathOf(const Node& node) {
   const ModelInfo& model = node.graph().model().info();
@@ -69,13 +45,18 @@ std::string_view modulePathOf(const Node& node) {
 }
 
 std::vector<std::string_view> moduleLevels(Dialect dialect, std::string_view path) {
-  const char separator = dialect != Dialect::Aten && path.find('/') != std::string_view::npos ? '/' : '.';
+  const bool hasSlashes = path.find('/') != std::string_view::npos;
+  const char separator = hasSlashes && !semanticsOf(dialect).traits().hasDottedModules ? '/' : '.';
   std::vector<std::string_view> levels;
   while (!path.empty()) {
-    // The last level that may be drawn takes the rest.
-    const size_t end = std::ssize(levels) + 1 < limits::kTermNesting ? path.find(separator) : std::string_view::npos;
-    if (end != 0) levels.push_back(path.substr(0, end));
-    path.remove_prefix(end == std::string_view::npos ? path.size() : end + 1);
+    const size_t end = path.find(separator);
+    const bool isDeepest = std::ssize(levels) + 1 >= limits::kTermNesting;
+    if (end == std::string_view::npos || isDeepest) {
+      levels.push_back(path);
+      break;
+    }
+    if (end > 0) levels.push_back(path.substr(0, end));
+    path.remove_prefix(end + 1);
   }
   return levels;
 }

@@ -8,17 +8,8 @@
 #include "graphmatch/formats/view.h"
 #include "graphmatch/ir/model.h"
 
-// What the views agree on: how nodes are labelled, grouped and coloured.
+// What the views agree on: how nodes are grouped and coloured.
 namespace graphmatch {
-
-/// An operator as a reader knows it: `aten.add.Tensor` is `aten.add`, and `higher_order.cond` is `cond`.
-std::string_view withoutOverload(Dialect dialect, std::string_view op);
-
-/// The `Tensor` of `aten.add.Tensor`. Empty for a Python callable, and in other dialects.
-std::string_view overloadOf(Dialect dialect, std::string_view op);
-
-/// `withoutOverload`, less an `aten.` in front.
-std::string_view shortOperatorName(Dialect dialect, std::string_view op);
 
 /// The module that a call or a weight's placeholder belongs to, as the file spells it; empty for the root. Text has
 /// no modules, so there it is taken from names such as `/layer1/conv/Conv`.

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "frameworks/torch/pt2.h"
+#include "frameworks/torch/view/fx_drawing.h"
 #include "frameworks/torch/write/module_file.h"
 
 namespace graphmatch::pt2 {
@@ -45,6 +46,8 @@ class Pt2Codec final : public Codec {
   }
 
   uint64_t estimateSize(const Model& model) const override { return estimatedSize(model); }
+
+  const explorer::Drawing* drawing() const override { return &fxDrawing(); }
 };
 
 }  // namespace

@@ -117,7 +117,8 @@ class DotWriter {
   }
 
   void writeNode(const Node& node) {
-    std::string style(node.isCall() ? "" : node.result()->isWeight() ? kWeightStyle : kTerminalStyle);
+    std::string style;
+    if (!node.isCall()) style = node.result()->isWeight() ? kWeightStyle : kTerminalStyle;
     if (const Colours* colours = highlights_.of(node)) {
       append(style, ", fillcolor=\"", colours->fill, "\", color=\"", colours->border, '"');
     }

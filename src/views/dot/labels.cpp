@@ -4,8 +4,8 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "dialect/semantics.h"
 #include "ir/spelling.h"
-#include "views/appearance.h"
 
 namespace graphmatch::dot {
 namespace {
@@ -63,11 +63,13 @@ std::string htmlText(std::string_view text) {
       html += character;
     }
   }
-  return html.empty() ? " " : rest.empty() ? html : html + "…";
+  if (html.empty()) return " ";
+  if (!rest.empty()) html += "…";
+  return html;
 }
 
 std::string callLabel(const Node& node) {
-  const std::string_view op = shortOperatorName(node.graph().model().info().dialect, node.op());
+  const std::string_view op = semanticsOf(node.graph()).names().shortLabel(node.op());
   std::string html = cat("<b>", htmlText(op), "</b>");
   if (node.label() != op && node.label() != node.op()) html += detailLine(cat("<i>", htmlText(node.label()), "</i>"));
   for (const std::string& line : argumentLines(node)) html += detailLine(htmlText(line));

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "base/status.h"
-#include "views/appearance.h"
 #include "views/explorer/preview.h"
-#include "views/explorer/python_text.h"
 
 namespace graphmatch::explorer {
 namespace {
@@ -34,10 +32,13 @@ bool isOptionalTensor(const Parameter& parameter) {
 
 }  // namespace
 
-AttributeWriter::AttributeWriter(const Model& model, const ViewOptions& options)
+AttributeWriter::AttributeWriter(const Model& model, const Drawing& drawing, const ViewOptions& options)
     : model_(model.info()),
-      readable_(options.style == ViewOptions::Style::Readable),
-      asFx_(model_.format == Format::Pt2),
+      semantics_(semanticsOf(model_.dialect)),
+      drawing_(drawing),
+      python_(semantics_.traits().shownEnumPrefix),
+      style_(options.style),
+      readable_(style_ == ViewOptions::Style::Readable),
       elementLimit_(options.constElementCountLimit),
       operators_(model.opIdLimit()) {}
 
@@ -45,8 +46,8 @@ void AttributeWriter::write(const Box& box, const Diagram& diagram, ArrayMember&
   const Node& node = *box.node;
   switch (box.kind) {
     case Box::Kind::Input: return writeInput(*box.value, box, diagram, attrs);
-    case Box::Kind::GetAttr: return attrs.addAttribute("target", box.graph->name());
-    case Box::Kind::GetItem:
+    case Box::Kind::Subgraph: return attrs.addAttribute("target", box.graph->name());
+    case Box::Kind::Item:
       if (readable_) attrs.addAttribute("index", cat(box.position));
       return;
     case Box::Kind::Output:
@@ -86,18 +87,26 @@ const std::vector<AttributeWriter::ParameterText>& AttributeWriter::parameterTex
   for (const Parameter& parameter : known.signature->parameters) {
     ParameterText& text = known.parameters.emplace_back();
     if (readable_ && parameter.type == Parameter::Type::Tensor) text.annotation = tensorAnnotation(parameter);
-    if (!parameter.defaultValue || (version && !parameter.versions.contains(*version))) continue;
-    const bool hidden = parameter.defaultValue->isNone() && (!asFx_ || (readable_ && isOptionalTensor(parameter)));
-    if (!hidden) text.defaultValue = schemaDefaultText(*parameter.defaultValue, diagram);
+    const bool exists = !version || parameter.versions.contains(*version);
+    if (!exists || !showsDefault(parameter)) continue;
+    text.defaultValue.emplace();
+    python_.appendStr(*text.defaultValue, semantics_.shownDefault(*parameter.defaultValue), diagram);
   }
   return known.parameters;
+}
+
+bool AttributeWriter::showsDefault(const Parameter& parameter) const {
+  if (!parameter.defaultValue) return false;
+  if (!parameter.defaultValue->isNone()) return true;
+  if (readable_ && isOptionalTensor(parameter)) return false;
+  return drawing_.traits().listsOperands;
 }
 
 void AttributeWriter::writeInput(const Value& value, const Box& box, const Diagram& diagram, ArrayMember& attrs) {
   // A nested graph's input may know what its owner passes; that is shown where it comes from.
   const bool passedIn = box.node->graph().owner() && !value.isWeight();
   const bool hasKey = !passedIn && value.role() != Role::Input && !value.stored().key.empty();
-  attrs.addAttribute("target", hasKey ? value.stored().key : readable_ || !asFx_ ? box.id : "None");
+  attrs.addAttribute("target", hasKey ? value.stored().key : drawing_.targetOf(box, style_));
   if (!passedIn) writePreview(value, attrs);
   if (!readable_) return;
   if (!passedIn) attrs.addAttribute("kind", roleText(value.role()));
@@ -140,15 +149,16 @@ void AttributeWriter::writeUnbound(const Node& node, const Argument& argument, c
   attrs.addAttribute(key, annotation);
 }
 
-/// Only PyTorch's own view lists the operands among the attributes.
 bool AttributeWriter::showsOnlyAsEdge(const Node& node, const Term& term) const {
   if (!node.isCall()) return term.asValue() != nullptr;
-  return !asFx_ && (term.asValue() || (term.isNone() && model_.dialect == Dialect::Onnx));
+  if (drawing_.traits().listsOperands) return false;
+  const bool isOmittedInput = term.isNone() && semantics_.traits().countsOmittedInputs;
+  return term.asValue() || isOmittedInput;
 }
 
 void AttributeWriter::writeTerm(std::string_view key, const Term& term, const Diagram& diagram, ArrayMember& attrs) {
   scratch_.clear();
-  appendStr(scratch_, term, diagram);
+  python_.appendStr(scratch_, term, diagram);
   if (term.asTensor() && elementLimit_ != 0) {
     const std::string elements = preview(*term.asTensor(), key);
     if (!elements.empty()) append(scratch_, " = ", elements);
@@ -157,7 +167,7 @@ void AttributeWriter::writeTerm(std::string_view key, const Term& term, const Di
 }
 
 void AttributeWriter::writeProvenance(const Node& node, ArrayMember& attrs) const {
-  const std::string_view overload = overloadOf(model_.dialect, node.op());
+  const std::string_view overload = semantics_.names().overloadOf(node.op());
   if (!overload.empty()) attrs.addAttribute("overload", overload);
   if (!node.origin().sourceLine.empty()) attrs.addAttribute("source line", node.origin().sourceLine);
   if (!node.rule().empty()) attrs.addAttribute("made by", node.rule());

@@ -7,16 +7,19 @@
 #include <absl/status/status.h>
 
 #include "dialect/binding.h"
+#include "dialect/semantics.h"
 #include "graphmatch/formats/view.h"
 #include "views/explorer/diagram.h"
+#include "views/explorer/drawing.h"
 #include "views/explorer/fragments.h"
+#include "views/explorer/python_text.h"
 
 namespace graphmatch::explorer {
 
 /// Writes the `attrs` of boxes, and knows what their arguments are called.
 class AttributeWriter {
  public:
-  AttributeWriter(const Model& model, const ViewOptions& options);
+  AttributeWriter(const Model& model, const Drawing& drawing, const ViewOptions& options);
 
   void write(const Box& box, const Diagram& diagram, ArrayMember& attrs);
 
@@ -47,11 +50,15 @@ class AttributeWriter {
   void writeProvenance(const Node& node, ArrayMember& attrs) const;
   void writePreview(const Value& value, ArrayMember& attrs);
   std::string preview(const Tensor& tensor, std::string_view name);
+  bool showsDefault(const Parameter& parameter) const;
   bool showsOnlyAsEdge(const Node& node, const Term& term) const;
 
   const ModelInfo& model_;
+  const Semantics& semantics_;
+  const Drawing& drawing_;
+  PythonText python_;
+  ViewOptions::Style style_;
   bool readable_;
-  bool asFx_;
   int64_t elementLimit_;
   std::vector<std::optional<Operator>> operators_;  // By opId.
   std::vector<std::string_view> names_;

@@ -5,32 +5,10 @@
 #include <absl/strings/ascii.h>
 
 #include "base/text.h"
-#include "dialect/signature.h"
-#include "views/appearance.h"
+#include "views/explorer/drawing.h"
 
 namespace graphmatch::explorer {
 namespace {
-
-bool isNone(const Value* value) { return value && value->type().kind == Type::Kind::None; }
-
-/// FX's name for a call that has none: `split_tensor`, `cond`.
-std::string fxNameOf(std::string_view op) {
-  std::string name(op.substr((overloadOf(Dialect::Aten, op).empty() ? op.rfind('.') : op.find('.')) + 1));
-  std::replace(name.begin(), name.end(), '.', '_');
-  absl::AsciiStrToLower(&name);
-  return name;
-}
-
-/// The name that loading gives to a call with a single result; empty if it makes one up. Up to PyTorch 2.4 it does so
-/// for an operator that returns a number.
-std::string_view loadedNameOf(const Node& node) {
-  const Value& result = *node.result();
-  if (result.type().kind == Type::Kind::None) return {};
-  if (!result.type().isScalar()) return result.name();
-  const std::optional<int64_t> release = versionFor(node.graph().model().info(), node.op());
-  const bool forgotten = release && *release <= 204 && !overloadOf(Dialect::Aten, node.op()).empty();
-  return forgotten ? std::string_view() : result.name();
-}
 
 /// `name` without a final `_12`.
 std::string_view withoutNumber(std::string_view name) {
@@ -39,16 +17,23 @@ std::string_view withoutNumber(std::string_view name) {
   return numbered ? name.substr(0, last) : name;
 }
 
+/// Empty if `earlier` does not have the box.
+std::string_view earlierIdOf(const Box& box, const BoxIds& earlier) {
+  const auto found = earlier.find(box.node);
+  if (found == earlier.end() || box.ordinal >= found->second.size()) return {};
+  return found->second[box.ordinal];
+}
+
 }  // namespace
 
-Diagram::Diagram(const Graph& graph, const BoxIds* earlier) : asFx_(graph.model().info().format == Format::Pt2) {
+Diagram::Diagram(const Graph& graph, const Drawing& drawing, const BoxIds* earlier) : drawing_(drawing) {
   const std::vector<Value*> inputs = graph.inputs();
   boxes_.reserve(inputs.size() + graph.size() + graph.size() / 8 + 1);
   sources_.reserve(boxes_.capacity());
   for (const Value* input : inputs) {
     add({.kind = Box::Kind::Input, .node = input->producer(), .value = input}, input->name());
   }
-  for (const Node* node : graph.nodes()) addCall(*node);
+  for (const Node* node : graph.nodes()) drawing.addBoxes(*node, *this);
   add({.kind = Box::Kind::Output, .node = graph.returnNode()}, {});
   assignIds(earlier);
 }
@@ -58,12 +43,19 @@ int64_t Diagram::sourceOf(const Term& leaf) const {
   return found == sources_.end() ? int64_t{-1} : found->second;
 }
 
-void Diagram::add(Box box, std::string_view name) {
+uint32_t Diagram::add(Box box, std::string_view name) {
+  const auto index = static_cast<uint32_t>(boxes_.size());
   if (!boxes_.empty() && boxes_.back().node == box.node) box.ordinal = boxes_.back().ordinal + 1;
-  if (box.value) sources_[box.value] = boxes_.size();
-  if (box.graph) sources_[box.graph] = boxes_.size();
+  if (box.value) sources_[box.value] = index;
+  if (box.graph) sources_[box.graph] = index;
   box.id = legalId(name);
   boxes_.push_back(box);
+  return index;
+}
+
+void Diagram::addWhole(const Node& call, std::string_view name) {
+  const uint32_t index = add({.node = &call}, name);
+  for (const Value* result : call.results()) sources_[result] = index;
 }
 
 /// Two names that differ only in malformed UTF-8 would be one id once JSON has repaired them.
@@ -73,43 +65,6 @@ std::string_view Diagram::legalId(std::string_view name) {
   return ascii ? name : inventedIds_.copy(printable(name));
 }
 
-void Diagram::addCall(const Node& node) {
-  if (!asFx_) {
-    for (const Value* result : node.results()) sources_[result] = boxes_.size();
-    const bool nameless = node.name().empty() && !node.results().empty();
-    return add({.node = &node}, nameless ? node.result()->name() : node.name());
-  }
-  if (node.hasSubgraphs()) addGetAttrs(node);
-  if (node.resultForm() == ResultForm::Single) {
-    return add({.node = &node, .value = node.result()}, loadedNameOf(node));
-  }
-  const auto call = static_cast<uint32_t>(boxes_.size());
-  const Term* tree = node.resultTree();
-  add({.node = &node, .items = tree}, node.name());
-  for (size_t i = 0; i < (tree ? tree->items().size() : node.results().size()); ++i) {
-    const Term flatIndex = Term::integer(static_cast<int64_t>(i));
-    addGetItem(node, call, i, tree ? tree->items()[i] : flatIndex);
-  }
-}
-
-void Diagram::addGetAttrs(const Node& node) {
-  for (const Graph* graph : node.subgraphs()) {
-    if (graph != node.body()) add({.kind = Box::Kind::GetAttr, .node = &node, .graph = graph}, graph->name());
-  }
-}
-
-void Diagram::addGetItem(const Node& node, uint32_t parent, size_t position, const Term& item) {
-  Box box{.kind = Box::Kind::GetItem, .parent = parent, .position = static_cast<uint32_t>(position), .node = &node};
-  if (!item.is(Term::Kind::List)) {
-    box.value = node.result(item.asInt());
-    return add(box, isNone(box.value) ? "" : box.value->name());
-  }
-  const auto list = static_cast<uint32_t>(boxes_.size());
-  box.items = &item;
-  add(box, {});
-  for (size_t i = 0; i < item.items().size(); ++i) addGetItem(node, list, i, item.items()[i]);
-}
-
 /// Names go first to the nodes that the file had, then to those that rules made; what is left is invented.
 void Diagram::assignIds(const BoxIds* earlier) {
   taken_.reserve(boxes_.size());
@@ -117,22 +72,30 @@ void Diagram::assignIds(const BoxIds* earlier) {
   for (const bool madeByRule : {false, true}) {
     for (Box& box : boxes_) {
       if (box.node->rule().empty() == madeByRule) continue;
-      if (box.id.empty() || !taken_.insert(box.id).second) nameless.push_back(&box);
+      const bool keepsName = !box.id.empty() && claim(box.id);
+      if (!keepsName) nameless.push_back(&box);
     }
   }
-  const auto keepsEarlierId = [&](Box* box) {
-    const auto found = earlier->find(box->node);
-    if (found == earlier->end() || box->ordinal >= found->second.size()) return false;
-    const std::string& id = found->second[box->ordinal];
-    if (!taken_.insert(id).second) return false;
-    box->id = id;
-    return true;
-  };
-  if (earlier) std::erase_if(nameless, keepsEarlierId);
+  if (earlier) nameless = reuseIds(nameless, *earlier);
   for (Box* box : nameless) box->id = inventId(box->id.empty() ? legalId(idHint(*box)) : box->id);
 }
 
-/// As FX does: `true_graph_0` is followed by `true_graph_1`.
+/// Gives boxes the ids that they had, where those are still free. Returns the boxes that are left.
+std::vector<Box*> Diagram::reuseIds(const std::vector<Box*>& boxes, const BoxIds& earlier) {
+  std::vector<Box*> left;
+  for (Box* box : boxes) {
+    const std::string_view id = earlierIdOf(*box, earlier);
+    const bool reused = !id.empty() && claim(id);
+    if (reused) {
+      box->id = id;
+    } else {
+      left.push_back(box);
+    }
+  }
+  return left;
+}
+
+/// `true_graph_0` is followed by `true_graph_1`.
 std::string_view Diagram::inventId(std::string_view hint) {
   std::string id(hint);
   const std::string_view stem = withoutNumber(hint);
@@ -141,15 +104,10 @@ std::string_view Diagram::inventId(std::string_view hint) {
 }
 
 std::string Diagram::idHint(const Box& box) const {
-  switch (box.kind) {
-    case Box::Kind::Input: return cat("arg", &box - boxes_.data());
-    case Box::Kind::GetAttr: return "subgraph";
-    case Box::Kind::GetItem: return isNone(box.value) ? "as_none" : "getitem";
-    case Box::Kind::Output: return "output";
-    case Box::Kind::Call: break;
-  }
-  if (box.node->op().empty()) return "node";
-  return asFx_ ? cat(fxNameOf(box.node->op()), isNone(box.value) ? "_unused" : "") : std::string(box.node->op());
+  if (box.kind == Box::Kind::Input) return cat("arg", &box - boxes_.data());
+  if (box.kind == Box::Kind::Output) return "output";
+  if (box.kind == Box::Kind::Call && box.node->op().empty()) return "node";
+  return drawing_.idHint(box);
 }
 
 }  // namespace graphmatch::explorer

@@ -21,7 +21,10 @@ class NodeSets {
 
   uint32_t find(const Node* node) {
     uint32_t id = node->id();
-    while (parents_[id] != id) id = parents_[id] = parents_[parents_[id]];
+    while (parents_[id] != id) {
+      parents_[id] = parents_[parents_[id]];
+      id = parents_[id];
+    }
     return id;
   }
 
@@ -69,7 +72,10 @@ std::vector<MappingEntry> mappingEntries(const std::vector<Replacement>& replace
   ViewMap<const Node*> bearers;
   for (const Node* node : nodes) {
     for (const BoxIds* side : sides) {
-      for (const std::string& id : idsOf(node, *side)) sets.unite(node, bearers.emplace(id, node).first->second);
+      for (const std::string& id : idsOf(node, *side)) {
+        const Node* firstBearer = bearers.emplace(id, node).first->second;
+        sets.unite(node, firstBearer);
+      }
     }
   }
 
@@ -81,7 +87,8 @@ std::vector<MappingEntry> mappingEntries(const std::vector<Replacement>& replace
       for (const std::string& id : idsOf(node, *sides[side])) {
         const auto [entry, isNew] = entryOfSet.emplace(sets.find(node), entries.size());
         if (isNew) entries.emplace_back();
-        if (listed[side].insert(id).second) entries[entry->second][side].push_back(id);
+        const bool isNewId = listed[side].insert(id).second;
+        if (isNewId) entries[entry->second][side].push_back(id);
       }
     }
   }

@@ -1,8 +1,10 @@
 #include "views/explorer/document.h"
 
+#include <memory>
+
 #include "base/log.h"
 #include "base/status.h"
-#include "views/explorer/python_text.h"
+#include "dialect/semantics.h"
 
 namespace graphmatch::explorer {
 namespace {
@@ -17,12 +19,13 @@ std::string rangeText(const SymbolRange& range) {
 
 DocumentWriter::DocumentWriter(const Model& model, const ViewOptions& options, Output& out)
     : model_(model),
+      drawing_(drawingOf(model.info().format)),
+      python_(semanticsOf(model.graph()).traits().shownEnumPrefix),
       style_(options.style),
-      asFx_(model.info().format == Format::Pt2),
-      edgesByUser_(asFx_ && options.edgeIds != ViewOptions::EdgeIds::Port),
+      edgesByUser_(drawing_.traits().hasEdgesByUser && options.edgeIds != ViewOptions::EdgeIds::Port),
       out_(out),
       highlights_(options),
-      attributes_(model, options) {}
+      attributes_(model, drawing_, options) {}
 
 absl::Status DocumentWriter::write(const BoxIds* earlier, BoxIds* written) {
   enqueue(model_.graph(), kMainGraphId);
@@ -34,7 +37,7 @@ absl::Status DocumentWriter::write(const BoxIds* earlier, BoxIds* written) {
   for (std::string_view separator = "\n"; !pending_.empty(); separator = ",\n") {
     const auto [graph, id] = std::move(pending_.front());
     pending_.pop_front();
-    const Diagram diagram(*graph, earlier);
+    const Diagram diagram(*graph, drawing_, earlier);
     out_.write(separator);
     writeGraph(*graph, id, diagram);
     if (!written) continue;
@@ -42,19 +45,21 @@ absl::Status DocumentWriter::write(const BoxIds* earlier, BoxIds* written) {
   }
   out_.write("]}\n");
 
-  // A .pt2 holds its own weights, so it is corrupt. Other formats may only have been parted from a data file.
   const absl::Status& dataError = attributes_.firstDataError();
-  if (!asFx_ && !dataError.ok()) warn("some constants are shown without their values: ", messageOf(dataError));
-  return asFx_ ? dataError : absl::OkStatus();
+  if (dataError.ok() || drawing_.traits().requiresData) return dataError;
+  warn("some constants are shown without their values: ", messageOf(dataError));
+  return absl::OkStatus();
 }
 
 std::string DocumentWriter::enqueue(const Graph& graph, std::string_view idHint) {
-  return pending_.emplace_back(&graph, graphIds_.claim(printable(idHint.substr(0, kLongestName)))).second;
+  std::string id(graphIds_.claim(printable(idHint.substr(0, kLongestName))));
+  pending_.emplace_back(&graph, id);
+  return id;
 }
 
-/// An archive repeats a graph for each `get_attr` of it. Those are one graph, unless an edit has parted them.
-std::string DocumentWriter::enqueueAttribute(const Graph& graph, std::string_view idHint) {
-  auto& [last, id] = attributesByName_[graph.name()];
+/// A file may repeat a graph for each Subgraph box of it. Those are one graph, unless an edit has parted them.
+std::string DocumentWriter::enqueueOnce(const Graph& graph, std::string_view idHint) {
+  auto& [last, id] = subgraphsByName_[graph.name()];
   const bool repeated = last && !last->edited() && !graph.edited() && last->source() == graph.source();
   if (!repeated) id = enqueue(graph, idHint);
   last = &graph;
@@ -62,13 +67,13 @@ std::string DocumentWriter::enqueueAttribute(const Graph& graph, std::string_vie
 }
 
 void DocumentWriter::writeGraph(const Graph& graph, std::string_view id, const Diagram& diagram) {
-  Namespaces namespaces(model_.info(), style_);
+  const std::unique_ptr<Namespaces> namespaces = drawing_.makeNamespaces(model_.info().dialect, style_);
   users_.assign(diagram.boxes().size(), {});
-  attributesByName_.clear();
+  subgraphsByName_.clear();
   put(out_, R"({"id":")", Escaped{id}, R"(","nodeLabelsToHide":[],"nodes":[)");
   for (const Box& box : diagram.boxes()) {
-    put(out_, "\n", R"({"id":")", Escaped{box.id}, R"(","label":")", Escaped{labelOf(box)}, R"(","namespace":")",
-        Escaped{namespaces.of(box)}, "\"");
+    put(out_, "\n", R"({"id":")", Escaped{box.id}, R"(","label":")", Escaped{drawing_.labelOf(box, style_)},
+        R"(","namespace":")", Escaped{namespaces->of(box)}, "\"");
     {
       ArrayMember attrs(out_, "attrs");
       attributes_.write(box, diagram, attrs);
@@ -84,7 +89,7 @@ void DocumentWriter::writeGraph(const Graph& graph, std::string_view id, const D
     }
     out_.write(box.kind == Box::Kind::Output ? "}]" : "},");
   }
-  if (style_ == ViewOptions::Style::Readable) writeGroupAttributes(graph, namespaces);
+  if (style_ == ViewOptions::Style::Readable) writeGroupAttributes(graph, *namespaces);
   out_.write('}');
 }
 
@@ -112,43 +117,35 @@ void DocumentWriter::writeModelFacts(JsonWriter& json) const {
   };
   add("format", trim(cat(nameOf(info.format), ' ', info.formatVersion)));
   add("producer", info.producer);
-  if (info.dialect == Dialect::Onnx) {
+  if (semanticsOf(info.dialect).traits().showsOpsets) {
     for (const auto& [domain, version] : info.opsets) add(trim(cat("opset ", domain)), cat(version));
   }
   for (const SymbolRange& range : info.symbols) add(range.symbol, rangeText(range));
   for (const auto& [key, text] : info.properties) add(key, text);
 }
 
-std::string_view DocumentWriter::labelOf(const Box& box) const {
-  const bool readable = style_ == ViewOptions::Style::Readable;
-  switch (box.kind) {
-    case Box::Kind::Input: return !readable || !asFx_ ? box.id : box.value->isWeight() ? "get_attr" : "placeholder";
-    case Box::Kind::GetAttr: return readable ? "get_attr" : box.graph->name();
-    case Box::Kind::GetItem: return "getitem";
-    case Box::Kind::Output: return "output";
-    case Box::Kind::Call: break;
-  }
-  return (readable ? shortOperatorName : withoutOverload)(model_.info().dialect, box.node->op());
-}
-
 void DocumentWriter::findEdges(const Box& box, const Diagram& diagram) {
   edges_.clear();
-  if (box.kind == Box::Kind::GetItem) addEdge(box, {box.parent, box.position, -1});
+  if (box.kind == Box::Kind::Item) addEdge(box, {box.parent, box.position, -1});
   if (box.kind != Box::Kind::Call && box.kind != Box::Kind::Output) return;
   const std::span<const Argument> arguments = box.node->arguments();
   for (int64_t i = 0; i < std::ssize(arguments); ++i) {
     forEachLeaf(arguments[i].term, [&](const Term& leaf) {
       const int64_t source = diagram.sourceOf(leaf);
-      if (source >= 0) addEdge(box, {static_cast<size_t>(source), asFx_ ? 0 : leaf.asValue()->index(), i});
+      if (source < 0) return;
+      const Box& from = diagram.boxes()[source];
+      const bool hasOnePort = from.value || from.graph;
+      addEdge(box, {static_cast<size_t>(source), hasOnePort ? 0 : leaf.asValue()->index(), i});
     });
   }
 }
 
-/// Boxes are written in order, so counting a producer's users as they come numbers them as FX does.
+/// Boxes are written in order, so a producer's users are numbered in the order of the graph.
 void DocumentWriter::addEdge(const Box& box, Edge edge) {
   if (edgesByUser_) {
     Users& users = users_[edge.source];
-    if (std::exchange(users.last, &box) == &box) return;
+    if (users.last == &box) return;
+    users.last = &box;
     edge.sourcePort = users.count++;
   }
   edges_.push_back(edge);
@@ -163,7 +160,7 @@ void DocumentWriter::writeEdges(const Diagram& diagram) {
 }
 
 void DocumentWriter::writeInputPorts(const Box& box) {
-  if (edges_.empty() || box.kind == Box::Kind::GetItem) return;
+  if (edges_.empty() || box.kind == Box::Kind::Item) return;
   const std::vector<std::string_view>& names = attributes_.argumentNames(*box.node);
   ArrayMember ports(out_, "inputsMetadata");
   for (size_t port = 0; port < edges_.size(); ++port) {
@@ -194,8 +191,8 @@ void DocumentWriter::writeOutputPort(size_t port, const Value* value, ArrayMembe
   if (!value) return;
   const auto [entry, isNew] = shapes_.try_emplace(&value->type());
   std::string& shape = entry->second;
-  if (isNew) appendJsonEscaped(shape, typeText(value->type(), style_));
-  const bool named = !asFx_ && !value->name().empty();  // In FX, a value's name is its node's id.
+  if (isNew) appendJsonEscaped(shape, python_.typeText(value->type(), style_));
+  const bool named = drawing_.traits().namesPorts && !value->name().empty();
   if (shape.empty() && !named) return;
 
   ports.add(R"({"id":")", port, R"(","attrs":[)");
@@ -215,10 +212,10 @@ void DocumentWriter::writeLinks(const Box& box, const Diagram& diagram, std::str
   for (const Argument& argument : box.node->arguments()) {
     forEachLeaf(argument.term, [&](const Term& leaf) {
       if (!leaf.asGraph()) return;
-      const int64_t getAttr = diagram.sourceOf(leaf);
+      const int64_t source = diagram.sourceOf(leaf);
       const std::string_view role = argument.name.empty() ? "body" : argument.name;
-      const std::string id = getAttr >= 0 ? enqueueAttribute(*leaf.asGraph(), cat(outer, diagram.boxes()[getAttr].id))
-                                          : enqueue(*leaf.asGraph(), cat(outer, box.id, '/', role));
+      const std::string id = source >= 0 ? enqueueOnce(*leaf.asGraph(), cat(outer, diagram.boxes()[source].id))
+                                         : enqueue(*leaf.asGraph(), cat(outer, box.id, '/', role));
       links.add("\"", Escaped{id}, "\"");
     });
   }

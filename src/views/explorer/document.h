@@ -13,7 +13,9 @@
 #include "views/appearance.h"
 #include "views/explorer/attributes.h"
 #include "views/explorer/diagram.h"
+#include "views/explorer/drawing.h"
 #include "views/explorer/namespaces.h"
+#include "views/explorer/python_text.h"
 
 namespace graphmatch::explorer {
 
@@ -26,7 +28,7 @@ class DocumentWriter {
   absl::Status write(const BoxIds* earlier = nullptr, BoxIds* written = nullptr);
 
  private:
-  /// One incoming edge. `argument` is an index among the node's arguments, or -1 for a getitem's edge.
+  /// One incoming edge. `argument` is an index among the node's arguments, or -1 for the edge of an Item box.
   struct Edge {
     size_t source;
     size_t sourcePort;
@@ -40,12 +42,11 @@ class DocumentWriter {
   };
 
   std::string enqueue(const Graph& graph, std::string_view idHint);
-  std::string enqueueAttribute(const Graph& graph, std::string_view idHint);
+  std::string enqueueOnce(const Graph& graph, std::string_view idHint);
   void writeGraph(const Graph& graph, std::string_view id, const Diagram& diagram);
   void writeGroupAttributes(const Graph& graph, const Namespaces& namespaces);
   void writeModelFacts(JsonWriter& json) const;
 
-  std::string_view labelOf(const Box& box) const;
   void findEdges(const Box& box, const Diagram& diagram);
   void addEdge(const Box& box, Edge edge);
   void writeEdges(const Diagram& diagram);
@@ -55,8 +56,9 @@ class DocumentWriter {
   void writeLinks(const Box& box, const Diagram& diagram, std::string_view graphId);
 
   const Model& model_;
+  const Drawing& drawing_;
+  PythonText python_;
   ViewOptions::Style style_;
-  bool asFx_;
   bool edgesByUser_;
   Output& out_;
   Highlights highlights_;
@@ -69,7 +71,7 @@ class DocumentWriter {
 
   // Of the graph at hand.
   std::vector<Users> users_;
-  ViewMap<std::pair<const Graph*, std::string>> attributesByName_;
+  ViewMap<std::pair<const Graph*, std::string>> subgraphsByName_;
 
   // Of the box at hand.
   std::vector<Edge> edges_;

@@ -12,7 +12,7 @@ namespace graphmatch::explorer {
 /// The row of this format in the table of formats.
 const Codec& codec();
 
-/// Writes `model` as a Model Explorer document. Unreadable tensor data is an error in a .pt2, else a warning.
+/// Writes `model` as a Model Explorer document. Unreadable tensor data is a warning, unless its `Drawing` requires it.
 absl::Status write(const Model& model, const ViewOptions& options, Output& out);
 
 }  // namespace graphmatch::explorer

@@ -10,8 +10,8 @@
 namespace graphmatch::explorer {
 namespace {
 
-/// c10's name of a dtype.
-std::string scalarTypeName(DType dtype) {
+/// What the readable style calls a dtype, in a model of any framework.
+std::string readableNameOf(DType dtype) {
   switch (dtype) {
     case DType::Unknown: return "Tensor";
     case DType::U8: return "Byte";
@@ -32,29 +32,6 @@ std::string scalarTypeName(DType dtype) {
   const size_t capitals = name.starts_with("uint") ? 2 : 1;
   for (size_t i = 0; i < capitals; ++i) name[i] = static_cast<char>(name[i] - 'a' + 'A');
   return name;
-}
-
-std::string tensorTypeText(const Type& type, ViewOptions::Style style) {
-  const bool adapter = style == ViewOptions::Style::Adapter;
-  const auto dimText = [&](const Dim& dim) {
-    return adapter && !dim.isStatic() ? jsonString(dim.toString()) : dim.toString();
-  };
-  const bool torchName = adapter && type.dtype != DType::Unknown;
-  return cat(torchName ? cat("torch.", longNameOf(type.dtype)) : scalarTypeName(type.dtype), '[',
-             type.shape ? join(*type.shape, ", ", dimText) : "*", ']');
-}
-
-void appendEnum(std::string& out, const Term& term) {
-  switch (term.enumKind()) {
-    case Term::EnumKind::DType: {
-      const std::optional<DType> dtype = dtypeNamed(term.text());
-      return append(out, "torch.", dtype ? longNameOf(*dtype) : term.text());
-    }
-    case Term::EnumKind::Layout:
-    case Term::EnumKind::MemoryFormat: return append(out, "torch.", term.text());
-    case Term::EnumKind::Device:
-    case Term::EnumKind::Operator: return append(out, term.text());
-  }
 }
 
 void appendStringRepr(std::string& out, std::string_view text) {
@@ -78,30 +55,11 @@ void appendComplex(std::string& out, double real, double imaginary) {
   append(out, '(', part(real), part(imaginary).starts_with('-') ? "" : "+", part(imaginary), "j)");
 }
 
-void appendList(std::string& out, const Term& list, const Diagram& diagram) {
-  const std::span<const Term> items = list.items();
-  if (list.listKind() == Term::ListKind::Complex && items.size() == 2) {
-    return appendComplex(out, items[0].asFloat(), items[1].asFloat());
-  }
-  if (list.listKind() == Term::ListKind::Unknown && !items.empty()) return appendStr(out, items[0], diagram);
-  const bool isDict = list.listKind() == Term::ListKind::Dict;
-  out += isDict ? '{' : '[';
-  for (size_t i = 0; i < items.size(); ++i) {
-    if (i > 0) out += isDict && i % 2 == 1 ? ": " : ", ";
-    if (items[i].is(Term::Kind::String)) {
-      appendStringRepr(out, items[i].text());
-    } else {
-      appendStr(out, items[i], diagram);
-    }
-  }
-  out += isDict ? '}' : ']';
-}
-
 bool isTensorValue(const Term& term) { return term.asValue() && term.asValue()->type().isTensor(); }
 
 }  // namespace
 
-void appendStr(std::string& out, const Term& term, const Diagram& diagram) {
+void PythonText::appendStr(std::string& out, const Term& term, const Diagram& diagram) const {
   switch (term.kind()) {
     case Term::Kind::None: return append(out, "None");
     case Term::Kind::Bool: return append(out, term.asBool() ? "True" : "False");
@@ -120,12 +78,60 @@ void appendStr(std::string& out, const Term& term, const Diagram& diagram) {
   append(out, term.asValue() ? term.asValue()->name() : term.asGraph()->name());
 }
 
-std::string schemaDefaultText(const Term& fallback, const Diagram& diagram) {
-  if (fallback == Term::dtype(DType::I64)) return "4";
-  if (fallback == Term::enumerator(Term::EnumKind::MemoryFormat, "contiguous_format")) return "0";
-  std::string text;
-  appendStr(text, fallback, diagram);
-  return text;
+void PythonText::appendEnum(std::string& out, const Term& term) const {
+  switch (term.enumKind()) {
+    case Term::EnumKind::DType: {
+      const std::optional<DType> dtype = dtypeNamed(term.text());
+      return append(out, enumPrefix_, dtype ? longNameOf(*dtype) : term.text());
+    }
+    case Term::EnumKind::Layout:
+    case Term::EnumKind::MemoryFormat: return append(out, enumPrefix_, term.text());
+    case Term::EnumKind::Device:
+    case Term::EnumKind::Operator: return append(out, term.text());
+  }
+}
+
+void PythonText::appendList(std::string& out, const Term& list, const Diagram& diagram) const {
+  const std::span<const Term> items = list.items();
+  if (list.listKind() == Term::ListKind::Complex && items.size() == 2) {
+    return appendComplex(out, items[0].asFloat(), items[1].asFloat());
+  }
+  if (list.listKind() == Term::ListKind::Unknown && !items.empty()) return appendStr(out, items[0], diagram);
+  const bool isDict = list.listKind() == Term::ListKind::Dict;
+  out += isDict ? '{' : '[';
+  for (size_t i = 0; i < items.size(); ++i) {
+    const bool followsKey = isDict && i % 2 == 1;
+    if (i > 0) out += followsKey ? ": " : ", ";
+    if (items[i].is(Term::Kind::String)) {
+      appendStringRepr(out, items[i].text());
+    } else {
+      appendStr(out, items[i], diagram);
+    }
+  }
+  out += isDict ? '}' : ']';
+}
+
+std::string PythonText::typeText(const Type& type, ViewOptions::Style style) const {
+  switch (type.kind) {
+    case Type::Kind::Tensor: return tensorTypeText(type, style);
+    case Type::Kind::Bool: return "bool[1]";
+    case Type::Kind::Int: return type.scalar.isKnown() ? type.scalar.toString() : "int";
+    case Type::Kind::Float: return type.scalar.isKnown() ? type.scalar.toString() : "float";
+    case Type::Kind::Other: return type.description;
+    case Type::Kind::None:
+    case Type::Kind::Unknown: break;
+  }
+  return {};
+}
+
+std::string PythonText::tensorTypeText(const Type& type, ViewOptions::Style style) const {
+  const bool adapter = style == ViewOptions::Style::Adapter;
+  const auto dimText = [&](const Dim& dim) {
+    return adapter && !dim.isStatic() ? jsonString(dim.toString()) : dim.toString();
+  };
+  const bool asEnumerator = adapter && type.dtype != DType::Unknown;
+  const std::string dtype = asEnumerator ? cat(enumPrefix_, longNameOf(type.dtype)) : readableNameOf(type.dtype);
+  return cat(dtype, '[', type.shape ? join(*type.shape, ", ", dimText) : "*", ']');
 }
 
 std::string tensorAnnotation(const Parameter& parameter) {
@@ -141,19 +147,6 @@ std::string_view tensorAnnotation(const Term& term) {
   const auto nones = std::count_if(items.begin(), items.end(), [](const Term& item) { return item.isNone(); });
   if (tensors == 0 || tensors + nones < std::ssize(items)) return {};
   return nones == 0 ? "List[Tensor]" : "List[Optional[Tensor]]";
-}
-
-std::string typeText(const Type& type, ViewOptions::Style style) {
-  switch (type.kind) {
-    case Type::Kind::Tensor: return tensorTypeText(type, style);
-    case Type::Kind::Bool: return "bool[1]";
-    case Type::Kind::Int: return type.scalar.isKnown() ? type.scalar.toString() : "int";
-    case Type::Kind::Float: return type.scalar.isKnown() ? type.scalar.toString() : "float";
-    case Type::Kind::Other: return type.description;
-    case Type::Kind::None:
-    case Type::Kind::Unknown: break;
-  }
-  return {};
 }
 
 }  // namespace graphmatch::explorer

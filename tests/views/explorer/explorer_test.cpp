@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 #include "views/explorer/preview.h"
+#include "views/explorer/python_text.h"
 #include "views/explorer/viewer.h"
 
 namespace graphmatch::explorer {
@@ -73,6 +74,28 @@ TEST(Explorer, RebuildsTheNodesThatAnArchiveLeavesOut) {
                           "values", "as_none", "submod_1", "wrap", "submod_2", "wrap_1", "output"));
   EXPECT_THAT(view.edges("getitem_1"), ElementsAre("histogramdd_default:1>0"));
   EXPECT_THAT(view.edges("getitem_3"), ElementsAre("getitem_1:1>0"));
+}
+
+TEST(Explorer, TextHasTheNamesOfItsDialectButIsNotDrawnAsFx) {
+  const auto model = emptyModel(Format::Text, Dialect::Aten);
+  Graph& graph = model->graph();
+  Value* x = graph.addInput({.name = "x"});
+  const Node* max = call(graph, "aten.max.dim", {x}, {"values", "indices"});
+  call(graph, "aten.contiguous.default", {max->result(1)}, {"y"});
+
+  const Viewer view(*model);
+  EXPECT_THAT(view.ids(), ElementsAre("x", "values", "y", "output"));
+  EXPECT_EQ(view.place("values"), "max in ");
+  EXPECT_THAT(view.edges("y"), ElementsAre("values:1>0"));
+  EXPECT_EQ(view.attributes("y"), (Attributes{{"memory_format", "0"}, {"overload", "default"}}));
+  EXPECT_EQ(Viewer(*model, {.style = ViewOptions::Style::Adapter}).place("values"), "aten.max in ");
+}
+
+TEST(Explorer, TheDialectSaysWhatGoesBeforeADtype) {
+  const Type type = Type::tensor(DType::F32, Shape{2});
+  EXPECT_EQ(PythonText("").typeText(type, ViewOptions::Style::Adapter), "float32[2]");
+  EXPECT_EQ(PythonText("acme.").typeText(type, ViewOptions::Style::Adapter), "acme.float32[2]");
+  EXPECT_EQ(PythonText("acme.").typeText(type, ViewOptions::Style::Readable), "Float[2]");
 }
 
 TEST(Explorer, TextTakesItsHierarchyFromNames) {

@@ -12,6 +12,7 @@ constexpr DialectTraits kTraits = {
     .nodeNames = NodeNames::Optional,
     .copyOperator = "Identity",
     .constantOperator = "Constant",
+    .shownEnumPrefix = "torch.",  // As in the views of a .pt2.
 };
 
 class GenericSemantics final : public Semantics {

@@ -21,6 +21,9 @@ constexpr DialectTraits kTraits = {
     .copyOperator = "Identity",
     .floatArguments = DType::F32,
     .constantOperator = "Constant",
+    .showsOpsets = true,
+    .defaultDomain = "ai.onnx",
+    .shownEnumPrefix = "torch.",  // As in the views of a .pt2.
 };
 
 class OnnxNames final : public OperatorNames {

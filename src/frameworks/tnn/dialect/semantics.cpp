@@ -17,6 +17,7 @@ constexpr DialectTraits kTraits = {
     .unknownOperatorsArePure = true,
     .nodeNames = NodeNames::KeyToWeights,
     .hasOpenSignatures = true,
+    .shownEnumPrefix = "torch.",  // As in the views of a .pt2.
 };
 
 constexpr size_t kImageRank = 4;

@@ -58,6 +58,24 @@ class AtenNames final : public OperatorNames {
 
   std::string_view versionKey(std::string_view /*op*/) const override { return "torch"; }
   std::string versionName(int64_t version) const override { return cat("PyTorch ", version / 100, '.', version % 100); }
+
+  /// `aten.add.Tensor` is `aten.add`, and `higher_order.cond` is `cond`.
+  std::string_view label(std::string_view op) const override {
+    const size_t lastDot = op.rfind('.');
+    if (isPythonCallable(op)) return op.substr(lastDot + 1);
+    return op.find('.') == lastDot ? op : op.substr(0, lastDot);
+  }
+
+  std::string_view shortLabel(std::string_view op) const override {
+    const std::string_view name = label(op);
+    return name.starts_with(kAten) ? name.substr(kAten.size()) : name;
+  }
+
+  std::string_view overloadOf(std::string_view op) const override {
+    const size_t lastDot = op.rfind('.');
+    if (op.find('.') == lastDot || isPythonCallable(op)) return {};
+    return op.substr(lastDot + 1);
+  }
 };
 
 }  // namespace

@@ -28,6 +28,8 @@ constexpr DialectTraits kTraits = {
     .telltalePrefix = "aten.",
     .hostCallPrefix = "torch.ops.",
     .hostLiteralPrefix = "torch.",
+    .shownEnumPrefix = "torch.",
+    .hasDottedModules = true,
 };
 
 Argument named(std::string_view name, const Term& term) { return {name, Passing::Named, term}; }
@@ -93,6 +95,15 @@ class AtenSemantics final : public Semantics {
 
   bool takesNumber(const Signature& signature, const Parameter& parameter) const override {
     return parameter.name == "other" && isAmong(atenName(signature.op), "add add_ sub sub_ mul mul_ div div_");
+  }
+
+  /// Python sees an enumerator in a schema as c10's number for it.
+  Term shownDefault(const Term& value) const override {
+    constexpr int64_t kLong = 4;
+    constexpr int64_t kContiguous = 0;
+    if (value == Term::dtype(DType::I64)) return Term::integer(kLong);
+    if (value == Term::enumerator(Term::EnumKind::MemoryFormat, "contiguous_format")) return Term::integer(kContiguous);
+    return value;
   }
 
   std::optional<CallForm> copyOf(Value* value) const override {
