@@ -51,7 +51,10 @@ class WeightTally {
   }
 
   void add(const Tensor& tensor) {
-    if (tensor.storage && !seen_.emplace(tensor.storage.get(), tensor.offset, tensor.elementCount()).second) return;
+    if (tensor.storage) {
+      const bool isNew = seen_.emplace(tensor.storage.get(), tensor.offset, tensor.elementCount()).second;
+      if (!isNew) return;
+    }
     add(tensor.type());
   }
 

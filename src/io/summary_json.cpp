@@ -14,7 +14,13 @@ void writePorts(JsonWriter& json, const std::vector<ModelSummary::Port>& ports) 
   json.endArray();
 }
 
-void writeBound(JsonWriter& json, std::optional<int64_t> bound) { bound ? json.value(*bound) : json.null(); }
+void writeBound(JsonWriter& json, std::optional<int64_t> bound) {
+  if (bound) {
+    json.value(*bound);
+  } else {
+    json.null();
+  }
+}
 
 void writeSymbols(JsonWriter& json, const std::vector<SymbolRange>& symbols) {
   json.beginArray();

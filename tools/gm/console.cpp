@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <utility>
 
 #include "failure.h"
 #include "graphmatch/base/logger.h"
@@ -65,7 +64,8 @@ ProgressBar::ProgressBar()
 ProgressBar::~ProgressBar() { erase(); }
 
 void ProgressBar::erase() {
-  if (std::exchange(drawn_, false)) tell(kEraseLine);
+  if (drawn_) tell(kEraseLine);
+  drawn_ = false;
 }
 
 void ProgressBar::update(uint64_t written, uint64_t total) {

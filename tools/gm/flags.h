@@ -73,7 +73,10 @@ CLI::Option* addChoice(CLI::App& app, const char* flag, const char* help,
   return addValue(app, flag, all, help, [=, &target](const std::string& word) {
     std::vector<std::string_view> names;
     for (const auto& [name, choice] : choices) {
-      if (name == word) return void(target = choice);
+      if (name == word) {
+        target = choice;
+        return;
+      }
       names.push_back(name);
     }
     throw Failure(flag +

@@ -25,6 +25,12 @@ void writeView(const graphmatch::Model& model, const graphmatch::MatchResult& re
   outputs.commit();
 }
 
+std::string listingOf(const graphmatch::MatchResult& result, const MatchOptions& options) {
+  if (options.json) return matchesAsJson(result, !options.count, options.explain);
+  if (options.count) return std::to_string(result.matches.size()) + "\n";
+  return matchesAsText(result.matches);
+}
+
 }  // namespace
 
 Exit run(const MatchOptions& options) {
@@ -35,11 +41,7 @@ Exit run(const MatchOptions& options) {
   const size_t count = result.matches.size();
   if (options.output.given()) writeView(model, result, options);
   const bool viewTookOutput = options.output.given() && options.output.pathOrDash() == "-";
-  if (!viewTookOutput) {
-    print(options.json    ? matchesAsJson(result, !options.count, options.explain)
-          : options.count ? std::to_string(count) + "\n"
-                          : matchesAsText(result.matches));
-  }
+  if (!viewTookOutput) print(listingOf(result, options));
   if (!options.count && !options.json) {
     const std::string refused = result.refused > 0 ? ", " + std::to_string(result.refused) + " refused" : "";
     const std::string advice = (count == 0 || result.refused > 0) && !options.explain ? "; --explain says why" : "";

@@ -43,8 +43,9 @@ std::vector<PluginReport> mergePatterns(graphmatch::Model& model, const MergeOpt
 
 std::vector<PluginReport> mergeAsAsked(graphmatch::Model& model, const MergeOptions& options) {
   if (options.plugins.empty()) {
-    if (!options.module.empty())
+    if (!options.module.empty()) {
       return {merge(graphmatch::findModuleRegions(model, options.module), "merged", options)};
+    }
     if (!options.pattern.empty()) return mergePatterns(model, options);
     return {merge(graphmatch::findRegions(model, {options.starts, options.ends}), "merged", options)};
   }

@@ -152,7 +152,9 @@ class Stopwatch {
   /// The seconds since the last call.
   double lap() {
     const auto now = std::chrono::steady_clock::now();
-    return std::chrono::duration<double>(now - std::exchange(start_, now)).count();
+    const std::chrono::duration<double> elapsed = now - start_;
+    start_ = now;
+    return elapsed.count();
   }
 
  private:

@@ -16,7 +16,9 @@ Exit run(const RulesOptions& options) {
   std::string list;
   for (const graphmatch::BuiltinRuleSet& set : graphmatch::builtinRuleSets()) {
     list += paint(set.name, Colour::Bold);
-    list.append(kNameWidth - std::min(set.name.size(), kNameWidth - 1), ' ').append(set.summary) += '\n';
+    list.append(kNameWidth - std::min(set.name.size(), kNameWidth - 1), ' ');
+    list += set.summary;
+    list += '\n';
   }
   print(list);
   return Exit::Done;
