@@ -73,6 +73,13 @@ struct Companion {
   OutputSet::Role role;
 };
 
+/// A kind of file that is often handed over in place of a model.
+struct Lookalike {
+  size_t offset;               ///< Where `magic` is.
+  std::string_view magic;      ///< The bytes that give it away.
+  std::string_view diagnosis;  ///< What it is and what to do about it, after "this is".
+};
+
 /// Reads and writes one Format.
 class Codec {
  public:
@@ -87,10 +94,11 @@ class Codec {
   struct Traits {
     Format format;
     std::vector<std::string_view> names;  ///< For `--to` and as extensions, in lower case; the usual one first.
-    std::string_view title;               ///< As in "not a .pt2, ONNX or text graph".
+    std::string_view title;               ///< What messages call such a file, after "a".
     Scope scope;
-    bool isText = false;         ///< Whether `limits::kTextModelBytes` applies.
-    bool holdsPrograms = false;  ///< Whether a file may have several to pick from.
+    bool isText = false;                ///< If so, `limits::kTextModelBytes` applies.
+    bool holdsPrograms = false;         ///< Whether a file may have several to pick from.
+    std::vector<Lookalike> lookalikes;  ///< The framework's other files, which are refused with advice.
   };
 
   explicit Codec(Traits traits) : traits_(std::move(traits)) {}

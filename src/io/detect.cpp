@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
+#include <system_error>
 
 #include "base/encoding.h"
 #include "base/status.h"
@@ -12,17 +14,11 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// A kind of file that is often handed over in place of a model.
-struct Lookalike {
-  size_t offset;
-  std::string_view magic;
-  std::string_view diagnosis;
-};
-
 constexpr std::string_view kWebPage = "a web page, not a model; download the file itself instead of its page";
 constexpr std::string_view kCompressed = "a compressed file, not a model; unpack it first";
 
-constexpr std::array kLookalikes = {
+/// What a download gives in place of the model.
+constexpr std::array kWrappers = {
     Lookalike{0, "version https://git-lfs", "a Git LFS pointer, not the model itself; fetch it with 'git lfs pull'"},
     Lookalike{0, "<!DOCTYPE", kWebPage},
     Lookalike{0, "<!doctype", kWebPage},
@@ -33,22 +29,28 @@ constexpr std::array kLookalikes = {
     Lookalike{4, "1AY&SY", kCompressed},
     Lookalike{257, "ustar\0"sv, "a tar archive, not a model; unpack it first"},
     Lookalike{257, "ustar  \0"sv, "a tar archive, not a model; unpack it first"},
-    Lookalike{0, "GGUF\x03", "a GGUF file, which holds weights but no graph; export the model as .pt2 or ONNX"},
-    Lookalike{6, "\0\0{\""sv, "a safetensors file, which holds weights but no graph; export the model as .pt2 or ONNX"},
-    Lookalike{3, "\0TFL3"sv, "a TensorFlow Lite model; convert it to ONNX first"},
-    Lookalike{3, "\0ORTM"sv, "an ONNX Runtime .ort file; pass the .onnx that it was made from"},
-    Lookalike{0, "\x89HDF", "an HDF5 file, such as Keras saves; convert the model to ONNX first"},
-    Lookalike{0, "\x02\0\xbc\xfa"sv, "a .tnnmodel, which holds only weights; pass the .tnnproto beside it"},
-    Lookalike{0, "\x04\0\xbc\xfa"sv, "a .tnnmodel, which holds only weights; pass the .tnnproto beside it"},
+};
+
+constexpr std::array kViews = {
     Lookalike{0, "digraph ", "a Graphviz drawing, which cannot be read back; pass the model that it shows"},
     Lookalike{0, "{", "JSON, which is only written, for Model Explorer; pass the model itself"},
 };
 
-std::optional<std::string_view> diagnoseLookalike(std::string_view content) {
-  for (const Lookalike& kind : kLookalikes) {
-    if (content.substr(std::min(kind.offset, content.size())).starts_with(kind.magic)) return kind.diagnosis;
+const Lookalike* findAmong(std::span<const Lookalike> kinds, std::string_view content) {
+  for (const Lookalike& kind : kinds) {
+    if (content.substr(std::min(kind.offset, content.size())).starts_with(kind.magic)) return &kind;
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+/// Null if `content` is none. Views come last, since a binary file may start with a brace by chance.
+const Lookalike* findLookalike(std::string_view content) {
+  if (const Lookalike* kind = findAmong(kWrappers, content)) return kind;
+  if (const Lookalike* kind = findAmong(foreignFormats(), content)) return kind;
+  for (const Codec* codec : allCodecs()) {
+    if (const Lookalike* kind = findAmong(codec->traits().lookalikes, content)) return kind;
+  }
+  return findAmong(kViews, content);
 }
 
 absl::Status notAModel(std::string_view content, const Codec* claimed) {
@@ -63,7 +65,7 @@ absl::Status notAModel(std::string_view content, const Codec* claimed) {
 }  // namespace
 
 absl::StatusOr<const Codec*> detectCodec(std::string_view content, const Codec* claimed) {
-  if (const auto diagnosis = diagnoseLookalike(content)) return invalid("this is ", *diagnosis);
+  if (const Lookalike* kind = findLookalike(content)) return invalid("this is ", kind->diagnosis);
   const Codec* surest = nullptr;
   Confidence highest = Confidence::None;
   for (const Codec* codec : readingCodecs()) {
@@ -79,6 +81,15 @@ absl::StatusOr<const Codec*> detectCodec(std::string_view content, const Codec* 
   const bool namedAsModel = claimed && claimed->traits().scope != Codec::Scope::ViewOnly;
   if (content.empty() || namedAsModel) return notAModel(content, claimed);
   return surest;
+}
+
+std::filesystem::path fileToRead(const std::filesystem::path& path, Codecs codecs) {
+  std::error_code missing;
+  if (path == "-" || !std::filesystem::is_directory(path, missing)) return path;
+  for (const Codec* codec : codecs) {
+    if (const std::optional<std::filesystem::path> file = codec->fileIn(path)) return *file;
+  }
+  return path;
 }
 
 }  // namespace graphmatch

@@ -83,6 +83,8 @@ absl::StatusOr<Format> formatNamed(std::string_view name) {
   return invalid("unknown format ", quote(name), ": expected ", listAlternatives(names), suggestFormat(lower));
 }
 
+bool isBinary(Format format) { return !codecOf(format).traits().isText; }
+
 absl::StatusOr<Format> formatToSave(const Model& model, const std::filesystem::path& path,
                                     std::optional<Format> wanted) {
   const Format own = model.info().format;

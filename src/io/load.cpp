@@ -1,5 +1,3 @@
-#include <system_error>
-
 #include "analysis/nesting.h"
 #include "base/log.h"
 #include "base/status.h"
@@ -36,20 +34,10 @@ absl::Status checkProgram(const Codec& codec, const ModelSource& source) {
                  " can hold several");
 }
 
-/// `path`, unless it is a folder that some format takes for a model.
-std::filesystem::path fileToRead(const std::filesystem::path& path) {
-  std::error_code missing;
-  if (path == "-" || !std::filesystem::is_directory(path, missing)) return path;
-  for (const Codec* codec : readingCodecs()) {
-    if (const std::optional<std::filesystem::path> file = codec->fileIn(path)) return *file;
-  }
-  return path;
-}
-
 }  // namespace
 
 Loaded loadModel(const std::filesystem::path& path, const LoadOptions& options) {
-  const std::filesystem::path file = fileToRead(path);
+  const std::filesystem::path file = fileToRead(path, readingCodecs());
   const auto screen = [&](std::string_view start, uint64_t size) { return admit(start, size, file).status(); };
   GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(file, screen));
   return loadModel(bytes, file, options);
@@ -69,7 +57,7 @@ Loaded loadModel(const Bytes& bytes, const std::filesystem::path& path, const Lo
 }
 
 void protectInput(const Model& model, const std::filesystem::path& path, OutputSet& outputs) {
-  const std::filesystem::path file = fileToRead(path);
+  const std::filesystem::path file = fileToRead(path, readingCodecs());
   outputs.protect(file, OutputSet::Role::Model);
   for (const Companion& companion : codecOf(model.info().format).companions(model, file == "-" ? "" : file)) {
     outputs.protect(companion.path, companion.role);

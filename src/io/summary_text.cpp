@@ -2,6 +2,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "dialect/semantics.h"
 #include "graphmatch/io/io.h"
 
 namespace graphmatch {
@@ -41,11 +42,12 @@ Rows factRows(const ModelInfo& info) {
   Rows rows = {{"format", cat(nameOf(info.format), info.formatVersion.empty() ? "" : ", ", info.formatVersion)}};
   if (!info.producer.empty()) rows.emplace_back("producer", info.producer);
   if (info.format == Format::Text) rows.emplace_back("dialect", nameOf(info.dialect));
-  if (info.dialect == Dialect::Onnx && !info.opsets.empty()) {
-    rows.emplace_back("opsets", join(info.opsets, ", ", [](const auto& opset) {
-                        return cat(opset.first.empty() ? "ai.onnx" : opset.first, ' ', opset.second);
-                      }));
-  }
+  const DialectTraits& dialect = semanticsOf(info.dialect).traits();
+  const auto opsetText = [&](const auto& opset) {
+    const std::string_view domain = opset.first;
+    return cat(domain.empty() ? dialect.defaultDomain : domain, ' ', opset.second);
+  };
+  if (dialect.showsOpsets && !info.opsets.empty()) rows.emplace_back("opsets", join(info.opsets, ", ", opsetText));
   rows.insert(rows.end(), info.properties.begin(), info.properties.end());
   return rows;
 }

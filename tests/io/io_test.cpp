@@ -1,8 +1,10 @@
 #include "graphmatch/io/io.h"
 
+#include <array>
 #include <thread>
 
 #include "formats/codecs.h"
+#include "io/detect.h"
 #include "support/testing.h"
 
 namespace graphmatch {
@@ -65,6 +67,51 @@ TEST(Io, AFileThatIsNoModelIsDescribedByItsName) {
   EXPECT_THAT(errorFor("\1\2", "a.pt2"), testing::HasSubstr("binary data of an unknown kind, not a .pt2 archive"));
   EXPECT_EQ(errorFor("Relu", "a.dot"), "");
   EXPECT_EQ(errorFor("graph(%x):\n return (%x)", "a.onnx"), "");
+}
+
+TEST(Io, ALookalikeIsNamedWhoeverKnowsIt) {
+  using namespace std::string_literals;
+  const auto load = [](const std::string& content) { return loadModel(Bytes(content), "a"); };
+  EXPECT_ERROR(load("<html>"), "this is a web page");
+  EXPECT_ERROR(load("GGUF\3"), "this is a GGUF file");
+  EXPECT_ERROR(load("\x14\0\0\0ORTM"s), "this is an ONNX Runtime .ort file");
+  EXPECT_ERROR(load("\x02\0\xbc\xfa"s), "this is a .tnnmodel");
+  EXPECT_ERROR(load("\x04\0\xbc\xfa"s), "this is a .tnnmodel");
+  EXPECT_ERROR(load("{}"), "this is JSON");
+  // The length of this header is the code of a brace.
+  EXPECT_ERROR(load("{\0\0\0\0\0\0\0{\"w\""s), "this is a safetensors file");
+}
+
+/// A format whose models are folders with a `graph.txt`.
+class FolderCodec final : public Codec {
+ public:
+  FolderCodec() : Codec({.format = Format::Text, .scope = Scope::OwnModels}) {}
+
+  std::optional<std::filesystem::path> fileIn(const std::filesystem::path& folder) const override {
+    EXPECT_TRUE(std::filesystem::is_directory(folder));
+    if (!std::filesystem::exists(folder / "graph.txt")) return std::nullopt;
+    return folder / "graph.txt";
+  }
+
+  absl::Status write(const Model&, const Destination&, const EncodeOptions&) const override {
+    return absl::UnimplementedError("it only finds files");
+  }
+};
+
+TEST(Io, AFolderStandsForTheFileThatACodecFindsInIt) {
+  const TemporaryFolder folder;
+  const FolderCodec folderCodec;
+  const std::array<const Codec*, 2> codecs = {allCodecs().front(), &folderCodec};
+  EXPECT_EQ(fileToRead(folder.path(), codecs), folder.path());
+  writeFile(folder / "graph.txt", "Relu");
+  EXPECT_EQ(fileToRead(folder.path(), codecs), folder / "graph.txt");
+  EXPECT_EQ(fileToRead(folder / "graph.txt", codecs), folder / "graph.txt");
+  EXPECT_EQ(fileToRead(folder / "missing", codecs), folder / "missing");
+}
+
+TEST(Io, TellsBinaryFormatsFromText) {
+  for (const Format format : {Format::Pt2, Format::Onnx}) EXPECT_TRUE(isBinary(format));
+  for (const Format format : {Format::Text, Format::Tnn, Format::Explorer, Format::Dot}) EXPECT_FALSE(isBinary(format));
 }
 
 TEST(Io, EveryLayoutOfAnArchiveCanBeTried) {

@@ -25,7 +25,7 @@ Model& readModel(const InputOptions& input) {
 Format outputFormat(const Model& model, const OutputOptions& output, Format standardOutput) {
   if (!toStandardOutput(output)) return orFail(graphmatch::formatToSave(model, output.path, output.format));
   const Format format = orFail(graphmatch::formatToSave(model, "-", output.format.value_or(standardOutput)));
-  if ((format == Format::Pt2 || format == Format::Onnx) && ::isatty(STDOUT_FILENO) != 0) {
+  if (graphmatch::isBinary(format) && ::isatty(STDOUT_FILENO) != 0) {
     throw Failure("will not write a binary model to a terminal; name a file with -o");
   }
   return format;

@@ -50,6 +50,9 @@ struct SaveOptions {
 /// `onnx`.
 absl::StatusOr<Format> formatNamed(std::string_view name);
 
+/// Whether files of this format are binary, and so unfit for a terminal.
+bool isBinary(Format format);
+
 /// The format in which `saveModel` would write to `path`: `wanted`, or else that of the extension. No extension, or an
 /// unknown one that the model's own file had too, means the model's own format. Fails for any other extension, and
 /// for a format that would need the operators translated.

@@ -9,9 +9,17 @@
 namespace graphmatch::onnx {
 namespace {
 
+constexpr Lookalike kOrtFile = {3, std::string_view("\0ORTM", 5),
+                                "an ONNX Runtime .ort file; pass the .onnx that it was made from"};
+
 class OnnxCodec final : public Codec {
  public:
-  OnnxCodec() : Codec({.format = Format::Onnx, .names = {"onnx"}, .title = "ONNX", .scope = Scope::OwnModels}) {}
+  OnnxCodec()
+      : Codec({.format = Format::Onnx,
+               .names = {"onnx"},
+               .title = "ONNX",
+               .scope = Scope::OwnModels,
+               .lookalikes = {kOrtFile}}) {}
 
   Confidence recognise(std::string_view content) const override {
     return !isText(decodeStart(content)) && recognises(content) ? Confidence::Likely : Confidence::None;

@@ -5,6 +5,10 @@
 namespace graphmatch::tnn {
 namespace {
 
+using namespace std::string_view_literals;
+
+constexpr std::string_view kWeightsAlone = "a .tnnmodel, which holds only weights; pass the .tnnproto beside it";
+
 class TnnCodec final : public Codec {
  public:
   TnnCodec()
@@ -12,7 +16,8 @@ class TnnCodec final : public Codec {
                .names = {"tnnproto"},
                .title = ".tnnproto",
                .scope = Scope::OthersAsView,
-               .isText = true}) {}
+               .isText = true,
+               .lookalikes = {{0, "\x02\0\xbc\xfa"sv, kWeightsAlone}, {0, "\x04\0\xbc\xfa"sv, kWeightsAlone}}}) {}
 
   Confidence recognise(std::string_view content) const override {
     return recognises(content) ? Confidence::Certain : Confidence::None;
