@@ -5,7 +5,10 @@
 
 #include "base/status.h"
 
-// Inside a binary format's reader and writer, bad input unwinds as a Failure. Every way in goes through `guarded`.
+// The rule for errors: a function returns a Status, and no exception leaves the library. Only where input can be wrong
+// at almost every line, as in a parser or a file's reader and writer, may it unwind instead, and every way into such
+// code turns it back into a Status. There are two types for that, and no others: SyntaxError (text/source.h) for a
+// fault at a line and column of text, and Failure for all else. Neither is used for a result that is not an error.
 namespace graphmatch {
 
 struct Failure {

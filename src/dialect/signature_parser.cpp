@@ -4,7 +4,7 @@
 
 #include <absl/strings/ascii.h>
 
-#include "base/status.h"
+#include "base/failure.h"
 #include "dialect/signature.h"
 #include "graphmatch/base/limits.h"
 
@@ -44,12 +44,7 @@ constexpr std::array<std::pair<std::string_view, bool Signature::*>, 12> kSignat
     {"script_only", &Signature::scriptOnly},
 }};
 
-struct SignatureFault {
-  size_t offset;
-  std::string message;
-};
-
-/// Recursive descent over one signature. Throws SignatureFault.
+/// Recursive descent over one signature. Bad text is a Failure, at `faultAt()`.
 ///
 ///     signature:  name "(" parameters [";" attributes] ")" ["->" (type | "(" types ")")] {"@" tag}
 ///     parameter:  "*" | [type] name ["=" literal] {"@" tag}
@@ -58,7 +53,9 @@ class SignatureParser {
  public:
   explicit SignatureParser(std::string_view text) : text_(text) {}
 
-  Signature parse() && {
+  size_t faultAt() const { return faultAt_; }
+
+  Signature parse() {
     signature_.op = operatorName();
     expect("(");
     parameters();
@@ -384,14 +381,16 @@ class SignatureParser {
   }
 
   template <typename... Pieces>
-  [[noreturn]] static void fail(size_t offset, const Pieces&... pieces) {
-    throw SignatureFault{offset, cat(pieces...)};
+  [[noreturn]] void fail(size_t offset, const Pieces&... pieces) {
+    faultAt_ = offset;
+    failWith(invalid(pieces...));
   }
 
   [[noreturn]] void failExpecting(std::string_view what) { fail(here(), "expected ", what); }
 
   std::string_view text_;
   size_t at_ = 0;
+  size_t faultAt_ = 0;
   Signature signature_;
   bool escapes_ = false;          // Whether the type just read had `-> *`.
   std::vector<size_t> escaping_;  // The parameters that had.
@@ -400,12 +399,10 @@ class SignatureParser {
 }  // namespace
 
 absl::StatusOr<Signature> parseSignature(std::string_view text, size_t* errorOffset) {
-  try {
-    return SignatureParser(text).parse();
-  } catch (const SignatureFault& fault) {
-    if (errorOffset) *errorOffset = fault.offset;
-    return invalid(fault.message);
-  }
+  SignatureParser parser(text);
+  absl::StatusOr<Signature> signature = guarded([&]() -> absl::StatusOr<Signature> { return parser.parse(); });
+  if (!signature.ok() && errorOffset) *errorOffset = parser.faultAt();
+  return signature;
 }
 
 }  // namespace graphmatch

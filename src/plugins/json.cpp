@@ -6,6 +6,7 @@
 
 #include "base/caret.h"
 #include "base/encoding.h"
+#include "base/failure.h"
 #include "base/log.h"
 #include "base/status.h"
 #include "base/string_map.h"
@@ -18,12 +19,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr size_t kMostNamesChecked = 32;
-
-/// Thrown while reading; `addJson` catches it.
-struct BadPlugin : std::runtime_error {
-  template <typename... Pieces>
-  explicit BadPlugin(const Pieces&... pieces) : std::runtime_error(cat(pieces...)) {}
-};
 
 /// What a JSON plugin says in place of code.
 struct Behaviour {
@@ -60,13 +55,13 @@ class JsonOp : public ParserOp {
 };
 
 void expect(bool holds, std::string_view field, std::string_view expectation) {
-  if (!holds) throw BadPlugin(field, " must be ", expectation);
+  if (!holds) fail(field, " must be ", expectation);
 }
 
 void refuseUnknownFields(const Json& object, const std::vector<std::string_view>& known) {
   for (const auto& item : object.items()) {
     if (std::find(known.begin(), known.end(), item.key()) != known.end()) continue;
-    throw BadPlugin("unknown field ", quote(item.key()), didYouMean(item.key(), known));
+    fail("unknown field ", quote(item.key()), didYouMean(item.key(), known));
   }
 }
 
@@ -206,11 +201,11 @@ Plugin readPlugin(const Json& json) {
 Json parseStrictly(const std::string& text) {
   std::vector<StringSet> keys;
   return Json::parse(text, [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > limits::kTermNesting) throw BadPlugin("it nests more than ", limits::kTermNesting, " deep");
+    if (depth > limits::kTermNesting) fail("it nests more than ", limits::kTermNesting, " deep");
     if (event == Json::parse_event_t::object_start) keys.emplace_back();
     if (event == Json::parse_event_t::object_end) keys.pop_back();
     if (event == Json::parse_event_t::key && !keys.back().insert(parsed.get<std::string>()).second)
-      throw BadPlugin("the field ", quote(parsed.get<std::string>()), " is given twice");
+      fail("the field ", quote(parsed.get<std::string>()), " is given twice");
     return true;
   });
 }
@@ -236,8 +231,8 @@ absl::Status PluginRegistry::addJson(std::string_view text, std::string_view fil
     return invalid(printable(fileName), ':', describeSyntaxError(error, decoded));
   } catch (const Json::out_of_range&) {
     return invalid(printable(fileName), ": a number is too large");
-  } catch (const BadPlugin& error) {
-    return invalid(printable(fileName), ": ", error.what());
+  } catch (const Failure& failure) {
+    return within(printable(fileName), failure.status);
   }
   return adopt(read, fileName);
 }

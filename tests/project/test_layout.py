@@ -89,6 +89,11 @@ class LayoutTest(unittest.TestCase):
         layers = {layer_of(path) for path in sources(ROOT / "src", PUBLIC) if mentions.search(path.read_bytes())}
         self.assertEqual(layers, {"codecs/protowire", "frameworks/onnx"})
 
+    def test_there_are_two_exception_types(self):
+        code = [re.sub(r"//.*", "", path.read_text(encoding="utf-8")) for path in sources(SOURCE, PUBLIC)]
+        thrown = {name for text in code for name in re.findall(r"\bthrow\s+([\w:]+)", text)}
+        self.assertEqual(thrown, {"Failure", "SyntaxError"})
+
     def test_the_umbrella_header_includes_every_public_header(self):
         umbrella = PUBLIC / "graphmatch.h"
         self.assertEqual({umbrella, *includes(umbrella)}, set(sources(PUBLIC)))
