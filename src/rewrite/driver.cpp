@@ -32,7 +32,8 @@ class Driver {
     GM_RETURN_IF_ERROR(editInsideOut(model_.graphs(false), [&](Graph& graph) { return settle(graph); }));
     report.nodesAfter = model_.nodeCount();
     ViewMap<absl::flat_hash_set<const Node*>> refusedPlaces;
-    for (RuleRun& run : runs_) {
+    for (size_t i = 0; i < runs_.size(); ++i) {
+      RuleRun& run = runs_[i];
       const auto named = [&](const RewriteReport::RuleCounts& counts) { return counts.name == run.rule->name; };
       auto counts = std::find_if(report.rules.begin(), report.rules.end(), named);
       if (counts == report.rules.end()) counts = report.rules.insert(counts, {run.rule->name});
@@ -40,7 +41,7 @@ class Driver {
       auto& places = refusedPlaces[run.rule->name];
       places.insert(run.refused.begin(), run.refused.end());
       counts->refused = places.size();
-      if (history_) history_->explain(&run - runs_.data(), run.log);
+      if (history_) history_->explain(i, run.log);
       for (NearMiss& miss : run.log.ranked()) report.nearMisses.push_back(std::move(miss));
     }
     return report;

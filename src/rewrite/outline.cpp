@@ -114,8 +114,12 @@ Splice draftOutline(const Outline& outline) {
                             .results = results,
                             .origin = commonOrigin(outline.members, model),
                             .rule = outline.rule});
-  return {outline.members, outline.outputs, {node->results().begin(), node->results().end()},
-          {node},          outline.rule,    true};
+  return {.matched = outline.members,
+          .olds = outline.outputs,
+          .replacements = {node->results().begin(), node->results().end()},
+          .drafts = {node},
+          .rule = outline.rule,
+          .isOutline = true};
 }
 
 }  // namespace
@@ -162,8 +166,8 @@ Outline outlineOf(const AnchorGraph& match, const NodeSet& taken) {
 
 std::string_view inheritedName(const std::vector<Node*>& members) {
   const Node& first = *members[0];
-  return members.size() == 1 && semanticsOf(first.graph()).traits().nodeNames == NodeNames::KeyToWeights ? first.name()
-                                                                                                         : "";
+  const bool keysWeights = semanticsOf(first.graph()).traits().nodeNames == NodeNames::KeyToWeights;
+  return keysWeights && members.size() == 1 ? first.name() : "";
 }
 
 absl::Status checkDepth(const std::vector<Node*>& members, const NodeSet& alsoMerged) {

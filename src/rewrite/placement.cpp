@@ -28,9 +28,8 @@ void forEachOutsideUser(const Plan& plan, const Value* value, Visit visit) {
 using Predecessors = absl::flat_hash_map<const Node*, const Node*>;
 
 absl::Status cycleThrough(const Node* source, const Predecessors& predecessors, const Plan& plan) {
-  std::vector<const Node*> path;
-  for (const Node* node = source; node; node = predecessors.contains(node) ? predecessors.at(node) : nullptr)
-    path.push_back(node);
+  std::vector<const Node*> path = {source};
+  while (predecessors.contains(path.back())) path.push_back(predecessors.at(path.back()));
   std::reverse(path.begin(), path.end());
   const auto reader = std::find_if(plan.matched.begin(), plan.matched.end(), [&](const Node* node) {
     return std::any_of(node->operands().begin(), node->operands().end(),
@@ -47,8 +46,9 @@ absl::Status findMoved(Plan& plan, const Node& latest) {
   Predecessors predecessors;
   const auto follow = [&](const Value* value) {
     forEachOutsideUser(plan, value, [&](Node* user) {
-      if (user->order() <= latest.order() && predecessors.emplace(user, value->producer()).second)
-        plan.moved.push_back(user);
+      if (precedes(&latest, user)) return;
+      const bool isNew = predecessors.emplace(user, value->producer()).second;
+      if (isNew) plan.moved.push_back(user);
     });
   };
   std::for_each(plan.olds.begin(), plan.olds.end(), follow);
@@ -63,7 +63,7 @@ absl::Status findMoved(Plan& plan, const Node& latest) {
 
 }  // namespace
 
-absl::Status place(Plan& plan) {
+absl::Status choosePosition(Plan& plan) {
   Node* end = plan.matched.back()->graph().returnNode();
   const Node* latestSource = nullptr;
   forEachSource(plan, [&](const Node* source) {
@@ -76,10 +76,12 @@ absl::Status place(Plan& plan) {
     });
   }
   Node* root = plan.matched.back();
-  plan.position = root->order() < firstUser->order() ? root : firstUser;
-  if (!latestSource || latestSource->order() < plan.position->order()) return absl::OkStatus();
+  plan.position = precedes(root, firstUser) ? root : firstUser;
+  if (!latestSource || precedes(latestSource, plan.position)) return absl::OkStatus();
+  // The drafts have to wait for what they read, and users that come before that have to wait for the drafts.
   plan.position = latestSource->next() ? latestSource->next() : end;
-  return latestSource->order() < firstUser->order() ? absl::OkStatus() : findMoved(plan, *latestSource);
+  if (precedes(latestSource, firstUser)) return absl::OkStatus();
+  return findMoved(plan, *latestSource);
 }
 
 }  // namespace graphmatch

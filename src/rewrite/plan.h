@@ -36,9 +36,13 @@ absl::Status checkSubstitution(Plan& plan, GraphFacts& facts);
 
 /// Sets `position` and `moved`, or describes the cycle. It costs the outside uses, and in the rare case that one of
 /// them precedes an input, the nodes between the two.
-absl::Status place(Plan& plan);
+absl::Status choosePosition(Plan& plan);
 
-/// Checks that no write, alias or random draw makes the placed plan compute something else.
-absl::Status checkEffects(const Plan& plan, GraphFacts& facts);
+/// Fails if the placed plan would take a read, a write or a random draw past another that it depends on, or would add
+/// or drop a write that something can see.
+absl::Status checkOrder(const Plan& plan, GraphFacts& facts);
+
+/// Fails if the plan would change which values share storage, where a write could show that.
+absl::Status checkAliases(const Plan& plan, GraphFacts& facts);
 
 }  // namespace graphmatch

@@ -27,7 +27,8 @@ void dropIdlePairs(Plan& plan) {
   for (size_t i = 0; i < plan.olds.size(); ++i) {
     if (plan.olds[i] == plan.replacements[i] || has(std::span(plan.olds).first(kept), plan.olds[i])) continue;
     plan.olds[kept] = plan.olds[i];
-    plan.replacements[kept++] = plan.replacements[i];
+    plan.replacements[kept] = plan.replacements[i];
+    ++kept;
   }
   plan.olds.resize(kept);
   plan.replacements.resize(kept);
@@ -87,7 +88,10 @@ class SurvivingUses {
   /// The count of any other value means nothing.
   int64_t& operator[](const Value* value) {
     const auto node = std::lower_bound(matched_.begin(), matched_.end(), value->producer(), precedes);
-    if (node == matched_.end() || *node != value->producer()) return ignored_ = 0;
+    if (node == matched_.end() || *node != value->producer()) {
+      ignored_ = 0;
+      return ignored_;
+    }
     return counts_[firstResults_[node - matched_.begin()] + value->index()];
   }
 
@@ -137,17 +141,21 @@ void handOnNames(const Plan& plan) {
   }
 }
 
-/// Erases the pure nodes and the constants that only `change.removed` needed.
+/// Whether the producer of `value` is a pure call or a constant that nothing uses.
+bool isOrphan(const Value& value, Operators& operators) {
+  const Node& producer = *value.producer();
+  const auto isUsed = [](const Value* result) { return result->useCount() > 0; };
+  if (!producer.attached() || std::any_of(producer.results().begin(), producer.results().end(), isUsed)) return false;
+  if (producer.isCall()) return operators.effectsOf(producer).pure();
+  return value.isWeight() && value.constant();
+}
+
+/// Erases what only `change.removed` needed.
 void eraseOrphans(Change& change, GraphFacts& facts) {
   for (size_t i = 0; i < change.removed.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
     for (const Value* operand : change.removed[i]->operands()) {
+      if (!isOrphan(*operand, facts.operators())) continue;
       Node* producer = operand->producer();
-      const auto isUsed = [](const Value* result) { return result->useCount() > 0; };
-      if (!producer->attached() || std::any_of(producer->results().begin(), producer->results().end(), isUsed))
-        continue;
-      if (producer->isCall() ? !facts.operators().effectsOf(*producer).pure()
-                             : !operand->isWeight() || !operand->constant())
-        continue;
       producer->graph().erase(producer);
       change.removed.push_back(producer);
     }
@@ -194,8 +202,9 @@ absl::Status validate(Plan& plan, GraphFacts& facts) {
   const auto isUsed = [](const Value* old) { return old->useCount() > 0; };
   if (plan.removed.empty() && std::none_of(plan.olds.begin(), plan.olds.end(), isUsed))
     return invalid("it would change nothing");
-  GM_RETURN_IF_ERROR(place(plan));
-  GM_RETURN_IF_ERROR(checkEffects(plan, facts));
+  GM_RETURN_IF_ERROR(choosePosition(plan));
+  GM_RETURN_IF_ERROR(checkOrder(plan, facts));
+  GM_RETURN_IF_ERROR(checkAliases(plan, facts));
   return checkSubstitution(plan, facts);
 }
 
