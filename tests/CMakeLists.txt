@@ -146,3 +146,5 @@ foreach(source IN LISTS fuzzers)
   endif()
   add_test(NAME replay_${name} COMMAND ${fuzzer} ${inputs})
 endforeach()
+
+add_subdirectory(work)

@@ -1,37 +1,14 @@
-// Cost is counted in the matcher's steps, never timed. The graphs are large enough that recursion over them would
-// overflow the stack.
+// Cost is counted here in the matcher's steps, and in tests/work for the whole rewriter. These graphs are large enough
+// that recursion over them would overflow the stack.
 #include "base/text.h"
 #include "graphmatch/base/limits.h"
 #include "match/sweep.h"
 #include "rewrite/replacement_builder.h"
 #include "support/graphs.h"
+#include "support/growing.h"
 
 namespace graphmatch {
 namespace {
-
-/// A graph made by repeating one step, which returns its last value.
-class Growing {
- public:
-  using Step = std::function<Value*(Growing&, Value* last)>;
-
-  Growing(Dialect dialect, size_t count, const Step& step) : input(model.graph().addInput({"x"})) {
-    model.info().dialect = dialect;
-    Value* last = input;
-    for (size_t i = 0; i < count; ++i) last = step(*this, last);
-    last = call("End", {last});
-    model.graph().setOutputs({&last, 1});
-  }
-
-  Value* call(std::string_view op, std::initializer_list<Value*> operands) {
-    std::vector<Argument> arguments;
-    for (Value* operand : operands) arguments.push_back(Argument::positional(operand));
-    const ValueSpec result{"v"};
-    return model.graph().append({.op = op, .arguments = arguments, .results = {&result, 1}})->result();
-  }
-
-  Model model;
-  Value* input;
-};
 
 struct Cost {
   uint64_t steps = 0;
@@ -67,10 +44,6 @@ void expectLinear(std::string_view rule, size_t rewrites, const Growing::Step& s
   EXPECT_EQ(whole.rewrites, rewrites);
   EXPECT_LE(whole.steps, half.steps * 21 / 10);
 }
-
-Value* chainLink(Growing& graph, Value* last) { return graph.call("A", {last}); }
-Value* oneMoreUser(Growing& graph, Value* /*last*/) { return graph.call("A", {graph.input}); }
-Value* residualBlock(Growing& graph, Value* last) { return graph.call("Add", {graph.call("A", {last}), last}); }
 
 TEST(Scale, AChainCollapsesInOneSweep) {
   expectLinear("graph(%x): return (A(A(%x)))\nreplace: return (A(%x))", kRepeats - 1, chainLink);
