@@ -1,3 +1,5 @@
+#include "rewrite/generator.h"
+
 #include <absl/container/flat_hash_map.h>
 
 #include "base/log.h"
@@ -94,16 +96,17 @@ absl::StatusOr<bool> offer(const Match& match, const Graph::Generator& generator
 
 }  // namespace
 
-absl::StatusOr<size_t> Graph::rewrite(const Graph& pattern, const Generator& generator) {
+absl::StatusOr<size_t> rewriteWithGenerator(Graph& graph, const Graph* pattern, const Graph::Generator& generator) {
+  if (!pattern) return invalid("cannot rewrite with a null pattern");
   if (!generator) return invalid("cannot rewrite without a generator");
-  GM_ASSIGN_OR_RETURN(const Rule rule, Rule::fromGraph(pattern));
-  Operators operators(*model_);
+  GM_ASSIGN_OR_RETURN(const Rule rule, Rule::fromGraph(*pattern));
+  Operators operators(graph.model());
   size_t count = 0;
-  GM_RETURN_IF_ERROR(editInsideOut(graphsWithin(*this, false), [&](const Graph& graph) {
-    GraphFacts facts(graph, operators);
+  GM_RETURN_IF_ERROR(editInsideOut(graphsWithin(graph, false), [&](const Graph& swept) {
+    GraphFacts facts(swept, operators);
     SeenMatches seen;
     const NodeMarks nothingClaimed;
-    return Sweep(rule.data(), graph, facts, nothingClaimed, nullptr)
+    return Sweep(rule.data(), swept, facts, nothingClaimed, nullptr)
         .run([&](const Match& match) -> absl::StatusOr<Sweep::Outcome> {
           if (!seen.insert(match)) return Sweep::Outcome();
           GM_ASSIGN_OR_RETURN(const bool rewritten, offer(match, generator, facts));
@@ -112,15 +115,6 @@ absl::StatusOr<size_t> Graph::rewrite(const Graph& pattern, const Generator& gen
         });
   }));
   return count;
-}
-
-absl::StatusOr<size_t> Graph::rewrite(const Graph* pattern, const Generator& generator) {
-  if (!pattern) return invalid("cannot rewrite with a null pattern");
-  return rewrite(*pattern, generator);
-}
-
-absl::StatusOr<size_t> Graph::rewrite(const std::shared_ptr<Graph>& pattern, const Generator& generator) {
-  return rewrite(pattern.get(), generator);
 }
 
 }  // namespace graphmatch

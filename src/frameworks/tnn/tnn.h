@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <memory>
 #include <string_view>
 
@@ -31,5 +32,8 @@ struct WriteOptions {
 /// Writes `graph`. If it was read from a .tnnproto, what the format cannot carry is an error. Any other graph is
 /// written as a view, with a warning about what is left out.
 absl::Status write(const Graph& graph, Output& out, const WriteOptions& options = {});
+
+/// `Graph::dump`.
+absl::Status dump(const Graph& graph, std::ostream& out);
 
 }  // namespace graphmatch::tnn

@@ -2,6 +2,7 @@
 #include "frameworks/tnn/file/envelope.h"
 #include "frameworks/tnn/file/host_params.h"
 #include "frameworks/tnn/file/tokens.h"
+#include "frameworks/tnn/host.h"
 #include "frameworks/tnn/read/builder.h"
 #include "frameworks/tnn/read/scopes.h"
 
@@ -68,34 +69,32 @@ absl::Status addHostNet(Graph& graph, NetBuilder& builder, const NetStructure& s
 }
 
 }  // namespace
-}  // namespace graphmatch::tnn
 
-namespace graphmatch {
-
-absl::Status Graph::fromInterpreted(const NetStructure* structure, const NetResource* resource) {
+absl::Status fromHost(Graph& graph, const NetStructure* structure, const NetResource* resource) {
   if (!structure) return invalid("fromInterpreted needs a NetStructure");
-  if (this != &model().graph() || size() > 0 || !inputs().empty()) {
+  Model& model = graph.model();
+  if (&graph != &model.graph() || graph.size() > 0 || !graph.inputs().empty()) {
     return absl::FailedPreconditionError("fromInterpreted needs an empty graph that stands alone");
   }
   const NetResource none;
   if (!resource) resource = &none;
-  tnn::NetBuilder builder(*this);
-  if (absl::Status status = tnn::addHostNet(*this, builder, *structure, *resource); !status.ok()) {
+  NetBuilder builder(graph);
+  if (absl::Status status = addHostNet(graph, builder, *structure, *resource); !status.ok()) {
     builder.abandon();
     return status;
   }
-  auto envelope = std::make_unique<tnn::NetEnvelope>();
+  auto envelope = std::make_unique<NetEnvelope>();
   envelope->layers = builder.finish();
   envelope->otherResources = resource->resource_map;
   for (const LayerInfo& layer : structure->layers) {
     const auto weights = envelope->otherResources.find(layer.name);
     if (weights != envelope->otherResources.end() && !weights->second.empty()) envelope->otherResources.erase(weights);
   }
-  model().info().format = Format::Tnn;
-  model().info().dialect = Dialect::Tnn;
-  model().setEnvelope(std::move(envelope));
-  model().markUnedited();
+  model.info().format = Format::Tnn;
+  model.info().dialect = Dialect::Tnn;
+  model.setEnvelope(std::move(envelope));
+  model.markUnedited();
   return absl::OkStatus();
 }
 
-}  // namespace graphmatch
+}  // namespace graphmatch::tnn

@@ -1,6 +1,7 @@
 #include "base/status.h"
 #include "frameworks/tnn/file/envelope.h"
 #include "frameworks/tnn/file/host_params.h"
+#include "frameworks/tnn/host.h"
 #include "frameworks/tnn/write/naming.h"
 
 namespace graphmatch::tnn {
@@ -84,19 +85,16 @@ class HostWriter {
 };
 
 }  // namespace
-}  // namespace graphmatch::tnn
 
-namespace graphmatch {
-
-absl::Status Graph::toInterpreted(NetStructure* structure, NetResource* resource) const {
+absl::Status toHost(const Graph& graph, NetStructure* structure, NetResource* resource) {
   if (!structure) return invalid("toInterpreted needs a NetStructure");
-  GM_RETURN_IF_ERROR(verify());
+  GM_RETURN_IF_ERROR(graph.verify());
   NetStructure newStructure;
   NetResource newResource;
-  GM_RETURN_IF_ERROR(tnn::HostWriter(*this).write(newStructure, newResource));
+  GM_RETURN_IF_ERROR(HostWriter(graph).write(newStructure, newResource));
   *structure = std::move(newStructure);
   if (resource) *resource = std::move(newResource);
   return absl::OkStatus();
 }
 
-}  // namespace graphmatch
+}  // namespace graphmatch::tnn

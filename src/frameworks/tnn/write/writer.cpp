@@ -238,15 +238,11 @@ absl::Status write(const Graph& graph, Output& out, const WriteOptions& options)
   return absl::OkStatus();
 }
 
-}  // namespace graphmatch::tnn
-
-namespace graphmatch {
-
-absl::Status Graph::dump(std::ostream& out) const {
+absl::Status dump(const Graph& graph, std::ostream& out) {
   StringOutput text;
-  GM_RETURN_IF_ERROR(verify());
-  GM_RETURN_IF_ERROR(tnn::write(*this, text));
+  GM_RETURN_IF_ERROR(graph.verify());
+  GM_RETURN_IF_ERROR(write(graph, text));
   return out << text.take() << std::flush ? absl::OkStatus() : absl::UnavailableError("cannot write the .tnnproto");
 }
 
-}  // namespace graphmatch
+}  // namespace graphmatch::tnn

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+
+#include <absl/status/statusor.h>
+
+#include "graphmatch/ir/graph.h"
+
+namespace graphmatch {
+
+/// `Graph::rewrite`. A null pattern or generator is an error.
+absl::StatusOr<size_t> rewriteWithGenerator(Graph& graph, const Graph* pattern, const Graph::Generator& generator);
+
+}  // namespace graphmatch
