@@ -10,12 +10,12 @@
 
 namespace graphmatch {
 
-Graph::Graph(Model& model, std::string_view name, std::string_view source)
-    : model_(&model),
-      calls_(std::make_unique<NodeList>()),
-      placeholders_(std::make_unique<NodeList>()),
-      name_(name),
-      source_(source) {
+Graph::Graph(Model& model)
+    : model_(&model), calls_(std::make_unique<NodeList>()), placeholders_(std::make_unique<NodeList>()) {}
+
+Graph::Graph(Model& model, std::string_view name, std::string_view source) : Graph(model) {
+  name_ = name;
+  source_ = source;
   return_ = allocateNode(Node::Kind::Return, {.op = "return"});
   return_->order_ = std::numeric_limits<uint64_t>::max();
   return_->attached_ = true;
@@ -42,11 +42,12 @@ Node* Graph::allocateNode(Node::Kind kind, const NodeSpec& spec) {
   Node* node = new (store.arena.allocate<Node>()) Node;
   node->graph_ = this;
   node->kind_ = kind;
-  node->id_ = store.nodeCount++;
+  node->id_ = static_cast<uint32_t>(store.nodes.size());
+  store.nodes.push_back(node);
   node->opId_ = store.opId(spec.op);
   node->op_ = store.ops[node->opId_];
   node->rule_ = store.intern(spec.rule);
-  node->origin_ = spec.origin ? spec.origin : &store.noOrigin;
+  node->origin_ = spec.origin ? spec.origin : &ModelStore::kNoOrigin;
   node->source_ = spec.source;
   node->form_ = spec.form == ResultForm::Single && spec.results.size() != 1 ? ResultForm::Tuple : spec.form;
   if (!spec.resultTree.isNone())
@@ -55,11 +56,12 @@ Node* Graph::allocateNode(Node::Kind kind, const NodeSpec& spec) {
   for (const ValueSpec& result : spec.results) {
     auto* value = new (store.arena.allocate<Value>()) Value;
     value->producer_ = node;
-    value->id_ = store.valueCount++;
+    value->id_ = static_cast<uint32_t>(store.values.size());
+    store.values.push_back(value);
     value->index_ = node->resultCount_;
     value->name_ = store.copyName(result.name);
-    value->type_ = result.type ? result.type : &store.unknownType;
-    value->stored_ = &store.nothingStored;
+    value->type_ = result.type ? result.type : store.unknownType();
+    value->stored_ = &ModelStore::kNothingStored;
     value->source_ = result.source;
     node->results_[node->resultCount_++] = value;
   }
@@ -83,10 +85,16 @@ void Graph::storeArguments(Node* node, std::span<const Argument> arguments) {
   }
   node->arguments_ = own.data();
   node->argumentCount_ = static_cast<uint32_t>(own.size());
-  node->operands_ = store.arena.allocate<Value*>(operandCount);
-  node->uses_ = store.arena.allocate<Use>(operandCount);
+  indexOperands(node, operandCount);
+}
+
+// Lists the `count` values among the node's arguments, each with a use that is not linked yet.
+void Graph::indexOperands(Node* node, size_t count) {
+  Arena& arena = model_->store_->arena;
+  node->operands_ = arena.allocate<Value*>(count);
+  node->uses_ = arena.allocate<Use>(count);
   node->operandCount_ = 0;
-  for (const Argument& argument : own) {
+  for (const Argument& argument : node->arguments()) {
     forEachLeaf(argument.term, [&](const Term& leaf) {
       if (!leaf.is(Term::Kind::Value)) return;
       new (node->uses_ + node->operandCount_) Use(node, const_cast<Term*>(&leaf));

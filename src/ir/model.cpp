@@ -28,7 +28,9 @@ UniqueNames namesIn(const std::vector<Graph*>& graphs) {
 
 Model::Model(Graph* main) : store_(std::make_unique<ModelStore>()), main_(main) {}
 
-Model::Model() : Model(nullptr) { main_ = &createGraph(""); }
+Model::Model(std::unique_ptr<ModelStore> store) : store_(std::move(store)) {}
+
+Model::Model() : Model(std::make_unique<ModelStore>()) { main_ = &createGraph(""); }
 
 Model::~Model() = default;
 
@@ -53,32 +55,24 @@ size_t Model::nodeCount() const {
   return count;
 }
 
-size_t Model::nodeIdLimit() const { return store_->nodeCount; }
-size_t Model::valueIdLimit() const { return store_->valueCount; }
+size_t Model::nodeIdLimit() const { return store_->nodes.size(); }
+size_t Model::valueIdLimit() const { return store_->values.size(); }
 size_t Model::opIdLimit() const { return store_->ops.size(); }
+Node* Model::nodeWithId(size_t id) const { return id < nodeIdLimit() ? store_->nodes[id] : nullptr; }
+Value* Model::valueWithId(size_t id) const { return id < valueIdLimit() ? store_->values[id] : nullptr; }
 std::string_view Model::opName(uint32_t opId) const { return *store_->ops[opId]; }
 bool Model::mayHaveOp(uint32_t opId) const { return store_->callCounts[opId] > 0; }
 
 std::string_view Model::intern(std::string_view text) { return *store_->intern(text); }
+const Type* Model::intern(const Type& type) { return store_->intern(type); }
+const Scope* Model::intern(const Scope& scope) { return store_->intern(scope); }
+const Origin* Model::intern(const Origin& origin) { return store_->copy(origin); }
 
-const Type* Model::intern(const Type& type) { return &*store_->types.insert(type).first; }
-
-const Scope* Model::intern(const Scope& scope) {
-  const Scope own{scope.parent, intern(scope.path), intern(scope.className), intern(scope.call)};
-  const Scope*& known = store_->scopes[{own.parent, own.path.data(), own.className.data(), own.call.data()}];
-  if (!known) known = new (store_->arena.allocate<Scope>()) Scope(own);
-  return known;
-}
-
-const Origin* Model::intern(const Origin& origin) {
-  return new (store_->arena.allocate<Origin>()) Origin{origin.scope, intern(origin.sourceLine), origin.metadata};
-}
-
-std::string_view Model::keep(Bytes bytes) { return store_->kept.emplace_back(std::move(bytes)).view(); }
+std::string_view Model::keep(Bytes bytes) { return store_->keep(std::move(bytes)); }
 
 std::string_view Model::freshName(std::string_view hint) {
   if (!store_->usedNames) store_->usedNames = namesIn(graphs());
-  return store_->arena.copy(store_->usedNames->claim(hint.empty() ? "v" : hint));
+  return store_->copyText(store_->usedNames->claim(hint.empty() ? "v" : hint));
 }
 
 void Model::markUnedited() {

@@ -18,6 +18,8 @@ class NodeList {
   void remove(Node* node);
 
  private:
+  friend class ModelCloner;
+
   static void assignOrder(Node* node);
   static void relabelAround(Node* node, uint64_t anchor);
 

@@ -40,6 +40,7 @@
 namespace graphmatch {
 
 // Private classes that public headers have to name. They are declared here, where that does not export them.
+class ModelCloner;
 class ModelStore;
 class NodeList;
 class StagedFile;

@@ -45,7 +45,7 @@ struct NodeSpec {
 /// A list of calls in topological order, with inputs and outputs. A graph is closed: its nodes use only its own
 /// values. Every change to a node or a value goes through it, and costs O(1) amortised unless stated. The editing
 /// members abort if their own precondition is broken. Keeping the order topological is left to the caller, and `verify`
-/// tells whether it is.
+/// tells whether it is. `Editor` has the same members in checked form.
 class Graph {
  public:
   /// Builds the replacement for a match, or returns null to leave it alone.
@@ -170,11 +170,14 @@ class Graph {
 
  private:
   friend class Model;
+  friend class ModelCloner;
   class GRAPHMATCH_HIDDEN NameIndex;
 
+  explicit Graph(Model& model);
   Graph(Model& model, std::string_view name, std::string_view source);
   Node* allocateNode(Node::Kind kind, const NodeSpec& spec);
   void storeArguments(Node* node, std::span<const Argument> arguments);
+  void indexOperands(Node* node, size_t count);
   NodeList& listOf(const Node* node) const;
   NameIndex& nameIndex() const;
   void link(Node* node);

@@ -50,7 +50,9 @@ struct ModelInfo {
   std::vector<std::pair<std::string, std::string>> properties;  ///< Anything else worth showing.
 };
 
-/// What a format keeps of a file beyond the graph, in order to write it back.
+/// What a format keeps of a file beyond the graph, in order to write it back. A model shares it with its clones, so it
+/// never changes once it is set, and it refers to nodes and values by their ids. It may point to texts, types, tensors,
+/// scopes and origins, which clones share too, but not to a graph, a node, a value, a `Stored` or a list of terms.
 class Envelope {
  public:
   virtual ~Envelope() = default;
@@ -65,6 +67,11 @@ class Model {
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
   ~Model();
+
+  /// A copy that may be edited, saved or destroyed without regard to this model, also on another thread. It saves as
+  /// the same bytes, and the same edits give the same result. Nodes and values keep their ids, erased ones too. It is
+  /// O(`nodeIdLimit()`): weights, file mappings and all else that never changes are shared.
+  std::unique_ptr<Model> clone() const;
 
   /// The main graph.
   Graph& graph() const { return *main_; }
@@ -89,6 +96,10 @@ class Model {
   size_t nodeIdLimit() const;
   size_t valueIdLimit() const;
   size_t opIdLimit() const;
+
+  /// The node or the value with that id, which may be erased or a draft. Null for an id that is not below the limit.
+  Node* nodeWithId(size_t id) const;
+  Value* valueWithId(size_t id) const;
 
   /// The operator with that `Node::opId`.
   std::string_view opName(uint32_t opId) const;
@@ -127,13 +138,16 @@ class Model {
   absl::Status verify() const;
 
  private:
+  friend class Editor;
   friend class Graph;
+  friend class ModelCloner;
   explicit Model(Graph* main);
+  explicit Model(std::unique_ptr<ModelStore> store);
 
   std::unique_ptr<ModelStore> store_;
-  std::unique_ptr<Envelope> envelope_;
+  std::shared_ptr<const Envelope> envelope_;
   std::vector<Graph*> functions_;
-  Graph* main_;
+  Graph* main_ = nullptr;
   ModelInfo info_;
 };
 

@@ -99,6 +99,7 @@ class Use {
 
  private:
   friend class Graph;
+  friend class ModelCloner;
   Use(Node* user, Term* slot) : user_(user), slot_(slot) {}
 
   Node* user_;
@@ -142,6 +143,7 @@ class Value {
 
  private:
   friend class Graph;
+  friend class ModelCloner;
   Value() = default;
 
   Node* producer_ = nullptr;
@@ -238,6 +240,7 @@ class Node {
 
  private:
   friend class Graph;
+  friend class ModelCloner;
   friend class NodeList;
   friend class Use;
   Node() = default;

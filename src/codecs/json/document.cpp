@@ -56,6 +56,7 @@ std::string_view Json::decode(std::string_view escaped) const {
     }
   }
   decoded += escaped;
+  const std::lock_guard lock(document_->decodedMutex_);
   return document_->decoded_.copy(std::string_view(decoded));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,7 @@ class JsonDocument {
 
   Bytes text_;
   std::pmr::vector<Token> tokens_{hugePageMemory()};
+  mutable std::mutex decodedMutex_;  // Threads may read one document at once.
   mutable Arena decoded_;
 };
 

@@ -38,8 +38,8 @@ struct SourceFile final : Envelope {
   /// The parts of each operator's name, which its dots alone do not tell.
   StringMap<OperatorId> operators;
 
-  /// The initializers that had a use. If they lose all, they are left out.
-  absl::flat_hash_set<const Value*> usedWeights;
+  /// The ids of the initializers that had a use. If they lose all, they are left out.
+  absl::flat_hash_set<uint32_t> usedWeights;
 
   /// The values of the main graph that the training information names.
   std::vector<std::string_view> trainingNames;

@@ -35,7 +35,7 @@ class GraphReader {
     for (const ScannedNode& node : scanned_.nodes) addNode(node);
     setOutputs();
     for (const Value* input : graph_.inputs()) {
-      if (input->isWeight() && input->useCount() > 0) file_.usedWeights.insert(input);
+      if (input->isWeight() && input->useCount() > 0) file_.usedWeights.insert(input->id());
     }
   }
 

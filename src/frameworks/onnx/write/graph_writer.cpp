@@ -262,7 +262,7 @@ Rope GraphWriter::redeclare(std::string_view name, std::string_view declaration)
 }
 
 bool GraphWriter::isDropped(const Value& value) const {
-  return value.useCount() == 0 && value.constant() && context_.file.usedWeights.contains(&value);
+  return value.useCount() == 0 && value.constant() && context_.file.usedWeights.contains(value.id());
 }
 
 GraphWriter::ValuesByName GraphWriter::writtenValues(const Graph& graph) const {

@@ -20,13 +20,15 @@ struct ProtoFile {
   Bytes bytes;
   std::vector<std::string_view> header;  ///< Of which the second word counts the blobs, and the fourth is the magic.
   std::vector<std::string_view> blobs;
-  std::map<const Value*, int64_t> inputTypes;  ///< TNN's numbers, some of which are no DType. Second version only.
   int64_t magic = kMagicV2;
+
+  /// TNN's numbers, some of which are no DType, by the id of the input. Second version only.
+  std::map<uint32_t, int64_t> inputTypes;
 };
 
 struct NetEnvelope final : Envelope {
   std::optional<ProtoFile> file;                        ///< Absent for a host's network.
-  std::vector<const Node*> layers;                      ///< As they were read; some may since have been erased.
+  std::vector<uint32_t> layerIds;                       ///< As they were read; some may since have been erased.
   std::map<std::string, LayerResource> otherResources;  ///< A host's entries that are no layer's weights.
 };
 

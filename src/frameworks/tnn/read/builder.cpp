@@ -66,12 +66,12 @@ absl::Status NetBuilder::addOutput(std::string_view name) {
   return absl::OkStatus();
 }
 
-std::vector<const Node*> NetBuilder::finish() {
+std::vector<uint32_t> NetBuilder::finish() {
   graph_.setOutputs(outputs_);
-  std::vector<const Node*> layers;
-  layers.reserve(graph_.size());
-  for (const Node* node : graph_.nodes()) layers.push_back(node);
-  return layers;
+  std::vector<uint32_t> ids;
+  ids.reserve(graph_.size());
+  for (const Node* layer : graph_.nodes()) ids.push_back(layer->id());
+  return ids;
 }
 
 void NetBuilder::abandon() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -36,8 +37,8 @@ class NetBuilder {
 
   absl::Status addOutput(std::string_view name);
 
-  /// Sets the outputs, and returns the layers in order.
-  std::vector<const Node*> finish();
+  /// Sets the outputs, and returns the ids of the layers in order.
+  std::vector<uint32_t> finish();
 
   /// Leaves the graph empty again.
   void abandon();

@@ -84,7 +84,7 @@ absl::Status fromHost(Graph& graph, const NetStructure* structure, const NetReso
     return status;
   }
   auto envelope = std::make_unique<NetEnvelope>();
-  envelope->layers = builder.finish();
+  envelope->layerIds = builder.finish();
   envelope->otherResources = resource->resource_map;
   for (const LayerInfo& layer : structure->layers) {
     const auto weights = envelope->otherResources.find(layer.name);

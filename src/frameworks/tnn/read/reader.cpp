@@ -99,7 +99,7 @@ class ProtoReader {
     }
     if (typed) sizes = sizes.subspan(1, sizes.size() - 2);
     const auto input = builder_.addInput(words[0], typed ? dtypeNumbered(numbers.back()) : DType::F32, sizes);
-    if (input.ok() && typed) file_.inputTypes[*input] = numbers.back();
+    if (input.ok() && typed) file_.inputTypes[(*input)->id()] = numbers.back();
     return at(words[0], input.status());
   }
 
@@ -163,7 +163,7 @@ class ProtoReader {
     info.formatVersion = cat("version ", file_.magic == kMagicV1 ? 1 : 2);
     auto envelope = std::make_unique<NetEnvelope>();
     envelope->file = std::move(file_);
-    envelope->layers = builder_.finish();
+    envelope->layerIds = builder_.finish();
     model_.setEnvelope(std::move(envelope));
     model_.markUnedited();
   }

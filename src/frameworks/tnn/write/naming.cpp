@@ -50,6 +50,13 @@ ViewSet contestedNames(const std::vector<const Value*>& values) {
   return contested;
 }
 
+std::vector<const Node*> nodesWithIds(const Model& model, const std::vector<uint32_t>& ids) {
+  std::vector<const Node*> nodes;
+  nodes.reserve(ids.size());
+  for (const uint32_t id : ids) nodes.push_back(model.nodeWithId(id));
+  return nodes;
+}
+
 /// Finds the erased layers that new ones replace. Each is given out once.
 class Ancestry {
  public:
@@ -133,13 +140,14 @@ std::string_view BlobNames::operator[](const Value* value) const {
 LayerNames::LayerNames(const Graph& graph, Alphabet alphabet) {
   UniqueNames taken;
   if (const NetEnvelope* envelope = envelopeOf(graph)) {
-    for (const Node* layer : envelope->layers) {
+    const std::vector<const Node*> layersAsRead = nodesWithIds(graph.model(), envelope->layerIds);
+    for (const Node* layer : layersAsRead) {
       const std::string name = legalName(layer->name(), alphabet);
       taken.reserve(name);  // Even if it is erased: a stranger must not come by its weights.
       if (layer->attached()) layers_[layer] = {name, layer};
     }
     for (const auto& resource : envelope->otherResources) taken.reserve(resource.first);
-    Ancestry ancestry(envelope->layers);
+    Ancestry ancestry(layersAsRead);
     for (const Node* layer : graph.nodes()) {
       const Node* ancestor = layers_.contains(layer) ? nullptr : ancestry.claim(*layer);
       if (ancestor) layers_[layer] = {legalName(ancestor->name(), alphabet), ancestor};

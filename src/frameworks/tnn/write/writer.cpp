@@ -126,7 +126,7 @@ class ProtoWriter {
     const DType dtype = input.type().dtype;
     if (const std::optional<int64_t> number = numberOf(dtype)) return *number;
     if (dtype != DType::Unknown) lose(cat("the type ", nameOf(dtype)), input.name());
-    return file_ && file_->inputTypes.contains(&input) ? file_->inputTypes.at(&input) : 0;
+    return file_ && file_->inputTypes.contains(input.id()) ? file_->inputTypes.at(input.id()) : 0;
   }
 
   std::string layerRecord(const Node& layer) {

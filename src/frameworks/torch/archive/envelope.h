@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -25,13 +27,37 @@ struct GraphRecord {
 
 /// An input of the main graph, as it was read.
 struct InputRecord {
-  const Value* value;
+  uint32_t valueId;
   std::string_view name;
   const Type* type;
-  Stored stored;
+  std::string_view key;
+  const Tensor* tensor;
   Json spec;
   Table table;  ///< Where its data is, if it has a key.
 };
+
+/// What tells one output of the main graph from another.
+struct OutputRecord {
+  explicit OutputRecord(const Term& output) {
+    if (const Value* value = output.asValue()) {
+      valueId = value->id();
+    } else if (!output.is(Term::Kind::List)) {
+      literal = output;
+    } else if (output.listKind() == Term::ListKind::Unknown && !output.items().empty()) {
+      literal = output.items()[0];
+    } else {
+      literal = Term::list({});
+    }
+  }
+
+  bool operator==(const OutputRecord& other) const = default;
+
+  std::optional<uint32_t> valueId;
+  Term literal;  ///< For an argument of an unknown kind, its source. Any other list is recorded without its items.
+};
+
+/// Whether the caller gets this output of the main graph.
+inline bool isUserOutput(const Argument& output) { return output.name.empty() || output.name == "loss_output"; }
 
 /// A .pt2 as it was read. The model's sources point into its documents.
 struct Pt2Envelope final : Envelope {
@@ -62,10 +88,10 @@ struct Pt2Envelope final : Envelope {
   absl::flat_hash_map<const char*, GraphRecord> nested;  ///< By the start of `Graph::source`.
 
   std::vector<InputRecord> inputs;
-  std::vector<Argument> outputs;
+  std::vector<OutputRecord> userOutputs;
 
-  /// The values of the main graph that preserved module signatures mention, by the names that they had.
-  ViewMap<const Value*> preserved;
+  /// The ids of the values that preserved module signatures mention, by the names that they had.
+  ViewMap<uint32_t> preserved;
 };
 
 }  // namespace graphmatch::pt2

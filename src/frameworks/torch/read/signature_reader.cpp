@@ -42,8 +42,9 @@ class SignatureReader {
     attachExamples();
     reader_.readNodes();
     reader_.readOutputs(roles);
-    const std::span<const Argument> outputs = graph_.returnNode()->arguments();
-    envelope_.outputs.assign(outputs.begin(), outputs.end());
+    for (const Argument& output : graph_.returnNode()->arguments()) {
+      if (isUserOutput(output)) envelope_.userOutputs.emplace_back(output.term);
+    }
     recordPreservedValues();
     if (!missing_.empty()) warn("the archive has no data for ", quote(missing_));
   }
@@ -84,7 +85,8 @@ class SignatureReader {
     } else {
       value = reader_.addLiteralInput(input, member["name"].textOr(""));
     }
-    envelope_.inputs.push_back({value, value->name(), &value->type(), value->stored(), spec, table});
+    const Stored& stored = value->stored();
+    envelope_.inputs.push_back({value->id(), value->name(), &value->type(), stored.key, stored.tensor, spec, table});
   }
 
   std::optional<Tensor> tensorOf(Table table, std::string_view key, const Type& type) {
@@ -111,7 +113,7 @@ class SignatureReader {
   void recordPreservedValues() {
     for (const Json entry : envelope_.graphModule()["module_call_graph"]) {
       for (const Json name : possibleNamesIn(entry["signature"])) {
-        if (const Value* value = reader_.valueNamed(name.text())) envelope_.preserved[name.text()] = value;
+        if (const Value* value = reader_.valueNamed(name.text())) envelope_.preserved[name.text()] = value->id();
       }
     }
   }

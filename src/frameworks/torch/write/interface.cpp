@@ -10,15 +10,15 @@ bool isUsers(const Value* input) { return input->role() == Role::Input || input-
 std::vector<Term> userOutputsAmong(std::span<const Argument> outputs) {
   std::vector<Term> terms;
   for (const Argument& output : outputs) {
-    if (output.name.empty() || output.name == "loss_output") terms.push_back(output.term);
+    if (isUserOutput(output)) terms.push_back(output.term);
   }
   return terms;
 }
 
 }  // namespace
 
-Interface::Interface(const Graph& graph, const Pt2Envelope& envelope) : inputs_(graph.inputs()) {
-  for (const InputRecord& record : envelope.inputs) records_[record.value] = &record;
+Interface::Interface(const Graph& graph, const Pt2Envelope& envelope) : model_(graph.model()), inputs_(graph.inputs()) {
+  for (const InputRecord& record : envelope.inputs) records_[inputOf(record)] = &record;
   orderInputs();
   compareInputs(envelope);
   compareOutputs(graph, envelope);
@@ -48,9 +48,10 @@ void Interface::compareInputs(const Pt2Envelope& envelope) {
   std::copy_if(inputs_.begin(), inputs_.end(), std::back_inserter(userInputs_), isUsers);
   std::vector<const Value*> before;
   for (const InputRecord& record : envelope.inputs) {
-    if (!isUsers(record.value)) continue;
-    before.push_back(record.value);
-    const Type& type = record.value->type();
+    const Value* input = inputOf(record);
+    if (!isUsers(input)) continue;
+    before.push_back(input);
+    const Type& type = input->type();
     inputTypesChanged_ |= type.dtype != record.type->dtype || type.shape != record.type->shape;
   }
   inputsChanged_ = before != userInputs_;
@@ -58,11 +59,13 @@ void Interface::compareInputs(const Pt2Envelope& envelope) {
 
 void Interface::compareOutputs(const Graph& graph, const Pt2Envelope& envelope) {
   const std::vector<Term> now = userOutputsAmong(graph.returnNode()->arguments());
-  const std::vector<Term> before = userOutputsAmong(envelope.outputs);
+  const std::vector<OutputRecord>& before = envelope.userOutputs;
   userOutputCount_ = now.size();
   // A slot keeps its wire tag when a rewrite puts an equivalent value in it, but not when the outputs are set anew.
-  outputsChanged_ = !std::equal(now.begin(), now.end(), before.begin(), before.end(),
-                                [](const Term& a, const Term& b) { return a.wire() != 0 || a == b; });
+  const auto isSame = [](const Term& output, const OutputRecord& record) {
+    return output.wire() != 0 || OutputRecord(output) == record;
+  };
+  outputsChanged_ = !std::equal(now.begin(), now.end(), before.begin(), before.end(), isSame);
 }
 
 }  // namespace graphmatch::pt2

@@ -25,6 +25,9 @@ class Interface {
   /// How `input` was read; null for a new one.
   const InputRecord* recordOf(const Value* input) const;
 
+  /// The input that was read as `record`. It may have been erased since.
+  const Value* inputOf(const InputRecord& record) const { return model_.valueWithId(record.valueId); }
+
   /// Whether a caller passes other things, or the same things with other types; and whether it gets other things.
   bool inputsChanged() const { return inputsChanged_; }
   bool inputTypesChanged() const { return inputTypesChanged_; }
@@ -38,6 +41,7 @@ class Interface {
   void compareInputs(const Pt2Envelope& envelope);
   void compareOutputs(const Graph& graph, const Pt2Envelope& envelope);
 
+  const Model& model_;
   absl::flat_hash_map<const Value*, const InputRecord*> records_;
   std::vector<Value*> inputs_;
   std::vector<const Value*> userInputs_;

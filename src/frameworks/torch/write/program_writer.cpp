@@ -131,8 +131,8 @@ class ProgramWriter {
     const bool isUsers = kind.targetField == "user_input_name";
     if (inputsByOldName_.empty()) {
       for (const InputRecord& record : envelope_.inputs) {
-        (record.stored.key.empty() ? inputsByOldName_[record.name] : weightsByOldKey_[record.stored.key]) =
-            record.value;
+        (record.key.empty() ? inputsByOldName_[record.name] : weightsByOldKey_[record.key]) =
+            interface_.inputOf(record);
       }
     }
     const Value* input = (isUsers ? inputsByOldName_ : weightsByOldKey_)[target];
@@ -174,7 +174,8 @@ class ProgramWriter {
     for (const Json name : possibleNamesIn(old)) {
       const auto found = envelope_.preserved.find(name.text());
       if (found == envelope_.preserved.end()) continue;
-      const Value* value = found->second->producer()->attached() ? found->second : heirOf(found->first);
+      const Value* original = plan_.model.valueWithId(found->second);
+      const Value* value = original->producer()->attached() ? original : heirOf(found->first);
       if (!value) return std::nullopt;
       changes.push_back({name, graph_.nameOf(value)});
     }

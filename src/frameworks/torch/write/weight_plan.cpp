@@ -71,7 +71,7 @@ std::string_view WeightPlan::keyOf(const Value* input) const {
 bool WeightPlan::isInFile(const Value* input) const {
   const InputRecord* record = interface_.recordOf(input);
   const Stored& stored = input->stored();
-  return record && record->stored.key == stored.key && isSameTensor(record->stored.tensor, stored.tensor);
+  return record && record->key == stored.key && isSameTensor(record->tensor, stored.tensor);
 }
 
 void WeightPlan::dropUnused(Table table, const ViewSet& used) {
@@ -79,7 +79,9 @@ void WeightPlan::dropUnused(Table table, const ViewSet& used) {
   ViewSet orphaned;
   ViewSet replaced;
   for (const InputRecord& record : envelope_.inputs) {
-    if (record.table == table) (record.value->producer()->attached() ? replaced : orphaned).insert(record.stored.key);
+    if (record.table != table) continue;
+    const bool isAttached = interface_.inputOf(record)->producer()->attached();
+    (isAttached ? replaced : orphaned).insert(record.key);
   }
   absl::flat_hash_set<const Storage*> storagesInUse;
   for (const TensorTable::Item& item : envelope_.table(table).items()) {
