@@ -24,7 +24,7 @@ USES = {
     "rewrite": ["match"],
     "passes": ["rewrite"],
     "rules": ["text", "rewrite"],
-    "subgraph": ["rewrite"],
+    "subgraph": ["passes"],
     "plugins": ["subgraph"],
     "formats": ["text"],
     "views": ["formats", "codecs/json"],

@@ -19,6 +19,7 @@
 
 #include "graphmatch/base/abi.h"
 #include "graphmatch/base/messages.h"
+#include "graphmatch/passes/pass.h"
 #include "graphmatch/subgraph/region.h"
 
 #pragma GCC visibility push(default)
@@ -183,6 +184,9 @@ class PluginRegistry {
 
   std::vector<Plugin> plugins_;
 };
+
+/// `PluginRegistry::apply` as a pass.
+std::shared_ptr<Pass> pluginPass(std::string name, PluginRegistry registry, PluginOptions options = {});
 
 }  // namespace graphmatch
 #pragma GCC visibility pop

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,6 +9,7 @@
 #include <absl/status/statusor.h>
 
 #include "graphmatch/ir/model.h"
+#include "graphmatch/passes/pass.h"
 #include "graphmatch/pattern/rule.h"
 
 #pragma GCC visibility push(default)
@@ -58,6 +61,15 @@ absl::StatusOr<std::vector<Node*>> mergeRegions(const std::vector<Region>& regio
 /// used outside. With no starts, everything that the ends need stays, and they are the only outputs. An error changes
 /// nothing.
 absl::StatusOr<Region> extractRegion(Model& model, const Bounds& bounds);
+
+/// Finds regions of a model, as `findRegions`, `findModuleRegions` and `findPatternRegions` do.
+using RegionFinder = std::function<absl::StatusOr<std::vector<Region>>(const Model&)>;
+
+/// `mergeRegions` as a pass, of the regions that `find` gives on each run.
+std::shared_ptr<Pass> mergePass(std::string name, RegionFinder find, std::string op, Layout layout = Layout::Nchw);
+
+/// `extractRegion` as a pass.
+std::shared_ptr<Pass> extractPass(std::string name, Bounds bounds);
 
 }  // namespace graphmatch
 #pragma GCC visibility pop
