@@ -78,9 +78,13 @@ std::string listAlternatives(const std::vector<std::string>& words) {
 absl::StatusOr<Format> formatNamed(std::string_view name) {
   const std::string lower = absl::AsciiStrToLower(std::string(name));
   if (const Codec* codec = codecNamed(lower)) return codec->traits().format;
+  return invalid("unknown format ", quote(name), ": expected ", listAlternatives(formatNames()), suggestFormat(lower));
+}
+
+std::vector<std::string> formatNames() {
   std::vector<std::string> names;
   for (const Codec* codec : allCodecs()) names.emplace_back(codec->traits().names.front());
-  return invalid("unknown format ", quote(name), ": expected ", listAlternatives(names), suggestFormat(lower));
+  return names;
 }
 
 bool isBinary(Format format) { return !codecOf(format).traits().isText; }

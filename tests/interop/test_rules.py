@@ -398,9 +398,13 @@ class RulesTest(unittest.TestCase):
         self.assertEqual((counts["BatchNormalization"], counts["FusedConv"]), (1, 3))
 
     def test_cleanup(self):
-        idle = [lambda m, x: F.dropout(x, training=False).clone().to(torch.float32).contiguous().detach().sin()]
+        idle = [lambda m, x: F.dropout(x, training=False).clone().to(torch.float32).contiguous().sin()]
         counts = self.through_pt2(Many(idle), ROWS, "cleanup")
         self.assertEqual(+counts - collections.Counter({"": counts[""]}), {"add": 1, "sin": 1})
+
+    def test_cleanup_keeps_only_the_detach_that_may_stop_a_gradient(self):
+        counts = self.through_pt2(Many([lambda m, x: x.detach().sin().detach().cos()]), ROWS, "cleanup")
+        self.assertEqual(counts["detach"], 1)
 
     def test_cleanup_keeps_what_is_needed(self):
         needed = [written_copy, lambda m, x: x.mT.contiguous().view(-1), lambda m, x: x.half().float()]

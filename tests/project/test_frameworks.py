@@ -48,7 +48,8 @@ class FrameworksTest(unittest.TestCase):
     def test_no_shared_source_names_a_framework(self):
         forbidden = framework_words()
         self.assertLessEqual({"torch", "aten", "pt2", "onnx", "tnn"}, forbidden)
-        self.assertEqual([f"{place}: {line}" for place, line in lines_of(ROOT / "src") if words_of(line) & forbidden], [])
+        strays = [f"{place}: {line}" for place, line in lines_of(ROOT / "src") if words_of(line) & forbidden]
+        self.assertEqual(strays, [])
 
     def test_no_shared_source_names_an_operator(self):
         operators = operator_names()

@@ -13,10 +13,7 @@
 namespace gm {
 
 /// Ends the command: `main` prints the message and exits with 2.
-class Failure : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+using Failure = std::runtime_error;
 
 inline void orFail(const absl::Status& status) {
   if (!status.ok()) throw Failure(std::string(status.message()));

@@ -19,7 +19,7 @@ namespace gm {
 
 using Setter = std::function<void(const std::string&)>;
 
-inline CLI::Option* addValue(CLI::App& app, const char* flag, const std::string& type, const char* help,
+inline CLI::Option* addValue(CLI::App& app, const char* flag, const std::string& type, const std::string& help,
                              const Setter& set) {
   const auto setEach = [set](const CLI::results_t& words) {
     for (const std::string& word : words) set(word);

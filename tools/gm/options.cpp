@@ -21,8 +21,14 @@ using graphmatch::ViewOptions;
 // Flags that commands share.
 
 void addInput(CLI::App& app, InputOptions& input) {
-  addText(app, "IN", "", "A .pt2, ONNX, .tnnproto, SSA text or TextGraph; by default standard input", input.path);
+  addText(app, "IN", "", "The model, in any format that gm reads; by default standard input", input.path);
   addText(app, "--model", "NAME", "Which program of a .pt2 that holds several", input.load.program);
+}
+
+std::string formatHelp() {
+  std::string help = "Whatever the extension, one of:";
+  for (const std::string& name : graphmatch::formatNames()) help += " " + name;
+  return help;
 }
 
 void addOutput(CLI::App& app, OutputOptions& output,
@@ -30,7 +36,7 @@ void addOutput(CLI::App& app, OutputOptions& output,
   const auto setFormat = [&output](const std::string& word) { output.format = orFail(graphmatch::formatNamed(word)); };
   for (CLI::Option* option : {
            addText(app, "-o,--output", "OUT", help, output.path),
-           addValue(app, "--to", "FORMAT", "json, txt, dot, tnnproto, pt2 or onnx, whatever the extension", setFormat),
+           addValue(app, "--to", "FORMAT", formatHelp(), setFormat),
            addChoice<ViewOptions::Style>(
                app, "--style", "Short labels (default), or those of Model Explorer's PyTorch adapter",
                {{"readable", ViewOptions::Style::Readable}, {"adapter", ViewOptions::Style::Adapter}},

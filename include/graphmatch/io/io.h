@@ -50,6 +50,9 @@ struct SaveOptions {
 /// `onnx`.
 absl::StatusOr<Format> formatNamed(std::string_view name);
 
+/// The usual name of each format.
+std::vector<std::string> formatNames();
+
 /// Whether files of this format are binary, and so unfit for a terminal.
 bool isBinary(Format format);
 
