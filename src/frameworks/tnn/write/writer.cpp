@@ -59,7 +59,7 @@ class ProtoWriter {
         join(losses_, ", ", [](const Loss& loss) { return cat(loss.what, " (", quote(loss.where), ')'); });
     if (file_) return losses_.empty() ? absl::OkStatus() : invalid("a .tnnproto cannot carry ", all);
     const Dialect dialect = graph_.model().info().dialect;
-    if (dialect == Dialect::Aten || dialect == Dialect::Onnx) {
+    if (dialect != Dialect::Tnn && dialect != Dialect::Generic) {
       warn("this .tnnproto is only a view: it keeps the ", nameOf(dialect), " operators, which TNN cannot run",
            losses_.empty() ? "" : ", and lacks ", all);
     } else if (!losses_.empty()) {
