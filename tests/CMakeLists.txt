@@ -26,7 +26,7 @@ endfunction()
 graphmatch_test(core base codecs ir dialect analysis pattern text io)
 graphmatch_test(rewriting match rewrite rules)
 graphmatch_test(subgraph subgraph plugins passes)
-graphmatch_test(formats frameworks/* views/*)
+graphmatch_test(formats frameworks/* views/* conformance)
 
 # graphmatch_program(<name> <source>...) builds a program that may use the library's private headers.
 function(graphmatch_program name)

@@ -1,0 +1,61 @@
+#include "conformance/frameworks.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+namespace graphmatch::conformance {
+namespace {
+
+bool isJson(std::string_view content) { return nlohmann::json::accept(content); }
+
+bool isDigraph(std::string_view content) {
+  const auto count = [&](char c) { return std::count(content.begin(), content.end(), c); };
+  return content.starts_with("digraph ") && content.ends_with("}\n") && count('{') == count('}');
+}
+
+}  // namespace
+
+std::span<const Framework> frameworks() {
+  static const Framework rows[] = {
+      {.format = Format::Text,
+       .dialect = Dialect::Generic,
+       .fixtures = "text/*.txt",
+       .unary = "Relu",
+       .otherUnary = "Sigmoid",
+       .binary = "Add"},
+      {.format = Format::Pt2,
+       .dialect = Dialect::Aten,
+       .fixtures = "*.pt2",
+       .keepsBytes = false,  // The entries are zipped anew.
+       .unary = "aten.relu.default",
+       .otherUnary = "aten.sigmoid.default",
+       .binary = "aten.add.Tensor",
+       .draw = "aten.rand_like.default",
+       .write = "aten.neg_.default",
+       .extractRefusals = {"PyTorch cannot load the bool", "cannot load a graph that takes the number"}},
+      {.format = Format::Onnx,
+       .dialect = Dialect::Onnx,
+       .fixtures = "*.onnx",
+       .unary = "Relu",
+       .otherUnary = "Sigmoid",
+       .binary = "Add",
+       .draw = "RandomUniformLike",
+       .extractRefusals = {"the model's training information needs"}},
+      {.format = Format::Tnn,
+       .dialect = Dialect::Tnn,
+       .fixtures = "*.tnnproto",
+       .unary = "ReLU",
+       .otherUnary = "ReLU6",
+       .binary = "Add",
+       .weightRefusals = {"a .tnnproto holds no weights"}},
+  };
+  return rows;
+}
+
+std::span<const View> views() {
+  static constexpr View kRows[] = {{Format::Explorer, isJson}, {Format::Dot, isDigraph}};
+  return kRows;
+}
+
+}  // namespace graphmatch::conformance
