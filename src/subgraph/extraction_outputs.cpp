@@ -1,0 +1,87 @@
+#include <algorithm>
+
+#include "base/log.h"
+#include "base/status.h"
+#include "base/string_map.h"
+#include "subgraph/border.h"
+#include "subgraph/extraction.h"
+
+namespace graphmatch {
+namespace {
+
+bool updatesWeight(const Argument& output) {
+  return output.name.starts_with("buffer_mutation:") || output.name.starts_with("parameter_mutation:");
+}
+
+void warnOfLostUpdate(const Value& weight) {
+  warn(quote(weight.stored().key), " is updated outside the region, so the extracted model leaves it as it is");
+}
+
+}  // namespace
+
+Bound writersOfGraphOutputs(Extraction& extraction) {
+  const Extraction::ValueSet graphOutputs(extraction.graph.outputs().begin(), extraction.graph.outputs().end());
+  absl::flat_hash_set<size_t> storages;
+  Bound writers{.isSeveral = true};
+  for (const Value* output : extraction.region.outputs) {
+    if (!graphOutputs.contains(output) || !extraction.facts.isWritten(output)) continue;
+    storages.insert(extraction.facts.storageOf(output));
+    extraction.finalOutputs.insert(output);
+    writers.hits.push_back({output->producer(), nullptr});
+  }
+  for (Node* node : extraction.graph.nodes()) {
+    for (const Value* target : extraction.operators.effectsOf(*node).written) {
+      if (storages.contains(extraction.facts.storageOf(target))) writers.hits.push_back({node, nullptr});
+    }
+  }
+  return writers;
+}
+
+void addSideOutputs(Extraction& extraction) {
+  Extraction::ValueSet returned;
+  for (const Argument& output : extraction.graph.returnNode()->arguments()) {
+    if (!updatesWeight(output)) forEachLeaf(output.term, [&](const Term& leaf) { returned.insert(leaf.asValue()); });
+  }
+  Extraction::ValueSet listed(extraction.region.outputs.begin(), extraction.region.outputs.end());
+  for (const Use* use : outsideUses(extraction.region)) {
+    Value* value = use->value();
+    if (listed.contains(value) || (use->user() == extraction.graph.returnNode() && !returned.contains(value))) continue;
+    if (const Node* writer = extraction.keptWriterAfter(value, use->user()->order())) {
+      warn(quote(use->user()->label()), " reads ", quote(value->name()), " before ", quote(writer->label()),
+           " overwrites it, so no output gives what it reads");
+      continue;
+    }
+    listed.insert(value);
+    if (const absl::Status fault = extraction.semantics().checkAsOutput(*value); fault.ok()) {
+      extraction.region.outputs.push_back(value);
+    } else {
+      warn(quote(value->name()), " is used outside the region, but ", messageOf(fault));
+    }
+  }
+}
+
+std::vector<Argument> newOutputs(Extraction& extraction) {
+  std::vector<Argument> outputs;
+  ViewMap<const Value*> updates;
+  const GraphFacts::NodeFilter stays = [&](const Node* node) { return extraction.kept.contains(node); };
+  for (const Value* weight : extraction.graph.inputs()) {
+    const auto reads = [&](const Use* use) { return stays(use->user()); };
+    if (!weight->isWeight() || std::none_of(weight->uses().begin(), weight->uses().end(), reads)) continue;
+    updates.emplace(weight->stored().key, weight);
+    if (extraction.facts.writerBetween(weight, 0, UINT64_MAX, stays)) warnOfLostUpdate(*weight);
+  }
+  for (const Argument& output : extraction.graph.returnNode()->arguments()) {
+    if (!updatesWeight(output)) continue;
+    const auto weight = updates.find(output.name.substr(output.name.find(':') + 1));
+    if (weight == updates.end()) continue;
+    if (output.term.asValue() && extraction.keeps(output.term.asValue())) {
+      outputs.push_back(output);
+    } else {
+      warnOfLostUpdate(*weight->second);
+    }
+  }
+  for (Value* output : extraction.region.outputs) outputs.push_back(Argument::positional(output));
+  return outputs;
+}
+
+}  // namespace graphmatch
