@@ -5,31 +5,6 @@
 
 namespace graphmatch::onnx_inference {
 
-Facts Facts::of(const Type& type) {
-  Facts facts{type.dtype};
-  if (type.shape)
-    std::transform(type.shape->begin(), type.shape->end(), std::back_inserter(facts.shape.emplace()), Size::of);
-  return facts;
-}
-
-Facts Facts::of(const Tensor& tensor) {
-  Facts facts{.dtype = tensor.dtype, .shape = Sizes(tensor.dims.begin(), tensor.dims.end()), .constant = &tensor};
-  const bool followed = tensor.dtype == DType::I64 || tensor.dtype == DType::I32 || tensor.dtype == DType::Bool;
-  if (!followed || !facts.smallShape()) return facts;
-  if (const auto numbers = tensor.toInts(); numbers.ok()) facts.values.emplace(numbers->begin(), numbers->end());
-  return facts;
-}
-
-std::optional<std::vector<int64_t>> Facts::smallShape() const {
-  if (!shape || !Size(kMostValues).isAtLeast(productOf(*shape))) return std::nullopt;
-  std::vector<int64_t> dims;
-  for (const Size& size : *shape) {
-    dims.push_back(size.number().value_or(-1));
-    if (dims.back() < 0 || dims.back() > kMostValues) return std::nullopt;
-  }
-  return dims;
-}
-
 size_t axisIn(int64_t axis, size_t rank) {
   const auto count = static_cast<int64_t>(rank);
   need(axis >= -count && axis < count);

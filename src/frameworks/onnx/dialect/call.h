@@ -9,27 +9,11 @@
 
 #include "base/string_map.h"
 #include "dialect/size.h"
+#include "frameworks/onnx/dialect/facts.h"
 #include "graphmatch/ir/node.h"
 
 // What the inference rule of an ONNX operator works with.
 namespace graphmatch::onnx_inference {
-
-/// The most elements of a tensor whose values are followed: enough for the pads of any shape in use.
-inline constexpr int64_t kMostValues = 64;
-
-/// What is known about a tensor.
-struct Facts {
-  DType dtype = DType::Unknown;
-  std::optional<Sizes> shape;
-  std::optional<Sizes> values;  ///< The elements of a small i64, i32 or bool tensor, in row-major order.
-  const Tensor* constant = nullptr;
-
-  static Facts of(const Type& type);
-  static Facts of(const Tensor& tensor);
-
-  /// The shape, if it is static and has at most kMostValues elements.
-  std::optional<std::vector<int64_t>> smallShape() const;
-};
 
 /// Ends a rule that lacks a fact or meets a malformed node. What it has stated so far stands.
 struct CannotTell {};

@@ -38,56 +38,10 @@ Rule ruleFor(std::string_view op) {
   return found == kRules.end() ? nullptr : found->second;
 }
 
-Facts statedFacts(const Value& value) {
-  return value.constant() ? Facts::of(*value.constant()) : Facts::of(value.type());
-}
-
-Type typeOf(const Facts& facts) {
-  if (facts.dtype == DType::Unknown && !facts.shape) return {};
-  Type type = Type::tensor(facts.dtype, std::nullopt);
-  if (facts.shape) {
-    std::transform(facts.shape->begin(), facts.shape->end(), std::back_inserter(type.shape.emplace()),
-                   std::mem_fn(&Size::toDim));
-  }
-  return type;
-}
-
-/// Whether no tensor fits both `facts` and `stated`.
-bool contradict(const Facts& facts, const Type& stated) {
-  if (facts.dtype != DType::Unknown && stated.dtype != DType::Unknown && facts.dtype != stated.dtype) return true;
-  if (!facts.shape || !stated.shape) return false;
-  const auto mayBeEqual = [](const Size& size, const Dim& dim) {
-    return !size.number() || !dim.isStatic() || size.is(dim.size());
-  };
-  return !std::equal(facts.shape->begin(), facts.shape->end(), stated.shape->begin(), stated.shape->end(), mayBeEqual);
-}
-
-/// Adds what the file states to `facts`. Where the two contradict each other, only the statement is left.
-void complete(Facts& facts, const Type& stated) {
-  if (contradict(facts, stated)) facts = {};
-  if (facts.dtype == DType::Unknown) facts.dtype = stated.dtype;
-  if (!stated.shape) return;
-  if (!facts.shape) facts.shape.emplace(stated.shape->size());
-  for (size_t axis = 0; axis < stated.shape->size(); ++axis) {
-    Size& size = (*facts.shape)[axis];
-    const Dim& dim = (*stated.shape)[axis];
-    if (!size.isKnown() || (size.mentionsMadeUpSymbol() && dim.isStatic())) size = Size::of(dim);
-  }
-}
-
 /// Whether `symbol` has the form of those that stand for a size that nothing tells: `d`, `d_1` and so on.
 bool looksMadeUp(std::string_view symbol) {
   if (symbol == "d") return true;
   return symbol.starts_with("d_") && symbol.find_first_not_of("0123456789", 2) == std::string_view::npos;
-}
-
-/// What is true of both.
-Facts common(const Facts& a, const Facts& b) {
-  Facts facts{a.dtype == b.dtype ? a.dtype : DType::Unknown};
-  if (!a.shape || !b.shape || a.shape->size() != b.shape->size()) return facts;
-  const auto shared = [](const Size& x, const Size& y) { return x.is(y) ? x : Size(); };
-  std::transform(a.shape->begin(), a.shape->end(), b.shape->begin(), std::back_inserter(facts.shape.emplace()), shared);
-  return facts;
 }
 
 size_t workIn(const std::optional<Sizes>& sizes) {
@@ -95,14 +49,6 @@ size_t workIn(const std::optional<Sizes>& sizes) {
   const auto isFormula = [](const Size& size) { return !size.number(); };
   return sizes->size() +
          (kWorkPerFormula - 1) * static_cast<size_t>(std::count_if(sizes->begin(), sizes->end(), isFormula));
-}
-
-/// Drops what a malformed node made impossible.
-void discardNonsense(Facts& facts) {
-  if (facts.shape && facts.shape->size() > limits::kRank) facts = {facts.dtype};
-  if (!facts.shape) return;
-  std::replace_if(
-      facts.shape->begin(), facts.shape->end(), [](const Size& size) { return size.number().value_or(0) < 0; }, Size());
 }
 
 /// A result has the dtype that its type variable names, or that of an input with the same variable.

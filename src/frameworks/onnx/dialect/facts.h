@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "dialect/size.h"
+#include "graphmatch/ir/node.h"
+
+namespace graphmatch::onnx_inference {
+
+/// The most elements of a tensor whose values are followed: enough for the pads of any shape in use.
+inline constexpr int64_t kMostValues = 64;
+
+/// What is known about a tensor.
+struct Facts {
+  DType dtype = DType::Unknown;
+  std::optional<Sizes> shape;
+  std::optional<Sizes> values;  ///< The elements of a small i64, i32 or bool tensor, in row-major order.
+  const Tensor* constant = nullptr;
+
+  static Facts of(const Type& type);
+  static Facts of(const Tensor& tensor);
+
+  /// The shape, if it is static and has at most kMostValues elements.
+  std::optional<std::vector<int64_t>> smallShape() const;
+};
+
+/// What the model records of `value`: its content if it is a constant, and otherwise its type.
+Facts statedFacts(const Value& value);
+
+Type typeOf(const Facts& facts);
+
+/// Whether no tensor fits both `facts` and `stated`.
+bool contradict(const Facts& facts, const Type& stated);
+
+/// Adds what the file states to `facts`. Where the two contradict each other, only the statement is left.
+void complete(Facts& facts, const Type& stated);
+
+/// What is true of both.
+Facts common(const Facts& a, const Facts& b);
+
+/// Drops a rank or a size that no tensor can have, which a malformed node may lead to.
+void discardNonsense(Facts& facts);
+
+}  // namespace graphmatch::onnx_inference
