@@ -3,7 +3,19 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/failure.h"
+
 namespace graphmatch::onnx_inference {
+
+void giveUp() { failWith(absl::UnknownError("")); }
+
+void applyRule(Rule rule, const Call& call) {
+  try {
+    rule(call);
+  } catch (const Failure& failure) {
+    if (!absl::IsUnknown(failure.status)) throw;
+  }
+}
 
 size_t axisIn(int64_t axis, size_t rank) {
   const auto count = static_cast<int64_t>(rank);

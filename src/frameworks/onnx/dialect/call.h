@@ -15,16 +15,16 @@
 // What the inference rule of an ONNX operator works with.
 namespace graphmatch::onnx_inference {
 
-/// Ends a rule that lacks a fact or meets a malformed node. What it has stated so far stands.
-struct CannotTell {};
+/// Ends a rule that lacks a fact or meets a malformed node, with a Failure that `applyRule` takes for "unknown".
+[[noreturn]] void giveUp();
 
 inline void need(bool condition) {
-  if (!condition) throw CannotTell();
+  if (!condition) giveUp();
 }
 
 template <typename T>
 const T& need(const std::optional<T>& fact) {
-  if (!fact) throw CannotTell();
+  if (!fact) giveUp();
   return *fact;
 }
 
@@ -35,7 +35,7 @@ size_t axisIn(int64_t axis, size_t rank);
 
 Sizes broadcastShapes(const Sizes& a, const Sizes& b);
 
-/// One node, with the facts about its inputs. An accessor throws CannotTell rather than return a guess.
+/// One node, with the facts about its inputs. An accessor gives up rather than return a guess.
 class Call {
  public:
   /// `inputs` has null for one that is left out.
@@ -84,6 +84,9 @@ Size elementAt(const Facts& tensor, std::span<const int64_t> coordinates);
 /// States shapes and values, and the dtypes that the operator's signature does not give.
 using Rule = void (*)(const Call&);
 using Rules = ViewMap<Rule>;
+
+/// Runs `rule`. If it gives up, what it has stated until then stands, and the rest stays unknown.
+void applyRule(Rule rule, const Call& call);
 
 void addElementwiseRules(Rules& rules);
 void addReshapingRules(Rules& rules);

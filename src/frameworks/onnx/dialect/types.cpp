@@ -131,10 +131,7 @@ class Interpreter {
     } else if (node.results().size() <= kMostResults) {
       results.resize(node.results().size());
       if (op.signature) applySignature(*op.signature, inputs, results);
-      try {
-        if (op.rule) op.rule(Call(node, op.opset, inputs, results));
-      } catch (const CannotTell&) {  // NOLINT(bugprone-empty-catch): what the rule has stated so far stands
-      }
+      if (op.rule) applyRule(op.rule, Call(node, op.opset, inputs, results));
     }
     results.resize(node.results().size());
     std::for_each(results.begin(), results.end(), discardNonsense);
