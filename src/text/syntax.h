@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "graphmatch/ir/model.h"
 #include "pattern/scratch.h"
 #include "text/lexer.h"
@@ -92,8 +94,7 @@ class Syntax {
   Expr start(Expr::Kind kind) const;
   Expr finish(Expr expr) const;
 
-  template <typename Parse>
-  void commaSeparated(std::string_view closing, Parse parse);
+  void commaSeparated(std::string_view closing, absl::FunctionRef<void()> parse);
 
   Lexer lexer_;
   Scratch& scratch_;
