@@ -21,7 +21,8 @@ std::vector<const Node*> bookkeepingBehind(const NodeSet& members) {
     for (const Value* result : node->results()) {
       for (const Use* use : result->uses()) {
         const Node* user = use->user();
-        if (members.contains(user) || !isBookkeeping(*user) || !seen.insert(user).second) continue;
+        if (members.contains(user) || seen.contains(user) || !isBookkeeping(*user)) continue;
+        seen.insert(user);
         found.push_back(user);
         pending.push_back(user);
       }
@@ -72,7 +73,8 @@ void absorbServants(std::vector<Node*>& members, std::span<Value* const> outputs
   while (!pending.empty()) {
     Node* node = pending.top();
     pending.pop();
-    if (!std::all_of(node->operands().begin(), node->operands().end(), isAtHand) || !servants.erase(node)) continue;
+    if (!servants.contains(node) || !std::all_of(node->operands().begin(), node->operands().end(), isAtHand)) continue;
+    servants.erase(node);
     inside.insert(node);
     members.push_back(node);
     std::for_each(node->results().begin(), node->results().end(), offerUsers);

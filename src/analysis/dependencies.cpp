@@ -44,7 +44,10 @@ Dependencies::Dependencies(const Graph& graph, GraphFacts& facts) : graph_(graph
       for (const Node* reader : accesses.readersSince) follow(reader, Tie::Read);
       accesses = {node, {}};
     }
-    if (effects.random || actsOnTheWorld(*node, operators)) follow(std::exchange(lastInSequence, node), Tie::Sequence);
+    if (effects.random || actsOnTheWorld(*node, operators)) {
+      follow(lastInSequence, Tie::Sequence);
+      lastInSequence = node;
+    }
   }
 }
 

@@ -43,7 +43,12 @@ GraphFacts::AliasClass& GraphFacts::classOf(const Value* value) {
   const auto [entry, isNew] = classIndex_.emplace(value, classes_.size());
   if (isNew) classes_.push_back({.parent = entry->second, .hasInput = value->role() != Role::Result});
   size_t index = entry->second;
-  while (classes_[index].parent != index) index = classes_[index].parent = classes_[classes_[index].parent].parent;
+  while (classes_[index].parent != index) {
+    // Pointing each step at its grandparent halves the path for the next search.
+    const size_t grandparent = classes_[classes_[index].parent].parent;
+    classes_[index].parent = grandparent;
+    index = grandparent;
+  }
   return classes_[index];
 }
 
@@ -101,9 +106,10 @@ const Node* GraphFacts::firstBetween(const OrderedNodes& nodes, uint64_t after, 
 }
 
 bool GraphFacts::anyTwoAlias(std::span<Value* const> values) {
-  absl::flat_hash_set<const AliasClass*> seen;
-  const auto repeats = [&](const Value* value) { return !seen.insert(&classOf(value)).second; };
-  return analysed() && std::any_of(values.begin(), values.end(), repeats);
+  if (!analysed()) return false;
+  absl::flat_hash_set<const AliasClass*> classes;
+  for (const Value* value : values) classes.insert(&classOf(value));
+  return classes.size() < values.size();
 }
 
 bool GraphFacts::isWritten(const Value* value) {

@@ -79,7 +79,10 @@ class GraphFacts {
   };
 
   static const Node* firstBetween(const OrderedNodes& nodes, uint64_t after, uint64_t before, const NodeFilter& exempt);
+
+  /// Runs the one pass if it is still due. False if no operator of the model has effects, so that nothing aliases.
   bool analysed();
+
   void analyseInputs();
   AliasClass& classOf(const Value* value);
   void unite(const Value* a, const Value* b);

@@ -51,7 +51,8 @@ bool Operators::drawsRandomly(const Graph& function) {
       const size_t before = pending.size();
       for (const Graph* nested : node->subgraphs()) pending.push_back(nested);
       if (const Graph* called = entryOf(node->opId()).function) pending.push_back(called);
-      if (pending.size() == before && effectsOf(*node).random) draws = true;
+      const bool isLeaf = pending.size() == before;
+      if (isLeaf && effectsOf(*node).random) draws = true;
     }
   }
   if (draws) reached = {&function};

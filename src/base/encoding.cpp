@@ -30,7 +30,10 @@ std::string toUtf8(std::string_view raw) {
   if (raw.starts_with("\xFF\xFE")) return decodeUtf16(raw.substr(2), false);
   if (raw.starts_with("\xFE\xFF")) return decodeUtf16(raw.substr(2), true);
   // Without a mark, UTF-16 shows by the zero byte beside the ASCII character that every one of our texts starts with.
-  if (raw.size() >= 2 && raw.size() % 2 == 0 && (raw[0] == 0) != (raw[1] == 0)) return decodeUtf16(raw, raw[0] == 0);
+  if (raw.size() >= 2 && raw.size() % 2 == 0) {
+    if (raw[0] == 0 && raw[1] != 0) return decodeUtf16(raw, /*bigEndian=*/true);
+    if (raw[0] != 0 && raw[1] == 0) return decodeUtf16(raw, /*bigEndian=*/false);
+  }
   return std::string(raw);
 }
 

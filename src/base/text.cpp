@@ -66,13 +66,20 @@ bool globMatches(std::string_view pattern, std::string_view text) {
   size_t resume = 0;
   while (t < text.size()) {
     if (p < pattern.size() && pattern[p] == '*') {
-      star = p++;
+      star = p;
+      ++p;
       resume = t;
-    } else if (p < pattern.size() && (pattern[p] == '?' || pattern[p] == text[t])) {
-      t += pattern[p++] == '?' ? std::max<size_t>(1, utf8SequenceLength(text.substr(t))) : 1;
+    } else if (p < pattern.size() && pattern[p] == '?') {
+      ++p;
+      t += std::max<size_t>(1, utf8SequenceLength(text.substr(t)));
+    } else if (p < pattern.size() && pattern[p] == text[t]) {
+      ++p;
+      ++t;
     } else if (star != std::string_view::npos) {
+      // Let the last star take one more byte.
+      ++resume;
       p = star + 1;
-      t = ++resume;
+      t = resume;
     } else {
       return false;
     }

@@ -18,19 +18,32 @@ RealOperation realOperation(std::string_view op) {
   return [](double a, double b) { return std::pow(a, b); };
 }
 
-absl::StatusOr<Term> applyToIntegers(std::string_view op, int64_t a, int64_t b) {
+std::optional<int64_t> floorDivide(int64_t a, int64_t b) {
+  if (b == 0 || (b == -1 && a == INT64_MIN)) return std::nullopt;
+  const bool isNegative = (a < 0) != (b < 0);
+  const bool wasRoundedUp = isNegative && a % b != 0;
+  return wasRoundedUp ? a / b - 1 : a / b;
+}
+
+/// Nothing if the result is undefined or overflows.
+std::optional<int64_t> integerResult(std::string_view op, int64_t a, int64_t b) {
+  if (op == "//") return floorDivide(a, b);
   int64_t result = 0;
-  bool failed = false;
-  if (op == "//") {
-    failed = b == 0 || (b == -1 && a == INT64_MIN);
-    if (!failed) result = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+  bool overflows = false;
+  if (op == "+") {
+    overflows = __builtin_add_overflow(a, b, &result);
+  } else if (op == "-") {
+    overflows = __builtin_sub_overflow(a, b, &result);
   } else {
-    failed = op == "+"   ? __builtin_add_overflow(a, b, &result)
-             : op == "-" ? __builtin_sub_overflow(a, b, &result)
-                         : __builtin_mul_overflow(a, b, &result);
+    overflows = __builtin_mul_overflow(a, b, &result);
   }
-  if (failed) return invalid(a, ' ', op, ' ', b, " has no 64-bit integer result");
-  return Term::integer(result);
+  return overflows ? std::nullopt : std::optional(result);
+}
+
+absl::StatusOr<Term> applyToIntegers(std::string_view op, int64_t a, int64_t b) {
+  const std::optional<int64_t> result = integerResult(op, a, b);
+  if (!result) return invalid(a, ' ', op, ' ', b, " has no 64-bit integer result");
+  return Term::integer(*result);
 }
 
 /// The dtype that holds both, where a plain number yields to a tensor of its own family.

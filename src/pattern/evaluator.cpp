@@ -255,7 +255,9 @@ absl::StatusOr<Type> Evaluator::evaluateType(const Expr& expr) {
   }
   Type type;
   if (isAmong(expr.name, "int float bool") && !expr.is(Expr::Kind::Type)) {
-    type.kind = expr.name == "int" ? Type::Kind::Int : expr.name == "float" ? Type::Kind::Float : Type::Kind::Bool;
+    if (expr.name == "int") type.kind = Type::Kind::Int;
+    if (expr.name == "float") type.kind = Type::Kind::Float;
+    if (expr.name == "bool") type.kind = Type::Kind::Bool;
     if (expr.children.empty()) return type;
     GM_ASSIGN_OR_RETURN(type.scalar, evaluateDim(expr.children[0]));
     return type;

@@ -136,12 +136,12 @@ Result isScalarFunction(Evaluator& evaluator, Arguments arguments) {
   const Tensor* content = evaluator.contentOf(arguments[0]);
   if (!content) return Term::boolean(arguments[0].isNumber());
   const Value* value = arguments[0].asValue();
-  const std::span<Node* const> nodes = evaluator.environment().nodes;
-  return Term::boolean(content->elementCount() == 1 && std::all_of(nodes.begin(), nodes.end(), [&](const Node* node) {
-                         const bool reads = std::find(node->operands().begin(), node->operands().end(), value) !=
-                                            node->operands().end();
-                         return !reads || actsAsScalar(value, *content, *node);
-                       }));
+  if (content->elementCount() != 1) return Term::boolean(false);
+  for (const Node* node : evaluator.environment().nodes) {
+    const bool reads = std::find(node->operands().begin(), node->operands().end(), value) != node->operands().end();
+    if (reads && !actsAsScalar(value, *content, *node)) return Term::boolean(false);
+  }
+  return Term::boolean(true);
 }
 
 Result isConstantFunction(Evaluator& evaluator, Arguments arguments) {

@@ -91,7 +91,8 @@ bool appliesTo(const RuleData& rule, const Model& model) {
 void declareOperators(const std::vector<Rule>& rules, Operators& operators) {
   const RuleFile* declared = nullptr;
   for (const Rule& rule : rules) {
-    if (std::exchange(declared, rule.data().file.get()) == rule.data().file.get()) continue;
+    if (rule.data().file.get() == declared) continue;
+    declared = rule.data().file.get();
     for (const Signature& signature : declared->declarations) operators.declare(signature);
   }
 }

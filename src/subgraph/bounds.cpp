@@ -39,7 +39,7 @@ class NameLookup {
     Bound bound{name, false, exact_.at(name)};
     const auto isTensor = [](const Hit& hit) { return hit.value != nullptr; };
     if (!std::all_of(bound.hits.begin(), bound.hits.end(), isTensor)) std::erase_if(bound.hits, isTensor);
-    // Several hits, as for a blob that layers rewrite in place, are as loose as a glob's.
+    // A name with several hits, such as a blob that layers rewrite in place, is treated like a glob.
     bound.isSeveral = bound.hits.size() != 1;
     if (!bound.hits.empty() || name.find_first_of("*?") == std::string_view::npos) return bound;
     forEachName(graph_, [&](std::string_view candidate, const Hit& hit) {
@@ -133,9 +133,12 @@ absl::StatusOr<std::vector<ResolvedBounds>> resolveBounds(const Model& model, co
     const auto resolve = [&](const std::vector<std::string>& names) {
       std::vector<Bound> resolved;
       for (const std::string& name : names) {
-        const bool has = !resolved.emplace_back(lookup[name]).hits.empty();
-        if (has) found.insert(name);
-        hasAll = hasAll && has;
+        resolved.push_back(lookup[name]);
+        if (resolved.back().hits.empty()) {
+          hasAll = false;
+        } else {
+          found.insert(name);
+        }
       }
       return resolved;
     };

@@ -43,13 +43,13 @@ absl::Status checkInterface(const Extraction& extraction) {
       return invalid("the region has operators that an effect token orders, and cannot be cut out");
   }
   for (const Value* input : extraction.region.inputs) {
-    const absl::Status fault =
-        input->role() == Role::Result ? extraction.semantics().checkAsInput(*input) : absl::OkStatus();
+    if (input->role() != Role::Result) continue;
+    const absl::Status fault = extraction.semantics().checkAsInput(*input);
     if (!fault.ok()) return invalid(messageOf(fault), isNumber(input) ? "; make it a start" : "");
   }
   for (const Value* output : extraction.region.outputs) {
-    const absl::Status fault =
-        output->role() == Role::Result ? extraction.semantics().checkAsOutput(*output) : absl::OkStatus();
+    if (output->role() != Role::Result) continue;
+    const absl::Status fault = extraction.semantics().checkAsOutput(*output);
     if (!fault.ok()) return invalid(messageOf(fault), "; choose another end");
   }
   return absl::OkStatus();

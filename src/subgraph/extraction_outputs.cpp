@@ -45,7 +45,8 @@ void addSideOutputs(Extraction& extraction) {
   Extraction::ValueSet listed(extraction.region.outputs.begin(), extraction.region.outputs.end());
   for (const Use* use : outsideUses(extraction.region)) {
     Value* value = use->value();
-    if (listed.contains(value) || (use->user() == extraction.graph.returnNode() && !returned.contains(value))) continue;
+    const bool onlyUpdatesWeight = use->user() == extraction.graph.returnNode() && !returned.contains(value);
+    if (listed.contains(value) || onlyUpdatesWeight) continue;
     if (const Node* writer = extraction.keptWriterAfter(value, use->user()->order())) {
       warn(quote(use->user()->label()), " reads ", quote(value->name()), " before ", quote(writer->label()),
            " overwrites it, so no output gives what it reads");

@@ -102,12 +102,12 @@ class Merger {
     const std::string_view rule = region.pattern.empty() ? request_.rule : region.pattern;
     Outline outline{region.members, region.inputs, region.outputs, request_.op, name, rule, region.parameters};
     for (Value*& input : outline.inputs) {
-      if (heirs_.contains(input)) input = heirs_.at(input);
+      if (replacements_.contains(input)) input = replacements_.at(input);
     }
     const absl::StatusOr<Merged> merged = applyOutline(outline, facts);
     GM_CHECK(merged.ok());
     Node* call = merged->call;
-    for (Value* result : call->results()) heirs_[region.outputs[result->index()]] = result;
+    for (Value* result : call->results()) replacements_[region.outputs[result->index()]] = result;
     return call;
   }
 
@@ -117,7 +117,7 @@ class Merger {
   std::vector<Graph*> graphs_;
   absl::flat_hash_map<const Graph*, GraphPlan> plans_;
   absl::flat_hash_map<const Region*, absl::flat_hash_set<const Value*>> images_;
-  absl::flat_hash_map<const Value*, Value*> heirs_;
+  absl::flat_hash_map<const Value*, Value*> replacements_;
 };
 
 }  // namespace

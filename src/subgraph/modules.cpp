@@ -25,7 +25,8 @@ class ModuleFilter {
       const bool mayGlob = !scope->path.empty();
       if (!found && (name == wanted_ || (mayGlob && globMatches(wanted_, name)))) found = scope;
     }
-    return outermost_[scope] = found;
+    outermost_[scope] = found;
+    return found;
   }
 
   absl::Status explainAbsence() const {
@@ -48,7 +49,9 @@ void spreadOutside(const Node* node, const NodeSet& members, uint64_t end, NodeS
     for (const Value* result : next->results()) {
       for (const Use* use : result->uses()) {
         const Node* user = use->user();
-        if (user->order() < end && !members.contains(user) && reached.insert(user).second) pending.push_back(user);
+        if (user->order() >= end || members.contains(user) || reached.contains(user)) continue;
+        reached.insert(user);
+        pending.push_back(user);
       }
     }
   }

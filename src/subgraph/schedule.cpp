@@ -21,7 +21,10 @@ class Scheduler {
     for (size_t i = 0; i < calls_.size(); ++i) units_[i].members = {&calls_[i], 1};
     for (const Region* region : regions) {
       const size_t unit = unitOf_.at(region->members.back());
-      for (const Node* member : region->members) units_[std::exchange(unitOf_.at(member), unit)].members = {};
+      for (const Node* member : region->members) {
+        units_[unitOf_.at(member)].members = {};
+        unitOf_.at(member) = unit;
+      }
       units_[unit].members = region->members;
     }
     for (size_t unit = 0; unit < units_.size(); ++unit) {
@@ -43,7 +46,8 @@ class Scheduler {
       ready.pop();
       order.insert(order.end(), unit.members.begin(), unit.members.end());
       for (const size_t follower : unit.followers) {
-        if (--units_[follower].waitingFor == 0) ready.push(follower);
+        --units_[follower].waitingFor;
+        if (units_[follower].waitingFor == 0) ready.push(follower);
       }
     }
     if (order.size() < calls_.size()) return describe(findCycle());
@@ -71,13 +75,14 @@ class Scheduler {
     }
   }
 
-  /// Every unit that still waits does so for another such unit, so walking backwards comes round.
+  /// Every unit that still waits does so for another such unit, so a walk backwards must visit one twice.
   std::vector<Edge> findCycle() const {
     const auto waits = [](const Unit& unit) { return unit.waitingFor > 0; };
     auto unit = static_cast<size_t>(std::find_if(units_.begin(), units_.end(), waits) - units_.begin());
     std::vector<Edge> walk;
     absl::flat_hash_map<size_t, ptrdiff_t> stepOf;
-    while (stepOf.emplace(unit, std::ssize(walk)).second) {
+    while (!stepOf.contains(unit)) {
+      stepOf[unit] = std::ssize(walk);
       Edge& edge = walk.emplace_back();
       forEachEdgeInto(unit, [&](const Node* from, const Node* to) {
         if (waits(units_[unitOf_.at(from)])) edge = {from, to};
@@ -97,12 +102,16 @@ class Scheduler {
     const Node* last = nullptr;
     for (const Edge& edge : cycle) {
       if (edge.from != last) path.push_back(quote(edge.from->label()));
-      path.push_back(quote((last = edge.to)->label()));
+      path.push_back(quote(edge.to->label()));
+      last = edge.to;
       const auto isRead = [&](const Value* operand) { return operand->producer() == edge.from; };
       if (!cause.empty() || std::any_of(edge.to->operands().begin(), edge.to->operands().end(), isRead)) continue;
       cause = cat(", where a write or another side effect keeps ", quote(edge.from->label()), " before ", path.back());
     }
-    if (path.size() > kMostShown) *path.erase(path.begin() + kMostShown / 2, path.end() - kMostShown / 2) = "...";
+    if (path.size() > kMostShown) {
+      path.erase(path.begin() + kMostShown / 2, path.end() - kMostShown / 2);
+      path[kMostShown / 2] = "...";
+    }
     return invalid("merging would make a cycle: ", join(path, " -> "), cause);
   }
 

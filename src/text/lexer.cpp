@@ -173,8 +173,10 @@ std::pair<std::string, Location> Lexer::restOfStatement() {
       at_ += length;
       text.append(length, ' ');
     } else {
-      depth += peek() == '(' ? 1 : peek() == ')' ? -1 : 0;
-      text += text_[at_++];
+      if (peek() == '(') ++depth;
+      if (peek() == ')') --depth;
+      text += text_[at_];
+      ++at_;
       if (text.back() != '\n') continue;
       lineStart_ = at_;
       ++line_;

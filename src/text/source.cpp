@@ -20,7 +20,8 @@ size_t offsetOf(Location where, std::string_view text) {
 }  // namespace
 
 void Source::warnAt(Location where, std::string_view message) const {
-  if (++warnings_ <= kMostWarnings) warn(describe(where, message));
+  ++warnings_;
+  if (warnings_ <= kMostWarnings) warn(describe(where, message));
   if (warnings_ == kMostWarnings + 1) warn(printable(name), ": further warnings are not shown");
 }
 

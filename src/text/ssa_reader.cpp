@@ -52,7 +52,8 @@ class SsaReader {
     const auto found = promisedByName_.find(name);
     if (found == promisedByName_.end()) failAt(where, "no node above mentions @", printable(name));
     Promised& promised = promised_[found->second];
-    if (std::exchange(promised.defined, true)) failAt(where, "the subgraph ", quote(name), " is defined twice");
+    if (promised.defined) failAt(where, "the subgraph ", quote(name), " is defined twice");
+    promised.defined = true;
     readGraph(*promised.graph, promised.depth);
   }
 

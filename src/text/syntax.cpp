@@ -71,8 +71,8 @@ std::pair<std::string, Location> Syntax::restOfStatement() {
 
 void Syntax::commaSeparated(std::string_view closing, absl::FunctionRef<void()> parse) {
   while (!accept(closing)) {
-    if (++items_ > limits::kListItems)
-      failAt(token_.where, "the statement has more than ", limits::kListItems, " items");
+    ++items_;
+    if (items_ > limits::kListItems) failAt(token_.where, "the statement has more than ", limits::kListItems, " items");
     parse();
     if (!accept(",") && !at(closing)) failExpecting(cat("',' or ", quote(closing)));
   }
@@ -105,7 +105,8 @@ std::vector<Definition> Syntax::header() {
 
 Statement Syntax::statement() {
   Statement statement{.where = token_.where};
-  statement.keep = at("keep") && !peek().is("(") && accept("keep");
+  statement.keep = at("keep") && !peek().is("(");
+  if (statement.keep) advance();
   if (token_.kind == Token::Kind::Variable) {
     do {
       statement.definitions.push_back(definition());

@@ -16,6 +16,7 @@ namespace {
 constexpr std::array<std::string_view, 7> kOperatorLevels = {
     "|", "or", "and", "== != < <= > >= in", "??", "+ -", "* / //",
 };
+constexpr size_t kChoiceLevel = 0;
 constexpr size_t kComparisonLevel = 3;
 
 /// Counts one level of nesting while it lives, and any that `deepen` adds.
@@ -27,8 +28,8 @@ class Nesting {
   ~Nesting() { depth_ = outer_; }
 
   void deepen(Location where) {
-    if (++depth_ > limits::kTermNesting)
-      failAt(where, "expressions nest deeper than ", limits::kTermNesting, " levels");
+    ++depth_;
+    if (depth_ > limits::kTermNesting) failAt(where, "expressions nest deeper than ", limits::kTermNesting, " levels");
   }
 
  private:
@@ -56,13 +57,18 @@ Expr Syntax::binary(size_t level) {
     negation.children.push_back(binary(level));
     return finish(std::move(negation));
   }
-  const Expr opening = start(level == 0 ? Expr::Kind::Choice : Expr::Kind::Operator);
+  const Expr opening = start(level == kChoiceLevel ? Expr::Kind::Choice : Expr::Kind::Operator);
   Expr left = binary(level + 1);
   std::optional<Nesting> nesting;
   while (at(token_.text) && isAmong(token_.text, kOperatorLevels[level])) {
     if (level == kComparisonLevel && nesting) failAt(token_.where, "comparisons do not chain; join them with 'and'");
-    if (level > 0 || !nesting) {
-      nesting ? nesting->deepen(token_.where) : void(nesting.emplace(depth_, token_.where));
+    // All alternatives of a choice are children of one node. Other operators nest to the left.
+    if (level != kChoiceLevel || !nesting) {
+      if (nesting) {
+        nesting->deepen(token_.where);
+      } else {
+        nesting.emplace(depth_, token_.where);
+      }
       Expr joined = opening;
       joined.name = token_.text;
       joined.children.push_back(std::move(left));
@@ -230,11 +236,11 @@ void checkFunctions(const Expr& expr) {
   if (!expr.is(Expr::Kind::Function)) return;
   const BuiltinFunction& function = *findFunction(expr.name);
   const size_t count = expr.children.size();
-  if (count < function.fewestArguments || count > function.mostArguments) {
-    const bool few = count < function.fewestArguments;
-    const char* bound = function.fewestArguments == function.mostArguments ? "" : few ? "at least " : "at most ";
-    failAt(expr.where, expr.name, "() takes ", bound,
-           counted(few ? function.fewestArguments : function.mostArguments, "argument"), ", not ", count);
+  const size_t allowed = std::clamp(count, function.fewestArguments, function.mostArguments);
+  if (count != allowed) {
+    std::string_view bound = count < allowed ? "at least " : "at most ";
+    if (function.fewestArguments == function.mostArguments) bound = "";
+    failAt(expr.where, expr.name, "() takes ", bound, counted(allowed, "argument"), ", not ", count);
   }
   for (const Expr& child : expr.children) {
     if (child.passing != Passing::Positional) failAt(child.where, expr.name, "() takes no named arguments");

@@ -72,9 +72,11 @@ class LineScanner {
   Cell scanCell() {
     Cell cell{.where = here(), .column = at_ - extraBytes_};
     cell.op = scanName("an operator name");
-    do {
+    scanInput(cell.inputs);
+    while (peek() == '+') {
+      ++at_;
       scanInput(cell.inputs);
-    } while (peek() == '+' && ++at_ > 0);
+    }
     if (peek() == '@') {
       ++at_;
       cell.label = scanName("a label after @");
@@ -201,7 +203,8 @@ class TextGraphBuilder {
       if (column == columns_.begin()) failAt(input.where, "this shifts past the first column");
     }
     for (int64_t step = 0; step < input.shift; ++step) {
-      if (++column == columns_.end()) failAt(input.where, "this shifts past the last column");
+      ++column;
+      if (column == columns_.end()) failAt(input.where, "this shifts past the last column");
     }
     if (column->second == kNothing) failAt(input.where, "a placeholder can be read only from the lines below it");
     return column->second;

@@ -53,7 +53,7 @@ absl::Status produceWhole(const OutputSet::Producer& produce, Output& out) {
   return out.flush();
 }
 
-absl::Status produceInVain(const OutputSet::Producer& produce) {
+absl::Status produceAndDiscard(const OutputSet::Producer& produce) {
   NullOutput out;
   return produceWhole(produce, out);
 }
@@ -104,7 +104,7 @@ class OutputSet::State {
   };
 
   absl::Status fill(Batch& batch);
-  void empty(Batch& batch);
+  void discard(Batch& batch);
   absl::Status claim(const fs::path& path, const FileOptions& options);
   absl::Status checkFolderOf(const fs::path& path) const;
   absl::Status addStream(const fs::path& path, const Producer& produce, const FileOptions& options);
@@ -133,11 +133,11 @@ absl::Status OutputSet::State::fill(Batch& batch) {
   Batch* const outer = std::exchange(current_, &batch);
   absl::Status status = batch.step();
   current_ = outer;
-  if (!status.ok()) empty(batch);
+  if (!status.ok()) discard(batch);
   return status;
 }
 
-void OutputSet::State::empty(Batch& batch) {
+void OutputSet::State::discard(Batch& batch) {
   std::erase_if(claims_, [&](const auto& entry) { return entry.second.batch == &batch; });
   batch = Batch{.step = std::move(batch.step), .rehearsed = batch.rehearsed};
 }
@@ -184,7 +184,7 @@ absl::Status OutputSet::State::addStream(const fs::path& path, const Producer& p
   if (current_->rehearsed) {
     // Opening a pipe would wait for its reader, and closing it would end the reading.
     if (path != "-") GM_RETURN_IF_ERROR(checkAccess(path, path, W_OK));
-    return produceInVain(produce);
+    return produceAndDiscard(produce);
   }
   GM_ASSIGN_OR_RETURN(const std::unique_ptr<OutputFile> stream, OutputFile::create(path));
   return writeContent(*stream, produce, options);
@@ -196,12 +196,13 @@ absl::Status OutputSet::State::addFile(const fs::path& path, const Producer& pro
   const bool replaces = exists && options.role != Role::Data;
   const fs::path target = realPathOf(path);
   GM_ASSIGN_OR_RETURN(std::unique_ptr<StagedFile> file, StagedFile::create(path, target, replaces));
-  if (current_->rehearsed) return produceInVain(produce);
+  if (current_->rehearsed) return produceAndDiscard(produce);
 
   if (replaces) file->takePermissionsOf(target);
   if (!options.permissionsOf.empty()) file->takePermissionsOf(options.permissionsOf);
   GM_RETURN_IF_ERROR(writeContent(file->content(), produce, options));
-  if (++fileCount_ > kMostOpenFiles) GM_RETURN_IF_ERROR(file->prepare());
+  ++fileCount_;
+  if (fileCount_ > kMostOpenFiles) GM_RETURN_IF_ERROR(file->prepare());
   if (options.role != Role::Data) current_->foldersToLock.insert(nearestExisting(target.parent_path()));
   const bool isCompanion = options.role == Role::Data || options.role == Role::Derived;
   record(std::move(file), isCompanion ? Turn::Companion : Turn::Main);
@@ -263,7 +264,7 @@ bool OutputSet::State::reuse(const fs::path& path, uint64_t size, const Producer
   absl::StatusOr<Bytes> existing = Bytes::fromFile(path);
   if (!existing.ok()) return false;
   ComparingOutput comparison(*std::move(existing));
-  const absl::Status same = current_->rehearsed ? produceInVain(produce) : produceWhole(produce, comparison);
+  const absl::Status same = current_->rehearsed ? produceAndDiscard(produce) : produceWhole(produce, comparison);
   if (!same.ok()) return false;
   protect(path, Role::Data);
   // It may be part of a commit that is then undone.
@@ -286,7 +287,7 @@ absl::Status OutputSet::State::commit() {
       return absl::OkStatus();
     }
     if (!outdated->step) break;
-    empty(*outdated);
+    discard(*outdated);
     GM_RETURN_IF_ERROR(fill(*outdated));
   }
   return absl::AbortedError("another program is writing files of the same names");

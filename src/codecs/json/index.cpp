@@ -40,7 +40,7 @@ class JsonDocument::Indexer {
   static bool isScalar(std::string_view token) {
     if (token.front() == '"') return true;
     const auto isNumeric = [](char c) {
-      return (c >= '0' && c <= '9') || c == '-' || c == '+' || c == '.' || (c | 32) == 'e';
+      return (c >= '0' && c <= '9') || c == '-' || c == '+' || c == '.' || c == 'e' || c == 'E';
     };
     return std::all_of(token.begin(), token.end(), isNumeric) || token == "null" || token == "false" ||
            token == "true" || token == "Infinity" || token == "-Infinity" || token == "NaN";

@@ -68,7 +68,8 @@ inline std::string respelt(Json json, std::span<const Respelling> changes) {
   std::string result;
   const char* done = json.raw().data();
   for (const auto& [string, text] : changes) {
-    result.append(done, string.raw().data()) += jsonString(text, true);
+    result.append(done, string.raw().data());
+    result += jsonString(text, /*asciiOnly=*/true);
     done = string.raw().data() + string.raw().size();
   }
   return result.append(done, json.raw().data() + json.raw().size());

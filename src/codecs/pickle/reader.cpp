@@ -165,6 +165,7 @@ class Unpickler {
 
   void pushSigned(uint64_t width) {
     if (width > 8) return pushScalar(Kind::Scalar, take(width));
+    // Flipping the sign bit and subtracting it extends the sign to 64 bits.
     const uint64_t sign = width == 0 ? 0 : uint64_t{1} << (8 * width - 1);
     pushInt((takeNumber(width) ^ sign) - sign);
   }

@@ -6,6 +6,17 @@
 #include "base/failure.h"
 
 namespace graphmatch::onnx_inference {
+namespace {
+
+void stepInRowMajorOrder(std::vector<int64_t>& coordinates, const std::vector<int64_t>& dims) {
+  for (size_t axis = dims.size(); axis-- > 0;) {
+    ++coordinates[axis];
+    if (coordinates[axis] < dims[axis]) return;
+    coordinates[axis] = 0;
+  }
+}
+
+}  // namespace
 
 void giveUp() { failWith(absl::UnknownError("")); }
 
@@ -115,7 +126,7 @@ void Call::computeValues(const std::function<Size(std::span<const int64_t>)>& el
     value = element(coordinates);
     const int64_t number = value.number().value_or(0);
     if (dtype == DType::I32 && (number < INT32_MIN || number > INT32_MAX)) value = Size();
-    for (size_t axis = dims->size(); axis-- > 0 && ++coordinates[axis] == (*dims)[axis];) coordinates[axis] = 0;
+    stepInRowMajorOrder(coordinates, *dims);
   }
   out().values = std::move(values);
 }

@@ -27,22 +27,33 @@ void inferDropout(const Call& call) {
 
 // Truth values are 1, 0 or unknown.
 Size verdict(bool certainlyTrue, bool certainlyFalse) {
-  return certainlyTrue ? Size(1) : certainlyFalse ? Size(0) : Size();
+  if (certainlyTrue) return 1;
+  return certainlyFalse ? Size(0) : Size();
 }
+
 bool exceeds(const Size& a, const Size& b) { return a.isAtLeast(b + 1); }
 Size isEqual(const Size& a, const Size& b) { return verdict(a.is(b), exceeds(a, b) || exceeds(b, a)); }
 Size isGreater(const Size& a, const Size& b) { return verdict(exceeds(a, b), b.isAtLeast(a)); }
+Size isLess(const Size& a, const Size& b) { return isGreater(b, a); }
+Size opposite(const Size& truth) { return 1 - truth; }
+Size isGreaterOrEqual(const Size& a, const Size& b) { return opposite(isLess(a, b)); }
+Size isLessOrEqual(const Size& a, const Size& b) { return opposite(isGreater(a, b)); }
 
 Size sumOf(const Size& a, const Size& b) { return a + b; }
 Size differenceOf(const Size& a, const Size& b) { return a - b; }
 Size timesOf(const Size& a, const Size& b) { return a * b; }
 Size ratioOf(const Size& a, const Size& b) { return a.isAtLeast(0) && b.isAtLeast(0) ? quotient(a, b) : Size(); }
 Size remainderOf(const Size& a, const Size& b) { return a - ratioOf(a, b) * b; }
-Size leastOf(const Size& a, const Size& b) { return a.isAtLeast(b) ? b : b.isAtLeast(a) ? a : Size(); }
-Size greatestOf(const Size& a, const Size& b) { return a.isAtLeast(b) ? a : b.isAtLeast(a) ? b : Size(); }
-Size isLess(const Size& a, const Size& b) { return isGreater(b, a); }
-Size isGreaterOrEqual(const Size& a, const Size& b) { return 1 - isGreater(b, a); }
-Size isLessOrEqual(const Size& a, const Size& b) { return 1 - isGreater(a, b); }
+
+Size leastOf(const Size& a, const Size& b) {
+  if (a.isAtLeast(b)) return b;
+  return b.isAtLeast(a) ? a : Size();
+}
+
+Size greatestOf(const Size& a, const Size& b) {
+  if (a.isAtLeast(b)) return a;
+  return b.isAtLeast(a) ? b : Size();
+}
 
 template <Size (*combine)(const Size&, const Size&)>
 void inferBinary(const Call& call) {
@@ -55,8 +66,11 @@ void inferBinary(const Call& call) {
 
 void inferNegation(const Call& call) {
   inferSameShape(call);
-  const Size base = call.node().op() == "Not" ? 1 : 0;
-  call.computeValues([&](Coordinates at) { return base - elementAt(call.in(0), at); });
+  const bool isLogical = call.node().op() == "Not";
+  call.computeValues([&](Coordinates at) {
+    const Size value = elementAt(call.in(0), at);
+    return isLogical ? opposite(value) : 0 - value;
+  });
 }
 
 void inferWhere(const Call& call) {
@@ -81,7 +95,7 @@ void inferCast(const Call& call) {
   if (call.out().dtype == call.in(0).dtype) return inferIdentity(call);
   call.computeValues([&](Coordinates at) {
     const Size value = elementAt(call.in(0), at);
-    return call.out().dtype == DType::Bool ? 1 - isEqual(value, 0) : value;
+    return call.out().dtype == DType::Bool ? opposite(isEqual(value, 0)) : value;
   });
 }
 

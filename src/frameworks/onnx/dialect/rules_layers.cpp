@@ -182,15 +182,18 @@ void inferGemm(const Call& call) {
   const Sizes a = call.in(0).shape.value_or(Sizes(2));
   const Sizes b = call.in(1).shape.value_or(Sizes(2));
   need(a.size() == 2 && b.size() == 2);
-  call.out().shape = {a[call.integer("transA", 0) != 0 ? 1 : 0], b[call.integer("transB", 0) != 0 ? 0 : 1]};
+  const Size& rows = call.integer("transA", 0) != 0 ? a[1] : a[0];
+  const Size& columns = call.integer("transB", 0) != 0 ? b[0] : b[1];
+  call.out().shape = {rows, columns};
 }
 
 /// Equations with an explicit result.
 void inferEinsum(const Call& call) {
+  constexpr size_t kLongestEquation = 1024;
   std::string equation(call.text("equation", ""));
   std::erase(equation, ' ');
-  for (size_t at = 0; (at = equation.find("...", at)) != std::string::npos; ++at) {
-    need(equation.size() <= 1024);
+  for (size_t at = equation.find("..."); at != std::string::npos; at = equation.find("...", at)) {
+    need(equation.size() <= kLongestEquation);
     equation.replace(at, 3, "*");
   }
   const size_t arrow = equation.find("->");

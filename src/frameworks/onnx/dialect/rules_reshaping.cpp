@@ -44,12 +44,13 @@ void inferReshape(const Call& call) {
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (zeroCopies && shape[axis].is(0)) shape[axis] = from && axis < from->size() ? (*from)[axis] : Size();
   }
-  // A -1 and a lone unknown follow from the number of elements alike.
+  // If only one size is -1 or unknown, the number of elements gives it.
   const auto isOpen = [](const Size& size) { return !size.isAtLeast(0); };
   const auto openCount = std::count_if(shape.begin(), shape.end(), isOpen);
   Sizes given = shape;
   std::erase_if(given, isOpen);
-  std::replace_if(shape.begin(), shape.end(), isOpen, openCount == 1 && from ? remainingSize(*from, given) : Size());
+  const Size remaining = openCount == 1 && from ? remainingSize(*from, given) : Size();
+  std::replace_if(shape.begin(), shape.end(), isOpen, remaining);
   reshapeTo(call, std::move(shape));
 }
 
@@ -106,6 +107,12 @@ void inferTranspose(const Call& call) {
   });
 }
 
+/// Of two sizes that must be equal, whether `candidate` is the better one to pass on.
+bool isMoreTelling(const Size& candidate, const Size& current) {
+  if (current.number()) return false;
+  return candidate.number() || !current.isKnown() || current.mentionsMadeUpSymbol();
+}
+
 void inferConcat(const Call& call) {
   for (size_t i = 0; i < call.inputCount() && !call.out().shape; ++i) {
     if (call.in(i).shape) call.out().shape = Sizes(call.shape(i).size());
@@ -116,16 +123,22 @@ void inferConcat(const Call& call) {
     const Sizes& part = call.shape(i);
     need(part.size() == shape.size());
     for (size_t d = 0; d < shape.size(); ++d) {
-      const bool better = part[d].number() || !shape[d].isKnown() || shape[d].mentionsMadeUpSymbol();
-      shape[d] = d == axis ? shape[d] + part[d] : better && !shape[d].number() ? part[d] : shape[d];
+      if (d == axis) {
+        shape[d] = shape[d] + part[d];
+      } else if (isMoreTelling(part[d], shape[d])) {
+        shape[d] = part[d];
+      }
     }
   }
   call.out().shape = std::move(shape);
   call.computeValues([&](std::span<const int64_t> at) {
     std::vector<int64_t> source(at.begin(), at.end());
-    size_t i = 0;
-    while (source[axis] >= numberOf(call.shape(i)[axis])) source[axis] -= numberOf(call.shape(i++)[axis]);
-    return elementAt(call.in(i), source);
+    size_t input = 0;
+    while (source[axis] >= numberOf(call.shape(input)[axis])) {
+      source[axis] -= numberOf(call.shape(input)[axis]);
+      ++input;
+    }
+    return elementAt(call.in(input), source);
   });
 }
 
@@ -147,7 +160,8 @@ void inferSplit(const Call& call) {
   }
 }
 
-struct Stride {
+/// The indices that a slice takes along one axis.
+struct AxisSlice {
   Size start;
   Size count;
   int64_t step = 1;
@@ -160,7 +174,7 @@ Size boundWithin(const Size& bound, const Size& size) {
   return bound.number() ? size - smaller(size, 0 - bound) : Size();
 }
 
-Stride strideOf(const Size& size, const Size& start, const Size& end, int64_t step) {
+AxisSlice sliceOf(const Size& size, const Size& start, const Size& end, int64_t step) {
   if (step > 0) {
     const Size first = boundWithin(start, size);
     const Size last = boundWithin(end, size);
@@ -186,16 +200,16 @@ void inferSlice(const Call& call) {
   const std::vector<int64_t> axes = call.staticList("axes", 3).value_or(allAxes(starts.size()));
   const Sizes steps = call.list("steps", 4).value_or(Sizes(starts.size(), 1));
   need(ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size());
-  std::vector<Stride> strides(shape.size(), Stride{0});
+  std::vector<AxisSlice> slices(shape.size(), AxisSlice{0});
   for (size_t i = 0; i < axes.size(); ++i) {
     const size_t axis = axisIn(axes[i], shape.size());
-    strides[axis] = strideOf(shape[axis], starts[i], ends[i], steps[i].number().value_or(0));
-    shape[axis] = strides[axis].count;
+    slices[axis] = sliceOf(shape[axis], starts[i], ends[i], steps[i].number().value_or(0));
+    shape[axis] = slices[axis].count;
   }
   call.out().shape = std::move(shape);
   call.computeValues([&](std::span<const int64_t> at) {
     std::vector<int64_t> source;
-    for (size_t i = 0; i < at.size(); ++i) source.push_back(numberOf(strides[i].start + Size(strides[i].step) * at[i]));
+    for (size_t i = 0; i < at.size(); ++i) source.push_back(numberOf(slices[i].start + Size(slices[i].step) * at[i]));
     return elementAt(call.in(0), source);
   });
 }

@@ -38,7 +38,7 @@ Rule ruleFor(std::string_view op) {
   return found == kRules.end() ? nullptr : found->second;
 }
 
-/// Whether `symbol` has the form of those that stand for a size that nothing tells: `d`, `d_1` and so on.
+/// Whether `symbol` has the form of those that stand for a size that cannot be inferred: `d`, `d_1` and so on.
 bool looksMadeUp(std::string_view symbol) {
   if (symbol == "d") return true;
   return symbol.starts_with("d_") && symbol.find_first_not_of("0123456789", 2) == std::string_view::npos;
@@ -51,19 +51,26 @@ size_t workIn(const std::optional<Sizes>& sizes) {
          (kWorkPerFormula - 1) * static_cast<size_t>(std::count_if(sizes->begin(), sizes->end(), isFormula));
 }
 
-/// A result has the dtype that its type variable names, or that of an input with the same variable.
+/// The dtype of an input that has the type `variable`, or else the dtype that the variable names.
+DType dtypeOfVariable(const std::string& variable, const Signature& signature, const Inputs& inputs) {
+  auto parameter = signature.parameters.begin();
+  for (const Facts* input : inputs) {
+    if (parameter == signature.parameters.end()) break;
+    if (input && input->dtype != DType::Unknown && parameter->typeVariable == variable) return input->dtype;
+    if (!parameter->variadic) ++parameter;
+  }
+  return dtypeNamed(variable).value_or(DType::Unknown);
+}
+
+/// Gives the results their dtypes. Those beyond the declared ones repeat the last.
 void applySignature(const Signature& signature, const Inputs& inputs, std::span<Facts> results) {
-  const std::vector<Parameter>& parameters = signature.parameters;
-  for (size_t r = 0; r < results.size() && !signature.results.empty(); ++r) {
-    const std::string& variable = signature.results[std::min(r, signature.results.size() - 1)].typeVariable;
-    DType& dtype = results[r].dtype;
-    if (r >= signature.results.size()) dtype = results[r - 1].dtype;
-    if (r >= signature.results.size() || variable.empty()) continue;
-    for (size_t i = 0, p = 0; i < inputs.size() && p < parameters.size() && dtype == DType::Unknown; ++i) {
-      if (inputs[i] && parameters[p].typeVariable == variable) dtype = inputs[i]->dtype;
-      if (!parameters[p].variadic) ++p;
+  if (signature.results.empty()) return;
+  for (size_t r = 0; r < results.size(); ++r) {
+    if (r >= signature.results.size()) {
+      results[r].dtype = results[r - 1].dtype;
+    } else if (const std::string& variable = signature.results[r].typeVariable; !variable.empty()) {
+      results[r].dtype = dtypeOfVariable(variable, signature, inputs);
     }
-    if (dtype == DType::Unknown) dtype = dtypeNamed(variable).value_or(DType::Unknown);
   }
 }
 
@@ -89,7 +96,7 @@ class Interpreter {
     runModel(Mode::Annotate);
   }
 
-  /// The results whose types say more than is found for them, once the earlier ones among them are given.
+  /// The results whose types cannot be inferred. Inference goes on from the recorded type of each.
   std::vector<const Value*> audit() {
     stepsInCalls_ = 0;
     work_ = 0;
@@ -104,8 +111,8 @@ class Interpreter {
     return resultsOf(node, [&](const Value* value) -> const Facts& { return operands[value]; });
   }
 
-  /// Whether that finds all that the types of its results say.
-  bool tellsResultsOf(const Node& node) {
+  /// Whether those alone give each result of `node` the type that it has.
+  bool canInferResultsOf(const Node& node) {
     const std::vector<Facts> results = resultsOf(node);
     return std::all_of(node.results().begin(), node.results().end(), [&](const Value* result) {
       return typeOf(results[result->index()]) == result->type() || result->type().kind == Type::Kind::None;
@@ -207,7 +214,9 @@ class Interpreter {
       if (work_ > kMostWork) break;
       std::vector<Facts> results = resultsOf(*node, lookup);
       for (const Value* operand : node->operands()) {
-        if (--live[operand].usesLeft == 0) live.erase(operand);
+        size_t& usesLeft = live[operand].usesLeft;
+        --usesLeft;
+        if (usesLeft == 0) live.erase(operand);
       }
       for (Value* result : node->results()) define(result, std::move(results[result->index()]));
     }
@@ -229,7 +238,8 @@ class Interpreter {
     complete(facts, stated);
   }
 
-  /// A symbol that is made up at this value says nothing: the next reader makes up its own.
+  /// Whether `type` holds something that `facts` lack. A symbol that was made up for this very value does not count,
+  /// since whoever reads the file will make up another.
   bool saysMore(const Type& type, const Facts& facts) const {
     if (contradict(facts, type)) return false;
     if (type.dtype != DType::Unknown && facts.dtype == DType::Unknown) return true;
@@ -290,7 +300,8 @@ class Interpreter {
     const Sizes condition = inputs[0]->values.value_or(Sizes());
     if (condition.size() == 1 && condition[0].number()) {
       const Term* taken = node.argument(condition[0].is(0) ? "else_branch" : "then_branch");
-      return outcomes[taken && taken->asGraph() == graphs[0] ? 0 : 1];
+      const bool takesFirst = taken && taken->asGraph() == graphs[0];
+      return takesFirst ? outcomes[0] : outcomes[1];
     }
     std::vector<Facts> results(std::min(outcomes[0].size(), outcomes[1].size()));
     for (size_t i = 0; i < results.size(); ++i) results[i] = common(outcomes[0][i], outcomes[1][i]);
@@ -345,7 +356,7 @@ std::vector<const Value*> findUninferableOnnxValues(const Model& model) {
   onnx_inference::Interpreter interpreter(model);
   for (const Graph* graph : model.graphs(/*withBodies=*/false)) {
     for (const Node* node : graph->nodes()) {
-      if (node->source().empty() && !interpreter.tellsResultsOf(*node)) return interpreter.audit();
+      if (node->source().empty() && !interpreter.canInferResultsOf(*node)) return interpreter.audit();
     }
   }
   return {};

@@ -13,7 +13,8 @@ std::vector<Type> inferOnnxResults(const Node& node);
 
 /// Completes the types of all values of `model`. A stated type stands, with a warning if the inputs contradict it.
 /// Outside the main graph's interface, a size that follows from the inputs and fits the stated one is preferred, such
-/// as a symbolic batch to a 1. A size that nothing tells gets a new symbol, so that it can be seen to recur.
+/// as a symbolic batch to a 1. A size that cannot be inferred gets a new symbol, which shows where the same size
+/// recurs.
 void inferOnnxTypes(Model& model);
 
 /// The results whose types a file must state, because inference would not find them behind the model's new nodes.

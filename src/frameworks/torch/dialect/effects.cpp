@@ -37,7 +37,8 @@ void copiesIfDtypeChanges(const Node& node, Operators& /*operators*/, Effects& e
   const DType from = node.operands()[0]->type().dtype;
   const DType to = node.result()->type().dtype;
   const bool changes = from != to && from != DType::Unknown && to != DType::Unknown;
-  effects.aliased.assign(changes ? 0 : 1, node.operands()[0]);
+  effects.aliased.clear();
+  if (!changes) effects.aliased.push_back(node.operands()[0]);
 }
 
 void updatesStatisticsInTraining(const Node& node, Operators& operators, Effects& effects) {

@@ -152,8 +152,9 @@ Geometry preserved(const Geometry& source) {
 
 bool sameStrides(const Geometry& a, const Geometry& b) {
   if (a.rank() != b.rank()) return false;
+  if (isEmpty(a.sizes)) return true;
   for (size_t axis = 0; axis < a.rank(); ++axis) {
-    if (!a.sizes[axis].is(1) && !a.strides[axis].is(b.strides[axis])) return isEmpty(a.sizes);
+    if (!a.sizes[axis].is(1) && !a.strides[axis].is(b.strides[axis])) return false;
   }
   return true;
 }

@@ -53,7 +53,8 @@ bool mayCarryGradient(const Value* value, GraphFacts& facts) {
     pending.pop_back();
     const Type& type = current->type();
     const bool isExact = isInteger(type.dtype) || type.dtype == DType::Bool || type.isScalar();
-    if (isExact || !seen.insert(current).second) continue;
+    if (isExact || seen.contains(current)) continue;
+    seen.insert(current);
     const Node& producer = *current->producer();
     if (seen.size() > kMostAncestors || (producer.attached() && facts.isWritten(current))) return true;
     if (!producer.isCall() && (!current->isWeight() || type.requiresGrad)) return true;

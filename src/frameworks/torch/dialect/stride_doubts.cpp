@@ -35,7 +35,7 @@ std::vector<const Value*> strideSources(const Value& value, Operators& operators
 
 }  // namespace
 
-bool StrideDoubts::surround(const Value& value, Operators& operators) {
+bool StrideDoubts::inDoubt(const Value& value, Operators& operators) {
   const auto isAnswered = [&](const Value* source) { return answers_.contains(source); };
   const auto isDoubtful = [&](const Value* source) { return answers_.at(source); };
   std::vector<const Value*> pending = {&value};
@@ -48,7 +48,8 @@ bool StrideDoubts::surround(const Value& value, Operators& operators) {
     } else {
       const std::vector<const Value*> sources = strideSources(*current, operators);
       std::remove_copy_if(sources.begin(), sources.end(), std::back_inserter(pending), isAnswered);
-      if (pending.back() != current) continue;
+      const bool waitsForSources = pending.back() != current;
+      if (waitsForSources) continue;
       const bool inherits = std::any_of(sources.begin(), sources.end(), isDoubtful);
       answers_[current] = inherits;
     }

@@ -14,7 +14,7 @@ namespace graphmatch::aten {
 class StrideDoubts {
  public:
   /// Whether the strides of `value` are in doubt. Unknown ones are.
-  bool surround(const Value& value, Operators& operators);
+  bool inDoubt(const Value& value, Operators& operators);
 
  private:
   absl::flat_hash_map<const Value*, bool> answers_;

@@ -14,7 +14,7 @@ namespace {
 constexpr int64_t kFirstReleaseWithOffsets = 209;
 
 bool isDoubtful(const Value& value, Operators& operators) {
-  return operators.notes<StrideDoubts>().surround(value, operators);
+  return operators.notes<StrideDoubts>().inDoubt(value, operators);
 }
 
 bool mayBeView(const Value& value, Operators& operators) {

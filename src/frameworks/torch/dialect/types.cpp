@@ -157,11 +157,13 @@ std::vector<Type> infer(Call& call) {
   return types;
 }
 
-/// It goes by the recorded type of the result, which a draft does not have yet.
+/// Whether a conversion changes nothing. That takes the recorded type of its result, so it is false for a draft.
 bool isIdleConversion(const Node& node, Operators& operators) {
   const Term* copy = operators.argumentOf(node, "copy");
   const Term* format = operators.argumentOf(node, "memory_format");
-  if (!node.attached() || (copy && *copy != Term::boolean(false)) || (format && !format->isNone())) return false;
+  const bool forcesCopy = copy && *copy != Term::boolean(false);
+  const bool setsFormat = format && !format->isNone();
+  if (!node.attached() || forcesCopy || setsFormat) return false;
   const Type& from = node.operands()[0]->type();
   const Type& to = node.result()->type();
   return from.dtype == to.dtype && from.device == to.device && from.layout == to.layout;

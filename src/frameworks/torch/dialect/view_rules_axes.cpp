@@ -68,7 +68,12 @@ Views moveAxes(Call& call) {
   auto nextStaying = staying.begin();
   for (size_t place = 0; place < rank; ++place) {
     const auto moved = std::find(destinations->begin(), destinations->end(), place);
-    order.push_back(moved == destinations->end() ? *nextStaying++ : (*sources)[moved - destinations->begin()]);
+    if (moved != destinations->end()) {
+      order.push_back((*sources)[moved - destinations->begin()]);
+    } else {
+      order.push_back(*nextStaying);
+      ++nextStaying;
+    }
   }
   return inOrder(call.self(), order);
 }
@@ -91,7 +96,7 @@ Views squeeze(Call& call) {
   std::sort(axes->rbegin(), axes->rend());
   for (const size_t axis : *axes) {
     const Size size = result.sizes[axis];
-    // Whether a size that may be 1 goes, and so the rank, changes from run to run.
+    // An axis whose size may be 1 is dropped on some runs only, so the rank is unknown.
     if (!size.number() && !size.isAtLeast(2)) return std::nullopt;
     if (size.is(1)) eraseAxis(result, axis);
   }

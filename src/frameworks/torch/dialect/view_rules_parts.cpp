@@ -81,8 +81,9 @@ Views diagonal(Call& call) {
   const std::optional<int64_t> shift = call.size("offset").number();
   if (!rows || !columns || !shift) return std::nullopt;
   if (rows == columns) return call.reject("dim1 and dim2 are the same axis");
-  const bool isAbove = *shift >= 0;
-  Geometry result = sliced(source, isAbove ? *columns : *rows, Size(*shift) * (isAbove ? 1 : -1), INT64_MAX);
+  // A diagonal above the main one skips columns, and one below it skips rows.
+  Geometry result =
+      *shift >= 0 ? sliced(source, *columns, *shift, INT64_MAX) : sliced(source, *rows, Size(0) - *shift, INT64_MAX);
   const Size length = smaller(result.sizes[*rows], result.sizes[*columns]);
   if (length.is(0)) result.offset = source.offset;
   insertAxis(result, result.rank(), length, source.strides[*rows] + source.strides[*columns]);
