@@ -10,9 +10,10 @@ namespace {
 /// The text of the model after either way of merging, which must agree.
 std::string mergedBothWays(std::string_view text, std::string_view pattern) {
   const std::vector<Rule> rules = must(parseRules(pattern, "pair.txt"));
-  const auto rewritten = modelOf(text);
+  const auto load = [&] { return must(loadModel(Bytes(std::string(text)), "model.txt")); };
+  const auto rewritten = load();
   EXPECT_OK(applyRules(*rewritten, rules, {.op = "Pair"}));
-  const auto merged = modelOf(text);
+  const auto merged = load();
   EXPECT_OK(mergeRegions(must(findPatternRegions(*merged, rules)), "Pair"));
   EXPECT_EQ(textOf(*rewritten), textOf(*merged));
   return callsOf(merged->graph());

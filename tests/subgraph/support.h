@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "graphmatch/io/io.h"
 #include "graphmatch/subgraph/plugin.h"
+#include "support/graphs.h"
 #include "support/testing.h"
 
 namespace graphmatch {
@@ -17,10 +18,6 @@ inline constexpr std::string_view kBranches = R"(graph(%x: f32[1, 2, 8, 8], %y: 
     %out: f32[1, 9, 8, 8] = Softmax(%Concat0)
     return (%out)
 )";
-
-inline std::unique_ptr<Model> modelOf(std::string_view text) {
-  return must(loadModel(Bytes(std::string(text)), "m.txt"));
-}
 
 inline std::string textOf(const Model& model) { return must(saveToString(model, Format::Text)); }
 
