@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/string_map.h"
+#include "rewrite/outline.h"
 #include "subgraph/extraction.h"
 
 namespace graphmatch {
