@@ -66,6 +66,8 @@ def made_up(argument, rng, like):
     def tensor():
         return (like if rng.random() < 0.6 else rng.choice(TENSORS)).clone()
 
+    if argument.name.endswith("pivots"):
+        return torch.ones(like.shape[:-1], dtype=torch.int32)
     if kind == "Tensor":
         return tensor()
     if kind in ("List[Tensor]", "List[Optional[Tensor]]"):

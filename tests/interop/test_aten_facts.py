@@ -1,12 +1,14 @@
 """Probes PyTorch for what its schemas hide: aliases, writes, lazy views and the rank that an axis counts in."""
 
+import itertools
 import re
 import unittest
 from pathlib import Path
 
 import torch
 from aten_questions import DTYPES, ask, question
-from probing import call, calls_of, overloads, probe_all, tensors_in
+from probing import TENSORS, call, calls_of, overloads, probe_all, tensors_in
+from torch.utils._pytree import tree_map_only
 
 TABLE = next(Path(__file__).resolve().parents[2].glob("src/**/aten.txt")).read_text()
 
@@ -63,6 +65,17 @@ def is_known(fact, answer):
     return answer["lazy"] if kind == "lazy" else name in answer[kind]
 
 
+def offset_of_new_storage(op):
+    """A question about a call whose result lies in a new storage, but not at its beginning; or None."""
+    for arguments in itertools.islice(calls_of(op), len(TENSORS) * 2):
+        shifted = tree_map_only(torch.Tensor, lambda tensor: torch.stack([tensor, tensor])[1], arguments)
+        old = {storage_of(tensor) for tensor in tensors_in(list(shifted.values()))}
+        results = call(op, shifted) or []
+        if any(r.layout == torch.strided and r.storage_offset() and storage_of(r) not in old for r in results):
+            return question(op, shifted, [None] * len(results))
+    return None
+
+
 def axes_of(op):
     """The parameters that the table tags as axes, each with the tensor whose rank it counts in."""
     line = re.search(rf"^{re.escape(str(op))}\(.*$", TABLE, re.MULTILINE)
@@ -104,6 +117,12 @@ class AtenFactsTest(unittest.TestCase):
                    for (_, fact, asked), answer in zip(witnesses, answers, strict=True)
                    if "error" in answer or not is_known(fact, answer)]
         self.assertEqual(len(unknown), 0, "\n" + "\n".join(unknown))
+
+    def test_no_new_storage_is_wrongly_taken_to_start_at_its_beginning(self):
+        found = {op: asked for op, asked in probe_all(offset_of_new_storage, list(overloads())).items() if asked}
+        self.assertIn(torch.ops.aten.slice_scatter.default, found)
+        answers = zip(found, ask(list(found.values())), strict=True)
+        self.assertEqual([op for op, answer in answers if any(t["offset"] == 0 for t in answer["types"])], [])
 
     def test_every_axis_counts_in_the_stated_rank(self):
         found = probe_all(false_axes, [op for op in overloads() if axes_of(op)])

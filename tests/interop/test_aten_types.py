@@ -168,6 +168,9 @@ OTHERS = {
     "flip tile": lambda m: [m.x, m.axes()],
     "roll": lambda m: [m.x, [1], [m.axis()]],
     "amax amin mean.dim sum.dim_IntList logsumexp": lambda m: [m.x, m.axes(), m.pick(False, True)],
+    "any.dims all.dims": lambda m: [m.x, m.pick(None, m.axes()), m.pick(False, True)],
+    "argmin max.dim all.dim prod.dim_int": lambda m: [m.x, m.pick(None, m.axis(), m.axis()), True],
+    "floor_divide": lambda m: [m.x, m.other()],
     "var.dim std.dim": lambda m: [m.x, m.axes(), False, m.pick(False, True)],
     "linalg_vector_norm": lambda m: [m.x, 2, m.axes(), m.pick(False, True)],
     "topk": lambda m: [m.x, 1, m.axis()],
@@ -193,6 +196,8 @@ OTHERS = {
     "max_pool1d avg_pool1d adaptive_avg_pool1d": lambda m: [m.x, [m.pick(1, 2)]],
     "max_pool2d max_pool2d_with_indices avg_pool2d adaptive_avg_pool2d _adaptive_avg_pool2d upsample_nearest2d":
         lambda m: [m.x, [m.pick(1, 2)] * 2],
+    "max_pool2d avg_pool2d": lambda m: [m.x, [2, m.pick(1, 2, 3)], m.pick([], [1, 2], [3]), [m.pick(0, 1), 0],
+                                        {"ceil_mode": m.pick(False, True)}],
     "max_pool3d avg_pool3d": lambda m: [m.x, [m.pick(1, 2)] * 3],
     "upsample_bilinear2d": lambda m: [m.x, [3, 3], False],
     "pixel_shuffle pixel_unshuffle": lambda m: [m.x, m.pick(1, 2)],
@@ -315,6 +320,9 @@ class AtenTypesTest(unittest.TestCase):
         counts, exact = self.compare(calls(OTHERS, TRIALS, dtypes=[*FLOATS, torch.int64]))
         self.assertGreater(len(counts), 60)
         self.assertGreater(exact.total(), counts.total() // 3)
+
+    def test_other_operators_on_any_dtype(self):
+        self.compare(calls(OTHERS, TRIALS // 2))
 
     def test_pointwise_operators(self):
         ops = [op for op in overloads() if torch.Tag.pointwise in op.tags]

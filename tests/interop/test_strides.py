@@ -83,6 +83,51 @@ class StridesTest(unittest.TestCase):
         x = torch.randn(9, 6)
         torch.testing.assert_close(program.module()(x), -x)
 
+    def test_strides_that_the_export_only_predicts_are_not_trusted(self):
+        for function in [lambda x: x.roll(1, 2), lambda x: torch.fft.fftshift(x, (2, 3)),
+                         lambda x: torch.channel_shuffle(x, 2)]:
+            model = Model(lambda x, function=function: dense(function(x.permute(0, 3, 1, 2))).view(2, -1))
+            self.rewritten(model, torch.randn(2, 4, 4, 4), "all")
+        _, calls = self.rewritten(Model(lambda x: dense(x.roll(1, 2)).view(2, -1)), torch.randn(2, 4, 4, 4), "all")
+        self.assertNotIn("clone", calls)
+
+    def test_a_copy_stays_where_an_offset_or_an_axis_of_one_shows(self):
+        self.rewritten(Model(lambda x: dense(x.t()).view(torch.int16) + 0), torch.randn(1, 4), "all")
+        scattered = Model(lambda x: x[1:].clone().slice_scatter(x[:1] * 2, 0, 0, 1).as_strided((2,), (1,), 4) * 1)
+        self.rewritten(scattered, torch.randn(3, 4), "all")
+
+    def test_a_result_does_not_take_a_type_that_its_call_cannot_give(self):
+        integers, image = torch.arange(6) * 2, torch.randn(2, 4, 4, 4)
+        for x, function, pattern, replacement in [
+            (integers, lambda x: x // 2, "floor_divide(%x, 2)", "div(%x, 2)"),
+            (integers, lambda x: x // 2, "floor_divide(%x, 2)", "mul(%x, 0.5)"),
+            (integers, torch.abs, "aten.abs(%x)", "aten.sqrt(mul(%x, %x))"),
+            (integers.int(), lambda x: x.sum(0, dtype=torch.int32), "sum(%x, [0], dtype=_)", "sum(%x, [0])"),
+            (image, lambda x: x.logsumexp(-1, True), "logsumexp(%x, [-1], true)", "logsumexp(%x, [-1])"),
+            (image, lambda x: nn.functional.avg_pool2d(x, 4).flatten(1), "flatten(avg_pool2d(%x, ...), 1)",
+             "adaptive_avg_pool2d(%x, [1, 1])"),
+        ]:
+            with self.subTest(replacement):
+                rule = f"graph(%x):\n return ({pattern})\nreplace:\n return ({replacement})\n"
+                self.assertEqual(self.rewritten(Model(function), x, rule)[1], self.rewritten(Model(function), x)[1])
+
+    def test_autocast_decides_the_dtype_of_a_product(self):
+        def cast(function):
+            def forward(x):
+                with torch.autocast("cpu", dtype=torch.bfloat16):
+                    return function(x)
+            return Model(forward)
+
+        def applied(program):
+            return any("matmul" in str(node.target) for module in program.graph_module.modules()
+                       for node in module.graph.nodes)
+
+        x = torch.randn(4, 4)
+        rule = "graph(%x, %w):\n return (sum(mul(%x, %w), [-1]))\nreplace:\n return (matmul(%x, %w))\n"
+        self.assertFalse(applied(self.rewritten(cast(lambda x: (x * x[0]).sum(-1)), x, rule)[0]))
+        rule = "graph(%x, %w):\n return (linear(%x, %w))\nreplace:\n return (matmul(%x, t(%w)))\n"
+        self.assertTrue(applied(self.rewritten(cast(lambda x: nn.functional.linear(x, x)), x, rule)[0]))
+
     def test_the_copy_of_a_lazy_view_stays(self):
         for lazy in [lambda x: torch.fft.fft(x).conj(), lambda x: torch.fft.fft(x).mH.mT, torch.fft.ihfft]:
             model = Model(lambda x, lazy=lazy: torch.view_as_real(lazy(x).clone()) * 2)

@@ -34,6 +34,27 @@ TEST(HiddenEffects, ADetachStaysWhereAGradientMayFlow) {
   EXPECT_THAT(detached("aten.mul.Tensor(%w, %i)"), Not(HasSubstr("detach")));
 }
 
+TEST(HiddenEffects, ACopyStaysBeforeADetachInPlace) {
+  EXPECT_THAT(cleaned(R"(%y: f32[4] = aten.neg.default(%x)
+                         %c: f32[4] = aten.clone.default(%y)
+                         %d: f32[4] = aten.detach_.default(%y)
+                         return (aten.mul.Tensor(%c, %d)))"),
+              HasSubstr("clone"));
+}
+
+TEST(HiddenEffects, EachDetachMustBeMadeUpFor) {
+  const auto isApplied = [](std::string_view replacement) {
+    const char* model = R"(dialect aten
+      graph(%x: f32[4], %z: f32[4]):
+        return (aten.add.Tensor(aten.mul.Tensor(aten.detach.default(%x), aten.detach.default(%z)), %x)))";
+    const std::string rule = "graph(%x, %z): return (add(mul(detach(%x), detach(%z)), %x))\nreplace: return (";
+    return applyVerified(*modelOf(model), rulesOf(cat(rule, replacement, ')'))).rules[0].applied == 1;
+  };
+  EXPECT_TRUE(isApplied("add(detach(mul(%x, %z)), %x)"));
+  EXPECT_FALSE(isApplied("add(mul(detach(%x), %z), %x)"));
+  EXPECT_FALSE(isApplied("add(mul(%x, detach(%z)), %x)"));
+}
+
 TEST(HiddenEffects, ACopyStaysBeforeAWriteThroughAnUnmarkedAlias) {
   EXPECT_THAT(cleaned(R"(%y = aten.neg.default(%x)
                          %c = aten.clone.default(%y)

@@ -99,8 +99,9 @@ TEST(Types, AnAnnotationMustAgreeWithTheCall) {
   EXPECT_EQ(refusal("%t: like(%x) = slice(%x, 1, 0, 2)"), "%t is f32[4, 2], not f32[4, 6]");
   EXPECT_THAT(refusal("%t: like(%x) = signbit(%x)"), HasSubstr("%t is bool[4, 6]"));
   EXPECT_THAT(refusal("%t = squeeze(%x, 2)"), HasSubstr("there is no axis 2 among 2"));
-  EXPECT_THAT(refusal("%t = cumsum(%x, 0)"), HasSubstr("as in %t: f32[2, 3] = cumsum(%x, 0), or %t: like(%x)"));
-  EXPECT_EQ(refusal("%t: like(%x) = cumsum(%x, 0)"), "");
+  EXPECT_THAT(refusal("%t = renorm(%x, 2, 0, 1)"),
+              HasSubstr("as in %t: f32[2, 3] = renorm(%x, 2, 0, 1), or %t: like(%x)"));
+  EXPECT_EQ(refusal("%t: like(%x) = renorm(%x, 2, 0, 1)"), "");
   EXPECT_EQ(refusal("%t = pad(stack([flatten(%x), flatten(expand(%x, [1, 4, 6]))]), [1, 1])"), "");
 }
 

@@ -26,7 +26,7 @@ TAGGED = {
     "may_alias": "cov corrcoef",
     "reshapes": "t_ transpose_ swapaxes_ swapdims_ squeeze_ unsqueeze_ as_strided_ resize_ resize_as_ set_",
     "lazy": """conj _conj _neg_view mH adjoint matrix_H fft_ifft fft_ifft2 fft_ifftn fft_ihfft fft_ihfft2 fft_ihfftn svd
-        linalg_solve linalg_solve_ex _linalg_solve_ex""",
+        linalg_solve linalg_solve_ex _linalg_solve_ex linalg_lu_solve""",
     "asserts": """_assert_async _assert_scalar _assert_tensor_metadata sym_constrain_range sym_constrain_range_for_size
         _functional_assert_async _functional_assert_scalar _functional_sym_constrain_range
         _functional_sym_constrain_range_for_size""",

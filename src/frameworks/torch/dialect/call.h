@@ -53,6 +53,10 @@ class Call {
   }
   const absl::Status& fault() const { return fault_; }
 
+  /// Notes that a rule has copied the strides of the result from the record of another call, and not worked them out.
+  void noteBorrowedStrides() { hasBorrowedStrides_ = true; }
+  bool hasBorrowedStrides() const { return hasBorrowedStrides_; }
+
  private:
   Size sizeOf(const Term& term) const;
   std::optional<size_t> axisOf(const Term& term, size_t rank);
@@ -63,6 +67,7 @@ class Call {
   std::vector<const Type*> types_;
   std::vector<Geometry> tensors_;
   absl::Status fault_;
+  bool hasBorrowedStrides_ = false;
 };
 
 }  // namespace graphmatch::aten

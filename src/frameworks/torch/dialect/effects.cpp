@@ -25,12 +25,31 @@ bool isOff(const Node& node, std::string_view name, Operators& operators) {
   return flag && !flag->asValue() && flag->asFloat() == 0;
 }
 
+/// Whether `value` is a literal tensor, perhaps converted.
+bool isNewConstant(const Value& value) {
+  constexpr int kMostConversions = 2;
+  const Node* producer = value.producer();
+  for (int step = 0; step < kMostConversions; ++step) {
+    if (!isAmong(atenName(producer->op()), "to _to_copy") || producer->operands().empty()) break;
+    producer = producer->operands()[0]->producer();
+  }
+  return isAmong(atenName(producer->op()), "lift_fresh_copy lift_fresh");
+}
+
 void returnsOperandAtInference(const Node& node, Operators& operators, Effects& effects) {
   if (node.operands().empty() || (!isOff(node, "train", operators) && !isOff(node, "p", operators))) return;
   effects = {.aliased = {node.operands()[0]}, .surelyAliases = true};
 }
 
-void writesNoData(const Node& /*node*/, Operators& /*operators*/, Effects& effects) { effects.written.clear(); }
+/// It changes no number. But like `unsqueeze_` it changes the one tensor that it is called on, and not the other views
+/// of its storage. That is idle on a tensor that has no gradient, such as the constant of a `torch.tensor(...)`.
+void detachesInPlace(const Node& node, Operators& /*operators*/, Effects& effects) {
+  if (node.operands().empty()) return;
+  const Value& operand = *node.operands()[0];
+  const bool isExact = isInteger(operand.type().dtype) || operand.type().dtype == DType::Bool;
+  if (isExact || isNewConstant(operand)) effects.written.clear();
+  effects.reshapes = !effects.written.empty();
+}
 
 void copiesIfDtypeChanges(const Node& node, Operators& /*operators*/, Effects& effects) {
   if (node.operands().empty() || node.results().size() != 1) return;
@@ -68,7 +87,7 @@ Effects assumedEffects(const Node& node) {
 Semantics::EffectsRule effectsRuleFor(std::string_view op) {
   const std::string_view name = atenName(op);
   if (isAmong(name, kDropouts)) return returnsOperandAtInference;
-  if (name == "detach_") return writesNoData;
+  if (name == "detach_") return detachesInPlace;
   if (isAmong(name, "to type_as")) return copiesIfDtypeChanges;
   if (isAmong(name, kStatisticsWriters)) return updatesStatisticsInTraining;
   if (name.find("scaled_dot_product") != std::string_view::npos) return drawsOnlyForDropout;

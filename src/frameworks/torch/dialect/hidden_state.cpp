@@ -64,6 +64,46 @@ bool mayCarryGradient(const Value* value, GraphFacts& facts) {
   return false;
 }
 
+using ValueSet = absl::flat_hash_set<const Value*>;
+
+/// The values that stay in the graph, to which a gradient gets from `values` through the nodes that go or come.
+ValueSet gradientTargets(std::span<Value* const> values, const Substitution& substitution) {
+  ValueSet targets;
+  ValueSet seen;
+  std::vector<const Value*> pending(values.begin(), values.end());
+  while (!pending.empty()) {
+    const Value* value = pending.back();
+    pending.pop_back();
+    if (seen.contains(value)) continue;
+    seen.insert(value);
+    const Node* producer = value->producer();
+    if (producer->attached() && !substitution.removes(producer)) {
+      targets.insert(value);
+    } else if (!stopsGradient(producer)) {
+      pending.insert(pending.end(), producer->operands().begin(), producer->operands().end());
+    }
+  }
+  return targets;
+}
+
+/// Whether the replacement detaches each value that the removed `detach` did, and lets no gradient past that to a value
+/// which had none.
+bool isStoppedAgain(const Node& detach, const Substitution& substitution, GraphFacts& facts) {
+  std::vector<Value*> detachedAnew;
+  for (const Node* draft : substitution.drafts) {
+    if (stopsGradient(draft))
+      detachedAnew.insert(detachedAnew.end(), draft->operands().begin(), draft->operands().end());
+  }
+  const ValueSet stopped = gradientTargets(detachedAnew, substitution);
+  const ValueSet before = gradientTargets(substitution.olds, substitution);
+  const ValueSet after = gradientTargets(substitution.replacements, substitution);
+  for (const Value* value : gradientTargets(detach.operands(), substitution)) {
+    if (!mayCarryGradient(value, facts)) continue;
+    if (!stopped.contains(value) || (after.contains(value) && !before.contains(value))) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 absl::Status checkLazyViews(const Substitution& substitution, Operators& operators) {
@@ -81,8 +121,8 @@ absl::Status checkGradients(const Substitution& substitution, GraphFacts& facts)
   const auto carries = [&](const Value* value) { return mayCarryGradient(value, facts); };
   for (const Node* node : substitution.removed) {
     if (!stopsGradient(node) || std::none_of(node->operands().begin(), node->operands().end(), carries)) continue;
-    if (std::any_of(substitution.drafts.begin(), substitution.drafts.end(), stopsGradient)) break;
     if (std::none_of(substitution.replacements.begin(), substitution.replacements.end(), carries)) break;
+    if (isStoppedAgain(*node, substitution, facts)) continue;
     return invalid(quote(node->label()), " may stop a gradient, and the replacement does not");
   }
   return absl::OkStatus();

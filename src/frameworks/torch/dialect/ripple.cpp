@@ -22,6 +22,13 @@ bool changesElementSize(const Call& call) {
   return call.name().starts_with("view_as_complex") || !call.argument("dtype").isNone();
 }
 
+/// Such a view is the one operator that minds the stride of an axis of size 1, which a Change does not tell.
+bool hasAxisOfOne(const Call& call) {
+  if (!needsFittingStrides(call.name()) || call.tensors().empty()) return false;
+  const Sizes& sizes = call.self().sizes;
+  return std::any_of(sizes.begin(), sizes.end(), [](const Size& size) { return size.is(1); });
+}
+
 }  // namespace
 
 bool readsStrides(const Node& node, Operators& operators) {
@@ -75,7 +82,7 @@ bool Ripple::dependsOnChange(const Node& node) {
   if (node.hasSubgraphs() || readsStrides(node, operators_)) return true;
   const Change change = greatestChange(node);
   Call call(node, operators_, [&](const Value& value) -> const Type& { return typeOf(value); });
-  if (change == Change::Offset) return changesElementSize(call) && mayNotBeViewable(call);
+  if (change == Change::Offset) return changesElementSize(call) && (hasAxisOfOne(call) || mayNotBeViewable(call));
   if (mayNotBeViewable(call) || showsWhetherItCopies(node)) return true;
   // A custom kernel may assume some strides, and a seeded draw fills memory in its order.
   const bool isOpaque = call.name().empty() || operators_.effectsOf(node).random;
@@ -91,9 +98,9 @@ bool Ripple::showsWhetherItCopies(const Node& node) {
 }
 
 void Ripple::passThrough(const Node& node, std::vector<Retyping>& retypings) {
-  const bool isView = !operators_.effectsOf(node).aliased.empty();
+  const bool handsOnOffset = !operators_.effectsOf(node).aliased.empty() || copiesWholeStorage(node);
   const bool keepsStrides = greatestChange(node) == Change::Offset || fixesStrides(node, operators_);
-  if (keepsStrides && !isView) return;
+  if (keepsStrides && !handsOnOffset) return;
   const absl::StatusOr<std::vector<Type>> inferred =
       inferResults(node, operators_, [&](const Value& value) -> const Type& { return typeOf(value); });
   for (Value* result : node.results()) {

@@ -26,7 +26,7 @@ class Ripple {
   const Node* follow(std::vector<Retyping>& retypings);
 
  private:
-  /// What changes about an operand, from the least to the most.
+  /// What changes about an operand, from the least to the most. The stride of an axis of size 1 counts as the offset.
   enum class Change : uint8_t { Nothing, Offset, UnknownStrides, KnownStrides };
 
   struct Assumption {

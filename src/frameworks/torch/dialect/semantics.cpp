@@ -6,6 +6,7 @@
 
 #include "base/word_list.h"
 #include "dialect/small_tensors.h"
+#include "frameworks/torch/dialect/autocast.h"
 #include "frameworks/torch/dialect/effects.h"
 #include "frameworks/torch/dialect/hidden_state.h"
 #include "frameworks/torch/dialect/names.h"
@@ -131,6 +132,7 @@ class AtenSemantics final : public Semantics {
   absl::StatusOr<std::vector<Retyping>> admit(const Substitution& substitution, GraphFacts& facts) const override {
     GM_RETURN_IF_ERROR(checkLazyViews(substitution, facts.operators()));
     GM_RETURN_IF_ERROR(checkGradients(substitution, facts));
+    GM_RETURN_IF_ERROR(checkAutocast(substitution, facts.operators()));
     // Text keeps no strides, and nothing runs it.
     if (!recordsAllTypes(facts.operators().model().info())) return std::vector<Retyping>();
     return followStrides(substitution, facts);

@@ -8,14 +8,6 @@
 namespace graphmatch::aten {
 namespace {
 
-bool kernelChoosesStrides(const Node& node) {
-  if (!node.isCall() || node.hasSubgraphs()) return false;
-  const std::string_view name = atenName(node.op());
-  if (name.empty() || name.find("scaled_dot_product") != std::string_view::npos) return true;
-  // Some releases and devices keep the layout of its input, and others do not.
-  return name == "rms_norm" && !node.operands().empty() && !isContiguous(node.operands()[0]->type());
-}
-
 /// The values from whose strides those of `value` may follow.
 std::vector<const Value*> strideSources(const Value& value, Operators& operators) {
   const Node& producer = *value.producer();
@@ -35,6 +27,29 @@ std::vector<const Value*> strideSources(const Value& value, Operators& operators
 
 }  // namespace
 
+/// Row-major, with strides for its axes of size 1 that do not suggest anything else. A number is plain too.
+bool StrideDoubts::isPlain(const Type& type, const Model& model) {
+  if (!type.isTensor()) return true;
+  const auto [entry, isNew] = plainTypes_.emplace(&type, false);
+  if (isNew && type.shape) {
+    const Geometry geometry = geometryOf(type, model.info().symbols);
+    entry->second = isRowMajor(geometry) && suggestsChannelsLast(geometry) == false;
+  }
+  return entry->second;
+}
+
+bool StrideDoubts::kernelChoosesStrides(const Node& node, Operators& operators) {
+  if (!node.isCall() || node.hasSubgraphs()) return false;
+  const std::string_view name = atenName(node.op());
+  if (name.empty() || name.find("scaled_dot_product") != std::string_view::npos) return true;
+  const auto arePlain = [&](std::span<Value* const> values) {
+    const auto isPlainValue = [&](const Value* value) { return isPlain(value->type(), operators.model()); };
+    return std::all_of(values.begin(), values.end(), isPlainValue);
+  };
+  if (arePlain(node.operands()) && arePlain(node.results())) return false;
+  return !determinesStrides(node, operators);
+}
+
 bool StrideDoubts::inDoubt(const Value& value, Operators& operators) {
   const auto isAnswered = [&](const Value* source) { return answers_.contains(source); };
   const auto isDoubtful = [&](const Value* source) { return answers_.at(source); };
@@ -43,7 +58,7 @@ bool StrideDoubts::inDoubt(const Value& value, Operators& operators) {
     const Value* current = pending.back();
     if (isAnswered(current)) {
       pending.pop_back();
-    } else if (!current->type().strides || kernelChoosesStrides(*current->producer())) {
+    } else if (!current->type().strides || kernelChoosesStrides(*current->producer(), operators)) {
       answers_[current] = true;
     } else {
       const std::vector<const Value*> sources = strideSources(*current, operators);

@@ -40,7 +40,12 @@ Type typeInPlaceOf(const Value& old, const Value& replacement, Operators& operat
 
   Type type = withStridesOf(old.type(), replacement.type());
   const bool looksSame = haveSameStrides(old.type(), type, operators.model());
-  if (looksSame) type.strides = old.type().strides;
+  if (looksSame && type.strides != old.type().strides) {
+    // They differ only for axes of size 1. That too can stop a view to another dtype, so it is followed as an offset
+    // is.
+    type.strides = old.type().strides;
+    if (producer.attached()) type.storageOffset = Dim();
+  }
   if (isDoubtful(replacement, operators)) {
     // Equal strides that both rest on a kernel's choice are still equal if it chooses otherwise.
     const bool sharesDoubt = looksSame && isDoubtful(old, operators);

@@ -9,24 +9,45 @@
 namespace graphmatch::aten {
 
 /// The `dtype` argument if there is one, and otherwise the first operand's.
-DType firstDtype(const Call& call);
+DType firstDtype(Call& call);
 
-/// The same, unless that is an integer or a bool that the operator would widen.
-DType firstInexactDtype(const Call& call);
+/// The same, but integers and bools are added up as i64.
+DType accumulatedDtype(Call& call);
+
+/// The same, but a complex operand gives its real dtype, and integers give the default dtype.
+DType firstRealDtype(Call& call);
 
 /// PyTorch's promotion over the operands and the plain numbers.
-DType promotedDtype(const Call& call);
+DType promotedDtype(Call& call);
 
-/// The same where it gives a real floating dtype. Integers would become the process's default dtype.
-DType promotedFloatDtype(const Call& call);
+/// The same where it gives a real floating dtype. Operators differ in what they make of others.
+DType promotedFloatDtype(Call& call);
 
-DType boolDtype(const Call& call);
+/// The same, but integers give the default dtype. That is a setting of the process, so it is unknown; the call is
+/// rejected if its result is stated to be no float at all.
+DType inexactDtype(Call& call);
+
+/// `promotedDtype` with a rounding mode, and otherwise `inexactDtype`.
+DType quotientDtype(Call& call);
+
+/// `promotedDtype` for real numbers; unknown for bools and complex numbers.
+DType promotedRealDtype(Call& call);
+
+/// The first operand's dtype, or its real part.
+DType magnitudeDtype(Call& call);
+
+DType boolDtype(Call& call);
+DType indexDtype(Call& call);
+
+/// Bool, except that `any` and `all` keep u8.
+DType truthDtype(Call& call);
 
 using MaybeSizes = std::optional<Sizes>;
 
 MaybeSizes firstSizes(Call& call);
 MaybeSizes broadcastSizes(Call& call);
 MaybeSizes reducedSizes(Call& call);
+MaybeSizes testedSizes(Call& call);
 MaybeSizes productSizes(Call& call);
 MaybeSizes attentionSizes(Call& call);
 MaybeSizes convolvedSizes(Call& call);
@@ -34,6 +55,11 @@ MaybeSizes concatenatedSizes(Call& call);
 MaybeSizes stackedSizes(Call& call);
 MaybeSizes paddedSizes(Call& call);
 MaybeSizes repeatedSizes(Call& call);
+MaybeSizes pooledSizes(Call& call);
+MaybeSizes adaptedSizes(Call& call);
+MaybeSizes embeddedSizes(Call& call);
+MaybeSizes gatheredSizes(Call& call);
+MaybeSizes selectedSizes(Call& call);
 
 // How a result of `sizes` lies in memory.
 

@@ -39,22 +39,37 @@ Family familyOfNumbers(const Call& call) {
   return family;
 }
 
+DType defaultDtype(Call& call) {
+  const DType stated = call.node().result()->type().dtype;
+  if (stated != DType::Unknown && !isFloating(stated)) call.reject("it gives floats, not ", nameOf(stated));
+  return DType::Unknown;
+}
+
 }  // namespace
 
-DType firstDtype(const Call& call) {
+DType firstDtype(Call& call) {
   const Term stated = call.argument("dtype");
   if (!stated.isNone()) return dtypeNamed(stated.text()).value_or(DType::Unknown);
   if (call.argument("half_to_float").asBool()) return DType::F32;
   return (isAmong(call.name(), "type_as to") ? call.types().back() : call.types().front())->dtype;
 }
 
-DType firstInexactDtype(const Call& call) {
+DType accumulatedDtype(Call& call) {
   const DType dtype = firstDtype(call);
-  return isFloating(dtype) || !call.argument("dtype").isNone() ? dtype : DType::Unknown;
+  const bool isExact = familyOf(dtype) < Family::Floating;
+  return isExact && call.argument("dtype").isNone() ? DType::I64 : dtype;
+}
+
+DType firstRealDtype(Call& call) {
+  const DType dtype = firstDtype(call);
+  if (dtype == DType::C64) return DType::F32;
+  if (dtype == DType::C128) return DType::F64;
+  if (dtype == DType::Unknown || isComplex(dtype)) return DType::Unknown;
+  return isFloating(dtype) ? dtype : defaultDtype(call);
 }
 
 // Within the highest family, tensors with axes outrank those without, which outrank plain numbers.
-DType promotedDtype(const Call& call) {
+DType promotedDtype(Call& call) {
   const auto standing = [](const Type* type) { return std::pair(familyOf(type->dtype), !type->shape->empty()); };
   const auto isLower = [&](const Type* a, const Type* b) { return standing(a) < standing(b); };
   const Type* highest = *std::max_element(call.types().begin(), call.types().end(), isLower);
@@ -66,14 +81,34 @@ DType promotedDtype(const Call& call) {
   }
   const Family numbers = familyOfNumbers(call);
   if (numbers <= familyOf(highest->dtype)) return dtype;
-  return numbers == Family::Integer ? DType::I64 : DType::Unknown;
+  if (numbers == Family::Integer) return DType::I64;
+  return numbers == Family::Floating ? defaultDtype(call) : DType::Unknown;
 }
 
-DType promotedFloatDtype(const Call& call) {
+DType promotedFloatDtype(Call& call) {
   const DType dtype = promotedDtype(call);
   return isFloating(dtype) ? dtype : DType::Unknown;
 }
 
-DType boolDtype(const Call& /*call*/) { return DType::Bool; }
+DType inexactDtype(Call& call) {
+  const DType dtype = promotedDtype(call);
+  if (dtype == DType::Unknown || familyOf(dtype) >= Family::Floating) return dtype;
+  return defaultDtype(call);
+}
+
+DType quotientDtype(Call& call) {
+  return call.argument("rounding_mode").isNone() ? inexactDtype(call) : promotedDtype(call);
+}
+
+DType promotedRealDtype(Call& call) {
+  const DType dtype = promotedDtype(call);
+  return dtype == DType::Bool || isComplex(dtype) ? DType::Unknown : dtype;
+}
+
+DType magnitudeDtype(Call& call) { return isComplex(firstDtype(call)) ? firstRealDtype(call) : firstDtype(call); }
+
+DType boolDtype(Call& /*call*/) { return DType::Bool; }
+DType indexDtype(Call& /*call*/) { return DType::I64; }
+DType truthDtype(Call& call) { return firstDtype(call) == DType::U8 ? DType::U8 : DType::Bool; }
 
 }  // namespace graphmatch::aten

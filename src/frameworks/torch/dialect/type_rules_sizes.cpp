@@ -36,6 +36,17 @@ MaybeSizes matrixProduct(Call& call, const Sizes& a, const Sizes& b) {
   return sizes;
 }
 
+/// What the argument `name` says for one spatial axis. A single number says the same for all.
+Size settingOf(const Call& call, std::string_view name, size_t axis) {
+  const Sizes items = call.sizes(name);
+  return items.empty() ? Size() : items[axis % items.size()];
+}
+
+size_t spatialAxesOf(const Call& call) {
+  if (call.name().ends_with("1d")) return 1;
+  return call.name().ends_with("3d") ? 3 : 2;
+}
+
 }  // namespace
 
 MaybeSizes firstSizes(Call& call) { return call.self().sizes; }
@@ -62,6 +73,12 @@ MaybeSizes reducedSizes(Call& call) {
   return sizes;
 }
 
+/// For `any` and `all`, an empty list of axes means none.
+MaybeSizes testedSizes(Call& call) {
+  const Term axes = call.argument("dim");
+  return axes.is(Term::Kind::List) && axes.items().empty() ? firstSizes(call) : reducedSizes(call);
+}
+
 MaybeSizes productSizes(Call& call) {
   const std::vector<Geometry>& tensors = call.tensors();
   if (tensors.size() < 2) return std::nullopt;
@@ -78,18 +95,62 @@ MaybeSizes attentionSizes(Call& call) {
 
 MaybeSizes convolvedSizes(Call& call) {
   Sizes sizes = call.self().sizes;
-  if (call.tensors().size() < 2 || call.argument("transposed").asBool()) return std::nullopt;
+  if (call.tensors().size() < 2) return std::nullopt;
   const Sizes& kernel = call.tensors()[1].sizes;
   if (sizes.size() != kernel.size() || sizes.size() < 3) return std::nullopt;
-  sizes[1] = kernel[0];
+  const bool isTransposed = call.argument("transposed").asBool() || call.name().starts_with("conv_transpose");
+  sizes[1] = isTransposed ? kernel[1] * call.size("groups") : kernel[0];
   for (size_t axis = 2; axis < sizes.size(); ++axis) {
-    const auto setting = [&](std::string_view name) {
-      const Sizes items = call.sizes(name);
-      return items.empty() ? Size() : items[(axis - 2) % items.size()];
-    };
+    const auto setting = [&](std::string_view name) { return settingOf(call, name, axis - 2); };
     const Size reach = setting("dilation") * (kernel[axis] - 1) + 1;
-    sizes[axis] = quotient(sizes[axis] + setting("padding") * 2 - reach, setting("stride")) + 1;
+    const Size padding = setting("padding") * 2;
+    if (isTransposed) {
+      sizes[axis] = (sizes[axis] - 1) * setting("stride") - padding + reach + setting("output_padding");
+    } else {
+      sizes[axis] = quotient(sizes[axis] + padding - reach, setting("stride")) + 1;
+    }
   }
+  return sizes;
+}
+
+MaybeSizes pooledSizes(Call& call) {
+  Sizes sizes = call.self().sizes;
+  const size_t spatial = spatialAxesOf(call);
+  if (sizes.size() <= spatial) return std::nullopt;
+  for (size_t i = 0; i < spatial; ++i) {
+    const Size kernel = settingOf(call, "kernel_size", i);
+    const Size stride = call.sizes("stride").empty() ? kernel : settingOf(call, "stride", i);
+    const Size dilation = call.argument("dilation").isNone() ? Size(1) : settingOf(call, "dilation", i);
+    Size& size = sizes[sizes.size() - spatial + i];
+    const Size room = size + settingOf(call, "padding", i) * 2 - (dilation * (kernel - 1) + 1);
+    const bool mayRoundUp = call.argument("ceil_mode").asBool() && !room.isMultipleOf(stride);
+    size = mayRoundUp ? Size() : quotient(room, stride) + 1;
+  }
+  return sizes;
+}
+
+MaybeSizes adaptedSizes(Call& call) {
+  Sizes sizes = call.self().sizes;
+  const size_t spatial = spatialAxesOf(call);
+  if (sizes.size() <= spatial) return std::nullopt;
+  for (size_t i = 0; i < spatial; ++i) sizes[sizes.size() - spatial + i] = settingOf(call, "output_size", i);
+  return sizes;
+}
+
+MaybeSizes embeddedSizes(Call& call) {
+  if (call.tensors().size() != 2 || call.self().rank() != 2) return std::nullopt;
+  Sizes sizes = call.tensors()[1].sizes;
+  sizes.push_back(call.self().sizes[1]);
+  return sizes;
+}
+
+MaybeSizes gatheredSizes(Call& call) { return call.tensors().back().sizes; }
+
+MaybeSizes selectedSizes(Call& call) {
+  Sizes sizes = call.self().sizes;
+  const std::optional<size_t> axis = call.axis("dim", sizes.size());
+  if (!axis) return std::nullopt;
+  sizes[*axis] = productOf(call.tensors().back().sizes);
   return sizes;
 }
 
@@ -128,9 +189,13 @@ MaybeSizes paddedSizes(Call& call) {
   const Sizes pads = call.sizes(call.argument("pad").isNone() ? "padding" : "pad");
   if (pads.size() % 2 != 0 || pads.size() > 2 * sizes.size())
     return call.reject("it pads at most ", sizes.size(), " axes, with two numbers each");
-  for (size_t i = 0; i < pads.size(); ++i) {
+  const bool reflects = call.name().starts_with("reflection_") || call.argument("mode").text() == "reflect";
+  for (size_t i = 0; i < pads.size(); i += 2) {
     Size& size = sizes[sizes.size() - 1 - i / 2];
-    size = size + pads[i];
+    if (reflects && (pads[i].isAtLeast(size) || pads[i + 1].isAtLeast(size)))
+      return call.reject("a reflection must be shorter than its axis");
+    size = size + pads[i] + pads[i + 1];
+    if (size.number().value_or(0) < 0) return call.reject("it cuts off more than there is");
   }
   return sizes;
 }

@@ -66,7 +66,8 @@ Geometry unknownStrides(Call& /*call*/, const Sizes& sizes) { return withUnknown
 
 Geometry elementwiseStrides(Call& call, const Sizes& sizes) {
   // On the CPU an operand of another dtype is first copied, which fills an expanded one out. Elsewhere it is not.
-  const DType common = promotedDtype(call);
+  Call aside = call;  // A comparison promotes its operands, but is not to be rejected for giving bools.
+  const DType common = promotedDtype(aside);
   for (size_t i = 0; i < call.tensors().size(); ++i) {
     const bool isCondition = i == 0 && call.name() == "where";
     const bool mayBeCopied = call.types()[i]->dtype != common || !isFloating(common);
@@ -128,6 +129,7 @@ Geometry convolutionStrides(Call& call, const Sizes& sizes) {
   const Geometry itsWeight = asImage(call, geometryOf(precedent->operands()[1]->type(), ranges));
   const bool inputDecides = sizes.size() > 3 && surelyChannelsLast(input);
   const bool runsAlike = inputDecides || (suggestsRowMajor(weight) && suggestsRowMajor(itsWeight));
+  call.noteBorrowedStrides();
   Geometry shown = geometryOf(precedent->result()->type(), ranges);
   return runsAlike && shown.rank() == sizes.size() ? Geometry{sizes, std::move(shown.strides)}
                                                    : withUnknownStrides(sizes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/word_list.h"
+#include "frameworks/torch/dialect/autocast.h"
 #include "frameworks/torch/dialect/type_rules.h"
 #include "frameworks/torch/dialect/views.h"
 
@@ -11,7 +12,7 @@ namespace {
 
 /// How the type of an operator's one, newly allocated result follows from its arguments. A null part cannot tell.
 struct TypeRule {
-  DType (*dtype)(const Call& call) = nullptr;
+  DType (*dtype)(Call& call) = nullptr;
   MaybeSizes (*sizes)(Call& call) = nullptr;
   Geometry (*strides)(Call& call, const Sizes& sizes) = unknownStrides;
 };
@@ -28,6 +29,13 @@ constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
      {promotedDtype, broadcastSizes, elementwiseStrides}},
     {"eq ne lt le gt ge isnan logical_and logical_or logical_not logical_xor signbit isposinf isneginf",
      {boolDtype, broadcastSizes, elementwiseStrides}},
+    {"sqrt rsqrt reciprocal exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh cosh tanh asinh "
+     "acosh atanh sigmoid erf erfc erfinv true_divide",
+     {inexactDtype, broadcastSizes, elementwiseStrides}},
+    {"div", {quotientDtype, broadcastSizes, elementwiseStrides}},
+    {"square pow floor ceil round trunc sign remainder fmod", {promotedRealDtype, broadcastSizes, elementwiseStrides}},
+    {"abs", {magnitudeDtype, broadcastSizes, elementwiseStrides}},
+    {"floor_divide", {promotedRealDtype, broadcastSizes, rowMajorLikeOperands}},
     {"isinf isfinite", {boolDtype, broadcastSizes, rowMajorLikeOperands}},
     {"rsub", {promotedDtype, broadcastSizes, rowMajorLikeOperands}},
     {"float_power ldexp", {nullptr, broadcastSizes, rowMajorLikeOperands}},
@@ -45,12 +53,21 @@ constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
     {"rms_norm group_norm batch_norm instance_norm prelu dropout tril triu flip roll",
      {firstDtype, firstSizes, rowMajorLikeOperands}},
     {"amax amin", {firstDtype, reducedSizes, alwaysRowMajor}},
-    {"mean sum var std", {firstInexactDtype, reducedSizes, alwaysRowMajor}},
+    {"mean", {firstDtype, reducedSizes, alwaysRowMajor}},
+    {"sum", {accumulatedDtype, reducedSizes, alwaysRowMajor}},
+    {"var std", {firstRealDtype, reducedSizes, alwaysRowMajor}},
+    {"prod", {accumulatedDtype, reducedSizes, rowMajorLikeOperands}},
+    {"cumsum", {accumulatedDtype, firstSizes, rowMajorLikeOperands}},
+    {"logsumexp", {inexactDtype, reducedSizes, rowMajorLikeOperands}},
+    {"linalg_vector_norm", {firstRealDtype, reducedSizes, rowMajorLikeOperands}},
+    {"argmax argmin", {indexDtype, reducedSizes, rowMajorLikeOperands}},
+    {"any all", {truthDtype, testedSizes, rowMajorLikeOperands}},
+    {"max min", {firstDtype, reducedSizes, rowMajorLikeOperands}},
 
     {"linear matmul mm bmm addmm baddbmm", {firstDtype, productSizes, alwaysRowMajor}},
     {"scaled_dot_product_attention", {firstDtype, attentionSizes, unknownStrides}},
-    {"conv1d conv2d conv3d convolution", {firstDtype, convolvedSizes, convolutionStrides}},
-    {"conv_transpose1d conv_transpose2d conv_transpose3d", {firstDtype, nullptr, convolutionStrides}},
+    {"conv1d conv2d conv3d convolution conv_transpose1d conv_transpose2d conv_transpose3d",
+     {firstDtype, convolvedSizes, convolutionStrides}},
 
     {"cat concat concatenate", {promotedDtype, concatenatedSizes, concatenationStrides}},
     {"stack", {promotedDtype, stackedSizes, stackStrides}},
@@ -59,11 +76,17 @@ constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
      {firstDtype, paddedSizes, paddingStrides}},
     {"repeat", {firstDtype, repeatedSizes, alwaysRowMajor}},
 
-    {"embedding native_layer_norm new_zeros new_ones new_full", {nullptr, nullptr, alwaysRowMajor}},
-    {"max_pool1d max_pool2d max_pool3d max_pool2d_with_indices avg_pool1d avg_pool2d avg_pool3d adaptive_avg_pool1d "
-     "adaptive_avg_pool2d _adaptive_avg_pool2d upsample_nearest2d upsample_bilinear2d pixel_shuffle pixel_unshuffle "
-     "native_group_norm native_batch_norm _native_batch_norm_legit_no_training gather index_select cumsum glu argmax "
-     "argmin any all prod logsumexp linalg_vector_norm var_mean max min topk tile",
+    {"embedding", {firstDtype, embeddedSizes, alwaysRowMajor}},
+    {"gather", {firstDtype, gatheredSizes, rowMajorLikeOperands}},
+    {"index_select", {firstDtype, selectedSizes, rowMajorLikeOperands}},
+    {"max_pool1d max_pool2d max_pool3d max_pool2d_with_indices avg_pool1d avg_pool2d avg_pool3d",
+     {firstDtype, pooledSizes, rowMajorLikeOperands}},
+    {"adaptive_avg_pool1d adaptive_avg_pool2d _adaptive_avg_pool2d", {firstDtype, adaptedSizes, rowMajorLikeOperands}},
+    {"upsample_nearest2d upsample_bilinear2d pixel_shuffle pixel_unshuffle glu topk tile",
+     {firstDtype, nullptr, rowMajorLikeOperands}},
+
+    {"native_layer_norm new_zeros new_ones new_full", {nullptr, nullptr, alwaysRowMajor}},
+    {"native_group_norm native_batch_norm _native_batch_norm_legit_no_training var_mean",
      {nullptr, nullptr, rowMajorLikeOperands}},
 };
 
@@ -114,14 +137,17 @@ std::vector<Type> inferViews(Call& call, ViewRule rule, bool copies) {
   return types;
 }
 
-/// A new allocation starts at its beginning, whatever else is unknown about it.
+/// A result that is allocated starts at the beginning of its storage, whatever else is unknown about it.
 Dim offsetOfResults(const Call& call) {
-  return call.operators().effectsOf(call.node()).aliased.empty() ? Dim(0) : Dim();
+  if (copiesWholeStorage(call.node()) || call.name().ends_with("_backward")) return {};
+  const Effects effects = call.operators().effectsOf(call.node());
+  return effects.aliased.empty() && !effects.resultsOverlap ? Dim(0) : Dim();
 }
 
 /// `stated` is the type that the result has so far. Its shape serves for the strides if the rule cannot tell one.
 Type inferAllocation(Call& call, const TypeRule& rule, const Type& stated) {
-  Type type = resultType(call, rule.dtype ? rule.dtype(call) : DType::Unknown);
+  const DType dtype = rule.dtype ? rule.dtype(call) : DType::Unknown;
+  Type type = resultType(call, dtypeUnderAutocast(call).value_or(dtype));
   if (!rule.dtype && !rule.sizes) type.kind = Type::Kind::Unknown;
   MaybeSizes sizes = rule.sizes ? rule.sizes(call) : std::nullopt;
   if (sizes) type.shape = shapeOf(*sizes);
@@ -154,6 +180,10 @@ std::vector<Type> infer(Call& call) {
   const TypeRule rule = ruleFor(node, call.operators());
   std::vector<Type> types;
   for (const Value* result : node.results()) types.push_back(inferAllocation(call, rule, result->type()));
+  if (types.size() == 2 && isAmong(name, "max min topk max_pool2d_with_indices")) {
+    types[1].dtype = DType::I64;
+    types[1].requiresGrad = false;
+  }
   return types;
 }
 
@@ -180,6 +210,20 @@ absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& oper
 
 absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators) {
   return inferResults(node, operators, [](const Value& value) -> const Type& { return value.type(); });
+}
+
+bool determinesStrides(const Node& node, Operators& operators) {
+  if (viewRuleFor(atenName(node.op()))) return true;
+  Call call(node, operators, [](const Value& value) -> const Type& { return value.type(); });
+  const std::vector<Type> types = infer(call);
+  const auto hasStrides = [](const Type& type) { return type.strides.has_value(); };
+  return !call.hasBorrowedStrides() && std::all_of(types.begin(), types.end(), hasStrides);
+}
+
+bool copiesWholeStorage(const Node& node) {
+  return isAmong(atenName(node.op()),
+                 "slice_scatter select_scatter diagonal_scatter as_strided_scatter copy _lazy_clone "
+                 "_new_zeros_with_same_feature_meta");
 }
 
 bool fixesStrides(const Node& node, Operators& operators) {

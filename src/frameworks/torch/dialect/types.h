@@ -14,6 +14,12 @@ namespace graphmatch::aten {
 absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators, TypeOf typeOf);
 absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators);
 
+/// Whether the strides of the results of `node` follow from those of its operands, whichever kernel runs it.
+bool determinesStrides(const Node& node, Operators& operators);
+
+/// Whether the new storage of the result of `node` is laid out as all that of its first operand, offset included.
+bool copiesWholeStorage(const Node& node);
+
 /// Whether the strides of the result of `node` are the same however its operands lie in memory.
 bool fixesStrides(const Node& node, Operators& operators);
 

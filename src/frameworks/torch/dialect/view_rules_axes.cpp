@@ -112,6 +112,7 @@ Views expand(Call& call) {
   for (size_t axis = sizes.size(); axis-- > 0;) {
     const bool isNew = axis < sizes.size() - source.rank();
     if (isNew && source.rank() > 0) result.strides[axis] = result.sizes[axis + 1] * result.strides[axis + 1];
+    if (isNew && sizes[axis].is(-1)) return call.reject("a new axis needs a size, not -1");
     if (sizes[axis].is(-1) || sizes[axis].is(result.sizes[axis])) continue;
     const bool stretches = result.sizes[axis].is(1);
     if (!stretches && result.sizes[axis].differsFrom(sizes[axis])) return call.reject("only a size of 1 can grow");

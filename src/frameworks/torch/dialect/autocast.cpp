@@ -1,0 +1,71 @@
+#include "frameworks/torch/dialect/autocast.h"
+
+#include <algorithm>
+
+#include "base/word_list.h"
+#include "frameworks/torch/dialect/views.h"
+
+namespace graphmatch::aten {
+namespace {
+
+constexpr std::string_view kCastDown =
+    "linear matmul mm bmm addmm baddbmm conv1d conv2d conv3d convolution scaled_dot_product_attention prelu";
+
+// No device casts their operands.
+constexpr std::string_view kNeverCast =
+    "add sub mul div neg abs sqrt relu gelu silu sigmoid tanh erf hardswish hardsigmoid hardtanh clamp where maximum "
+    "minimum masked_fill clone contiguous to _to_copy type_as zeros_like ones_like full_like";
+
+// Some devices cast their operands up to f32, and none casts them down.
+constexpr std::string_view kCastUp =
+    "softmax log_softmax layer_norm rms_norm group_norm sum mean prod cumsum pow exp log rsqrt reciprocal cat stack";
+
+/// The dtype of the innermost block around `graph` that is for `device`; absent if there is none, or it turns autocast
+/// off.
+std::optional<DType> autocastDtypeOf(const Graph& graph, std::string_view device) {
+  for (const Node* owner = graph.owner(); owner; owner = owner->graph().owner()) {
+    const std::span<const Argument> arguments = owner->arguments();
+    if (!owner->op().ends_with(".wrap_with_autocast") || arguments.size() < 3) continue;
+    const Term& deviceType = arguments[0].term;
+    const Term& dtype = arguments[1].term;
+    const Term& enabled = arguments[2].term;
+    if (!device.empty() && !device.starts_with(deviceType.text())) continue;
+    if (enabled == Term::boolean(false)) return std::nullopt;
+    return dtypeNamed(dtype.text()).value_or(DType::Unknown);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<DType> dtypeUnderAutocast(const Call& call) {
+  const Graph& graph = call.node().graph();
+  if (!graph.owner() || call.name().empty()) return std::nullopt;
+  const auto isEligible = [](const Type* type) { return isFloating(type->dtype) && type->dtype != DType::F64; };
+  const auto eligible = std::find_if(call.types().begin(), call.types().end(), isEligible);
+  if (eligible == call.types().end()) return std::nullopt;
+  const std::optional<DType> lower = autocastDtypeOf(graph, (*eligible)->device);
+  if (!lower || isAmong(call.name(), kNeverCast) || viewRuleFor(call.name())) return std::nullopt;
+  if (isAmong(call.name(), kCastDown)) return lower;
+  const auto isHalf = [&](const Type* type) { return isEligible(type) && type->dtype != DType::F32; };
+  const bool hasHalf = std::any_of(call.types().begin(), call.types().end(), isHalf);
+  if (isAmong(call.name(), kCastUp) && !hasHalf) return std::nullopt;
+  return DType::Unknown;
+}
+
+absl::Status checkAutocast(const Substitution& substitution, Operators& operators) {
+  for (const Node* draft : substitution.drafts) {
+    if (!draft->isCall() || draft->results().empty() || !draft->graph().owner()) continue;
+    const Call call(*draft, operators, [](const Value& value) -> const Type& { return value.type(); });
+    if (dtypeUnderAutocast(call) != DType::Unknown) continue;
+    // A call that it replaces shows what autocast does with the operator.
+    const auto isPrecedent = [&](const Node* node) {
+      return node->opId() == draft->opId() && node->result()->type().dtype == draft->result()->type().dtype;
+    };
+    if (std::any_of(substitution.removed.begin(), substitution.removed.end(), isPrecedent)) continue;
+    return invalid("the dtype that autocast gives aten.", call.name(), " is unknown");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace graphmatch::aten
