@@ -1,11 +1,8 @@
 # What the shared libraries and gm export. Hidden visibility leaves the public headers' part of our namespace, and the
 # linker drops the standard library's templates, which ask to be visible.
 
-# A static debug build is not for shipping, and keeps the default visibility.
-if(BUILD_SHARED_LIBS OR NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
-  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-  set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-endif()
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 set(abi_header "${PROJECT_SOURCE_DIR}/include/graphmatch/base/abi.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${abi_header}")

@@ -45,8 +45,6 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "GM_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 
-set_property(TEST test_abi APPEND PROPERTY ENVIRONMENT "GM_VISIBILITY=${CMAKE_CXX_VISIBILITY_PRESET}")
-
 # Plugins must be compiled against the Abseil that gm has.
 set_property(TEST test_manual test_plugin_abi APPEND PROPERTY ENVIRONMENT
   "CPATH=$<JOIN:$<TARGET_PROPERTY:absl::status,INTERFACE_INCLUDE_DIRECTORIES>,:>")

@@ -5,10 +5,10 @@
 
 #include "base/status.h"
 
-// The rule for errors: a function returns a Status, and no exception leaves the library. Only where input can be wrong
-// at almost every line, as in a parser or a file's reader and writer, may it unwind instead, and every way into such
-// code turns it back into a Status. There are two types for that, and no others: SyntaxError (text/source.h) for a
-// fault at a line and column of text, and Failure for all else. Neither is used for a result that is not an error.
+// The rule for errors: a function returns a Status. Only where input can be wrong or lacking at almost every line, as
+// in a parser, a file's reader and writer or a type rule, may it unwind instead, and every way into such code catches
+// that. There are two types for it, and no others: SyntaxError (text/source.h) for a fault at a line and column of
+// text, and Failure for all else. Neither leaves the library.
 namespace graphmatch {
 
 struct Failure {

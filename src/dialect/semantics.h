@@ -72,6 +72,9 @@ class Semantics {
   /// A region takes it along.
   virtual bool isBookkeeping(const Node& /*node*/) const { return false; }
 
+  /// The key of the weight whose new content `output` of a graph is, if it is no result.
+  virtual std::optional<std::string_view> weightUpdatedBy(const Argument& /*output*/) const { return std::nullopt; }
+
   /// Absent if `owner` has no such operands. By default they are its captured ones.
   virtual std::optional<SharedOperandsPlace> sharedOperandsOf(const Node& owner) const;
 

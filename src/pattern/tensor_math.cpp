@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/status.h"
+#include "dialect/broadcast.h"
 #include "graphmatch/base/limits.h"
 #include "ir/elements.h"
 
@@ -127,15 +128,11 @@ absl::StatusOr<Tensor> mapTensor(const Tensor& tensor, DType dtype, double (*app
 }
 
 absl::StatusOr<Tensor> zipTensors(const Tensor& a, const Tensor& b, DType dtype, double (*apply)(double, double)) {
-  std::vector<int64_t> dims = a.dims.size() >= b.dims.size() ? a.dims : b.dims;
-  for (size_t back = 1; back <= std::min(a.dims.size(), b.dims.size()); ++back) {
-    const int64_t left = a.dims[a.dims.size() - back];
-    const int64_t right = b.dims[b.dims.size() - back];
-    if (left != right && left != 1 && right != 1) {
-      return invalid(a.type().toString(), " and ", b.type().toString(), " do not broadcast");
-    }
-    dims[dims.size() - back] = left == 1 ? right : left;
-  }
+  const Broadcast common = broadcastTogether(Sizes(a.dims.begin(), a.dims.end()), Sizes(b.dims.begin(), b.dims.end()));
+  if (!common.alwaysFits) return invalid(a.type().toString(), " and ", b.type().toString(), " do not broadcast");
+  std::vector<int64_t> dims;
+  dims.reserve(common.sizes.size());
+  for (const Size& size : common.sizes) dims.push_back(*size.number());
   return derive(dtype, dims, {a, b}, [=]() -> absl::StatusOr<Numbers> {
     GM_ASSIGN_OR_RETURN(Numbers left, expand(a, dims));
     GM_ASSIGN_OR_RETURN(const Numbers right, expand(b, dims));

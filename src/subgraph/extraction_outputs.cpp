@@ -3,15 +3,12 @@
 #include "base/log.h"
 #include "base/status.h"
 #include "base/string_map.h"
+#include "dialect/semantics.h"
 #include "subgraph/border.h"
 #include "subgraph/extraction.h"
 
 namespace graphmatch {
 namespace {
-
-bool updatesWeight(const Argument& output) {
-  return output.name.starts_with("buffer_mutation:") || output.name.starts_with("parameter_mutation:");
-}
 
 void warnOfLostUpdate(const Value& weight) {
   warn(quote(weight.stored().key), " is updated outside the region, so the extracted model leaves it as it is");
@@ -40,7 +37,8 @@ Bound writersOfGraphOutputs(Extraction& extraction) {
 void addSideOutputs(Extraction& extraction) {
   Extraction::ValueSet returned;
   for (const Argument& output : extraction.graph.returnNode()->arguments()) {
-    if (!updatesWeight(output)) forEachLeaf(output.term, [&](const Term& leaf) { returned.insert(leaf.asValue()); });
+    if (extraction.semantics().weightUpdatedBy(output)) continue;
+    forEachLeaf(output.term, [&](const Term& leaf) { returned.insert(leaf.asValue()); });
   }
   Extraction::ValueSet listed(extraction.region.outputs.begin(), extraction.region.outputs.end());
   for (const Use* use : outsideUses(extraction.region)) {
@@ -72,8 +70,9 @@ std::vector<Argument> newOutputs(Extraction& extraction) {
     if (extraction.facts.writerBetween(weight, 0, UINT64_MAX, stays)) warnOfLostUpdate(*weight);
   }
   for (const Argument& output : extraction.graph.returnNode()->arguments()) {
-    if (!updatesWeight(output)) continue;
-    const auto weight = updates.find(output.name.substr(output.name.find(':') + 1));
+    const std::optional<std::string_view> key = extraction.semantics().weightUpdatedBy(output);
+    if (!key) continue;
+    const auto weight = updates.find(*key);
     if (weight == updates.end()) continue;
     if (output.term.asValue() && extraction.keeps(output.term.asValue())) {
       outputs.push_back(output);

@@ -51,7 +51,6 @@ class AbiTest(unittest.TestCase):
         without = [name for name, code in HEADERS.items() if not block.search(code)]
         self.assertEqual(without, ["base/abi.h", "base/limits.h", "graphmatch.h"])  # Only constants and includes.
 
-    @unittest.skipIf(os.environ.get("GM_VISIBILITY") == "", "a static debug build hides nothing")
     def test_only_the_public_api_is_exported(self):
         libraries = sorted(BUILD.glob("src/libgraphmatch*.so"))
         for binary in libraries or [BUILD / "gm"]:

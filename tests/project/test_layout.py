@@ -92,7 +92,8 @@ class LayoutTest(unittest.TestCase):
     def test_there_are_two_exception_types(self):
         code = [re.sub(r"//.*", "", path.read_text(encoding="utf-8")) for path in sources(SOURCE, PUBLIC)]
         thrown = {name for text in code for name in re.findall(r"\bthrow\s+([\w:]+)", text)}
-        self.assertEqual(thrown, {"Failure", "SyntaxError"})
+        public = {"std::out_of_range"}  # The contract of OrderedDict::at.
+        self.assertEqual(thrown - public, {"Failure", "SyntaxError"})
 
     def test_the_umbrella_header_includes_every_public_header(self):
         umbrella = PUBLIC / "graphmatch.h"

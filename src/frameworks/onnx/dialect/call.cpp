@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/failure.h"
+#include "dialect/broadcast.h"
 
 namespace graphmatch::onnx_inference {
 namespace {
@@ -34,12 +35,7 @@ size_t axisIn(int64_t axis, size_t rank) {
   return static_cast<size_t>(axis < 0 ? axis + count : axis);
 }
 
-Sizes broadcastShapes(const Sizes& a, const Sizes& b) {
-  if (a.size() < b.size()) return broadcastShapes(b, a);
-  Sizes shape = a;
-  for (size_t i = 1; i <= b.size(); ++i) shape[a.size() - i] = broadcast(a[a.size() - i], b[b.size() - i]);
-  return shape;
-}
+Sizes broadcastShapes(const Sizes& a, const Sizes& b) { return broadcastTogether(a, b).sizes; }
 
 Size elementAt(const Facts& tensor, std::span<const int64_t> coordinates) {
   const Sizes& shape = need(tensor.shape);

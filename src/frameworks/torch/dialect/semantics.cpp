@@ -57,6 +57,13 @@ class AtenSemantics final : public Semantics {
   Effects assumedEffects(const Node& node) const override { return aten::assumedEffects(node); }
   EffectsRule effectsRuleFor(std::string_view op) const override { return aten::effectsRuleFor(op); }
 
+  std::optional<std::string_view> weightUpdatedBy(const Argument& output) const override {
+    for (const std::string_view role : {"buffer_mutation:", "parameter_mutation:"}) {
+      if (output.name.starts_with(role)) return output.name.substr(role.size());
+    }
+    return std::nullopt;
+  }
+
   bool isBookkeeping(const Node& node) const override {
     if (node.hasSubgraphs()) return false;
     const std::string_view name = atenName(node.op());

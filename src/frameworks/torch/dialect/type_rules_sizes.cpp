@@ -1,21 +1,19 @@
 #include <algorithm>
 
+#include "dialect/broadcast.h"
 #include "frameworks/torch/dialect/type_rules.h"
 
 namespace graphmatch::aten {
 namespace {
 
-MaybeSizes broadcastTogether(Call& call, Sizes a, Sizes b) {
-  if (a.size() < b.size()) std::swap(a, b);
-  for (size_t back = 1; back <= b.size(); ++back) {
-    Size& left = a[a.size() - back];
-    const Size& right = b[b.size() - back];
-    if (left.is(1)) left = right;
-    if (right.is(1) || left.is(right)) continue;
-    if (!left.number() || !right.number()) return std::nullopt;
-    return call.reject("the sizes ", *left.number(), " and ", *right.number(), " do not broadcast");
+/// Unknown unless the two are certain to fit, since a .pt2 has no spelling for "whichever of two sizes is not 1".
+MaybeSizes commonSizes(Call& call, const Sizes& a, const Sizes& b) {
+  Broadcast common = broadcastTogether(a, b);
+  if (const auto& clash = common.clash) {
+    return call.reject("the sizes ", clash->first, " and ", clash->second, " do not broadcast");
   }
-  return a;
+  if (!common.alwaysFits) return std::nullopt;
+  return std::move(common.sizes);
 }
 
 Sizes batchOf(const Sizes& matrices) {
@@ -30,7 +28,7 @@ Sizes transposedMatrices(Sizes sizes) {
 MaybeSizes matrixProduct(Call& call, const Sizes& a, const Sizes& b) {
   if (a.empty() || b.empty()) return std::nullopt;
   if (a.back().differsFrom(transposedMatrices(b).back())) return call.reject("the inner sizes of the product differ");
-  MaybeSizes sizes = broadcastTogether(call, batchOf(a), batchOf(b));
+  MaybeSizes sizes = commonSizes(call, batchOf(a), batchOf(b));
   if (sizes && a.size() > 1) sizes->push_back(a[a.size() - 2]);
   if (sizes && b.size() > 1) sizes->push_back(b.back());
   return sizes;
@@ -54,7 +52,7 @@ MaybeSizes firstSizes(Call& call) { return call.self().sizes; }
 MaybeSizes broadcastSizes(Call& call) {
   MaybeSizes sizes = call.self().sizes;
   for (size_t i = 1; sizes && i < call.tensors().size(); ++i) {
-    sizes = broadcastTogether(call, *std::move(sizes), call.tensors()[i].sizes);
+    sizes = commonSizes(call, *sizes, call.tensors()[i].sizes);
   }
   return sizes;
 }
