@@ -41,14 +41,26 @@ std::vector<const Signature*> Operators::overloadsOf(std::string_view op) const 
 const Operators::Entry& Operators::entryOf(uint32_t opId) {
   if (opId >= entries_.size()) entries_.resize(model_.opIdLimit());
   if (entries_[opId]) return *entries_[opId];
-  if (functions_.empty()) {
-    for (const Graph* function : model_.functions()) functions_.emplace(function->name(), function);
-  }
   const std::string_view op = model_.opName(opId);
-  const auto function = functions_.find(op);
-  return entries_[opId].emplace(Entry{.overloads = overloadsOf(op),
-                                      .effectsRule = semantics_.effectsRuleFor(op),
-                                      .function = function == functions_.end() ? nullptr : function->second});
+  return entries_[opId].emplace(
+      Entry{.overloads = overloadsOf(op), .effectsRule = semantics_.effectsRuleFor(op), .function = functionNamed(op)});
+}
+
+const Graph* Operators::functionNamed(std::string_view op) {
+  if (functions_.empty()) {
+    for (const Graph* function : model_.functions()) functions_[function->name()] = function;
+  }
+  const auto found = functions_.find(op);
+  return found == functions_.end() ? nullptr : found->second;
+}
+
+bool Operators::isMerged(std::string_view op) {
+  for (; nodesSearchedForBodies_ < model_.nodeIdLimit(); ++nodesSearchedForBodies_) {
+    const Node* node = model_.nodeWithId(nodesSearchedForBodies_);
+    const bool wasSaved = names().overloadOf(node->op()).starts_with(kBodyOverloadPrefix);
+    if (node->body() || wasSaved) mergedOps_.insert(names().familyOf(node->op()));
+  }
+  return mergedOps_.contains(op);
 }
 
 const Signature* Operators::signatureOf(const Node& node) {

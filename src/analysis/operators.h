@@ -38,6 +38,13 @@ class Operators {
   /// What `node` passes for the parameter `name`, or else its default. Null if there is neither.
   const Term* argumentOf(const Node& node, std::string_view name);
 
+  /// The model's own definition of an operator, or null. Of several, the last counts.
+  const Graph* functionNamed(std::string_view op);
+  const Graph* functionOf(const Node& node) { return node.isCall() ? entryOf(node.opId()).function : nullptr; }
+
+  /// Whether the model has, or has had, a merged operator `op`: with its body, or saved as an overload.
+  bool isMerged(std::string_view op);
+
   /// What the node's graphs or its function do, or else what its signature says, or else what its dialect assumes.
   Effects effectsOf(const Node& node);
 
@@ -80,6 +87,8 @@ class Operators {
   std::vector<std::optional<Entry>> entries_;
   StringMap<std::vector<const Signature*>> candidates_;
   ViewMap<const Graph*> functions_;
+  ViewSet mergedOps_;
+  size_t nodesSearchedForBodies_ = 0;
   absl::flat_hash_map<const Node*, NestedEffects> nested_;
   absl::flat_hash_map<const Graph*, bool> randomFunctions_;
   std::any notes_;

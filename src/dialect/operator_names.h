@@ -8,6 +8,9 @@
 
 namespace graphmatch {
 
+/// Where operators have overloads, each body of a merged operator is saved as one whose name starts with this.
+inline constexpr std::string_view kBodyOverloadPrefix = "body_";
+
 /// How a dialect spells its operators and their versions. An `op` is spelt in full, as `Node::op` has it, and a `name`
 /// as a rule does, which may be shorter. By default the two are the same, and a namespace ends at the last dot.
 class OperatorNames {

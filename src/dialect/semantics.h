@@ -118,6 +118,9 @@ class Semantics {
   /// A call that gives one size of `value` as a number.
   virtual std::optional<CallForm> sizeOf(Value* /*value*/, int64_t /*axis*/) const { return std::nullopt; }
 
+  /// Respells the arguments of `draft` that a pattern takes, but the model's version does not. It fails if it cannot.
+  virtual absl::Status respell(Node& /*draft*/) const { return absl::OkStatus(); }
+
   /// The form of `content` as a new weight of `model` under `key`. It fails if the model can hold none.
   virtual absl::StatusOr<WeightForm> weightOf(const Tensor& content, std::string_view key, Model& model) const;
 

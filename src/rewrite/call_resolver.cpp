@@ -177,13 +177,24 @@ absl::Status noSuchOperator(std::string_view op, const Operators& operators) {
                  hint.empty() ? "; a custom one needs a namespace, as in acme.MyOp" : hint);
 }
 
+/// Each body of a merged operator is saved as an overload of its own, so none is the default.
+absl::Status checkNotMerged(std::string_view op, Operators& operators) {
+  const std::string_view family = operators.names().familyOf(op);
+  const bool isDefaultOverload = op != family && op == operators.names().completed(family);
+  if (!isDefaultOverload || !operators.isMerged(family)) return absl::OkStatus();
+  return invalid("the merged operator ", printable(family),
+                 " cannot be called without its body; merge these nodes too, ",
+                 "or declare it with `op` if you implement ", printable(op), " yourself");
+}
+
 /// A call of an operator with no signature, which only a namespace of the user's own may have.
 absl::StatusOr<ResolvedCall> passAsGiven(std::string_view op, std::span<const GivenArgument> given,
                                          const Evaluator& evaluator) {
-  const Operators& operators = evaluator.environment().facts->operators();
+  Operators& operators = evaluator.environment().facts->operators();
   const DialectTraits& traits = operators.traits();
   if (operators.names().isReserved(op)) return noSuchOperator(op, operators);
   ResolvedCall call{operators.names().completed(op)};
+  GM_RETURN_IF_ERROR(checkNotMerged(call.op, operators));
   for (const GivenArgument& argument : given) {
     if (argument.carried && !argument.original) continue;
     const Passing passing = argument.name.empty() ? Passing::Positional : Passing::Keyword;

@@ -114,6 +114,8 @@ absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenAr
                               .form = givesList ? ResultForm::List : ResultForm::Single,
                               .origin = &predecessor.origin(),
                               .rule = splice_.rule});
+  if (const absl::Status status = semantics_.respell(*draft); !status.ok())
+    return within(cat("cannot call ", printable(call.op)), status);
   GM_RETURN_IF_ERROR(inferTypes(*draft, evaluator_.environment().facts->operators()));
   splice_.drafts.push_back(draft);
   return draft;

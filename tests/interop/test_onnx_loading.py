@@ -50,7 +50,7 @@ class Case(unittest.TestCase):
         self.paths = (folder / f"file{number}" for number in itertools.count())
 
     def model(self, text, opset=17, edit=lambda _: None, **weights):
-        imports = f'["" : {opset}, "com.microsoft" : 1]'
+        imports = f'["" : {opset}, "com.microsoft" : 1, "local" : 1]'
         model = onnx.parser.parse_model(f"<ir_version: 10, opset_import: {imports}>\n{text}")
         model.graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in weights.items())
         edit(model)
@@ -75,6 +75,14 @@ class Case(unittest.TestCase):
     def assert_same(self, before, after, **feeds):
         for got, wanted in zip(run(after, **feeds), run(before, **feeds), strict=True):
             np.testing.assert_allclose(got, wanted, rtol=2e-3, atol=2e-3, strict=True)
+
+    def replace(self, source, old, new, inputs="%x"):
+        rule = self.file(f"graph({inputs}):\n return ({old})\nreplace:\n return ({new})\n")
+        return self.gm("rewrite", source, "--pattern", rule, "--explain")
+
+
+def function(text, opset=17):
+    return f'\n<domain: "local", opset_import: ["" : {opset}, "local" : 1]>\n{text}'
 
 
 def operators(path):
@@ -185,6 +193,56 @@ class Functions(Case):
         self.assertNotIn("warning", self.said)
         self.assert_same(source, merged, x=ROW)
 
+    def test_the_names_that_the_runtime_does_not_list_are_warned_of(self):
+        source = self.model("g (float[4] x) => (float[4] y) { y = Neg(x) }")
+        for op in ["Constant", "acme.Constant", "com.microsoft.nchwc.Conv", "com.ms.internal.nhwc.Conv"]:
+            with self.subTest(op):
+                merged = self.gm("merge", source, "--start", "y", "--end", "y", "--op", op)
+                self.assertIn("choose another", self.said)
+                self.assertFalse(loads(merged))
+
+    def test_a_rule_closes_no_cycle_of_functions(self):
+        text = "g (float[4] x) => (float[4] y) { a = local.F(x)  y = Neg(a) }"
+        functions = function("G (p) => (q) { q = Neg(p) }") + function("F (p) => (q) { q = local.G(p) }")
+        source = self.model(text + functions)
+        for callee in ("local.G", "local.F"):
+            rewritten = self.replace(source, "Neg(%x)", f"{callee}(%x)")
+            self.assertIn("1 applied, 1 refused", self.said)
+            self.assertIn("would call itself", self.said)
+            self.assert_same(source, rewritten, x=ROW)
+
+    def test_a_function_that_imports_another_opset_gets_the_models(self):
+        text = "g (float[4] x) => (float[4] y) { y = local.F(x) }"
+        source = self.model(text + function("F (p) => (q) { a = Neg(p)  b = Neg(a)  q = Abs(b) }", 13))
+        for new in ("CastLike(%x, %x)", "Identity(%x)"):
+            rewritten = self.replace(source, "Neg(Neg(%x))", new)
+            self.assertIn("1 applied", self.said)
+            self.assertNotIn("warning", self.said)
+            onnx.checker.check_model(rewritten, full_check=True)
+            self.assert_same(source, rewritten, x=ROW)
+
+    def test_a_function_whose_opset_means_something_else_is_warned_of(self):
+        text = "g (float[1, 2, 3, 4] x) => (float[1, 2, 3, 4] y) { y = local.F(x) }"
+        source = self.model(text + function("F (p) => (q) { a = Identity(p)  q = Softmax <axis = 1> (a) }", 11))
+        self.assert_same(source, self.gm("rewrite", source, "--rules", "cleanup"), x=IMAGE)
+        self.assertIn("'local.F' imports opset 11, where Softmax", self.said)
+
+    def test_an_omitted_input_stays_optional(self):
+        clip = function("F (p, lo) => (q) { q = Clip(p, lo) }")
+        for operands, outcome in [("x", "Max needs 'lo'"), ("x, c", "1 applied")]:
+            text = f"g (float[4] x) => (float[4] y) {{ y = local.F({operands}) }}"
+            source = self.model(text + clip, c=np.array(0.5, np.float32))
+            rewritten = self.replace(source, "Clip(%x, %lo)", "Max(%x, %lo)", "%x, %lo")
+            self.assertIn(outcome, self.said)
+            self.assert_same(source, rewritten, x=ROW)
+
+    def test_a_merged_operator_is_not_named_as_one_that_it_calls(self):
+        rules = """rule call\ngraph(%x):\n return (Neg(%x))\nreplace:\n return (acme.Op(%x))
+rule merge\ngraph(%x):\n return (Abs(acme.Op(%x)))\n"""
+        source = self.model("g (float[4] x) => (float[4] y) { a = Neg(x)  y = Abs(a) }")
+        (merged,) = onnx.load(self.gm("rewrite", source, "--pattern", self.file(rules), "--op", "acme.Op")).functions
+        self.assertEqual((merged.domain, merged.node[0].domain), ("acme.v2", "acme"))
+
     def test_the_standard_operators_load_in_a_function_or_are_warned_of(self):
         tried = set()
         for source in sorted(SHIPPED.glob("node/*/model.onnx")):
@@ -201,6 +259,98 @@ class Functions(Case):
                 if UNFIT not in self.said:
                     onnxruntime.InferenceSession(merged)
         self.assertGreater(len(tried), 100)
+
+
+class NewCalls(Case):
+    SHAPES = (("x", [2, 3, 4]), ("m", [4, 3]), ("v", [4]), ("b", [3, 4, 5]), ("k", [5, 3, 1]), ("s", []))
+    CALLS = (
+        ("Add", ["x", "v"], {}),
+        ("Add", ["x", "m"], {}),
+        ("Sum", ["s", "v", "m"], {}),
+        ("Expand", ["v", [3, 1]], {}),
+        ("Expand", ["v", [3]], {}),
+        ("MatMul", ["x", "m"], {}),
+        ("MatMul", ["v", "b"], {}),
+        ("MatMul", ["x", "x"], {}),
+        ("MatMul", ["x", "b"], {}),
+        ("MatMul", ["m", "v"], {}),
+        ("MatMul", ["s", "v"], {}),
+        ("Gemm", ["m", "m", "v"], {"transB": 1}),
+        ("Gemm", ["m", "m", "v"], {"transA": 1}),
+        ("Gemm", ["m", "m"], {}),
+        ("Gemm", ["x", "m"], {}),
+        ("Conv", ["x", "k"], {}),
+        ("Conv", ["b", "k"], {}),
+        ("Concat", ["x", "x"], {"axis": -3}),
+        ("Concat", ["x"], {"axis": 3}),
+        ("Concat", ["x", "b"], {"axis": 0}),
+        ("Concat", ["x", "m"], {"axis": 0}),
+        ("Reshape", ["x", [0, -1]], {}),
+        ("Reshape", ["x", [5, 5]], {}),
+        ("Reshape", ["x", [5, -1]], {}),
+        ("Squeeze", ["k", [-1]], {}),
+        ("Squeeze", ["k", [0]], {}),
+        ("Unsqueeze", ["v", [-3, 2]], {}),
+        ("Unsqueeze", ["v", [2]], {}),
+        ("Transpose", ["x"], {"perm": [0, 1, 1]}),
+        ("Transpose", ["m"], {"perm": [0, 2, 1]}),
+        ("Flatten", ["x"], {"axis": 3}),
+        ("Flatten", ["x"], {"axis": 4}),
+        ("Softmax", ["x"], {"axis": 3}),
+        ("ReduceSum", ["x", [-4]], {}),
+        ("ReduceSum", ["s", [0]], {}),
+        ("ReduceMean", ["x"], {"axes": [0, 3]}),
+        ("QuantizeLinear", ["v", "s"], {"axis": 1}),
+        ("QuantizeLinear", ["v", "v"], {"axis": 1}),
+        ("Cast", ["x"], {"to": 7}),
+        ("Cast", ["x"], {"to": 0}),
+        ("Cast", ["x"], {"to": 99}),
+        ("EyeLike", ["m"], {"dtype": 99}),
+    )
+
+    def size_of(self, op, operands, attributes):
+        """A model that runs the call, and gives the size of its result."""
+        inputs = ", ".join(f"float{shape or ''} {name}" for name, shape in self.SHAPES)
+        weights = {"c": np.array(operands[-1])} if isinstance(operands[-1], list) else {}
+        names = ", ".join("c" if isinstance(operand, list) else operand for operand in operands)
+        listed = ", ".join(f"{name} = {value}" for name, value in attributes.items())
+        call = f"{op} {f'<{listed}>' if listed else ''} ({names})"
+        return self.model(f"g ({inputs}) => (int64 y) {{ r = {call}  y = Size(r) }}", **weights)
+
+    def test_a_call_is_refused_if_and_only_if_it_does_not_run(self):
+        feeds = {name: np.ones(shape, np.float32) for name, shape in self.SHAPES}
+        source = self.size_of("local.All", list(feeds), {})
+        variables = ", ".join(f"%{name}" for name in feeds)
+        options = onnxruntime.SessionOptions()  # Otherwise Size would be folded, and the call dropped.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.log_severity_level = 4
+        for op, operands, attributes in self.CALLS:
+            arguments = [f"%{operand}" if isinstance(operand, str) else str(operand) for operand in operands]
+            call = f"{op}({', '.join(arguments + [f'{name}={value}' for name, value in attributes.items()])})"
+            with self.subTest(call):
+                reference = self.size_of(op, operands, attributes)
+                rewritten = self.replace(source, f"Size(local.All({variables}))", f"Size({call})", variables)
+                try:
+                    wanted = onnxruntime.InferenceSession(reference, options).run(None, feeds)
+                except Exception:  # It has an exception class for each status code.
+                    self.assertIn(f"cannot call {op}", self.said)
+                else:
+                    self.assertIn("1 applied", self.said)
+                    self.assertEqual(run(rewritten, **feeds), wanted)
+
+    def test_axes_that_match_can_be_written(self):
+        for opset, result, node, call in [
+            (17, "[1, 2, 4, 3]", "Transpose <perm = [0, 1, 3, 2]>", "Transpose(%x, perm=[0, 1, -1, -2])"),
+            (10, "[1, 2, 3, 4, 1]", "Unsqueeze <axes = [4]>", "Unsqueeze(%x, [-1])"),
+            (10, "[2, 3, 4]", "Squeeze <axes = [0]>", "Squeeze(%x, [-4])"),
+            (10, "[6, 4]", "Flatten <axis = 3>", "Flatten(%x, axis=-1)"),
+        ]:
+            with self.subTest(call):
+                source = self.model(f"g (float[1, 2, 3, 4] x) => (float{result} y) {{ y = {node} (x) }}", opset)
+                rewritten = self.replace(source, call, call)
+                self.assertIn("1 applied", self.said)
+                onnx.checker.check_model(rewritten, full_check=True)
+                self.assert_same(source, rewritten, x=IMAGE)
 
 
 class FaultyFiles(Case):
@@ -221,6 +371,13 @@ class FaultyFiles(Case):
         source = self.model("g (float[4] x) => (float[4] y) { a = Identity(x)  a = Neg(a)  y = Abs(a) }")
         self.assert_viewable(source, "'a' is defined twice")
         self.assertFalse(self.gm("rewrite", source, "--rules", "all", status=2).exists())
+
+    def test_with_a_function_defined_twice(self):
+        text = "g (float[4] x) => (float[4] y) { a = local.F(x)  y = Cast <to = 1> (a) }"
+        twice = function("F (p) => (q) { q = Neg(p) }") + function("F (p) => (q) { q = Cast <to = 10> (p) }")
+        source = self.model(text + twice)
+        self.assert_same(source, self.gm("rewrite", source, "--rules", "cleanup"), x=ROW)
+        self.assertIn("the function 'local.F' is defined twice", self.said)
 
 
 if __name__ == "__main__":

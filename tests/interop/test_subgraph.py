@@ -191,6 +191,19 @@ class PyTorchTest(unittest.TestCase):
         self.assert_merged(gm("rewrite", source, "--pattern", pattern, "--op", "tail"), 1, module, x)
         self.assert_merged(gm("merge", source, "--pattern", pattern, "--op", "tail"), 1, module, x)
 
+    def test_a_rule_does_not_call_an_overload_that_a_merged_operator_lacks(self):
+        module, x = Heads(), torch.randn(2, 3, 4)
+        merge = "rule merge\ngraph(%x):\n    return (aten.cos(%x))\n"
+        call = "rule call\ngraph(%x):\n    return (aten.sin(%x))\nreplace:\n    return (graphmatch.wave(operand0=%x))\n"
+        source = self.export(module, x)
+        saved = gm("rewrite", source, "--pattern", written(merge, ".txt"), "--op", "wave")
+        for model, rules, flags in [(source, merge + call, ["--op", "wave"]), (saved, call, [])]:
+            output = fresh_path(".pt2")
+            words = ["rewrite", model, "--pattern", written(rules, ".txt"), *flags, "--explain", "-o", output]
+            done = subprocess.run([BUILD / "gm", *words], capture_output=True, text=True, check=True)
+            self.assertIn("graphmatch.wave cannot be called without its body", done.stdout + done.stderr)
+            self.assert_merged(output, 1, module, x)
+
     def test_writes_and_assertions_stay_inside(self):
         module, x = Decoder(), torch.randn(5, 4)
         source = self.export(module, x)

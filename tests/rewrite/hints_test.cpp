@@ -31,6 +31,20 @@ TEST(Hints, AWeightAsAnAttributePointsToItsNumber) {
   EXPECT_THAT(rewritten(kOnnxSum, sumAs("npu.AddEps(%x, epsilon=item($eps))")), HasSubstr("epsilon=0.5"));
 }
 
+TEST(Hints, AMergedOperatorWithOverloadsIsCalledOnlyIfItIsDeclared) {
+  const std::string model = R"(dialect aten
+    graph(%x: f32[2]):
+      %a: f32[2] = acme.Op(%x, body @Op)
+      %y: f32[2] = aten.neg.default(%a)
+      return (%y)
+    subgraph Op(%p: f32[2]):
+      %q: f32[2] = aten.neg.default(%p)
+      return (%q))";
+  const std::string rule = "graph(%x):\n return (neg(%x))\nreplace:\n return (acme.Op(x=%x))\n";
+  EXPECT_THAT(explained(model, rule), HasSubstr("acme.Op cannot be called without its body"));
+  EXPECT_THAT(rewritten(model, "op acme.Op(Tensor x) -> Tensor\n" + rule), HasSubstr("%y = acme.Op.default("));
+}
+
 TEST(Counts, APlaceThatIsRefusedCountsOnce) {
   const std::unique_ptr<Model> model = modelOf("graph(%x):\n return (Neg(%x), Neg(%x))");
   const std::string rule = "graph(%x):\n return (Neg(%x), Neg(%x))\nwhere false\nreplace:\n return (%x, %x)";

@@ -107,6 +107,17 @@ TEST(OnnxReader, ShowsAValueThatIsDefinedTwiceButWritesNoEdit) {
   EXPECT_ERROR(encode(*model), "'x' is defined twice, so the model cannot be edited");
 }
 
+TEST(OnnxReader, WarnsOfAnInitializerThatIsDefinedTwiceAndTakesTheLast) {
+  const CapturedLog log;
+  const std::string twice = floats("w", 1, field(9, "lost")) + floats("w", 1, field(9, "kept"));
+  const auto model = must(load(modelOf(cat(twice, node("Neg", {"w"}, "y"), output("y")))));
+  EXPECT_THAT(log.text(), testing::HasSubstr("the initializer 'w' is defined twice"));
+  model->graph().setName(valueIn(*model, "y"), "z");
+  const std::string edited = must(encode(*model));
+  EXPECT_THAT(edited, testing::HasSubstr("kept"));
+  EXPECT_THAT(edited, testing::Not(testing::HasSubstr("lost")));
+}
+
 TEST(OnnxReader, ReadsAModelWithoutAnIrVersion) {
   const CapturedLog log;
   const std::string graph = cat(input("w"), floats("w", 1, field(9, "1234")), node("Neg", {"w"}, "y"), output("y"));

@@ -280,6 +280,7 @@ void inferBlockShuffle(const Call& call) {
 
 void inferOneHot(const Call& call) {
   Sizes shape = call.shape(0);
+  call.out().shape = Sizes(shape.size() + 1);
   const auto axis = static_cast<ptrdiff_t>(axisIn(call.integer("axis", -1), shape.size() + 1));
   shape.insert(shape.begin() + axis, elementAt(call.in(1), std::vector<int64_t>{0}));
   call.out().shape = std::move(shape);

@@ -21,6 +21,9 @@ constexpr std::string_view kNotInferredInFunctions =
 constexpr std::string_view kOnlyFirstResultInferred =
     "com.microsoft.DecoderMaskedMultiHeadAttention com.microsoft.MultiHeadAttention";
 
+// It has kernels there that the signature table does not list.
+constexpr std::string_view kInternalDomains = "com.microsoft.nchwc com.ms.internal.nhwc";
+
 bool isOutsideOpset(const Node& node) {
   const Model& model = node.graph().model();
   if (node.op().find('.') != std::string_view::npos || builtinSignature(model.info(), node.op())) return false;
@@ -47,10 +50,17 @@ std::optional<std::string_view> objectionInFunction(const Node& node) {
 
 void warnOfName(const Node& merged) {
   const std::string_view op = merged.op();
-  if (!builtinSignatures(Dialect::Onnx, op).empty()) {
+  const std::string_view domain = op.substr(0, op.rfind('.'));
+  if (op.ends_with(".Constant")) {
+    warn("ONNX Runtime takes any operator called Constant for ONNX's own, and will not load ", quote(merged.label()),
+         "; choose another name");
+  } else if (isAmong(domain, kInternalDomains)) {
+    warn("ONNX Runtime keeps the domain of ", quote(merged.label()), ", ", domain,
+         ", for its own kernels; choose another domain");
+  } else if (!builtinSignatures(Dialect::Onnx, op).empty()) {
     warn("ONNX Runtime may run its own ", printable(op), " for ", quote(merged.label()),
          ", and not the merged nodes; choose another name, unless the two compute the same");
-  } else if (op.substr(0, op.rfind('.')).starts_with("ai.onnx.")) {
+  } else if (domain.starts_with("ai.onnx.")) {
     warn("ONNX Runtime loads no function in ONNX's own domains, as that of ", quote(merged.label()),
          " is; choose another domain");
   }

@@ -1,8 +1,12 @@
 #include "frameworks/onnx/dialect/semantics.h"
 
+#include "analysis/graph_facts.h"
 #include "analysis/operators.h"
+#include "base/status.h"
 #include "dialect/small_tensors.h"
+#include "frameworks/onnx/dialect/call_checks.h"
 #include "frameworks/onnx/dialect/dtype.h"
+#include "frameworks/onnx/dialect/functions.h"
 #include "frameworks/onnx/dialect/runtime.h"
 #include "frameworks/onnx/dialect/types.h"
 
@@ -44,8 +48,10 @@ class OnnxSemantics final : public Semantics {
     return op == "Dropout" ? drawsOnlyInTraining : nullptr;
   }
 
-  absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& /*operators*/) const override {
-    return inferOnnxResults(node);
+  absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators) const override {
+    std::vector<Type> results = inferOnnxResults(node);
+    if (!node.body() && !operators.functionOf(node)) GM_RETURN_IF_ERROR(checkOnnxCall(node, results));
+    return results;
   }
 
   std::optional<Tensor> evaluate(const Node& node, ConstantOf constantOf, Operators& /*operators*/) const override {
@@ -58,6 +64,13 @@ class OnnxSemantics final : public Semantics {
 
   std::optional<CallForm> transposeOf(Value* value, const Term& axes) const override {
     return CallForm{"Transpose", {Argument::positional(value), Argument::keyword("perm", axes)}};
+  }
+
+  absl::Status respell(Node& draft) const override { return countAxesFromFront(draft); }
+
+  absl::StatusOr<std::vector<Retyping>> admit(const Substitution& substitution, GraphFacts& facts) const override {
+    GM_RETURN_IF_ERROR(checkFunctionCalls(substitution, facts.operators()));
+    return std::vector<Retyping>();
   }
 
   void warnOfMerged(const Node& merged) const override { warnIfUnfitAsFunction(merged); }

@@ -80,7 +80,7 @@ class Interpreter {
   using Lookup = std::function<const Facts&(const Value*)>;
 
   explicit Interpreter(const Model& model) : model_(model) {
-    for (const Graph* function : model.functions()) functions_.emplace(function->name(), function);
+    for (const Graph* function : model.functions()) functions_[function->name()] = function;
   }
 
   /// Gives each value of the model the type that is found for it.

@@ -47,6 +47,9 @@ struct SourceFile final : Envelope {
   /// Why the meaning of the file is a guess, which will do for a view but not for an edit. Empty if it is none.
   std::string ambiguity;
 
+  /// An initializer or a function that is defined twice, of which the last counts. Empty if there is none.
+  std::string redefinition;
+
   bool statesIrVersion() const { return irVersion > 0; }
 
   /// Whether it is known to be older than the IR version `version`.

@@ -70,7 +70,10 @@ class GraphReader {
 
   void addInputsAndWeights(bool nested, const ViewSet& trained) {
     ViewMap<const Item*> initializers;  // Of several with one name, the last counts.
-    for (const Item& item : scanned_.initializers) initializers[item.name] = &item;
+    for (const Item& item : scanned_.initializers) {
+      const bool isNew = initializers.insert_or_assign(item.name, &item).second;
+      if (!isNew) file_.redefinition = cat("the initializer ", quote(item.name));
+    }
     // An initializer that is also an input is a default, except where the format demands that all be listed.
     const bool overridable = nested || !file_.predates(kIrWithUnlistedWeights);
     for (const Item& input : scanned_.inputs) {

@@ -1,5 +1,7 @@
 #include "base/log.h"
 #include "base/malformed.h"
+#include "dialect/semantics.h"
+#include "dialect/signature.h"
 #include "frameworks/onnx/dialect/types.h"
 #include "frameworks/onnx/file/tensor_walk.h"
 #include "frameworks/onnx/onnx.h"
@@ -44,6 +46,22 @@ ViewSet readTraining(const ScannedGraph& main, GraphScanner& scanner, SourceFile
   return trained;
 }
 
+/// Warns if `function` calls an operator that differs between its own `imports` and those of the model.
+void warnOfOtherVersion(const Graph& function, const Opsets& imports) {
+  const ModelInfo& info = function.model().info();
+  for (const Graph* graph : graphsWithin(function)) {
+    for (const Node* node : graph->nodes()) {
+      const auto own = imports.find(semanticsOf(info.dialect).names().versionKey(node->op()));
+      if (own == imports.end() || own->second == versionFor(info, node->op())) continue;
+      const Signature* signature = builtinSignature(info, node->op());
+      if (!signature || signature->versions.contains(own->second)) continue;
+      warn("the function ", quote(function.name()), " imports opset ", own->second, ", where ", printable(node->op()),
+           " is not as in the model's, which ONNX forbids; the model's opset counts, as in ONNX Runtime");
+      return;
+    }
+  }
+}
+
 void readFunction(std::string_view message, GraphScanner& scanner, Model& model, SourceFile& file) {
   const OperatorId id = OperatorId::ofFunction(message);
   Graph& graph = model.createGraph(id.op(), message);
@@ -51,7 +69,9 @@ void readFunction(std::string_view message, GraphScanner& scanner, Model& model,
             [&] { readGraph(scanner.function(message), graph, file); });
   model.addFunction(graph);
   file.operators.try_emplace(id.op(), id);
-  model.info().opsets.merge(readOpsets(message, pb::Function::kOpsetFieldNumber));
+  const Opsets imports = readOpsets(message, pb::Function::kOpsetFieldNumber);
+  model.info().opsets.insert(imports.begin(), imports.end());
+  warnOfOtherVersion(graph, imports);
 }
 
 std::string ambiguityOf(const GraphScanner& scanner, const ModelInfo& info) {
@@ -63,6 +83,8 @@ void warnOfFaults(const SourceFile& file) {
   if (!file.statesIrVersion())
     warn("the ONNX model has no IR version, so runtimes refuse it; an edited copy gets that of its opset");
   if (!file.ambiguity.empty()) warn(file.ambiguity, ", so runtimes refuse the model; it can be viewed, but not edited");
+  if (!file.redefinition.empty())
+    warn(file.redefinition, " is defined twice, which ONNX forbids; the last definition counts, as in ONNX Runtime");
 }
 
 std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path& place) {
@@ -81,8 +103,11 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path
   GraphScanner scanner;
   const ScannedGraph main = scanner.graph(*graph);
   readGraph(main, model->graph(), *file, readTraining(main, scanner, *file));
+  ViewSet functionNames;
   for (const std::string_view function : repeatedField(message, pb::Model::kFunctionFieldNumber)) {
     readFunction(function, scanner, *model, *file);
+    const std::string_view name = model->functions().back()->name();
+    if (!functionNames.insert(name).second) file->redefinition = cat("the function ", quote(name));
   }
   // The imports follow the graph, so a file that is cut off just there still parses.
   if (model->info().opsets.empty() && file->statesIrVersion())

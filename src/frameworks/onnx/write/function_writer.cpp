@@ -1,8 +1,7 @@
 #include "frameworks/onnx/write/function_writer.h"
 
-#include <algorithm>
-
 #include "base/text.h"
+#include "frameworks/onnx/dialect/functions.h"
 #include "frameworks/onnx/write/fingerprint.h"
 #include "frameworks/onnx/write/graph_writer.h"
 
@@ -58,7 +57,7 @@ const MergedFunctions::Function& MergedFunctions::functionOf(const Node& merged,
   for (const Argument& argument : merged.arguments()) {
     if (isAttribute(argument)) parameters.insert(argument.name);
   }
-  Function function = newFunction(freeId(merged.op(), context), *merged.body(), std::move(parameters), context);
+  Function function = newFunction(freeId(merged, context), *merged.body(), std::move(parameters), context);
   return *(byFingerprint_[std::move(fingerprint)] = &functions_.emplace_back(std::move(function)));
 }
 
@@ -73,22 +72,30 @@ StringSet& MergedFunctions::namesInside(std::string_view name, const Model& mode
   return namesInside_[name];
 }
 
-// An operator that the file already has, with or without a function, must keep its meaning.
-OperatorId MergedFunctions::freeId(std::string_view op, const WriteContext& context) {
-  OperatorId id = context.operatorId(op);
+// An operator that the file already has, with or without a function, must keep its meaning. So must one that the body
+// calls, or the function would call itself.
+OperatorId MergedFunctions::freeId(const Node& merged, const WriteContext& context) {
+  OperatorId id = context.operatorId(merged.op());
   if (canonicalDomain(id.domain).empty()) id.domain = kOwnDomain;
   id.overload = {};
   const std::string_view domain = id.domain;
   const std::string name = id.op();
-  const std::vector<Graph*>& defined = context.model.functions();
+  if (definitions_.empty()) {
+    for (const Graph* function : context.model.functions()) definitions_[function->name()] = function;
+  }
+  const auto definitionOf = [&](std::string_view op) {
+    const auto found = definitions_.find(op);
+    return found == definitions_.end() ? nullptr : found->second;
+  };
   const auto isTaken = [&](const std::string& candidate) {
-    return context.file.operators.contains(candidate) ||
-           std::any_of(defined.begin(), defined.end(), [&](const Graph* graph) { return graph->name() == candidate; });
+    return context.file.operators.contains(candidate) || definitions_.contains(candidate) ||
+           leadsToCallOf(*merged.body(), candidate, definitionOf);
   };
   do {
     if (const int64_t count = ++countByName_[name]; count > 1)
       id.domain = domains_.emplace_back(cat(domain, ".v", count));
   } while (isTaken(id.op()));
+  definitions_[id.op()] = merged.body();
   return id;
 }
 

@@ -42,12 +42,13 @@ class MergedFunctions {
   std::deque<Function>& all() { return functions_; }
 
  private:
-  OperatorId freeId(std::string_view op, const WriteContext& context);
+  OperatorId freeId(const Node& merged, const WriteContext& context);
 
   std::deque<Function> functions_;
   std::deque<std::string> domains_;
   StringMap<const Function*> byFingerprint_;
   StringMap<int64_t> countByName_;
+  StringMap<const Graph*> definitions_;  // By operator: the model's functions, and the bodies that have got a name.
   std::map<std::string_view, StringSet> namesInside_;
 };
 

@@ -18,7 +18,9 @@ void WriteContext::addOpsets(Rope& message, int number, std::string_view source,
     const std::string domain(canonicalDomain(opset.domain()));
     const auto now = versions.find(domain);
     const auto before = file.opsets.find(domain);
-    if (now != versions.end() && before != file.opsets.end() && *now != *before) opset.set_version(now->second);
+    const bool hasChanged = now != versions.end() && before != file.opsets.end() && *now != *before;
+    // New nodes are made for the model's version. The standard has a function's others mean the same in both.
+    if (hasChanged || (now != versions.end() && needed.contains(domain))) opset.set_version(now->second);
     message.addText(number, opset.SerializeAsString());
     needed.erase(domain);
   }

@@ -31,8 +31,8 @@ struct WriteContext {
   /// The parts of an operator's name: as the file had them, else split at the last dot.
   OperatorId operatorId(std::string_view op) const;
 
-  /// Adds to `message` the imports in the field `number` of `source`, at the model's present versions, and one for
-  /// each of `needed` that they lack.
+  /// Adds to `message` the imports in the field `number` of `source`, and one for each of `needed` that they lack.
+  /// Those that are needed, or whose version the model has changed, get its present version.
   void addOpsets(Rope& message, int number, std::string_view source, Domains needed) const;
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/embedded.h"
 #include "codecs/json/writer.h"
+#include "dialect/operator_names.h"
 #include "frameworks/torch/archive/envelope.h"
 #include "frameworks/torch/archive/failure.h"
 #include "frameworks/torch/write/argument_writer.h"
@@ -200,7 +201,7 @@ void MergedOperators::define(const Node& node) {
   DefinitionWriter(*this, json.endArray().key("body")).writeGraph(*node.body());
 
   const std::string content = text.take();
-  const std::string overload = "body_" + digestOf(content);
+  const std::string overload = cat(kBodyOverloadPrefix, digestOf(content));
   call.op = cat(name, '.', overload);
   if (definedOps_.insert(call.op).second) definitions_.push_back(cat(content, R"(,"overload":")", overload, "\"}"));
   calls_.emplace(&node, std::move(call));
