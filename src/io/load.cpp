@@ -1,5 +1,8 @@
+#include <system_error>
+
 #include "analysis/nesting.h"
 #include "base/log.h"
+#include "base/output/paths.h"
 #include "base/status.h"
 #include "formats/codecs.h"
 #include "graphmatch/base/limits.h"
@@ -34,20 +37,26 @@ absl::Status checkProgram(const Codec& codec, const ModelSource& source) {
                  " can hold several");
 }
 
-}  // namespace
-
-Loaded loadModel(const std::filesystem::path& path, const LoadOptions& options) {
-  const std::filesystem::path file = fileToRead(path, readingCodecs());
-  const auto screen = [&](std::string_view start, uint64_t size) { return admit(start, size, file).status(); };
-  GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(file, screen));
-  return loadModel(bytes, file, options);
+/// The path beside which the files of a model lie: `path`, or that of the regular file behind a standard stream.
+std::filesystem::path placeOf(const std::filesystem::path& path) {
+  if (path != "-" && !namesDescriptor(path)) return path;
+  const std::filesystem::path descriptor = path == "-" ? "/dev/stdin" : path;
+  const std::filesystem::path real = realPathOf(descriptor);
+  std::error_code missing;
+  const bool hasName = !namesDescriptor(real) && std::filesystem::equivalent(real, descriptor, missing);
+  return hasName && std::filesystem::is_regular_file(real, missing) ? real : path;
 }
 
-Loaded loadModel(const Bytes& bytes, const std::filesystem::path& path, const LoadOptions& options) {
-  const ModelSource source{.bytes = bytes, .path = path, .shown = shownAs(path), .program = options.program};
+Loaded decode(const Bytes& bytes, const std::filesystem::path& path, const std::filesystem::path& place,
+              const LoadOptions& options) {
+  const ModelSource source{.bytes = bytes, .path = place, .shown = shownAs(path), .program = options.program};
   GM_ASSIGN_OR_RETURN(const Codec* codec, admit(bytes.view(), bytes.size(), path));
   GM_RETURN_IF_ERROR(checkProgram(*codec, source));
   GM_ASSIGN_OR_RETURN(std::unique_ptr<Model> model, codec->read(source));
+  if (place == "-" && !codec->companions(*model, {}).empty()) {
+    warn(source.shown, ": a stream has no folder, so the model's data files are taken from the current one; ",
+         "pass its path if they are elsewhere");
+  }
   model->info().fileName = path == "-" ? "stdin" : path.filename().string();
   propagateConstants(*model);
   model->markUnedited();
@@ -56,8 +65,21 @@ Loaded loadModel(const Bytes& bytes, const std::filesystem::path& path, const Lo
   return model;
 }
 
-void protectInput(const Model& model, const std::filesystem::path& path, OutputSet& outputs) {
+}  // namespace
+
+Loaded loadModel(const std::filesystem::path& path, const LoadOptions& options) {
   const std::filesystem::path file = fileToRead(path, readingCodecs());
+  const auto screen = [&](std::string_view start, uint64_t size) { return admit(start, size, file).status(); };
+  GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(file, screen));
+  return decode(bytes, file, placeOf(file), options);
+}
+
+Loaded loadModel(const Bytes& bytes, const std::filesystem::path& path, const LoadOptions& options) {
+  return decode(bytes, path, path, options);
+}
+
+void protectInput(const Model& model, const std::filesystem::path& path, OutputSet& outputs) {
+  const std::filesystem::path file = placeOf(fileToRead(path, readingCodecs()));
   outputs.protect(file, OutputSet::Role::Model);
   for (const Companion& companion : codecOf(model.info().format).companions(model, file == "-" ? "" : file)) {
     outputs.protect(companion.path, companion.role);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "match/misspellings.h"
-
 namespace graphmatch {
 
 bool accepts(const Pattern::Variable& variable, const Term& term, Evaluator& evaluator) {
@@ -40,10 +38,12 @@ bool acceptsResults(const Pattern& pattern, const Pattern::Call& call, const Nod
   return node.results().size() >= call.results.size();
 }
 
-bool isImpossible(const Pattern& pattern, const Pattern::Call& call, const PairedArgument& argument,
-                  Operators& operators) {
+bool isImpossible(const Pattern& pattern, const Pattern::Call& call, const Node& node, const PairedArgument& argument,
+                  const UnknownKeywords& unknownKeywords, Operators& operators) {
   if (argument.given || argument.parameter || pattern.mode == Pattern::Mode::Ports) return false;
-  return !mayTakeArgument(call, argument.name, operators);
+  if (argument.name.empty()) return !mayTakePositions(call, operators);
+  // An operator without a signature may have any argument.
+  return unknownKeywords.contains(call, argument.name) && !operators.candidates(node.op()).empty();
 }
 
 bool mayGoUnmentioned(const Pattern& pattern, const PairedArgument& argument, GraphFacts& facts) {

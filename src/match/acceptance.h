@@ -1,6 +1,7 @@
 #pragma once
 
 #include "match/argument_pairing.h"
+#include "match/known_arguments.h"
 #include "match/literals.h"
 #include "pattern/pattern.h"
 
@@ -20,10 +21,10 @@ bool isBoundByItsCall(const Pattern& pattern, int variable);
 /// Whether `node` has as many results as `call` needs.
 bool acceptsResults(const Pattern& pattern, const Pattern::Call& call, const Node& node);
 
-/// Whether `call` mentions an argument that none of its operators can have. `_` and `$p?` would take the None that
-/// stands for it, and a misspelt keyword would match.
-bool isImpossible(const Pattern& pattern, const Pattern::Call& call, const PairedArgument& argument,
-                  Operators& operators);
+/// Whether `call` mentions an argument that `node` cannot have, nor any other of the call's operators. `_` and `$p?`
+/// would take the None that stands for it, and a misspelt keyword would match.
+bool isImpossible(const Pattern& pattern, const Pattern::Call& call, const Node& node, const PairedArgument& argument,
+                  const UnknownKeywords& unknownKeywords, Operators& operators);
 
 /// Whether the pattern's mode lets a call say nothing of `argument`.
 bool mayGoUnmentioned(const Pattern& pattern, const PairedArgument& argument, GraphFacts& facts);

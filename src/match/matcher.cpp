@@ -11,6 +11,7 @@ Matcher::Matcher(const RuleData& rule, GraphFacts& facts, Options options)
       facts_(facts),
       options_(std::move(options)),
       table_(pattern_, facts.operators().model()),
+      unknownKeywords_(rule, facts.operators()),
       sinks_(pattern_, table_),
       evaluator_(scratch_, {.facts = &facts}),
       trail_(rule) {}
@@ -223,7 +224,9 @@ bool Matcher::solveArguments(int call, const Node& node) {
   match().rests[call].clear();
   for (const PairedArgument& argument : arguments_) {
     if (argument.part != Pattern::kNone) {
-      if (isImpossible(pattern_, spec, argument, facts_.operators())) return fail(Cause::Argument, goalFor(argument));
+      if (isImpossible(pattern_, spec, node, argument, unknownKeywords_, facts_.operators())) {
+        return fail(Cause::Argument, goalFor(argument));
+      }
       if (isLiteral(argument.part) && !require(goalFor(argument))) return false;
     } else if (spec.rest != Pattern::kNone) {
       match().rests[call].push_back(argument);

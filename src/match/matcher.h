@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "match/goal.h"
+#include "match/known_arguments.h"
 #include "match/node_marks.h"
 #include "match/operator_table.h"
 #include "match/sink_search.h"
@@ -112,6 +113,7 @@ class Matcher {
   GraphFacts& facts_;
   Options options_;
   OperatorTable table_;
+  UnknownKeywords unknownKeywords_;
   SinkSearch sinks_;
   Scratch scratch_;
   Evaluator evaluator_;

@@ -4,105 +4,158 @@
 #include <set>
 
 #include "base/log.h"
+#include "match/known_arguments.h"
 
 namespace graphmatch {
 namespace {
 
-bool takesPositions(const Signature& signature, ptrdiff_t count) {
-  const std::vector<Parameter>& parameters = signature.parameters;
-  const auto isPositional = [](const Parameter& parameter) { return parameter.attribute || !parameter.keywordOnly; };
-  return std::any_of(parameters.begin(), parameters.end(), std::mem_fn(&Parameter::variadic)) ||
-         std::count_if(parameters.begin(), parameters.end(), isPositional) >= count;
+void addCalls(const Expr& expr, std::vector<const Expr*>& calls) {
+  if (expr.is(Expr::Kind::Call)) calls.push_back(&expr);
+  for (const Expr& child : expr.children) addCalls(child, calls);
 }
 
-void addCalledOperators(const Expr& expr, std::vector<std::string_view>& names) {
-  if (expr.is(Expr::Kind::Call)) names.emplace_back(expr.name);
-  for (const Expr& child : expr.children) addCalledOperators(child, names);
+std::vector<const Expr*> callsInReplacement(const RuleData& rule) {
+  std::vector<const Expr*> calls;
+  if (!rule.replacement) return calls;
+  for (const Replacement::Step& step : rule.replacement->steps) addCalls(step.expr, calls);
+  for (const Expr& result : rule.replacement->results) addCalls(result, calls);
+  return calls;
 }
+
+/// Whether the two are equal but for one letter, or for the order of two neighbours.
+bool withinOneSlip(std::string_view a, std::string_view b) {
+  while (!a.empty() && !b.empty() && a.front() == b.front()) {
+    a.remove_prefix(1);
+    b.remove_prefix(1);
+  }
+  while (!a.empty() && !b.empty() && a.back() == b.back()) {
+    a.remove_suffix(1);
+    b.remove_suffix(1);
+  }
+  const bool swapped = a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0];
+  return swapped || (a.size() <= 1 && b.size() <= 1);
+}
+
+std::string_view namespaceOf(std::string_view family) { return family.substr(0, family.rfind('.')); }
+
+std::string suggest(std::string_view op) { return cat("; did you mean ", quote(op), '?'); }
 
 class SpellChecker {
  public:
-  SpellChecker(const std::vector<Rule>& rules, Operators& operators) : operators_(operators) {
+  SpellChecker(const std::vector<Rule>& rules, Operators& operators)
+      : operators_(operators), names_(operators.names()) {
     const Model& model = operators.model();
-    for (uint32_t opId = 0; opId < model.opIdLimit(); ++opId) present_.push_back(model.opName(opId));
+    for (uint32_t opId = 0; opId < model.opIdLimit(); ++opId) inModel_.push_back(model.opName(opId));
+    present_ = inModel_;
     for (const Rule& rule : rules) {
-      const std::optional<Replacement>& replacement = rule.data().replacement;
-      if (!replacement) continue;
-      for (const Replacement::Step& step : replacement->steps) addCalledOperators(step.expr, present_);
-      for (const Expr& result : replacement->results) addCalledOperators(result, present_);
+      for (const Expr* call : callsInReplacement(rule.data())) present_.emplace_back(call->name);
     }
   }
 
   void check(const RuleData& rule) {
+    const UnknownKeywords unknownKeywords(rule, operators_);
     for (const Pattern::Call& call : rule.pattern.calls) {
-      for (const std::string& op : call.ops) checkOperator(rule, call, op);
+      for (const std::string& op : call.ops) checkSought(rule, call.where, op);
       for (const Pattern::Call::Argument& argument : call.arguments) {
-        if (argument.keyword.empty() || mayTakeArgument(call, argument.keyword, operators_)) continue;
-        report(rule, call,
-               cat(printable(call.ops[0]), " has no argument ", quote(argument.keyword),
-                   nearestParameter(call, argument.keyword)));
+        if (unknownKeywords.contains(call, argument.keyword)) reportKeyword(rule, call, argument.keyword);
       }
     }
+    for (const Expr* call : callsInReplacement(rule)) checkMade(rule, call->where, call->name);
   }
 
  private:
-  void checkOperator(const RuleData& rule, const Pattern::Call& call, std::string_view name) {
-    const auto isCovered = [&](std::string_view op) { return operators_.names().covers(name, op); };
-    if (name == Pattern::kAnyOperator || isBuiltinOperator(operators_.dialect(), name)) return;
-    if (std::any_of(present_.begin(), present_.end(), isCovered) || !operators_.candidates(name).empty()) return;
-    const std::string hint = nearestOperator(name);
+  bool exists(std::string_view name, const std::vector<std::string_view>& others) {
+    const auto isCovered = [&](std::string_view op) { return names_.covers(name, op); };
+    return isBuiltinOperator(operators_.dialect(), name) || !operators_.candidates(name).empty() ||
+           std::any_of(others.begin(), others.end(), isCovered);
+  }
+
+  void checkSought(const RuleData& rule, const Location& where, std::string_view name) {
+    if (name == Pattern::kAnyOperator || exists(name, present_)) return;
+    const std::string hint = nearestOperator(name, present_);
     // Where there is no complete list, the operator may just be one that this model lacks.
     const auto hasIt = [&](const Semantics* dialect) { return isBuiltinOperator(dialect->traits().dialect, name); };
     const bool isReal = std::any_of(allSemantics().begin(), allSemantics().end(), hasIt);
-    if (!operators_.names().isReserved(name) && (hint.empty() || isReal)) return;
-    report(rule, call, cat("no operator is called ", quote(name), hint));
+    if (!names_.isReserved(name) && (hint.empty() || isReal)) return;
+    report(rule, where, cat("no operator is called ", quote(name), hint));
   }
 
-  std::string nearestOperator(std::string_view name) const {
-    std::vector<std::string_view> known = present_;
-    const std::vector<std::string_view> builtin = builtinOperatorNames(operators_.dialect());
-    if (operators_.names().isReserved(name)) known.insert(known.end(), builtin.begin(), builtin.end());
-    for (std::string_view& op : known) op = operators_.names().spelledLike(op, name);
-    return didYouMean(name, known);
+  /// A new custom operator may well resemble one that the model has, so only the built-in ones count as near.
+  void checkMade(const RuleData& rule, const Location& where, std::string_view name) {
+    if (exists(name, inModel_)) return;
+    const std::string hint = nearestOperator(name, {});
+    if (!hint.empty()) report(rule, where, cat("no operator is called ", quote(name), hint));
   }
 
-  std::string nearestParameter(const Pattern::Call& call, std::string_view keyword) {
-    std::vector<std::string_view> names;
-    for (const std::string& op : call.ops) {
-      for (const Signature* signature : operators_.candidates(op)) {
-        for (const Parameter& parameter : signature->parameters) names.emplace_back(parameter.name);
-      }
+  /// A hint at the operator that `name` misspells, among the built-in ones and `others`; or nothing.
+  std::string nearestOperator(std::string_view name, std::vector<std::string_view> others) {
+    const std::string_view family = names_.familyOf(name);
+    if (family != name && !operators_.candidates(family).empty()) return nearestOverload(name);
+    if (const std::string op = withoutHostPrefix(name); !op.empty() && !operators_.candidates(op).empty()) {
+      return suggest(op);
     }
-    return didYouMean(keyword, names);
+    for (std::string_view& op : others) op = names_.spelledLike(op, name);
+    const std::string hint = didYouMean(name, others);
+    if (!hint.empty() && !names_.isReserved(name)) return hint;
+    for (const std::string_view op : builtinOperatorNames(operators_.dialect())) {
+      if (names_.isReserved(name) || resemblesInBothParts(family, op)) others.push_back(names_.spelledLike(op, family));
+    }
+    return didYouMean(family, others);
+  }
+
+  std::string nearestOverload(std::string_view name) {
+    const std::string_view family = names_.familyOf(name);
+    std::vector<std::string_view> overloads;
+    for (const Signature* signature : operators_.candidates(family)) overloads.emplace_back(signature->op);
+    const std::string hint = didYouMean(name, overloads);
+    return hint.empty() ? suggest(family) : hint;
+  }
+
+  /// What `name` means if it is spelt as in the framework's own language, or with the default domain; or nothing.
+  std::string withoutHostPrefix(std::string_view name) const {
+    const DialectTraits& traits = operators_.traits();
+    const bool isHostName = !traits.hostLiteralPrefix.empty() && name.starts_with(traits.hostLiteralPrefix);
+    if (!isHostName && namespaceOf(name) != traits.defaultDomain) return {};
+    return names_.qualified(name.substr(name.rfind('.') + 1));
+  }
+
+  /// The parts are judged apart, or a long namespace would excuse any name, and a long name any namespace.
+  bool resemblesInBothParts(std::string_view family, std::string_view op) const {
+    if (op.find('.') == std::string_view::npos || !withinOneSlip(namespaceOf(family), namespaceOf(op))) return false;
+    const std::string_view typed = names_.plainName(family);
+    const std::string_view known = names_.plainName(op);
+    return typed == known || !didYouMean(typed, {known}).empty();
+  }
+
+  void reportKeyword(const RuleData& rule, const Pattern::Call& call, std::string_view keyword) {
+    std::vector<std::string_view> names;
+    for (const Signature* signature : signaturesOf(rule, call, operators_)) {
+      for (const Parameter& parameter : signature->parameters) names.emplace_back(parameter.name);
+    }
+    const std::string hint = didYouMean(keyword, names);
+    if (!lacksSignature(call, operators_)) {
+      return report(rule, call.where, cat(printable(call.ops[0]), " has no argument ", quote(keyword), hint));
+    }
+    report(rule, call.where,
+           cat("no operator of this call is known to have an argument ", quote(keyword),
+               hint.empty() ? "; if a custom one has, declare it with an op line" : hint));
   }
 
   // A fragment is inlined wherever it is called, and is worth one warning.
-  void report(const RuleData& rule, const Pattern::Call& call, std::string_view message) {
-    const Location& where = call.where;
+  void report(const RuleData& rule, const Location& where, std::string_view message) {
     const std::string place =
         where.line == 0 ? printable(rule.name) : cat(printable(rule.file->name), ':', where.line, ':', where.column);
     if (reported_.insert(cat(place, message)).second) warn(place, ": ", message);
   }
 
   Operators& operators_;
+  const OperatorNames& names_;
+  std::vector<std::string_view> inModel_;
   std::vector<std::string_view> present_;  // In the model, or in a replacement.
   std::set<std::string> reported_;
 };
 
 }  // namespace
-
-bool mayTakeArgument(const Pattern::Call& call, std::string_view keyword, Operators& operators) {
-  if (operators.traits().hasOpenSignatures) return true;
-  const auto isPositional = [](const Pattern::Call::Argument& argument) { return argument.keyword.empty(); };
-  const ptrdiff_t positions = std::count_if(call.arguments.begin(), call.arguments.end(), isPositional);
-  const auto takes = [&](const Signature* signature) {
-    return keyword.empty() ? takesPositions(*signature, positions) : signature->find(keyword).has_value();
-  };
-  return std::any_of(call.ops.begin(), call.ops.end(), [&](const std::string& op) {
-    const std::span<const Signature* const> signatures = operators.candidates(op);
-    return signatures.empty() || std::any_of(signatures.begin(), signatures.end(), takes);
-  });
-}
 
 void warnOfMisspellings(const std::vector<Rule>& rules, Operators& operators) {
   if (!Logger::instance().enabled(LogLevel::Warning)) return;

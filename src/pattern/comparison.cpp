@@ -8,6 +8,7 @@
 #include "ir/spelling.h"
 #include "pattern/elements.h"
 #include "pattern/evaluator.h"
+#include "pattern/tensor_math.h"
 
 namespace graphmatch {
 namespace {
@@ -18,6 +19,18 @@ double toleranceOf(DType dtype) {
   if (dtype == DType::BF16) return 8e-3;
   if (dtype == DType::F16) return 1e-3;
   return dtype == DType::F64 ? 1e-7 : 1e-5;
+}
+
+/// Whether two numbers are equal at the precision of `dtype`.
+bool equalAs(DType dtype, double x, double y, bool approximately) {
+  const bool finite = std::isfinite(x) && std::isfinite(y);
+  if (x == y || (finite && (roundedTo(dtype, x) == y || x == roundedTo(dtype, y)))) return true;
+  return approximately && finite && std::abs(x - y) <= toleranceOf(dtype) * std::max(std::abs(x), std::abs(y));
+}
+
+/// `tensor` as it is broadcast against `other`.
+absl::StatusOr<Tensor> broadcastAgainst(const Tensor& tensor, const Tensor& other) {
+  return zipTensors(tensor, other, DType::F64, [](double own, double /*others*/) { return own; });
 }
 
 bool spellsEnum(const Term& text, const Term& enumerator) {
@@ -86,11 +99,35 @@ absl::StatusOr<bool> Evaluator::equalNumbers(const Term& a, const Term& b, bool 
   // A number is compared at the precision in which the file holds it.
   DType dtype = environment_.facts ? environment_.facts->operators().traits().floatArguments : DType::Unknown;
   if (content) dtype = content->dtype;
-  const double x = left.asFloat();
-  const double y = right.asFloat();
-  const bool finite = std::isfinite(x) && std::isfinite(y);
-  if (x == y || (finite && (roundedTo(dtype, x) == y || x == roundedTo(dtype, y)))) return true;
-  return approximately && finite && std::abs(x - y) <= toleranceOf(dtype) * std::max(std::abs(x), std::abs(y));
+  return equalAs(dtype, left.asFloat(), right.asFloat(), approximately);
+}
+
+/// As `equal`, but a constant may have another dtype than its counterpart, and the two are broadcast.
+absl::StatusOr<bool> Evaluator::holdSameNumbers(const Term& a, const Term& b, bool approximately) {
+  if (a.is(Term::Kind::List) && b.is(Term::Kind::List)) {
+    const auto mayAgree = [&](const Term& x, const Term& y) {
+      return holdSameNumbers(x, y, approximately).value_or(true);
+    };
+    return std::equal(a.items().begin(), a.items().end(), b.items().begin(), b.items().end(), mayAgree);
+  }
+  if (!contentOf(a) && !contentOf(b)) return equal(a, b, approximately);
+  const absl::StatusOr<Tensor> left = toTensor(a);
+  const absl::StatusOr<Tensor> right = toTensor(b);
+  if (!left.ok() || !right.ok()) return false;
+  const bool mixesDtypes = contentOf(a) && contentOf(b) && left->dtype != right->dtype;
+  if (left->dims == right->dims && !mixesDtypes) return equal(a, b, approximately);
+  if (left->elementCount() == 0 || right->elementCount() == 0) return left->elementCount() == right->elementCount();
+
+  const absl::StatusOr<Tensor> wideLeft = broadcastAgainst(*left, *right);
+  const absl::StatusOr<Tensor> wideRight = broadcastAgainst(*right, *left);
+  if (!wideLeft.ok() || !wideRight.ok()) return false;
+  if (wideLeft->elementCount() > kLongestListTensor) return tooLargeToCompare();
+  GM_ASSIGN_OR_RETURN(const std::vector<double> xs, numbersOf(*wideLeft));
+  GM_ASSIGN_OR_RETURN(const std::vector<double> ys, numbersOf(*wideRight));
+  return std::equal(xs.begin(), xs.end(), ys.begin(), [&](double x, double y) {
+    return (contentOf(a) && equalAs(left->dtype, x, y, approximately)) ||
+           (contentOf(b) && equalAs(right->dtype, x, y, approximately));
+  });
 }
 
 /// `many == number` holds if every element equals it, and `many != number` if none does.
@@ -131,7 +168,10 @@ absl::StatusOr<bool> Evaluator::testEquality(const Term& a, const Term& b, bool 
     }
   }
   GM_ASSIGN_OR_RETURN(const bool same, equal(a, b, approximately));
-  return same == wantsEqual;
+  if (same) return wantsEqual;
+  GM_ASSIGN_OR_RETURN(const bool differOnlyInForm, holdSameNumbers(a, b, approximately));
+  if (!differOnlyInForm) return !wantsEqual;
+  return invalid(spell(a), " and ", spell(b), " differ only in dtype or shape; compare those, or write a - b == 0");
 }
 
 absl::StatusOr<bool> Evaluator::compare(const Expr& expr, const Term& a, const Term& b) {

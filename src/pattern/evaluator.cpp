@@ -5,41 +5,18 @@
 #include <limits>
 #include <numbers>
 
-#include <absl/strings/ascii.h>
+#include <absl/container/inlined_vector.h>
 
 #include "base/status.h"
 #include "base/word_list.h"
 #include "graphmatch/base/limits.h"
 #include "ir/spelling.h"
 #include "pattern/elements.h"
+#include "pattern/hints.h"
 #include "pattern/tensor_math.h"
 
 namespace graphmatch {
 namespace {
-
-/// The position of the first of `arguments` that holds a value which is not constant.
-size_t firstUnknown(std::span<const Term> arguments, const Evaluator& evaluator) {
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    bool isKnown = true;
-    forEachLeaf(arguments[i],
-                [&](const Term& leaf) { isKnown = isKnown && (!leaf.asValue() || evaluator.contentOf(leaf)); });
-    if (!isKnown) return i;
-  }
-  return 0;
-}
-
-/// A function computes on constants. Given a value of the graph, the rule most likely meant the operator of that name.
-absl::Status needsConstant(const Expr& function, const Expr& argument, const Environment& environment) {
-  const std::string problem =
-      cat(function.name, "() computes at rewrite time, when ", printable(argument.text), " is not known");
-  if (!environment.facts || function.name == "item") return invalid(problem);
-  const Operators& operators = environment.facts->operators();
-  const std::string capitalised = cat(absl::ascii_toupper(function.name[0]), function.name.substr(1));
-  for (const std::string& op : {operators.names().qualified(function.name), capitalised}) {
-    if (isBuiltinOperator(operators.dialect(), op)) return invalid(problem, "; for the operator, write ", op);
-  }
-  return invalid(problem);
-}
 
 bool fitsLimits(std::span<const Term> items, int levels, size_t& room) {
   if (items.empty()) return true;
@@ -180,7 +157,7 @@ absl::StatusOr<Term> Evaluator::evaluate(const Expr& expr) {
       GM_ASSIGN_OR_RETURN(const std::vector<Term> arguments, evaluateAll(expr.children));
       absl::StatusOr<Term> result = function->apply(*this, arguments);
       const bool lacksConstant = absl::IsFailedPrecondition(result.status());
-      return lacksConstant ? needsConstant(expr, expr.children[firstUnknown(arguments, *this)], environment_) : result;
+      return lacksConstant ? needsConstant(expr, arguments, *this) : result;
     }
     case Expr::Kind::Type: {
       // The shape of a tensor literal, which `tensor` then fills.
@@ -211,6 +188,9 @@ absl::StatusOr<Term> Evaluator::evaluateChoice(const Expr& choice) {
 
 absl::StatusOr<bool> Evaluator::holds(const Expr& expr) {
   GM_ASSIGN_OR_RETURN(const Term term, evaluate(expr));
+  if (callsOperators() && term.asValue() && !contentOf(term)) {
+    return invalid("a condition is decided at rewrite time, when ", printable(expr.text), " is not known");
+  }
   GM_ASSIGN_OR_RETURN(const Term flag, toNumber(term));
   return flag.asFloat() != 0;
 }
@@ -228,11 +208,20 @@ absl::StatusOr<bool> Evaluator::evaluateLogic(const Expr& expr) {
 absl::StatusOr<Term> Evaluator::evaluateOperator(const Expr& expr) {
   if (isAmong(expr.name, "and or not")) return asTerm(evaluateLogic(expr));
   GM_ASSIGN_OR_RETURN(const Term left, evaluate(expr.children[0]));
-  if (expr.children.size() == 1) return applyArithmetic(*this, "*", left, Term::integer(-1));
   if (expr.name == "??") return left.isNone() ? evaluate(expr.children[1]) : left;
-  GM_ASSIGN_OR_RETURN(const Term right, evaluate(expr.children[1]));
-  if (isAmong(expr.name, "== != < <= > >= in")) return asTerm(compare(expr, left, right));
-  return applyArithmetic(*this, expr.name, left, right);
+  absl::InlinedVector<Term, 2> operands = {left};
+  if (expr.children.size() > 1) {
+    GM_ASSIGN_OR_RETURN(operands.emplace_back(), evaluate(expr.children[1]));
+  }
+  absl::StatusOr<Term> result = applyOperator(expr, operands);
+  const bool lacksConstant = absl::IsFailedPrecondition(result.status());
+  return lacksConstant && callsOperators() ? needsConstant(expr, operands, *this) : result;
+}
+
+absl::StatusOr<Term> Evaluator::applyOperator(const Expr& expr, std::span<const Term> operands) {
+  if (operands.size() == 1) return applyArithmetic(*this, "*", operands[0], Term::integer(-1));
+  if (isAmong(expr.name, "== != < <= > >= in")) return asTerm(compare(expr, operands[0], operands[1]));
+  return applyArithmetic(*this, expr.name, operands[0], operands[1]);
 }
 
 absl::StatusOr<Dim> Evaluator::evaluateDim(const Expr& expr) {

@@ -56,6 +56,9 @@ class Evaluator {
   Scratch& scratch() const { return scratch_; }
   const Environment& environment() const { return environment_; }
 
+  /// Whether an expression may call the model's operators, as in a replacement.
+  virtual bool callsOperators() const { return false; }
+
  protected:
   /// Evaluates a call of a model's operator, which only a replacement can do.
   virtual absl::StatusOr<Term> evaluateCall(const Expr& call);
@@ -64,10 +67,12 @@ class Evaluator {
   absl::StatusOr<std::vector<Term>> evaluateAll(const std::vector<Expr>& exprs);
   absl::StatusOr<Term> evaluateChoice(const Expr& choice);
   absl::StatusOr<Term> evaluateOperator(const Expr& expr);
+  absl::StatusOr<Term> applyOperator(const Expr& expr, std::span<const Term> operands);
   absl::StatusOr<bool> evaluateLogic(const Expr& expr);
   absl::StatusOr<bool> compare(const Expr& expr, const Term& a, const Term& b);
   absl::StatusOr<bool> testEquality(const Term& a, const Term& b, bool wantsEqual, bool approximately);
   absl::StatusOr<bool> testElements(const Term& many, const Term& number, bool wantsEqual, bool approximately);
+  absl::StatusOr<bool> holdSameNumbers(const Term& a, const Term& b, bool approximately);
   absl::StatusOr<bool> equalTensors(const Tensor& a, const Tensor& b, bool approximately);
   absl::StatusOr<bool> equalLists(const Term& a, const Term& b, bool approximately);
   absl::StatusOr<bool> equalNumbers(const Term& a, const Term& b, bool approximately);

@@ -196,4 +196,11 @@ absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, Graph
   return std::move(merged.change);
 }
 
+absl::Status checkMerge(const Match& match, std::string_view op, GraphFacts& facts) {
+  Outline outline = outlineOf(AnchorGraph(match));
+  outline.op = op;
+  GM_RETURN_IF_ERROR(checkDepth(outline.members));
+  return checkSplice(draftOutline(outline), facts);
+}
+
 }  // namespace graphmatch

@@ -51,4 +51,7 @@ absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts);
 /// Merges the nodes of a bare pattern's match into a call of `op`. An error says why not, and nothing has changed.
 absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts);
 
+/// What `mergeMatch` would say, without committing.
+absl::Status checkMerge(const Match& match, std::string_view op, GraphFacts& facts);
+
 }  // namespace graphmatch

@@ -39,6 +39,8 @@ class ReplacementBuilder final : public Evaluator {
     return std::move(splice_);
   }
 
+  bool callsOperators() const override { return true; }
+
  private:
   static std::string_view hintOf(const Expr& expr) {
     return expr.is(Expr::Kind::Variable) ? std::string_view(expr.name).substr(1) : std::string_view();

@@ -77,6 +77,10 @@ class Overwriting(FilesTest):
         with (self.folder / "log").open("wb") as log:
             self.assert_fails_cleanly([*REWRITE, "--report", "log"], "which is another output", stdout=log)
 
+    def test_the_data_of_a_model_on_standard_input_counts(self):
+        with (self.folder / "big.onnx").open("rb") as model:
+            self.assert_fails_cleanly(["convert", "--to", "txt", "-o", "w.bin"], "which is an input", stdin=model)
+
     def test_no_output_replaces_another(self):
         (self.folder / "out").mkdir()
         for flags in (
@@ -95,6 +99,33 @@ class Overwriting(FilesTest):
 
     def test_a_failure_leaves_no_folder_behind(self):
         self.assert_fails_cleanly([*REWRITE, "--diff", "a/b", "--report", "a/r.json", "--to", "onnx"], "external data")
+
+
+class DataFiles(FilesTest):
+    def setUp(self):
+        super().setUp()
+        for folder in ("in", "out"):
+            (self.folder / folder).mkdir()
+        self.write("in/big.onnx", with_data_file())
+        self.write("in/w.bin", b"mine")
+
+    def test_a_file_on_standard_input_has_its_data_beside_it(self):
+        with (self.folder / "in/big.onnx").open("rb") as model:
+            self.gm("convert", "-o", "out/big.onnx", stdin=model)
+        self.assertEqual(self.read("out/w.bin"), b"mine")
+
+    def test_a_pipe_says_where_it_takes_its_data_from(self):
+        done = self.run_gm("convert", "-o", "out/big.onnx", input=with_data_file())
+        self.assertIn(b"data files are taken from the current one", done.stderr)
+        self.assertEqual(self.read("out/w.bin"), self.read("w.bin"))
+
+    def test_a_private_model_shares_no_readable_copy(self):
+        for name, mode in [("public", 0o644), ("private", 0o600)]:
+            (self.folder / self.write(f"out/{name}.onnx", b"")).chmod(mode)
+            self.gm("convert", "in/big.onnx", "-o", f"out/{name}.onnx")
+        self.assertIn(b"private.onnx.data", self.read("out/private.onnx"))
+        self.assertEqual((self.folder / "out/private.onnx.data").stat().st_mode & 0o777, 0o600)
+        self.assertEqual((self.folder / "out/w.bin").stat().st_mode & 0o777, 0o644)
 
 
 class OperatorModules(FilesTest):

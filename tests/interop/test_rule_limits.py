@@ -51,6 +51,16 @@ class FilledMasks(Case):
                         inputs[flawed][:, :, row, 1] = flaw
                         self.assert_agree(fused, model, inputs)
 
+    def test_a_key_that_all_queries_hide_may_be_huge(self):
+        for hidden in (PADDING, PADDING | FUTURE):
+            for fill in (-math.inf, -1e9):
+                with self.subTest(mask=hidden.shape, fill=fill):
+                    model = Attention(lambda scores, hidden, fill=fill: scores.masked_fill(hidden, fill))
+                    inputs = (*(torch.rand(2, 2, 6, 4) for _ in range(3)), hidden)
+                    fused = self.fused(model, inputs)
+                    inputs[1][:, :, 4:] = 3e38
+                    self.assert_agree(fused, model, inputs)
+
     def test_a_fill_beyond_the_dtype_rounds_as_before(self):
         lowest = torch.finfo(torch.float32).min
         for dtype, fill in [(torch.float16, -1e9), (torch.float16, -65510.0), (torch.bfloat16, lowest)]:

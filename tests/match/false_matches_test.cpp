@@ -48,6 +48,22 @@ TEST(FalseMatches, ManyNumbersCompareWithOneByEachElement) {
   EXPECT_FALSE(holds("[0, 2]", "%x != [0, 0]"));
 }
 
+TEST(FalseMatches, ConstantsThatDifferOnlyInFormAreNeitherEqualNorUnequal) {
+  const auto holds = [](std::string_view second, std::string_view guard) {
+    const std::string model = cat("dialect onnx(17)\ngraph(const %p: f32[2] = [0, 0], const %q: ", second,
+                                  "):\n %y = acme.Pair(%p, %q)\n return (%y)\n");
+    return matched(model, cat("graph():\n return (acme.Pair($p, $q))\nwhere ", guard)) == "y";
+  };
+  for (const std::string_view zeros : {"f16[2] = [0, 0]", "f32[1, 2] = [0, 0]", "f32[2, 1] = [0, 0]"}) {
+    EXPECT_FALSE(holds(zeros, "$p != $q")) << zeros;
+    EXPECT_FALSE(holds(zeros, "$p == $q")) << zeros;
+    EXPECT_TRUE(holds(zeros, "$p - $q == 0")) << zeros;
+  }
+  EXPECT_TRUE(holds("f32[2] = [0, 0]", "$p == $q"));
+  EXPECT_TRUE(holds("f16[2] = [0, 1]", "$p != $q"));
+  EXPECT_TRUE(holds("f32[3] = [0, 0, 0]", "$p != $q"));
+}
+
 TEST(FalseMatches, ADtypeEqualsItsCodeInAGuard) {
   const std::string model = "dialect onnx(17)\ngraph(%x: f16[2]):\n %y = Cast(%x, to=1)\n return (%y)\n";
   EXPECT_EQ(matched(model, "graph(%x):\n return (Cast(%x, to=$to))\nwhere $to != f32"), "");
@@ -64,12 +80,23 @@ TEST(FalseMatches, AnArgumentThatCannotExistMatchesNothing) {
   EXPECT_EQ(matched(model, atenPattern("{add, div}(%a, %b, rounding_mode=$mode?)")), "y");
 }
 
-TEST(Misspellings, AnOperatorGetsAWarningWithoutExplain) {
-  const auto warnings = [](std::string_view model, std::string_view rules) {
+TEST(FalseMatches, AKeywordThatNoOperatorOfASetHasMatchesNothing) {
+  const std::string model = atenCall("f32[3, 3]", "add.Tensor(%x, %x)");
+  for (const std::string_view ops : {"AnyType", "{add, acme.absent}"}) {
     const CapturedLog log;
-    rewritten(model, rules);
-    return log.text();
-  };
+    EXPECT_EQ(matched(model, atenPattern(cat(ops, "(%a, %b, alhpa=_)"))), "") << ops;
+    EXPECT_THAT(log.text(), HasSubstr("'alhpa'; did you mean 'alpha'?")) << ops;
+    EXPECT_EQ(matched(model, atenPattern(cat(ops, "(%a, %b, alpha=_)"))), "y") << ops;
+  }
+}
+
+std::string warnings(std::string_view model, std::string_view rules) {
+  const CapturedLog log;
+  rewritten(model, rules);
+  return log.text();
+}
+
+TEST(Misspellings, AnOperatorGetsAWarningWithoutExplain) {
   const std::string aten = atenCall("f32[3, 3]", "relu.default(%x)");
   EXPECT_THAT(warnings(aten, "sigmiod"), HasSubstr("no operator is called 'sigmiod'; did you mean 'sigmoid'?"));
   EXPECT_THAT(warnings(aten, "aten.sigmiod"), HasSubstr("did you mean 'aten.sigmoid'?"));
@@ -79,6 +106,20 @@ TEST(Misspellings, AnOperatorGetsAWarningWithoutExplain) {
   EXPECT_THAT(warnings(onnx, "Sofmax"), HasSubstr("did you mean 'Softmax'?"));
   EXPECT_THAT(warnings(onnx, "npu.Rleu"), HasSubstr("did you mean 'npu.Relu'?"));
   EXPECT_EQ(warnings(onnx, "rule r for aten\ngraph(%x):\n return (relu(%x))"), "");
+}
+
+TEST(Misspellings, AnOverloadOrADomainGetsAWarningToo) {
+  const std::string aten = atenCall("f32[3, 3]", "relu.default(%x)");
+  EXPECT_THAT(warnings(aten, "aten.add.Tensr"), HasSubstr("did you mean 'aten.add.Tensor'?"));
+  const std::string onnx = "dialect onnx(17)\ngraph(%x: f32[2]):\n %y = Relu(%x)\n return (%y)\n";
+  EXPECT_THAT(warnings(onnx, "com.microsoft.FastGleu"), HasSubstr("did you mean 'com.microsoft.FastGelu'?"));
+  EXPECT_THAT(warnings(onnx, "com.microsfot.FastGelu"), HasSubstr("did you mean 'com.microsoft.FastGelu'?"));
+  EXPECT_THAT(warnings(onnx, "ai.onnx.Relu"), HasSubstr("did you mean 'Relu'?"));
+  const auto reluAs = [](std::string_view op) {
+    return cat("graph(%x):\n return (Relu(%x))\nreplace:\n return (", op, "(%x))");
+  };
+  EXPECT_THAT(warnings(onnx, reluAs("com.microsoft.FastGleu")), HasSubstr("did you mean 'com.microsoft.FastGelu'?"));
+  EXPECT_EQ(warnings(onnx, reluAs("acme.FastGelu")), "");
 }
 
 }  // namespace

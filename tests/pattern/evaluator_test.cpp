@@ -81,7 +81,7 @@ TEST(Expressions, RefuseWhatWouldBeWrong) {
   EXPECT_THAT(valueOf("reshape($m, [3, -1])"), HasSubstr("cannot reshape"));
   EXPECT_THAT(valueOf("transpose($m, [0, 0])"), HasSubstr("is no order of the axes"));
   EXPECT_THAT(valueOf("$empty + 1"), HasSubstr("has no data"));
-  EXPECT_THAT(valueOf("%x + 1"), HasSubstr("not known at rewrite time"));
+  EXPECT_THAT(valueOf("%x + 1"), HasSubstr("at rewrite time, when %x is not known"));
   EXPECT_THAT(valueOf("shape(%x)"), HasSubstr("not static"));
 }
 

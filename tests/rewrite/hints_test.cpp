@@ -26,6 +26,14 @@ TEST(Hints, AFunctionOfAValuePointsToTheOperator) {
   EXPECT_THAT(explained(kOnnxSum, sumAs("abs(%x)")), HasSubstr("for the operator, write Abs"));
 }
 
+TEST(Hints, ArithmeticOnAValuePointsToTheOperator) {
+  EXPECT_THAT(explained(kOnnxSum, sumAs("%x ** 0.5")), HasSubstr("when %x is not known; for the operator, write Pow"));
+  EXPECT_THAT(explained(kOnnxSum, sumAs("-%x")), HasSubstr("write Neg"));
+  EXPECT_THAT(explained(kOnnxSum, sumAs("cast(%x, f32)")), HasSubstr("write Cast(%x, to=f32)"));
+  EXPECT_THAT(rewritten(kOnnxSum, sumAs("Cast(%x, to=f32)")), HasSubstr("Cast(%in, to=1)"));
+  EXPECT_THAT(explained(kOnnxSum, sumAs("if(%x, %x, $eps)")), HasSubstr("a condition is decided at rewrite time"));
+}
+
 TEST(Hints, AWeightAsAnAttributePointsToItsNumber) {
   EXPECT_THAT(explained(kOnnxSum, sumAs("npu.AddEps(%x, epsilon=$eps)")), HasSubstr("write item($eps)"));
   EXPECT_THAT(rewritten(kOnnxSum, sumAs("npu.AddEps(%x, epsilon=item($eps))")), HasSubstr("epsilon=0.5"));
@@ -65,6 +73,15 @@ TEST(Counts, FindRewritesListsWhatARewriteApplies) {
   EXPECT_THAT(refused.nearMisses.at(0).cause, HasSubstr("opset 17 lacks Gelu"));
   EXPECT_EQ(findRewrites(*model, rulesOf(sumAs("Sub(%x, -$eps)")))->matches.size(), 1);
   EXPECT_FALSE(model->edited());
+}
+
+TEST(Counts, AMatchThatCannotBeMergedIsListedWithANote) {
+  const std::unique_ptr<Model> model =
+      modelOf("graph(%x):\n %a = Neg(%x)\n %b = Abs(%a)\n %c = Add(%a, %b)\n return (%c)");
+  const std::vector<Rule> around = rulesOf("graph(%x, %b):\n %a = Neg(%x)\n %c = Add(%a, %b)\n return (%a, %c)");
+  const CapturedLog log(LogLevel::Info);
+  EXPECT_EQ(findRewrites(*model, around)->matches.size(), 1);
+  EXPECT_THAT(log.text(), HasSubstr("1 of the matches could not be merged"));
 }
 
 }  // namespace

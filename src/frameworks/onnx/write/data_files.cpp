@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "base/failure.h"
+#include "base/output/readers.h"
 #include "base/output/sinks.h"
 
 namespace graphmatch::onnx {
@@ -42,9 +43,12 @@ bool DataFiles::findsFilesOf(const ExternalData& source, const std::set<std::str
                      [&](const std::string& location) { return folders_.resolve(location).has_value(); });
 }
 
+/// Whether `file` can serve as it is. Its mode is not ours to change, since another model may use it.
 bool DataFiles::holds(const fs::path& file, const Content& content) const {
   std::error_code missing;
-  return fs::equivalent(file, content.original, missing) || model_.outputs->reuse(file, content.size, content.produce);
+  if (fs::equivalent(file, content.original, missing)) return true;
+  return Readers::of(file) == Readers::afterWriting(model_.path) &&
+         model_.outputs->reuse(file, content.size, content.produce);
 }
 
 std::optional<DataFiles::Placement> DataFiles::plan(const std::string& location, const Content& content) const {

@@ -65,8 +65,10 @@ absl::Status addModuleAt(const fs::path& module, const std::string& source, cons
   const auto announce = [module](uint64_t /*size*/) {
     logAt(LogLevel::Info, "wrote ", printable(module.string()), "; import it before torch.export.load");
   };
-  return archive.outputs->add(module, produce,
-                              {.role = OutputSet::Role::Derived, .permissionsOf = archive.path, .onCommit = announce});
+  OutputSet::FileOptions options{.role = OutputSet::Role::Derived, .onCommit = announce};
+  // Whoever may read the other archive needs the module too.
+  if (isVacant(module) || !servesAnother(module, archive.path)) options.permissionsOf = archive.path;
+  return archive.outputs->add(module, produce, options);
 }
 
 }  // namespace
