@@ -18,19 +18,23 @@ bool returnsNothing(const Node& node) {
 
 Effects Operators::effectsOf(const Node& node) {
   if (!node.isCall()) return {};
-  const Signature* signature = signatureOf(node);
-  const Entry& entry = entryOf(node.opId());
-  const Semantics::EffectsRule correct = signature ? entry.effectsRule : nullptr;
-  const Graph* function = entry.function;
-  Effects effects;
-  if (node.hasSubgraphs()) {
-    effects = nestedEffects(node);
-  } else {
-    effects = signature ? declaredEffects(node, *signature) : semantics_.assumedEffects(node);
-  }
-  if (correct) correct(node, *this, effects);
+  // A merged operator is its body and nothing else. Any other may do more than run its graphs.
+  Effects effects = node.body() ? Effects() : ownEffects(node);
+  if (node.hasSubgraphs()) effects.add(nestedEffects(node));
+  const Graph* function = functionOf(node);
   if (function && drawsRandomly(*function)) effects.random = true;
   if (returnsNothing(node)) effects.observable = true;
+  return effects;
+}
+
+Effects Operators::ownEffects(const Node& node) {
+  const Signature* signature = signatureOf(node);
+  if (!signature) return semantics_.assumedEffects(node);
+  Effects effects = declaredEffects(node, *signature);
+  if (const Semantics::EffectsRule correct = entryOf(node.opId()).effectsRule) correct(node, *this, effects);
+  if (!traits().unknownOperatorsArePure && passesUndeclaredTensor(node, *signature)) {
+    effects.add(semantics_.assumedEffects(node));
+  }
   return effects;
 }
 
@@ -48,11 +52,9 @@ bool Operators::drawsRandomly(const Graph& function) {
     }
     if (!reached.insert(graph).second) continue;
     for (const Node* node : graph->nodes()) {
-      const size_t before = pending.size();
       for (const Graph* nested : node->subgraphs()) pending.push_back(nested);
-      if (const Graph* called = entryOf(node->opId()).function) pending.push_back(called);
-      const bool isLeaf = pending.size() == before;
-      if (isLeaf && effectsOf(*node).random) draws = true;
+      if (const Graph* called = functionOf(*node)) pending.push_back(called);
+      if (node->isCall() && !node->body() && ownEffects(*node).random) draws = true;
     }
   }
   if (draws) reached = {&function};

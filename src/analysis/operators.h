@@ -45,7 +45,7 @@ class Operators {
   /// Whether the model has, or has had, a merged operator `op`: with its body, or saved as an overload.
   bool isMerged(std::string_view op);
 
-  /// What the node's graphs or its function do, or else what its signature says, or else what its dialect assumes.
+  /// What the node's signature says, or else what its dialect assumes; and what its graphs or its function do.
   Effects effectsOf(const Node& node);
 
   /// Whether any call of the model could alias, write or be random.
@@ -78,6 +78,7 @@ class Operators {
   const Entry& entryOf(uint32_t opId);
   std::vector<const Signature*> overloadsOf(std::string_view op) const;
   NestedEffects analyseNested(const Node& node);
+  Effects ownEffects(const Node& node);
   Effects nestedEffects(const Node& node);
   bool drawsRandomly(const Graph& function);
 

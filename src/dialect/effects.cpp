@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "dialect/binding.h"
 
 namespace graphmatch {
@@ -20,16 +22,38 @@ bool returnsAliases(const Signature& signature) {
 void addMarkedOperands(const Node& node, const Signature& signature, Effects& effects) {
   const Binding binding = bindArguments(signature, node.arguments());
   const bool aliases = returnsAliases(signature);
-  for (size_t i = 0; i < signature.parameters.size(); ++i) {
-    const Parameter& parameter = signature.parameters[i];
-    if (!binding.given[i] || !isMarked(parameter)) continue;
-    const Effects::Values values = tensorsIn(binding.given[i]->term);
+  const auto mark = [&](const Argument& argument, const Parameter& parameter) {
+    const Effects::Values values = tensorsIn(argument.term);
     if (aliases) effects.aliased.insert(effects.aliased.end(), values.begin(), values.end());
     if (parameter.written) effects.written.insert(effects.written.end(), values.begin(), values.end());
+  };
+  for (size_t i = 0; i < signature.parameters.size(); ++i) {
+    const Parameter& parameter = signature.parameters[i];
+    if (!isMarked(parameter)) continue;
+    if (binding.given[i]) mark(*binding.given[i], parameter);
+    if (!parameter.variadic) continue;
+    for (const Argument* argument : binding.variadic) mark(*argument, parameter);
+  }
+}
+
+void addMissing(const Effects::Values& more, Effects::Values& values) {
+  const absl::flat_hash_set<const Value*> present(values.begin(), values.end());
+  for (Value* value : more) {
+    if (!present.contains(value)) values.push_back(value);
   }
 }
 
 }  // namespace
+
+void Effects::add(const Effects& more) {
+  if (!more.aliased.empty()) surelyAliases = false;
+  addMissing(more.aliased, aliased);
+  addMissing(more.written, written);
+  resultsOverlap |= more.resultsOverlap;
+  reshapes |= more.reshapes;
+  random |= more.random;
+  observable |= more.observable;
+}
 
 Effects::Values tensorsIn(const Term& term) {
   Effects::Values values;
@@ -48,15 +72,13 @@ Effects::Values tensorOperands(const Node& node) {
 
 Effects declaredEffects(const Node& node, const Signature& signature) {
   Effects effects{.reshapes = signature.reshapes, .random = signature.random, .observable = signature.asserts};
-  if (signature.view && !node.operands().empty()) {
-    effects.aliased = {node.operands()[0]};
-    effects.surelyAliases = true;
-    return effects;
-  }
   if (std::any_of(signature.parameters.begin(), signature.parameters.end(), isMarked)) {
     addMarkedOperands(node, signature, effects);
   }
-  if (signature.shares || signature.mayAlias) {
+  if (signature.view && !node.operands().empty()) {
+    effects.aliased = {node.operands()[0]};
+    effects.surelyAliases = true;
+  } else if (signature.shares || signature.mayAlias) {
     effects.aliased = tensorOperands(node);
     if (signature.mayAlias) effects.written = effects.aliased;
   } else {
@@ -64,6 +86,12 @@ Effects declaredEffects(const Node& node, const Signature& signature) {
     effects.surelyAliases = effects.aliased.size() == 1 && effects.written == effects.aliased;
   }
   return effects;
+}
+
+bool passesUndeclaredTensor(const Node& node, const Signature& signature) {
+  const Binding binding = bindArguments(signature, node.arguments());
+  return std::any_of(binding.extra.begin(), binding.extra.end(),
+                     [](const Argument* argument) { return !tensorsIn(argument->term).empty(); });
 }
 
 }  // namespace graphmatch

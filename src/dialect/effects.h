@@ -21,10 +21,16 @@ struct Effects {
 
   /// Whether it may be moved or dropped as far as dataflow allows.
   bool pure() const { return written.empty() && !random && !observable; }
+
+  /// Takes in what another part of the same call does.
+  void add(const Effects& more);
 };
 
 /// What the alias marks and the tags of `signature` say about its call `node`.
 Effects declaredEffects(const Node& node, const Signature& signature);
+
+/// Whether `node` passes a tensor for which `signature` has no parameter, and so says nothing of.
+bool passesUndeclaredTensor(const Node& node, const Signature& signature);
 
 /// The values in `term`, or among the operands of `node`, that may have storage: all but plain numbers.
 Effects::Values tensorsIn(const Term& term);

@@ -5,8 +5,10 @@
 namespace graphmatch {
 
 Effects Semantics::assumedEffects(const Node& node) const {
-  if (traits_.unknownOperatorsArePure) return {};
-  Effects effects{.random = true, .observable = true};
+  Effects effects;
+  if (traits_.unknownOperatorsArePure) return effects;
+  effects.random = true;
+  effects.observable = true;
   if (!traits_.hasMutableTensors) return effects;
   effects.aliased = tensorOperands(node);
   effects.written = effects.aliased;

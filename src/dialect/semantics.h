@@ -40,7 +40,7 @@ struct SharedOperandsPlace {
 };
 
 /// What the operators of one dialect mean. Everything outside a framework's folder asks here, and never looks at an
-/// operator's name. A fact about one operator is a tag in its signature instead.
+/// operator's name. A fact about one operator is a tag in its signature, unless it depends on the call's arguments.
 ///
 /// Each default is the cautious one: it knows nothing, and so blocks the edit that would need to know. An object holds
 /// no state, and threads share it.
@@ -59,7 +59,8 @@ class Semantics {
 
   // What a call does.
 
-  /// The effects of a call that has neither a signature nor a graph. By default, all that the traits allow.
+  /// The effects of a call that has no signature, apart from those of its graphs. By default, all that the traits
+  /// allow.
   virtual Effects assumedEffects(const Node& node) const;
 
   /// What corrects the declared effects of `op` where they depend on the arguments; or null. It is asked once a model.

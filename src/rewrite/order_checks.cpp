@@ -1,8 +1,10 @@
 // The nodes of a match lie scattered among others, and a splice does all their work at one position. That is the same
 // only if nothing in between writes to what they read, reads what they write, or draws random numbers when they do.
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/status.h"
@@ -57,7 +59,8 @@ class OrderChecker {
     if (!operators_.effectsOf(node).random) return absl::OkStatus();
     const Node* draw = facts_.randomBetween(crossed.after, crossed.before, isRemoved_);
     if (!draw) return absl::OkStatus();
-    return invalid("it would change the order of random draws with ", quote(draw->label()));
+    return invalid("it would change the order of random draws with ", quote(draw->label()),
+                   hintAtDeclaring(std::array{&node, draw}));
   }
 
   /// A matched node that stays does not move. But the rule takes its results for a function of its operands, which they
@@ -87,6 +90,15 @@ class OrderChecker {
     return absl::OkStatus();
   }
 
+  /// The way out, if the effects of one of `nodes` are only assumed.
+  std::string hintAtDeclaring(const auto& nodes) {
+    for (const Node* node : nodes) {
+      if (node->hasSubgraphs() || operators_.signatureOf(*node) || operators_.effectsOf(*node).pure()) continue;
+      return cat("; ", printable(node->op()), " has no signature, so declare it with `op` if it does no such thing");
+    }
+    return {};
+  }
+
   static absl::Status writeInTheMiddle(const Node& writer, const Value& value) {
     return invalid(quote(writer.label()), " writes to the storage of ", quote(value.name()),
                    " in the middle of the match");
@@ -100,7 +112,8 @@ class OrderChecker {
       const std::vector<const Value*> oldTargets = outsideTargetsOf(plan_.removed);
       for (const Value* target : newTargets) {
         if (std::find(oldTargets.begin(), oldTargets.end(), target) != oldTargets.end()) continue;
-        return invalid("the replacement writes to ", quote(target->name()), ", and the match does not");
+        return invalid("the replacement writes to ", quote(target->name()), ", and the match does not",
+                       hintAtDeclaring(plan_.drafts));
       }
     }
     for (const Node* node : plan_.removed) {

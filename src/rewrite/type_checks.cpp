@@ -1,6 +1,7 @@
 #include "rewrite/type_checks.h"
 
 #include "base/status.h"
+#include "dialect/broadcast.h"
 #include "dialect/size.h"
 #include "rewrite/plan.h"
 
@@ -29,6 +30,35 @@ bool isComplete(const Type& type) {
   if (!type.isTensor()) return type.kind != Type::Kind::Unknown;
   return type.dtype != DType::Unknown && type.shape &&
          std::all_of(type.shape->begin(), type.shape->end(), std::mem_fn(&Dim::isKnown));
+}
+
+/// The shape that the tag `@pointwise` gives the one result of `draft` in any dialect, if it is certain.
+std::optional<Shape> pointwiseShape(const Node& draft, Operators& operators) {
+  const Signature* signature = operators.signatureOf(draft);
+  const Effects::Values operands = tensorOperands(draft);
+  if (!signature || !signature->pointwise || operands.empty() || draft.results().size() != 1) return std::nullopt;
+  Sizes whole;
+  for (const Value* operand : operands) {
+    if (!operand->type().shape) return std::nullopt;
+    Sizes sizes;
+    for (const Dim& dim : *operand->type().shape) sizes.push_back(Size::of(dim));
+    Broadcast both = broadcastTogether(whole, sizes);
+    if (!both.alwaysFits) return std::nullopt;
+    whole = std::move(both.sizes);
+  }
+  Shape shape;
+  for (const Size& size : whole) shape.push_back(size.toDim());
+  return shape;
+}
+
+/// A dialect need not infer the results of a custom operator, but the type that one is given must suit its signature.
+absl::Status checkPointwiseShape(const Node& draft, Operators& operators) {
+  const std::optional<Shape> shape = pointwiseShape(draft, operators);
+  if (!shape) return absl::OkStatus();
+  const Type& given = draft.result()->type();
+  const Type declared = Type::tensor(given.dtype, shape);
+  if (!typesConflict(declared, given)) return absl::OkStatus();
+  return invalid(printable(draft.op()), " gives ", declared.toString(), ", not ", given.toString());
 }
 
 absl::Status needsAnnotation(const Node& draft, const Wording& wording) {
@@ -95,6 +125,7 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
     }
   }
   for (const Node* draft : plan.drafts) {
+    GM_RETURN_IF_ERROR(checkPointwiseShape(*draft, operators));
     for (const Value* result : draft->results()) {
       const bool inherits =
           std::find(plan.replacements.begin(), plan.replacements.end(), result) != plan.replacements.end();

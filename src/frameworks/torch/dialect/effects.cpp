@@ -38,7 +38,10 @@ bool isNewConstant(const Value& value) {
 
 void returnsOperandAtInference(const Node& node, Operators& operators, Effects& effects) {
   if (node.operands().empty() || (!isOff(node, "train", operators) && !isOff(node, "p", operators))) return;
-  effects = {.aliased = {node.operands()[0]}, .surelyAliases = true};
+  effects.aliased = {node.operands()[0]};
+  effects.surelyAliases = true;
+  effects.written.clear();
+  effects.random = false;
 }
 
 /// It changes no number. But like `unsqueeze_` it changes the one tensor that it is called on, and not the other views
@@ -79,7 +82,9 @@ Effects assumedEffects(const Node& node) {
   // An operator that a rule made stands for the nodes that it replaced, whose writes were harmless.
   const bool isFromRule = name.empty() && !node.rule().empty();
   if (isFromRule || isAmong(node.op(), kPureVisionOperators)) return {};
-  Effects effects{.aliased = tensorOperands(node)};
+  const bool isHigherOrder = node.op().starts_with("higher_order.");
+  if (isHigherOrder && node.hasSubgraphs()) return {};  // It only runs its graphs.
+  Effects effects{.aliased = tensorOperands(node), .random = isHigherOrder || !isPythonCallable(node.op())};
   if (name.empty() || name.ends_with('_') || node.argument("out")) effects.written = effects.aliased;
   return effects;
 }
