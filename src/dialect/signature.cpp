@@ -4,13 +4,10 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "base/embedded.h"
 #include "base/status.h"
 #include "dialect/semantics.h"
 
 namespace graphmatch {
-
-std::span<const EmbeddedFile> signatureTables();
 
 namespace {
 
@@ -86,7 +83,7 @@ const Signature* signatureOnLine(std::string_view line) {
   auto found = cache.byLine.find(line.data());
   if (found == cache.byLine.end()) {
     absl::StatusOr<Signature> signature = parseSignature(line);
-    GM_CHECK(signature.ok());
+    GM_CHECK(signature.ok());  // The conformance suite names the line and its fault.
     found = cache.byLine.emplace(line.data(), *std::move(signature)).first;
   }
   return &found->second;

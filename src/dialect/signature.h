@@ -4,6 +4,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +13,7 @@
 #include <absl/status/statusor.h>
 
 #include "base/arena.h"
+#include "base/embedded.h"
 #include "graphmatch/ir/model.h"
 
 namespace graphmatch {
@@ -122,6 +124,9 @@ bool isBuiltinOperator(Dialect dialect, std::string_view name);
 
 /// Every name that `builtinSignatures` knows, without overloads, for suggestions.
 std::vector<std::string_view> builtinOperatorNames(Dialect dialect);
+
+/// The text of each dialect's table, under the dialect's name.
+std::span<const EmbeddedFile> signatureTables();
 
 /// The version of `model` that decides whether `op` exists.
 std::optional<int64_t> versionFor(const ModelInfo& model, std::string_view op);

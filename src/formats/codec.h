@@ -84,7 +84,7 @@ struct Lookalike {
 class Codec {
  public:
   /// From the most particular format to the most general.
-  enum class Scope : uint8_t {
+  enum class Reach : uint8_t {
     OwnModels,     ///< It writes only the models that it read.
     OthersAsView,  ///< It writes other models too, with what it cannot hold left out.
     AllModels,     ///< It reads and writes models of any dialect.
@@ -95,7 +95,7 @@ class Codec {
     Format format;
     std::vector<std::string_view> names;  ///< For `--to` and as extensions, in lower case; the usual one first.
     std::string_view title;               ///< What messages call such a file, after "a".
-    Scope scope;
+    Reach reach;
     bool isText = false;                ///< If so, `limits::kTextModelBytes` applies.
     bool holdsPrograms = false;         ///< Whether a file may have several to pick from.
     std::vector<Lookalike> lookalikes;  ///< The framework's other files, which are refused with advice.

@@ -22,7 +22,7 @@ class TextCodec final : public Codec {
       : Codec({.format = Format::Text,
                .names = {"txt", "text"},
                .title = "text graph",
-               .scope = Scope::AllModels,
+               .reach = Reach::AllModels,
                .isText = true}) {}
 
   /// Any word is a TextGraph of one node, so those cannot be told from junk.

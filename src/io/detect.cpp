@@ -43,14 +43,14 @@ const Lookalike* findAmong(std::span<const Lookalike> kinds, std::string_view co
   return nullptr;
 }
 
-/// Null if `content` is none. Views come last, since a binary file may start with a brace by chance.
+/// Null if `content` is none.
 const Lookalike* findLookalike(std::string_view content) {
   if (const Lookalike* kind = findAmong(kWrappers, content)) return kind;
   if (const Lookalike* kind = findAmong(foreignFormats(), content)) return kind;
   for (const Codec* codec : allCodecs()) {
     if (const Lookalike* kind = findAmong(codec->traits().lookalikes, content)) return kind;
   }
-  return findAmong(kViews, content);
+  return nullptr;
 }
 
 absl::Status notAModel(std::string_view content, const Codec* claimed) {
@@ -75,10 +75,12 @@ absl::StatusOr<const Codec*> detectCodec(std::string_view content, const Codec* 
     surest = codec;
     highest = confidence;
   }
+  // Views come last, since a model may start with a brace too.
+  if (const Lookalike* view = findAmong(kViews, content)) return invalid("this is ", view->diagnosis);
   if (highest == Confidence::None) return notAModel(content, claimed);
   if (highest == Confidence::Likely || surest == claimed) return surest;
   // A guess is not good enough for a file that is empty, or that is named as another kind of model.
-  const bool namedAsModel = claimed && claimed->traits().scope != Codec::Scope::ViewOnly;
+  const bool namedAsModel = claimed && claimed->traits().reach != Codec::Reach::ViewOnly;
   if (content.empty() || namedAsModel) return notAModel(content, claimed);
   return surest;
 }

@@ -34,7 +34,7 @@ const Codec* codecNamed(std::string_view name) {
 }
 
 bool canWrite(const Codec& codec, const Model& model) {
-  return codec.traits().scope != Codec::Scope::OwnModels || codec.traits().format == model.info().format;
+  return codec.traits().reach != Codec::Reach::OwnModels || codec.traits().format == model.info().format;
 }
 
 /// Those in which `model` can be written. One that only this model's kind has comes first.
@@ -42,7 +42,7 @@ std::string extensionsFor(const Model& model) {
   std::vector<std::string> extensions;
   for (const Codec* codec : allCodecs()) {
     if (!canWrite(*codec, model)) continue;
-    const bool exclusive = codec->traits().scope == Codec::Scope::OwnModels;
+    const bool exclusive = codec->traits().reach == Codec::Reach::OwnModels;
     extensions.insert(exclusive ? extensions.begin() : extensions.end(), cat('.', codec->traits().names.front()));
   }
   return listAlternatives(extensions);
@@ -62,9 +62,9 @@ const Codec* codecOfExtension(const std::filesystem::path& path) { return codecN
 
 std::vector<const Codec*> readingCodecs() {
   std::vector<const Codec*> codecs;
-  for (const Codec::Scope scope : {Codec::Scope::OwnModels, Codec::Scope::OthersAsView, Codec::Scope::AllModels}) {
+  for (const Codec::Reach scope : {Codec::Reach::OwnModels, Codec::Reach::OthersAsView, Codec::Reach::AllModels}) {
     for (const Codec* codec : allCodecs()) {
-      if (codec->traits().scope == scope) codecs.push_back(codec);
+      if (codec->traits().reach == scope) codecs.push_back(codec);
     }
   }
   return codecs;

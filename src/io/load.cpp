@@ -1,6 +1,7 @@
 #include <system_error>
 
 #include "analysis/nesting.h"
+#include "base/failure.h"
 #include "base/log.h"
 #include "base/output/paths.h"
 #include "base/status.h"
@@ -52,7 +53,7 @@ Loaded decode(const Bytes& bytes, const std::filesystem::path& path, const std::
   const ModelSource source{.bytes = bytes, .path = place, .shown = shownAs(path), .program = options.program};
   GM_ASSIGN_OR_RETURN(const Codec* codec, admit(bytes.view(), bytes.size(), path));
   GM_RETURN_IF_ERROR(checkProgram(*codec, source));
-  GM_ASSIGN_OR_RETURN(std::unique_ptr<Model> model, codec->read(source));
+  GM_ASSIGN_OR_RETURN(std::unique_ptr<Model> model, guarded([&] { return codec->read(source); }));
   if (place == "-" && !codec->companions(*model, {}).empty()) {
     warn(source.shown, ": a stream has no folder, so the model's data files are taken from the current one; ",
          "pass its path if they are elsewhere");

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/failure.h"
 #include "base/log.h"
 #include "base/output/paths.h"
 #include "base/output/sinks.h"
@@ -13,7 +14,7 @@ namespace {
 absl::Status encode(const Model& model, Format format, const Destination& destination, const SaveOptions& options) {
   // No writer could make a loadable file of a broken graph.
   if (model.edited()) GM_RETURN_IF_ERROR(model.verify());
-  return codecOf(format).write(model, destination, {options.view, options.forceReencode});
+  return guarded([&] { return codecOf(format).write(model, destination, {options.view, options.forceReencode}); });
 }
 
 absl::Status encodeInto(Output& out, Destination::Kind kind, const Model& model, Format format,

@@ -72,7 +72,10 @@ Dim Dim::symbolic(std::string expression, std::optional<int64_t> hint) {
   return dim;
 }
 
-std::string Dim::toString() const { return isSymbolic() ? expression_ : isStatic() ? cat(size()) : "?"; }
+std::string Dim::toString() const {
+  if (isSymbolic()) return expression_;
+  return isStatic() ? cat(size()) : "?";
+}
 
 Type Type::tensor(DType dtype, std::optional<Shape> shape) {
   Type type;

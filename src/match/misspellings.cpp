@@ -95,7 +95,7 @@ class SpellChecker {
       return suggest(op);
     }
     for (std::string_view& op : others) op = names_.spelledLike(op, name);
-    const std::string hint = didYouMean(name, others);
+    std::string hint = didYouMean(name, others);
     if (!hint.empty() && !names_.isReserved(name)) return hint;
     for (const std::string_view op : builtinOperatorNames(operators_.dialect())) {
       if (names_.isReserved(name) || resemblesInBothParts(family, op)) others.push_back(names_.spelledLike(op, family));

@@ -48,7 +48,7 @@ class PluginRun {
   }
 
   absl::StatusOr<PluginReport> run() {
-    GM_RETURN_IF_ERROR(plugin_.startNodes ? findByName() : plugin_.patternNodes ? findByPattern() : findSingles());
+    GM_RETURN_IF_ERROR(findPlaces());
     PluginReport report{plugin_.opType, request_.regions};
     for (size_t i = 0; i < request_.regions.size(); ++i) {
       const OpInfos infos = infosOf(i);
@@ -59,6 +59,12 @@ class PluginRun {
   }
 
  private:
+  absl::Status findPlaces() {
+    if (plugin_.startNodes) return findByName();
+    if (plugin_.patternNodes) return findByPattern();
+    return findSingles();
+  }
+
   absl::Status findByName() {
     GM_ASSIGN_OR_RETURN(request_.regions, findRegions(model_, {*plugin_.startNodes, *plugin_.endNodes}));
     return absl::OkStatus();

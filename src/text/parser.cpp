@@ -1,5 +1,7 @@
 #include "graphmatch/text/parser.h"
 
+#include <algorithm>
+
 #include "base/log.h"
 #include "graphmatch/base/limits.h"
 #include "text/graph_readers.h"
@@ -8,24 +10,30 @@
 namespace graphmatch {
 namespace {
 
-enum class Spelling : uint8_t { Ssa, TextGraph };
+enum class Notation : uint8_t { Ssa, TextGraph };
+
+size_t countWords(std::string_view text) {
+  size_t words = 0;
+  bool isInWord = false;
+  for (const unsigned char c : text) {
+    const bool isSpace = c <= ' ';
+    if (!isSpace && !isInWord) ++words;
+    isInWord = !isSpace;
+  }
+  return words;
+}
 
 /// Refuses too large a graph before building it. A node is a call in SSA text, and a word in a TextGraph.
-void checkNodeCount(Spelling spelling, std::string_view text) {
-  size_t count = 0;
-  unsigned char previous = ' ';
-  for (const unsigned char c : text) {
-    count += spelling == Spelling::Ssa ? c == '(' : c > ' ' && previous <= ' ';
-    previous = c;
-  }
+void checkNodeCount(Notation notation, std::string_view text) {
+  const size_t count = notation == Notation::Ssa ? std::count(text.begin(), text.end(), '(') : countWords(text);
   if (count > limits::kNodes) failAt({1, 1}, "the text has more than ", limits::kNodes, " nodes");
 }
 
-absl::StatusOr<std::unique_ptr<Model>> readAs(Spelling spelling, const Source& source, const GraphRegistry* registry) {
+absl::StatusOr<std::unique_ptr<Model>> readAs(Notation notation, const Source& source, const GraphRegistry* registry) {
   return catchingSyntaxErrors(source, [&] {
-    checkNodeCount(spelling, source.text);
+    checkNodeCount(notation, source.text);
     auto model = std::make_unique<Model>();
-    if (spelling == Spelling::Ssa) {
+    if (notation == Notation::Ssa) {
       readSsa(source, registry, *model);
     } else {
       readTextGraph(source.text, model->graph());
@@ -39,7 +47,7 @@ absl::StatusOr<std::unique_ptr<Model>> readAs(Spelling spelling, const Source& s
 
 absl::StatusOr<std::unique_ptr<Model>> readTextModel(std::string_view raw, std::string_view fileName) {
   const Source source(fileName, raw);
-  return readAs(startsWithKeyword(source.text) ? Spelling::Ssa : Spelling::TextGraph, source, nullptr);
+  return readAs(startsWithKeyword(source.text) ? Notation::Ssa : Notation::TextGraph, source, nullptr);
 }
 
 absl::Status GraphRegistry::registerGraph(const std::string& name, std::shared_ptr<const Graph> graph) {
@@ -66,7 +74,7 @@ bool Parser::keep(absl::StatusOr<std::unique_ptr<Model>> parsed) {
 }
 
 bool TextGraphParser::parseFromString(std::string_view text) {
-  return keep(readAs(Spelling::TextGraph, Source("<text>", text), nullptr));
+  return keep(readAs(Notation::TextGraph, Source("<text>", text), nullptr));
 }
 
 bool TextGraphParser::parseFromString(const std::vector<std::string>& lines) {
@@ -74,7 +82,7 @@ bool TextGraphParser::parseFromString(const std::vector<std::string>& lines) {
 }
 
 bool GraphParser::parseFromString(std::string_view text) {
-  return keep(readAs(Spelling::Ssa, Source("<text>", text), registry_));
+  return keep(readAs(Notation::Ssa, Source("<text>", text), registry_));
 }
 
 }  // namespace graphmatch

@@ -109,13 +109,13 @@ TEST_P(Conformance, IsShownInEveryOtherFormatOrRefused) {
       const Format format = codec->traits().format;
       if (format == GetParam().format) continue;
       SCOPED_TRACE(nameOf(format));
-      switch (codec->traits().scope) {
-        case Codec::Scope::OwnModels:
+      switch (codec->traits().reach) {
+        case Codec::Reach::OwnModels:
           EXPECT_ERROR(Saved(*model, {.format = format}).status(), "translating operators between frameworks");
           break;
-        case Codec::Scope::OthersAsView: expectPartialView(*model, format); break;
-        case Codec::Scope::AllModels: expectWhole(*model, format); break;
-        case Codec::Scope::ViewOnly: expectViewOnly(*model, format); break;
+        case Codec::Reach::OthersAsView: expectPartialView(*model, format); break;
+        case Codec::Reach::AllModels: expectWhole(*model, format); break;
+        case Codec::Reach::ViewOnly: expectViewOnly(*model, format); break;
       }
     }
   });

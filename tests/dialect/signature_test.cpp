@@ -67,23 +67,6 @@ TEST(SignatureParser, PointsAtTheFault) {
   EXPECT_ERROR(parseSignature("f(x=" + std::string(100'000, '[')), "nest deeper");
 }
 
-TEST(SignatureTables, EveryLineParsesAndCanBeFound) {
-  for (const auto& [dialect, folder] :
-       {std::pair(Dialect::Aten, "torch"), {Dialect::Onnx, "onnx"}, {Dialect::Tnn, "tnn"}}) {
-    const std::string table =
-        readFile(projectFile(cat("src/frameworks/", folder, "/dialect/", nameOf(dialect), ".txt")));
-    size_t lines = 0;
-    for (const std::string_view line : split(table, '\n')) {
-      if (line.empty() || line.starts_with('#')) continue;
-      ASSERT_OK(parseSignature(line)) << line;
-      ++lines;
-    }
-    size_t found = 0;
-    for (const std::string_view name : builtinOperatorNames(dialect)) found += builtinSignatures(dialect, name).size();
-    EXPECT_EQ(found, lines) << nameOf(dialect);
-  }
-}
-
 TEST(SignatureTables, UnknownNamesHaveNone) {
   for (const std::string_view name : {"", "aten", "aten.", "aten.add.Nope", "aten.ad", "zzz", "aten.add.Tensor.x"}) {
     EXPECT_THAT(builtinSignatures(Dialect::Aten, name), testing::IsEmpty()) << name;

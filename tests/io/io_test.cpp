@@ -55,14 +55,15 @@ TEST(Io, EachNameStandsForOneCodec) {
     EXPECT_EQ(must(formatNamed(nameOf(format))), format);
     for (const std::string_view name : codec->traits().names) EXPECT_EQ(must(formatNamed(name)), format);
   }
-  EXPECT_ERROR(formatNamed("zip"), "expected json, txt, dot, tnnproto, pt2 or onnx");
+  EXPECT_ERROR(formatNamed("zip"), "expected json, txt, dot, ");
+  for (const Codec* codec : allCodecs()) EXPECT_ERROR(formatNamed("zip"), std::string(codec->traits().names[0]));
 }
 
 TEST(Io, AFileThatIsNoModelIsDescribedByItsName) {
   const auto errorFor = [](const char* content, const char* name) { return errorOf(loadModel(Bytes(content), name)); };
   EXPECT_EQ(errorFor("", "a.txt").find("empty file"), std::string::npos);
-  EXPECT_EQ(errorFor("", "a.tnnproto"),
-            "a.tnnproto: an empty file, not a .pt2, ONNX, .tnnproto or text graph; check the path");
+  EXPECT_THAT(errorFor("", "a.tnnproto"),
+              testing::MatchesRegex("a.tnnproto: an empty file, not a .pt2, ONNX, .* or text graph; check the path"));
   EXPECT_THAT(errorFor("Relu", "a.onnx"), testing::HasSubstr("plain text, not an ONNX model"));
   EXPECT_THAT(errorFor("\1\2", "a.pt2"), testing::HasSubstr("binary data of an unknown kind, not a .pt2 archive"));
   EXPECT_EQ(errorFor("Relu", "a.dot"), "");
@@ -85,7 +86,7 @@ TEST(Io, ALookalikeIsNamedWhoeverKnowsIt) {
 /// A format whose models are folders with a `graph.txt`.
 class FolderCodec final : public Codec {
  public:
-  FolderCodec() : Codec({.format = Format::Text, .scope = Scope::OwnModels}) {}
+  FolderCodec() : Codec({.format = Format::Text, .reach = Reach::OwnModels}) {}
 
   std::optional<std::filesystem::path> fileIn(const std::filesystem::path& folder) const override {
     EXPECT_TRUE(std::filesystem::is_directory(folder));

@@ -59,7 +59,7 @@ class EditorTest : public testing::Test {
   std::string refusalOf(const Edit& edit) const {
     model->markUnedited();
     const std::string before = state();
-    const std::string error = errorOf(edit());
+    std::string error = errorOf(edit());
     EXPECT_EQ(state(), before) << error;
     return error;
   }

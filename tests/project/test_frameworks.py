@@ -28,6 +28,7 @@ def operator_names():
     """Those that no English text or expression function is likely to spell by chance."""
     lines = [line for table in FRAMEWORKS.glob("*/dialect/*.txt") for line in table.read_text().splitlines()]
     names = {line.partition("(")[0] for line in lines if not line.startswith("#")}
+    names = {name for name in names if not re.fullmatch("[a-z]+", name)}
     bases = {name.split(".")[1] for name in names if name.count(".") == 2}
     return names | {base for base in bases if "_" in base.strip("_") and not base.startswith("is_")}
 

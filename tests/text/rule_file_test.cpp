@@ -38,7 +38,7 @@ TEST(RuleFile, MistakesAreCaughtWhenItIsRead) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "1:1: the text has no nodes"},
       {"pattern p(%x): return (F(%x))", "the file has no 'rule' or 'graph'"},
-      {"rule r for torch\n" + head, "1:12: expected 'aten', 'onnx', 'tnn' or 'generic'"},
+      {"rule r for torch\n" + head, "1:12: expected 'aten', 'onnx', 'tnn'"},
       {head + head, "2:1: a rule above is already called"},
       {head + "where rnak(%x) == 1", "2:7: unknown function 'rnak'; did you mean 'rank'"},
       {head + "where dim(%x) == 1", "2:7: dim() takes 2 arguments, not 1"},

@@ -22,7 +22,7 @@ enum class Format : uint8_t { Text, Pt2, Onnx, Tnn, Explorer, Dot };
 /// The operator set that a model's nodes speak. Generic operators are names with no known meaning.
 enum class Dialect : uint8_t { Generic, Aten, Onnx, Tnn };
 
-/// `text`, `pt2`, `onnx`, `tnnproto`, `json`, `dot`; and `generic`, `aten`, `onnx`, `tnn`.
+/// The name by which users choose it, such as `text`, `pt2` or `json`; and `generic` or `aten`.
 std::string_view nameOf(Format format);
 std::string_view nameOf(Dialect dialect);
 

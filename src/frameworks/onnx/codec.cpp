@@ -18,7 +18,7 @@ class OnnxCodec final : public Codec {
       : Codec({.format = Format::Onnx,
                .names = {"onnx"},
                .title = "ONNX",
-               .scope = Scope::OwnModels,
+               .reach = Reach::OwnModels,
                .lookalikes = {kOrtFile}}) {}
 
   Confidence recognise(std::string_view content) const override {

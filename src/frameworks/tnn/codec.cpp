@@ -15,7 +15,7 @@ class TnnCodec final : public Codec {
       : Codec({.format = Format::Tnn,
                .names = {"tnnproto"},
                .title = ".tnnproto",
-               .scope = Scope::OthersAsView,
+               .reach = Reach::OthersAsView,
                .isText = true,
                .lookalikes = {{0, "\x02\0\xbc\xfa"sv, kWeightsAlone}, {0, "\x04\0\xbc\xfa"sv, kWeightsAlone}}}) {}
 

@@ -14,7 +14,7 @@ class Pt2Codec final : public Codec {
       : Codec({.format = Format::Pt2,
                .names = {"pt2"},
                .title = ".pt2",
-               .scope = Scope::OwnModels,
+               .reach = Reach::OwnModels,
                .holdsPrograms = true}) {}
 
   Confidence recognise(std::string_view content) const override {

@@ -9,7 +9,7 @@ class DotCodec final : public Codec {
  public:
   DotCodec()
       : Codec(
-            {.format = Format::Dot, .names = {"dot", "gv"}, .title = "DOT", .scope = Scope::ViewOnly, .isText = true}) {
+            {.format = Format::Dot, .names = {"dot", "gv"}, .title = "DOT", .reach = Reach::ViewOnly, .isText = true}) {
   }
 
   absl::Status write(const Model& model, const Destination& destination, const EncodeOptions& options) const override {

@@ -11,7 +11,7 @@ class ExplorerCodec final : public Codec {
       : Codec({.format = Format::Explorer,
                .names = {"json"},
                .title = "Model Explorer JSON",
-               .scope = Scope::ViewOnly,
+               .reach = Reach::ViewOnly,
                .isText = true}) {}
 
   absl::Status write(const Model& model, const Destination& destination, const EncodeOptions& options) const override {

@@ -92,7 +92,8 @@ void Archive::findPrograms() {
 }
 
 void Archive::choose(std::string_view program) {
-  program_ = !program.empty() ? program : programs_.size() == 1 ? programs_.front() : kDefaultProgram;
+  program_ = program;
+  if (program.empty()) program_ = programs_.size() == 1 ? programs_.front() : kDefaultProgram;
   if (std::binary_search(programs_.begin(), programs_.end(), program_)) return;
   constexpr size_t kListed = 20;
   const std::string names = join(std::span(programs_).first(std::min(programs_.size(), kListed)), ", ", quote);

@@ -83,7 +83,9 @@ Infix printCall(std::string_view head, const Operands& operands) {
     if (head == "Or") return joined(operands, " | ", Binds::Not, Binds::Or);
     if (std::optional<Infix> binary = operands.size() == 2 ? printBinary(head, operands) : std::nullopt) return *binary;
   }
-  const std::string_view name = head == "Equality" ? "Eq" : head == "Unequality" ? "Ne" : head;
+  std::string_view name = head;
+  if (head == "Equality") name = "Eq";
+  if (head == "Unequality") name = "Ne";
   return {cat(name, '(', joined(operands, ", ", Binds::Or, Binds::Atom).text, ')')};
 }
 

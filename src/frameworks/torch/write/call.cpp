@@ -108,9 +108,8 @@ std::vector<Argument> inSchemaOrder(const Signature& signature, const Binding& b
     // After a gap, a positional argument would silently bind to the earlier parameter.
     allPositional = allPositional && given && given->passing == Passing::Positional && !parameter.keywordOnly;
     if (given) {
-      const bool isKeyword = given->passing == Passing::Keyword;
-      const Passing passing = allPositional ? Passing::Positional : isKeyword ? Passing::Keyword : Passing::Named;
-      arguments.push_back({parameter.name, passing, given->term});
+      const Passing byName = given->passing == Passing::Keyword ? Passing::Keyword : Passing::Named;
+      arguments.push_back({parameter.name, allPositional ? Passing::Positional : byName, given->term});
     } else if (isRequired(parameter, release) && parameter.optional) {
       arguments.push_back({parameter.name, Passing::Named, Term()});
     }
@@ -120,8 +119,8 @@ std::vector<Argument> inSchemaOrder(const Signature& signature, const Binding& b
 
 }  // namespace
 
-Call resolveCall(const Node& node, const ModelInfo& model) {
-  Call call{std::string(node.op()), {node.arguments().begin(), node.arguments().end()}};
+ExactCall resolveCall(const Node& node, const ModelInfo& model) {
+  ExactCall call{std::string(node.op()), {node.arguments().begin(), node.arguments().end()}};
   if (isHigherOrder(call.op) || isPythonFunction(call.op)) return call;
   const bool isNew = node.source().empty();
   const int64_t release = versionFor(model, "aten.").value_or(std::numeric_limits<int64_t>::max());

@@ -9,7 +9,7 @@
 namespace graphmatch::pt2 {
 
 /// A node as PyTorch needs it: an exact operator, and arguments that it will bind as they were meant.
-struct Call {
+struct ExactCall {
   std::string op;
   std::vector<Argument> arguments;  ///< Positional only where the position is the schema's; otherwise Named or Keyword.
   bool returnsList = false;         ///< The schema's one result is a list.
@@ -17,7 +17,7 @@ struct Call {
 
 /// Completes the overload and the argument names of a node that is not a merged operator. PyTorch drops a misspelt
 /// argument without a word, so a new node must fit its schema, if one is known.
-Call resolveCall(const Node& node, const ModelInfo& model);
+ExactCall resolveCall(const Node& node, const ModelInfo& model);
 
 /// The target to write for `op`, which the node resolves to: the file's own if it spelt it in another way.
 std::string targetOf(const Node& node, std::string_view op);

@@ -111,7 +111,7 @@ void GraphWriter::writeNode(const Node& node) {
     body = plan_.mergedCalls.size();
     plan_.mergedCalls.push_back(&node);
   }
-  const Call call = body ? plan_.merged.callOf(node) : resolveCall(node, plan_.model.info());
+  const ExactCall call = body ? plan_.merged.callOf(node) : resolveCall(node, plan_.model.info());
   const JsonSource source(node.source());
   JsonObjectEditor object(json_, source.json());
   object.field("target").value(targetOf(node, call.op));
@@ -128,7 +128,7 @@ void GraphWriter::writeNode(const Node& node) {
   object.finish();
 }
 
-void GraphWriter::writeArguments(const Call& call, Json source) {
+void GraphWriter::writeArguments(const ExactCall& call, Json source) {
   json_.beginArray();
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     const Argument& argument = call.arguments[i];
@@ -148,7 +148,7 @@ void GraphWriter::writeArguments(const Call& call, Json source) {
   json_.endArray();
 }
 
-void GraphWriter::writeResults(const Node& node, const Call& call, Json source) {
+void GraphWriter::writeResults(const Node& node, const ExactCall& call, Json source) {
   if (!areOrdinary(source, node)) {
     std::vector<Respelling> changes;
     const std::vector<Json> names = possibleNamesIn(source);

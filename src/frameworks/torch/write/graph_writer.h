@@ -28,8 +28,8 @@ class GraphWriter final : private ArgumentWriter::Context {
  private:
   void writeNested(const Graph& graph) override;
   void writeNode(const Node& node);
-  void writeArguments(const Call& call, Json source);
-  void writeResults(const Node& node, const Call& call, Json source);
+  void writeArguments(const ExactCall& call, Json source);
+  void writeResults(const Node& node, const ExactCall& call, Json source);
   void writeResultTree(const Node& node, const Term& tree);
   void writeTables(JsonObjectEditor& graph, std::span<Value* const> inputs);
   void writeTableEntry(const Value& value);

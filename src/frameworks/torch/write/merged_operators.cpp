@@ -103,7 +103,7 @@ class MergedOperators::DefinitionWriter {
 
   void writeNode(const Node& node) {
     if (node.op() == "higher_order.with_effects") fail("a merged operator cannot hold ", quote(node.label()));
-    const Call call = node.body() ? operators_.callOf(node) : resolveCall(node, operators_.model_.info());
+    const ExactCall call = node.body() ? operators_.callOf(node) : resolveCall(node, operators_.model_.info());
     const bool hasSchema = !isHigherOrder(call.op) && !isPythonFunction(call.op);
     json_.beginObject().member("target", targetOf(node, call.op)).key("arguments").beginArray();
     for (const Argument& argument : call.arguments) {
@@ -178,7 +178,7 @@ void MergedOperators::define(const Node& node) {
   const Spelling& spelling = model_.envelope<Pt2Envelope>()->spelling;
   const auto typeOf = [](const Value* value) { return schemaTypeOf(*value); };
   const std::string name = customOpName(node.op());
-  Call call;
+  ExactCall call;
   StringOutput text;
   JsonWriter json(text, {.asciiOnly = true});
   json.beginObject().member("name", name).key("operands").beginArray();

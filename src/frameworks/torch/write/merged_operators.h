@@ -19,7 +19,7 @@ class MergedOperators {
   explicit MergedOperators(const Model& model);
 
   /// The call of the custom operator for a node that has a body.
-  const Call& callOf(const Node& node) const { return calls_.at(&node); }
+  const ExactCall& callOf(const Node& node) const { return calls_.at(&node); }
 
   /// As JSON; each after those that it calls.
   const std::vector<std::string>& definitions() const { return definitions_; }
@@ -30,7 +30,7 @@ class MergedOperators {
   void define(const Node& node);
 
   const Model& model_;
-  absl::node_hash_map<const Node*, Call> calls_;
+  absl::node_hash_map<const Node*, ExactCall> calls_;
   StringSet definedOps_;
   std::vector<std::string> definitions_;
   std::deque<std::string> operandNames_;

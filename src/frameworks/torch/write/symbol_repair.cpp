@@ -91,7 +91,8 @@ void SymbolRepair::replace(Dim& dim, Type::Kind kind) {
   }
   std::string& symbol = replacements_[dim.expression()];
   if (symbol.empty()) {
-    symbol = cat(kind == Type::Kind::Float ? "zuf" : dim.hint() ? "s" : "u", nextNumber_++);
+    const std::string_view integerPrefix = dim.hint() ? "s" : "u";
+    symbol = cat(kind == Type::Kind::Float ? "zuf" : integerPrefix, nextNumber_++);
     if (kind == Type::Kind::Tensor) ranges_.push_back({symbol, 0, std::nullopt});
     if (kind == Type::Kind::Int) ranges_.push_back({symbol, std::nullopt, std::nullopt});
   }
