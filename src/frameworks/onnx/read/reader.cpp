@@ -46,18 +46,19 @@ ViewSet readTraining(const ScannedGraph& main, GraphScanner& scanner, SourceFile
   return trained;
 }
 
-/// Warns if `function` calls an operator that differs between its own `imports` and those of the model.
+/// Warns of each operator in `function` that differs between its own `imports` and those of the model.
 void warnOfOtherVersion(const Graph& function, const Opsets& imports) {
   const ModelInfo& info = function.model().info();
+  ViewSet named;
   for (const Graph* graph : graphsWithin(function)) {
     for (const Node* node : graph->nodes()) {
       const auto own = imports.find(semanticsOf(info.dialect).names().versionKey(node->op()));
       if (own == imports.end() || own->second == versionFor(info, node->op())) continue;
       const Signature* signature = builtinSignature(info, node->op());
       if (!signature || signature->versions.contains(own->second)) continue;
+      if (!named.insert(node->op()).second) continue;
       warn("the function ", quote(function.name()), " imports opset ", own->second, ", where ", printable(node->op()),
            " is not as in the model's, which ONNX forbids; the model's opset counts, as in ONNX Runtime");
-      return;
     }
   }
 }

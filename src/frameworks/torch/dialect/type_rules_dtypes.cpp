@@ -86,6 +86,9 @@ DType promotedDtype(Call& call) {
 }
 
 DType promotedFloatDtype(Call& call) {
+  // Operators differ in what they make of integers: `threshold` keeps them even beside a float number.
+  const auto holdsFloats = [](const Type* type) { return isFloating(type->dtype); };
+  if (std::none_of(call.types().begin(), call.types().end(), holdsFloats)) return DType::Unknown;
   const DType dtype = promotedDtype(call);
   return isFloating(dtype) ? dtype : DType::Unknown;
 }
