@@ -40,10 +40,11 @@ class StridesTest(unittest.TestCase):
         torch.manual_seed(0)
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def rewritten(self, model, x, *steps, dynamic=None):
+    def rewritten(self, model, x, *steps, dynamic=None, strict=False):
         """Runs gm once for each step, compares the numbers, and returns the last model with the names of its calls."""
         path = self.folder / f"{next(NUMBERS)}.pt2"
-        torch.export.save(torch.export.export(model, (x,), dynamic_shapes=dynamic and (dynamic,)), path)
+        exported = torch.export.export(model, (x,), dynamic_shapes=dynamic and (dynamic,), strict=strict)
+        torch.export.save(exported, path)
         for step in steps:
             rules = self.folder / "rules.txt"
             rules.write_text(step)
@@ -127,6 +128,27 @@ class StridesTest(unittest.TestCase):
         self.assertFalse(applied(self.rewritten(cast(lambda x: (x * x[0]).sum(-1)), x, rule)[0]))
         rule = "graph(%x, %w):\n return (linear(%x, %w))\nreplace:\n return (matmul(%x, t(%w)))\n"
         self.assertTrue(applied(self.rewritten(cast(lambda x: nn.functional.linear(x, x)), x, rule)[0]))
+
+    def test_a_strict_export_keeps_the_cast_behind_autocast(self):
+        x = torch.randn(4, 4)
+        for product, cache in [(nn.functional.linear, None), (nn.functional.linear, True), (torch.inner, None)]:
+            def forward(x, product=product, cache=cache):
+                with torch.autocast("cpu", dtype=torch.bfloat16, cache_enabled=cache):
+                    y = product(x, x)
+                return y.type_as(x) * 2
+
+            with self.subTest(product=product.__name__, cache=cache):
+                self.rewritten(Model(forward), x, "cleanup", strict=True)
+
+    def test_autocast_that_casts_nothing_blocks_no_edit(self):
+        for device, enabled in [("cpu", False), ("cuda", True)]:
+            def forward(x, device=device, enabled=enabled):
+                with torch.autocast(device, enabled=enabled):
+                    y = x @ x
+                return y.clone() * 2
+
+            with self.subTest(device):
+                self.assertNotIn("clone", self.rewritten(Model(forward), torch.randn(4, 4), "cleanup", strict=True)[1])
 
     def test_the_copy_of_a_lazy_view_stays(self):
         for lazy in [lambda x: torch.fft.fft(x).conj(), lambda x: torch.fft.fft(x).mH.mT, torch.fft.ihfft]:

@@ -1,3 +1,5 @@
+#include <absl/strings/str_replace.h>
+
 #include "base/text.h"
 #include "graphmatch/rules/builtin.h"
 #include "support/graphs.h"
@@ -32,6 +34,27 @@ TEST(HiddenEffects, ADetachStaysWhereAGradientMayFlow) {
   };
   EXPECT_THAT(detached("aten.mul.Tensor(%w, %x)"), HasSubstr("detach"));
   EXPECT_THAT(detached("aten.mul.Tensor(%w, %i)"), Not(HasSubstr("detach")));
+}
+
+TEST(HiddenEffects, ACastStaysWhereTheRecordsIgnoreAutocast) {
+  const auto keepsCast = [](const char* cacheEnabled, const char* dtype, const char* product) {
+    constexpr const char* kModel = R"(dialect aten
+        graph(%x: f32[4, 4]):
+          %y: DTYPE[4, 4] = higher_order.wrap_with_autocast("cpu", bf16, true, CACHE, @block, %x)
+          %z: DTYPE[4, 4] = aten.to.dtype(%y, DTYPE)
+          return (aten.neg.default(%z))
+        subgraph block(%a: f32[4, 4]):
+          %p: DTYPE[4, 4] = aten.PRODUCT.default(%a, %a)
+          return (%p))";
+    const std::string model =
+        absl::StrReplaceAll(kModel, {{"CACHE", cacheEnabled}, {"DTYPE", dtype}, {"PRODUCT", product}});
+    return rewritten(model, builtinRules("cleanup").value()).find("aten.to.dtype") != std::string::npos;
+  };
+  EXPECT_TRUE(keepsCast("none", "f32", "linear"));
+  EXPECT_TRUE(keepsCast("true", "f32", "linear"));
+  EXPECT_TRUE(keepsCast("none", "f32", "inner"));
+  EXPECT_FALSE(keepsCast("false", "bf16", "linear"));
+  EXPECT_FALSE(keepsCast("false", "bf16", "inner"));
 }
 
 TEST(HiddenEffects, ACopyStaysBeforeADetachInPlace) {

@@ -22,7 +22,8 @@ TAGGED = {
         to_sparse_bsr to_sparse_bsc conj_physical dequantize lift data set set_ set_data flatten_dense_tensors
         unflatten_dense_tensors nonzero_numpy where.default _to_cpu _remove_batch_dim _add_batch_dim
         _saturate_weight_to_fp16 _cast_Byte _cast_Char _cast_Double _cast_Float _cast_Half _cast_Int _cast_Long
-        _cast_Short cumprod_backward to_dense_backward to_mkldnn_backward _nested_compute_contiguous_strides_offsets""",
+        _cast_Short cumprod_backward to_dense_backward to_mkldnn_backward _nested_compute_contiguous_strides_offsets
+        align_as align_tensors""",
     "may_alias": "cov corrcoef",
     "reshapes": "t_ transpose_ swapaxes_ swapdims_ squeeze_ unsqueeze_ as_strided_ resize_ resize_as_ set_",
     "lazy": """conj _conj _neg_view mH adjoint matrix_H fft_ifft fft_ifft2 fft_ifftn fft_ihfft fft_ihfft2 fft_ihfftn svd

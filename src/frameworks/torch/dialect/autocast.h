@@ -14,7 +14,7 @@ namespace graphmatch::aten {
 /// The dtype that autocast gives the result of `call`, which may be unknown; absent if it is sure to leave it alone.
 std::optional<DType> dtypeUnderAutocast(const Call& call);
 
-/// Fails if autocast may give a draft another dtype than it is recorded with.
+/// Fails if autocast may give a draft, or a call that the model has already, another dtype than it is recorded with.
 absl::Status checkAutocast(const Substitution& substitution, Operators& operators);
 
 }  // namespace graphmatch::aten

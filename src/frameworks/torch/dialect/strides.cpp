@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "frameworks/torch/dialect/notes.h"
 #include "frameworks/torch/dialect/ripple.h"
-#include "frameworks/torch/dialect/stride_doubts.h"
 #include "frameworks/torch/dialect/types.h"
 #include "frameworks/torch/dialect/views.h"
 
@@ -14,7 +14,7 @@ namespace {
 constexpr int64_t kFirstReleaseWithOffsets = 209;
 
 bool isDoubtful(const Value& value, Operators& operators) {
-  return operators.notes<StrideDoubts>().inDoubt(value, operators);
+  return operators.notes<Notes>().strideDoubts.inDoubt(value, operators);
 }
 
 bool mayBeView(const Value& value, Operators& operators) {
