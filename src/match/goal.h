@@ -48,7 +48,7 @@ class Agenda {
   bool empty() const { return top_ == kNothing; }
 
   void push(const Goal& goal) {
-    entries_.push_back({goal, top_});
+    entries_.emplace_back(goal, top_);
     top_ = entries_.size() - 1;
   }
 
@@ -62,15 +62,17 @@ class Agenda {
 
   void undoTo(Mark mark) {
     top_ = mark.top;
-    entries_.resize(mark.stored);
+    entries_.erase(entries_.begin() + static_cast<ptrdiff_t>(mark.stored), entries_.end());
   }
 
  private:
   static constexpr size_t kNothing = SIZE_MAX;
 
   struct Entry {
+    Entry(const Goal& goal, size_t below) : goal(goal), below(below) {}
+
     Goal goal;
-    size_t below = kNothing;
+    size_t below;
   };
 
   std::vector<Entry> entries_;

@@ -185,7 +185,7 @@ bool Matcher::solveCall(const Goal& goal) {
   if (const auto pair = swappableArguments(*goal.node)) {
     if (swaps) {
       std::swap(arguments_[pair->first].part, arguments_[pair->second].part);
-    } else {
+    } else if (facts_.writesHarmlessly(*goal.node)) {  // A write that something can see goes to the first operand only.
       offer(goal, 1);
     }
   }
@@ -209,8 +209,7 @@ std::optional<std::pair<size_t, size_t>> Matcher::swappableArguments(const Node&
   const auto pair = facts_.operators().commutingPair(node);
   if (!pair || pair->second >= arguments_.size()) return std::nullopt;
   if (arguments_[pair->first].term == arguments_[pair->second].term) return std::nullopt;
-  // A write that something can see goes to the first operand only.
-  return facts_.writesHarmlessly(node) ? pair : std::nullopt;
+  return pair;
 }
 
 /// Requires the tests among `arguments_`, and pushes the others so that the first is on top.

@@ -134,7 +134,7 @@ class OrderChecker {
   StorageSource sourceOf(const Value* value) { return traceStorage(value, HarmlessWrite::Aliases, plan_, facts_); }
 
   /// The values that stay in the graph, and whose storage `nodes` write to.
-  std::vector<const Value*> outsideTargetsOf(const std::vector<Node*>& nodes) {
+  std::vector<const Value*> outsideTargetsOf(std::span<Node* const> nodes) {
     std::vector<const Value*> targets;
     for (const Node* node : nodes) {
       for (const Value* target : operators_.effectsOf(*node).written) {
@@ -169,7 +169,7 @@ class OrderChecker {
 
 /// Then nothing moves past anything.
 bool outlinesUnbrokenRun(const Plan& plan) {
-  if (!plan.isOutline || plan.removed != plan.matched) return false;
+  if (!plan.isOutline || plan.removed.size() != plan.matched.size()) return false;
   const auto isGap = [](const Node* a, const Node* b) { return a->next() != b; };
   return std::adjacent_find(plan.matched.begin(), plan.matched.end(), isGap) == plan.matched.end();
 }

@@ -12,9 +12,9 @@ namespace graphmatch {
 
 /// A splice with what committing it would do.
 struct Plan : Splice {
-  std::vector<Node*> removed;  ///< The matched nodes that go, in topological order.
-  Node* position = nullptr;    ///< The drafts go before it; it may be the return node.
-  std::vector<Node*> moved;    ///< Nodes before `position` that must go behind the drafts, in order.
+  absl::InlinedVector<Node*, 8> removed;  ///< The matched nodes that go, in topological order.
+  Node* position = nullptr;               ///< The drafts go before it; it may be the return node.
+  std::vector<Node*> moved;               ///< Nodes before `position` that must go behind the drafts, in order.
   std::vector<Retyping> retypings;
 
   Substitution substitution() const { return {olds, replacements, drafts, removed, wordings}; }
@@ -22,7 +22,7 @@ struct Plan : Splice {
   bool moves(const Node* node) const { return contains(moved, node); }
 
  private:
-  static bool contains(const std::vector<Node*>& ordered, const Node* node) {
+  static bool contains(std::span<Node* const> ordered, const Node* node) {
     const auto found = std::lower_bound(ordered.begin(), ordered.end(), node, precedes);
     return found != ordered.end() && *found == node;
   }

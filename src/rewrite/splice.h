@@ -23,7 +23,7 @@ struct Splice {
   /// results as those did.
   bool isOutline = false;
 
-  std::vector<Wording> wordings;  ///< Of the drafts' results, where a rule made them.
+  absl::InlinedVector<Wording, 2> wordings;  ///< Of the drafts' results, where a rule made them.
 };
 
 /// What a splice did. Erased nodes stay readable.
