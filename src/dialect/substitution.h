@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "graphmatch/ir/model.h"
+#include "ir/ordered_nodes.h"
 
 namespace graphmatch {
 
@@ -24,10 +25,7 @@ struct Substitution {
   std::span<Node* const> removed;        ///< In topological order.
   std::span<const Wording> wordings;
 
-  bool removes(const Node* node) const {
-    const auto found = std::lower_bound(removed.begin(), removed.end(), node, precedes);
-    return found != removed.end() && *found == node;
-  }
+  bool removes(const Node* node) const { return isAmongOrdered(node, removed); }
 
   Wording wordingOf(const Value* value) const {
     const auto isThis = [&](const Wording& wording) { return wording.value == value; };

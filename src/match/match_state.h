@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "ir/ordered_nodes.h"
 #include "match/argument_pairing.h"
 #include "pattern/rule_data.h"
 
@@ -23,10 +24,7 @@ struct Match {
   std::vector<Value*> escapes;  ///< The other results that are used outside.
 
   /// Whether `node` is among `nodes`.
-  bool contains(const Node* node) const {
-    const auto found = std::lower_bound(nodes.begin(), nodes.end(), node, precedes);
-    return found != nodes.end() && *found == node;
-  }
+  bool contains(const Node* node) const { return isAmongOrdered(node, nodes); }
 
   /// The call that matched `node`, which must be among `nodes`.
   const Pattern::Call& callOf(const Node* node) const {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include <absl/status/status.h>
 
+#include "ir/ordered_nodes.h"
 #include "rewrite/splice.h"
 
 // The stages between building a splice and committing it. None changes the graph.
@@ -18,14 +18,8 @@ struct Plan : Splice {
   std::vector<Retyping> retypings;
 
   Substitution substitution() const { return {olds, replacements, drafts, removed, wordings}; }
-  bool removes(const Node* node) const { return contains(removed, node); }
-  bool moves(const Node* node) const { return contains(moved, node); }
-
- private:
-  static bool contains(std::span<Node* const> ordered, const Node* node) {
-    const auto found = std::lower_bound(ordered.begin(), ordered.end(), node, precedes);
-    return found != ordered.end() && *found == node;
-  }
+  bool removes(const Node* node) const { return isAmongOrdered(node, removed); }
+  bool moves(const Node* node) const { return isAmongOrdered(node, moved); }
 };
 
 /// Gives each replacement the type of the value that it replaces, or says how they conflict.

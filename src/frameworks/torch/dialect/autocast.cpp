@@ -52,8 +52,7 @@ bool isInStrictBlock(const Graph& graph) {
 
 std::optional<DType> dtypeOfNodeUnderAutocast(const Node& node, Operators& operators) {
   if (!node.isCall() || node.results().empty() || !node.graph().owner()) return std::nullopt;
-  const auto recordedType = [](const Value& value) -> const Type& { return value.type(); };
-  return dtypeUnderAutocast(Call(node, operators, recordedType));
+  return dtypeUnderAutocast(Call(node, operators));
 }
 
 bool mayBeMisrecorded(const Node& node, Operators& operators) {

@@ -17,10 +17,12 @@ namespace graphmatch::aten {
 /// The type to assume for a value, which need not be the one that it has now.
 using TypeOf = absl::FunctionRef<const Type&(const Value&)>;
 
+inline const Type& recordedType(const Value& value) { return value.type(); }
+
 /// A call of an ATen operator, as the rules for its result's type read it.
 class Call {
  public:
-  Call(const Node& node, Operators& operators, TypeOf typeOf);
+  Call(const Node& node, Operators& operators, TypeOf typeOf = recordedType);
 
   const Node& node() const { return node_; }
   Operators& operators() const { return operators_; }

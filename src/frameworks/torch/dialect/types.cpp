@@ -208,13 +208,9 @@ absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& oper
   return types;
 }
 
-absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators) {
-  return inferResults(node, operators, [](const Value& value) -> const Type& { return value.type(); });
-}
-
 bool determinesStrides(const Node& node, Operators& operators) {
   if (viewRuleFor(atenName(node.op()))) return true;
-  Call call(node, operators, [](const Value& value) -> const Type& { return value.type(); });
+  Call call(node, operators);
   const std::vector<Type> types = infer(call);
   const auto hasStrides = [](const Type& type) { return type.strides.has_value(); };
   return !call.hasBorrowedStrides() && std::all_of(types.begin(), types.end(), hasStrides);

@@ -11,8 +11,7 @@ namespace graphmatch::aten {
 /// The types of the results of `node`, which may be a draft, as far as its arguments determine them: the dtype, the
 /// shape and the strides may each be unknown. Where the shape is, the one that the result has now serves to work out
 /// its strides. It fails if PyTorch is certain to raise.
-absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators, TypeOf typeOf);
-absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators);
+absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators, TypeOf typeOf = recordedType);
 
 /// Whether the strides of the results of `node` follow from those of its operands, whichever kernel runs it.
 bool determinesStrides(const Node& node, Operators& operators);
