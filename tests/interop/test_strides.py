@@ -40,10 +40,10 @@ class StridesTest(unittest.TestCase):
         torch.manual_seed(0)
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def rewritten(self, model, x, *steps, dynamic=None, strict=False):
+    def rewritten(self, model, x, *steps, dynamic=None, **export_options):
         """Runs gm once for each step, compares the numbers, and returns the last model with the names of its calls."""
         path = self.folder / f"{next(NUMBERS)}.pt2"
-        exported = torch.export.export(model, (x,), dynamic_shapes=dynamic and (dynamic,), strict=strict)
+        exported = torch.export.export(model, (x,), dynamic_shapes=dynamic and (dynamic,), **export_options)
         torch.export.save(exported, path)
         for step in steps:
             rules = self.folder / "rules.txt"
@@ -125,9 +125,9 @@ class StridesTest(unittest.TestCase):
 
         x = torch.randn(4, 4)
         rule = "graph(%x, %w):\n return (sum(mul(%x, %w), [-1]))\nreplace:\n return (matmul(%x, %w))\n"
-        self.assertFalse(applied(self.rewritten(cast(lambda x: (x * x[0]).sum(-1)), x, rule)[0]))
+        self.assertFalse(applied(self.rewritten(cast(lambda x: (x * x[0]).sum(-1)), x, rule, strict=False)[0]))
         rule = "graph(%x, %w):\n return (linear(%x, %w))\nreplace:\n return (matmul(%x, t(%w)))\n"
-        self.assertTrue(applied(self.rewritten(cast(lambda x: nn.functional.linear(x, x)), x, rule)[0]))
+        self.assertTrue(applied(self.rewritten(cast(lambda x: nn.functional.linear(x, x)), x, rule, strict=False)[0]))
 
     def test_a_strict_export_keeps_the_cast_behind_autocast(self):
         x = torch.randn(4, 4)
