@@ -28,6 +28,7 @@ include(cmake/Exports.cmake)
 find_package(absl CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 # Current Protobuf needs its own package, which names its Abseil libraries. Debian's has none.
 find_package(Protobuf CONFIG QUIET)

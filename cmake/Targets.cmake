@@ -61,7 +61,7 @@ endmacro()
 # gm_<name>_dialect. The options apply to the rest, which is gm_<name>.
 macro(graphmatch_framework name)
   file(GLOB_RECURSE format_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/frameworks/${name}/*.cpp")
-  file(GLOB dialect_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/frameworks/${name}/dialect/*.cpp")
+  file(GLOB_RECURSE dialect_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/frameworks/${name}/dialect/*.cpp")
   list(REMOVE_ITEM format_sources ${dialect_sources})
   graphmatch_add(${name}_dialect SOURCES ${dialect_sources})
   if(format_sources)

@@ -1,6 +1,6 @@
 // The part of GraphFacts that tells which values are constant.
 #include "analysis/graph_facts.h"
-#include "dialect/small_tensors.h"
+#include "analysis/small_calls.h"
 
 namespace graphmatch {
 namespace {
@@ -39,11 +39,11 @@ const Tensor* GraphFacts::constantWithin(const Value* value, int depth) {
 const Tensor* GraphFacts::computed(const Node& node, int depth) {
   if (!node.isCall() || node.results().size() != 1 || (depth == 0 && !node.operands().empty())) return nullptr;
   if (const auto known = computed_.find(&node); known != computed_.end()) return known->second.get();
-  const auto constantOf = [&](const Value* operand) { return constantWithin(operand, depth - 1); };
   const Signature* signature = operators_.signatureOf(node);
-  const bool isCast = signature && signature->cast && !node.operands().empty();
-  std::optional<Tensor> content = isCast ? smallCast(constantOf(node.operands()[0]), node.result()->type().dtype)
-                                         : operators_.semantics().evaluate(node, constantOf, operators_);
+  const bool castsToFloat = signature && signature->cast && isFloating(node.result()->type().dtype);
+  if (!castsToFloat && !operators_.semantics().disguisesConstant(node)) return nullptr;
+  const auto constantOf = [&](const Value* operand) { return constantWithin(operand, depth - 1); };
+  std::optional<Tensor> content = evaluateSmallCall(node, constantOf, operators_);
   if (!content) return nullptr;
   return computed_.emplace(&node, std::make_unique<Tensor>(*std::move(content))).first->second.get();
 }

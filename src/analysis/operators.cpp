@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "compute/call.h"
 #include "dialect/binding.h"
 
 namespace graphmatch {
@@ -85,6 +87,17 @@ const Term* Operators::argumentOf(const Node& node, std::string_view name) {
   if (const Argument* given = bindArguments(*signature, node.arguments()).given[*index]) return &given->term;
   const std::optional<Term>& defaultValue = signature->parameters[*index].defaultValue;
   return defaultValue ? &*defaultValue : nullptr;
+}
+
+compute::Datum Operators::evaluate(const Node& node, std::span<const Argument> arguments, compute::Machine& machine) {
+  const Signature* signature = signatureOf(node);
+  const Semantics::Kernel kernel = semantics_.kernelFor(signature ? std::string_view(signature->op) : node.op());
+  if (!kernel) compute::failUnknown("this operator");
+  const int64_t version = versionFor(model_.info(), node.op()).value_or(INT64_MAX);
+  compute::Call call(node, arguments, signature, version, machine);
+  compute::Datum results = kernel(call);
+  call.requireAllRead();
+  return results;
 }
 
 std::optional<std::pair<size_t, size_t>> Operators::commutingPair(const Node& node) {

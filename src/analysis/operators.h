@@ -14,6 +14,10 @@
 
 namespace graphmatch {
 
+namespace compute {
+class Machine;
+}  // namespace compute
+
 /// What is known about the operators of one model: its dialect's semantics and signature table, and what rule files
 /// declare. It remembers its answers by operator, so asking about a node is cheap.
 class Operators {
@@ -37,6 +41,9 @@ class Operators {
 
   /// What `node` passes for the parameter `name`, or else its default. Null if there is neither.
   const Term* argumentOf(const Node& node, std::string_view name);
+
+  /// The results of `node` with these `arguments`, by its dialect's kernel. Throws Failure.
+  compute::Datum evaluate(const Node& node, std::span<const Argument> arguments, compute::Machine& machine);
 
   /// The model's own definition of an operator, or null. Of several, the last counts.
   const Graph* functionNamed(std::string_view op);

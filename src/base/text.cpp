@@ -29,6 +29,13 @@ std::string formatDouble(double number) {
   return digits.find('.') == std::string::npos ? digits + ".0" : digits;
 }
 
+std::string formatDouble(double number, int digits) {
+  if (std::isnan(number)) return "nan";
+  std::array<char, 40> buffer{};
+  return {buffer.data(),
+          std::to_chars(buffer.data(), buffer.data() + buffer.size(), number, std::chars_format::general, digits).ptr};
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {

@@ -16,6 +16,9 @@ namespace graphmatch {
 /// The shortest text that reads back as `number`, spelt as Python's repr: `1.0`, `1e-05`, `-inf`, `nan`.
 std::string formatDouble(double number);
 
+/// `number` with at most that many significant digits.
+std::string formatDouble(double number, int digits);
+
 inline void appendPiece(std::string& out, std::string_view text) { out += text; }
 inline void appendPiece(std::string& out, char c) { out += c; }
 inline void appendPiece(std::string& out, double number) { out += formatDouble(number); }

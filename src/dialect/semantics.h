@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include <absl/functional/function_ref.h>
 #include <absl/status/statusor.h>
 
 #include "dialect/effects.h"
@@ -18,6 +17,11 @@ namespace graphmatch {
 
 class GraphFacts;
 class Operators;
+
+namespace compute {
+class Call;
+struct Datum;
+}  // namespace compute
 
 /// A call that a dialect proposes, for the caller to draft.
 struct CallForm {
@@ -47,7 +51,7 @@ struct SharedOperandsPlace {
 class Semantics {
  public:
   using EffectsRule = void (*)(const Node& node, Operators& operators, Effects& effects);
-  using ConstantOf = absl::FunctionRef<const Tensor*(const Value*)>;
+  using Kernel = compute::Datum (*)(compute::Call&);
 
   Semantics(const DialectTraits& traits, const OperatorNames& names) : traits_(traits), names_(names) {}
   Semantics(const Semantics&) = delete;
@@ -90,17 +94,23 @@ class Semantics {
   /// The rank of a value whose type has none, if its neighbours imply one.
   virtual std::optional<size_t> impliedRank(const Value& /*value*/) const { return std::nullopt; }
 
-  /// The content of the one result of `node`, if that is small and follows from constants.
-  virtual std::optional<Tensor> evaluate(const Node& /*node*/, ConstantOf /*constantOf*/,
-                                         Operators& /*operators*/) const {
-    return std::nullopt;
-  }
+  /// What computes the calls of `op`, as its signature spells it; null if the evaluator does not know the operator.
+  virtual Kernel kernelFor(std::string_view /*op*/) const { return nullptr; }
+
+  /// Whether exporters spell a constant with such a call, besides a cast. Patterns see through it if it is small.
+  virtual bool disguisesConstant(const Node& /*node*/) const { return false; }
 
   // Arguments.
 
   /// The dtype that an integer argument stands for, and the reverse, where a file spells dtypes as numbers.
   virtual std::optional<DType> dtypeOfCode(int64_t /*code*/) const { return std::nullopt; }
   virtual std::optional<int64_t> codeOfDtype(DType /*dtype*/) const { return std::nullopt; }
+
+  /// The name of the function's attribute that `term`, an argument within that function, stands for; or nothing.
+  virtual std::string_view attributeReferredTo(const Term& /*term*/, const Model& /*model*/) const { return {}; }
+
+  /// The attributes that `function` has where a call leaves them out.
+  virtual std::span<const Argument> defaultsOf(const Graph& /*function*/) const { return {}; }
 
   /// Whether a plain number may be passed as it is for this tensor parameter.
   virtual bool takesNumber(const Signature& /*signature*/, const Parameter& /*parameter*/) const { return false; }

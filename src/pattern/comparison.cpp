@@ -3,12 +3,13 @@
 #include <cmath>
 #include <compare>
 
-#include "base/status.h"
+#include "base/failure.h"
+#include "compute/recipe.h"
+#include "compute/views.h"
 #include "ir/elements.h"
 #include "ir/spelling.h"
 #include "pattern/elements.h"
 #include "pattern/evaluator.h"
-#include "pattern/tensor_math.h"
 
 namespace graphmatch {
 namespace {
@@ -28,9 +29,11 @@ bool equalAs(DType dtype, double x, double y, bool approximately) {
   return approximately && finite && std::abs(x - y) <= toleranceOf(dtype) * std::max(std::abs(x), std::abs(y));
 }
 
-/// `tensor` as it is broadcast against `other`.
-absl::StatusOr<Tensor> broadcastAgainst(const Tensor& tensor, const Tensor& other) {
-  return zipTensors(tensor, other, DType::F64, [](double own, double /*others*/) { return own; });
+/// The numbers of `tensor` as it is broadcast to `dims`.
+absl::StatusOr<std::vector<double>> broadcastNumbers(const Tensor& tensor, const compute::Dims& dims) {
+  return guarded([&]() -> absl::StatusOr<std::vector<double>> {
+    return broadcastTo(asReals(compute::exactArray(tensor)), dims).reals();
+  });
 }
 
 bool spellsEnum(const Term& text, const Term& enumerator) {
@@ -118,12 +121,13 @@ absl::StatusOr<bool> Evaluator::holdSameNumbers(const Term& a, const Term& b, bo
   if (left->dims == right->dims && !mixesDtypes) return equal(a, b, approximately);
   if (left->elementCount() == 0 || right->elementCount() == 0) return left->elementCount() == right->elementCount();
 
-  const absl::StatusOr<Tensor> wideLeft = broadcastAgainst(*left, *right);
-  const absl::StatusOr<Tensor> wideRight = broadcastAgainst(*right, *left);
-  if (!wideLeft.ok() || !wideRight.ok()) return false;
-  if (wideLeft->elementCount() > kLongestListTensor) return tooLargeToCompare();
-  GM_ASSIGN_OR_RETURN(const std::vector<double> xs, numbersOf(*wideLeft));
-  GM_ASSIGN_OR_RETURN(const std::vector<double> ys, numbersOf(*wideRight));
+  const absl::StatusOr<compute::Dims> dims = guarded([&]() -> absl::StatusOr<compute::Dims> {
+    return compute::Array::layout(compute::broadcastDims(left->dims, right->dims)).dims;
+  });
+  if (!dims.ok() || !left->storage || !right->storage) return false;
+  if (compute::countOf(*dims) > kLongestListTensor) return tooLargeToCompare();
+  GM_ASSIGN_OR_RETURN(const std::vector<double> xs, broadcastNumbers(*left, *dims));
+  GM_ASSIGN_OR_RETURN(const std::vector<double> ys, broadcastNumbers(*right, *dims));
   return std::equal(xs.begin(), xs.end(), ys.begin(), [&](double x, double y) {
     return (contentOf(a) && equalAs(left->dtype, x, y, approximately)) ||
            (contentOf(b) && equalAs(right->dtype, x, y, approximately));
@@ -161,8 +165,8 @@ absl::StatusOr<bool> Evaluator::testEquality(const Term& a, const Term& b, bool 
   for (const auto& [subject, other] : {std::pair(a, b), std::pair(b, a)}) {
     const Tensor* content = contentOf(subject);
     if (subject.asValue() && !content && isData(other)) return notConstant(subject);
-    const bool isMany = content ? content->elementCount() != 1 : subject.is(Term::Kind::List);
-    if (isMany && other.isNumberOrBool()) return testElements(subject, other, wantsEqual, approximately);
+    if (hasManyElements(subject) && other.isNumberOrBool())
+      return testElements(subject, other, wantsEqual, approximately);
     if (content && other.is(Term::Kind::List) && content->dims.size() > 1) {
       return invalid("a list compares only with a constant of one axis, not with ", content->type().toString());
     }

@@ -1,8 +1,11 @@
 #include "pattern/elements.h"
 
-#include "base/status.h"
+#include "base/failure.h"
+#include "compute/recipe.h"
+#include "compute/recipe_storage.h"
+#include "compute/rounding.h"
+#include "compute/rows.h"
 #include "ir/spelling.h"
-#include "pattern/tensor_math.h"
 
 namespace graphmatch {
 
@@ -16,17 +19,34 @@ absl::Status notConstant(const Term& value) {
 }
 
 absl::StatusOr<std::vector<Term>> elementsOf(const Tensor& tensor) {
-  std::vector<Term> elements;
-  if (isFloating(tensor.dtype)) {
-    GM_ASSIGN_OR_RETURN(const std::vector<double> numbers, numbersOf(tensor));
-    for (const double number : numbers) elements.push_back(Term::floating(number));
-  } else {
-    GM_ASSIGN_OR_RETURN(const std::vector<int64_t> numbers, tensor.toInts());
-    for (const int64_t number : numbers) {
-      elements.push_back(tensor.dtype == DType::Bool ? Term::boolean(number != 0) : Term::integer(number));
+  return guarded([&]() -> absl::StatusOr<std::vector<Term>> {
+    // The matcher reads very many small constants, which need none of the machinery for recipes.
+    const bool isComputed = compute::Recipe::of(tensor) != nullptr;
+    std::vector<Term> elements;
+    if (isFloating(tensor.dtype)) {
+      for (const double number : isComputed ? compute::exactArray(tensor).reals() : orFail(tensor.toDoubles()))
+        elements.push_back(Term::floating(number));
+      return elements;
     }
-  }
-  return elements;
+    for (const int64_t number : isComputed ? compute::exactArray(tensor).integers() : orFail(tensor.toInts()))
+      elements.push_back(tensor.dtype == DType::Bool ? Term::boolean(number != 0) : Term::integer(number));
+    return elements;
+  });
+}
+
+Tensor tensorOfNumber(const Term& number) {
+  if (number.is(Term::Kind::Float)) return compute::exactTensor(compute::Array::ofReal(number.asFloat()), DType::F32);
+  return compute::exactTensor(compute::Array::ofInteger(number.asInt()), DType::I64);
+}
+
+compute::Array asReals(const compute::Array& numbers) {
+  if (numbers.isReal()) return numbers;
+  compute::Array reals = wide(numbers);
+  forEachCell(numbers, reals, [](const compute::Cell& exact, const compute::Cell& cell) {
+    if (cell.real >= 0x1p63 || static_cast<int64_t>(cell.real) != exact.integer)
+      fail("the integer ", exact.integer, " is too large to compute with as a float");
+  });
+  return reals;
 }
 
 }  // namespace graphmatch

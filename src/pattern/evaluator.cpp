@@ -7,13 +7,14 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include "base/status.h"
+#include "base/failure.h"
 #include "base/word_list.h"
+#include "compute/functions.h"
 #include "graphmatch/base/limits.h"
 #include "ir/spelling.h"
+#include "pattern/arithmetic.h"
 #include "pattern/elements.h"
 #include "pattern/hints.h"
-#include "pattern/tensor_math.h"
 
 namespace graphmatch {
 namespace {
@@ -67,7 +68,7 @@ const Tensor* Evaluator::contentOf(const Term& term) const {
 
 absl::StatusOr<Tensor> Evaluator::toTensor(const Term& term) {
   if (const Tensor* content = contentOf(term)) return *content;
-  if (term.isNumberOrBool()) return scalarTensor(term.is(Term::Kind::Float) ? DType::F32 : DType::I64, term.asFloat());
+  if (term.isNumberOrBool()) return tensorOfNumber(term);
   if (term.asValue()) return notConstant(term);
   if (!term.is(Term::Kind::List)) return invalid("expected a tensor, found ", spell(term));
   std::vector<double> reals;
@@ -119,7 +120,7 @@ absl::StatusOr<std::vector<int64_t>> Evaluator::toIntegers(const Term& term) {
   return integers;
 }
 
-absl::StatusOr<std::vector<Term>> Evaluator::evaluateAll(const std::vector<Expr>& exprs) {
+absl::StatusOr<std::vector<Term>> Evaluator::evaluateAll(std::span<const Expr> exprs) {
   std::vector<Term> terms;
   for (const Expr& expr : exprs) {
     GM_ASSIGN_OR_RETURN(terms.emplace_back(), evaluate(expr));
@@ -138,6 +139,7 @@ absl::StatusOr<Term> Evaluator::evaluate(const Expr& expr) {
     case Expr::Kind::Near: return evaluate(expr.children[0]);
     case Expr::Kind::Choice: return evaluateChoice(expr);
     case Expr::Kind::Operator: return evaluateOperator(expr);
+    case Expr::Kind::Subscript: return evaluateSubscripts(expr);
     case Expr::Kind::Call:
     case Expr::Kind::Label: return evaluateCall(expr);
     case Expr::Kind::Variable:
@@ -154,10 +156,8 @@ absl::StatusOr<Term> Evaluator::evaluate(const Expr& expr) {
       }
       const BuiltinFunction* function = findFunction(expr.name);
       if (!function->apply) break;
-      GM_ASSIGN_OR_RETURN(const std::vector<Term> arguments, evaluateAll(expr.children));
-      absl::StatusOr<Term> result = function->apply(*this, arguments);
-      const bool lacksConstant = absl::IsFailedPrecondition(result.status());
-      return lacksConstant ? needsConstant(expr, arguments, *this) : result;
+      GM_ASSIGN_OR_RETURN(const std::vector<Term> arguments, argumentsFor(*function, expr));
+      return applyFunction(*function, expr, arguments);
     }
     case Expr::Kind::Type: {
       // The shape of a tensor literal, which `tensor` then fills.
@@ -176,6 +176,50 @@ absl::StatusOr<Term> Evaluator::evaluateCall(const Expr& call) {
   return invalid(quote(call.text), " has no value here");
 }
 
+absl::StatusOr<std::vector<Term>> Evaluator::argumentsFor(const BuiltinFunction& function, const Expr& call) {
+  if (!function.reduces) return evaluateAll(call.children);
+  GM_ASSIGN_OR_RETURN(const Term operand, evaluateElementwise(call.children[0]));
+  // `$m = $w == 0` has already asked whether all are.
+  if (operand.is(Term::Kind::Bool) && call.children[0].is(Expr::Kind::Variable))
+    return invalid(printable(call.children[0].text), " is one bool; write the comparison inside ", call.name, "()");
+  GM_ASSIGN_OR_RETURN(std::vector<Term> arguments, evaluateAll(std::span(call.children).subspan(1)));
+  arguments.insert(arguments.begin(), operand);
+  return arguments;
+}
+
+absl::StatusOr<Term> Evaluator::applyFunction(const BuiltinFunction& function, const Expr& call,
+                                              std::span<const Term> arguments) {
+  absl::StatusOr<Term> result = guarded([&] { return function.apply(*this, arguments); });
+  return absl::IsFailedPrecondition(result.status()) ? needsConstant(call, arguments, *this) : result;
+}
+
+absl::StatusOr<Term> Evaluator::evaluateElementwise(const Expr& expr) {
+  const bool isComparison = isAmong(expr.name, "== != < <= > >=");
+  if (!expr.is(Expr::Kind::Operator) || !(isComparison || isAmong(expr.name, "and or not"))) return evaluate(expr);
+  return guarded([&]() -> absl::StatusOr<Term> {
+    std::vector<Term> operands;
+    for (const Expr& child : expr.children) {
+      if (child.is(Expr::Kind::Near)) fail("'~' does not go element by element; use allclose()");
+      operands.push_back(orFail(evaluateElementwise(child)));
+    }
+    if (isComparison) return compareElements(*this, expr.name, operands[0], operands[1]);
+    for (Term& operand : operands)
+      operand = compareElements(*this, expr.name == "not" ? "==" : "!=", operand, Term::integer(0));
+    if (expr.name == "not") return operands[0];
+    return combineElements(*this, expr.name == "and" ? compute::kBitAnd : compute::kBitOr, operands[0], operands[1]);
+  });
+}
+
+absl::StatusOr<Term> Evaluator::evaluateSubscripts(const Expr& expr) {
+  GM_ASSIGN_OR_RETURN(const Term base, evaluate(expr.children[0]));
+  if (base.asValue() && !contentOf(base)) return needsConstant(expr, {&base, 1}, *this);
+  return guarded([&] { return applySubscripts(base, std::span(expr.children).subspan(1)); });
+}
+
+bool Evaluator::hasManyElements(const Term& term) const {
+  return contentOf(term) ? contentOf(term)->elementCount() != 1 : term.is(Term::Kind::List);
+}
+
 absl::StatusOr<Term> Evaluator::evaluateChoice(const Expr& choice) {
   absl::Status firstFailure;
   for (const Expr& alternative : choice.children) {
@@ -191,6 +235,8 @@ absl::StatusOr<bool> Evaluator::holds(const Expr& expr) {
   if (callsOperators() && term.asValue() && !contentOf(term)) {
     return invalid("a condition is decided at rewrite time, when ", printable(expr.text), " is not known");
   }
+  if (term.asTensor() && hasManyElements(term))
+    return invalid("expected one number, found ", spell(term), "; write all(...) or any(...)");
   GM_ASSIGN_OR_RETURN(const Term flag, toNumber(term));
   return flag.asFloat() != 0;
 }
@@ -213,13 +259,15 @@ absl::StatusOr<Term> Evaluator::evaluateOperator(const Expr& expr) {
   if (expr.children.size() > 1) {
     GM_ASSIGN_OR_RETURN(operands.emplace_back(), evaluate(expr.children[1]));
   }
-  absl::StatusOr<Term> result = applyOperator(expr, operands);
+  absl::StatusOr<Term> result = guarded([&] { return applyOperator(expr, operands); });
   const bool lacksConstant = absl::IsFailedPrecondition(result.status());
   return lacksConstant && callsOperators() ? needsConstant(expr, operands, *this) : result;
 }
 
 absl::StatusOr<Term> Evaluator::applyOperator(const Expr& expr, std::span<const Term> operands) {
   if (operands.size() == 1) return applyArithmetic(*this, "*", operands[0], Term::integer(-1));
+  if (isAmong(expr.name, "< <= > >=") && (hasManyElements(operands[0]) || hasManyElements(operands[1])))
+    return compareElements(*this, expr.name, operands[0], operands[1]);
   if (isAmong(expr.name, "== != < <= > >= in")) return asTerm(compare(expr, operands[0], operands[1]));
   return applyArithmetic(*this, expr.name, operands[0], operands[1]);
 }

@@ -9,6 +9,7 @@
 
 #include "analysis/graph_facts.h"
 #include "pattern/expr.h"
+#include "pattern/functions.h"
 #include "pattern/scratch.h"
 
 namespace graphmatch {
@@ -63,8 +64,17 @@ class Evaluator {
   /// Evaluates a call of a model's operator, which only a replacement can do.
   virtual absl::StatusOr<Term> evaluateCall(const Expr& call);
 
+  /// The values of the arguments of `call`, as `function` takes them; and its result for them.
+  absl::StatusOr<std::vector<Term>> argumentsFor(const BuiltinFunction& function, const Expr& call);
+  absl::StatusOr<Term> applyFunction(const BuiltinFunction& function, const Expr& call,
+                                     std::span<const Term> arguments);
+
  private:
-  absl::StatusOr<std::vector<Term>> evaluateAll(const std::vector<Expr>& exprs);
+  absl::StatusOr<std::vector<Term>> evaluateAll(std::span<const Expr> exprs);
+  absl::StatusOr<Term> evaluateElementwise(const Expr& expr);
+  absl::StatusOr<Term> evaluateSubscripts(const Expr& expr);
+  absl::StatusOr<Term> applySubscripts(const Term& base, std::span<const Expr> subscripts);
+  bool hasManyElements(const Term& term) const;
   absl::StatusOr<Term> evaluateChoice(const Expr& choice);
   absl::StatusOr<Term> evaluateOperator(const Expr& expr);
   absl::StatusOr<Term> applyOperator(const Expr& expr, std::span<const Term> operands);
@@ -81,20 +91,6 @@ class Evaluator {
   Scratch& scratch_;
   Environment environment_;
 };
-
-/// A function that expressions can call.
-struct BuiltinFunction {
-  std::string_view name;
-  size_t fewestArguments;
-  size_t mostArguments;
-  absl::StatusOr<Term> (*apply)(Evaluator&, std::span<const Term>);  ///< Null for `if` and `like`, which are syntax.
-};
-
-std::span<const BuiltinFunction> builtinFunctions();
-const BuiltinFunction* findFunction(std::string_view name);
-
-/// Applies `+`, `-`, `*`, `/`, `//` or `**` to numbers and tensors.
-absl::StatusOr<Term> applyArithmetic(Evaluator& evaluator, std::string_view op, const Term& a, const Term& b);
 
 /// Whether a one-element `constant` acts as a plain number in `user`, rather than raising the rank by broadcasting.
 bool actsAsScalar(const Value* constant, const Tensor& content, const Node& user);

@@ -18,19 +18,21 @@ struct Location {
 /// An expression of SSA text or of a rule, as a tree. Guards and replacements are evaluated in this form.
 struct Expr {
   enum class Kind : uint8_t {
-    Literal,   ///< `literal`.
-    Name,      ///< A bare word that is no literal.
-    Variable,  ///< `%x` or `$k`; `name` includes the sigil.
-    Label,     ///< `@name`: a nested graph, or with `children` the operator of a labelled call.
-    Rest,      ///< `...name`.
-    Wildcard,  ///< `_`.
-    Near,      ///< `~child`.
-    List,      ///< `[children]`.
-    Choice,    ///< `child | child`.
-    Operator,  ///< `name` is `+`, `==`, `and`, `??` and so on, with one or two children.
-    Function,  ///< A built-in function of the children.
-    Call,      ///< An operator of the model, or a fragment.
-    Type,      ///< `name[children]`.
+    Literal,    ///< `literal`.
+    Name,       ///< A bare word that is no literal.
+    Variable,   ///< `%x` or `$k`; `name` includes the sigil.
+    Label,      ///< `@name`: a nested graph, or with `children` the operator of a labelled call.
+    Rest,       ///< `...name`.
+    Wildcard,   ///< `_`.
+    Near,       ///< `~child`.
+    List,       ///< `[children]`.
+    Choice,     ///< `child | child`.
+    Operator,   ///< `name` is `+`, `==`, `and`, `??` and so on, with one or two children.
+    Function,   ///< A built-in function of the children.
+    Call,       ///< An operator of the model, or a fragment.
+    Type,       ///< `name[children]`.
+    Subscript,  ///< `child[children]`.
+    Slice,      ///< `child:child:child`, among subscripts. A part that is left out is None.
   };
 
   Kind kind = Kind::Literal;
@@ -43,8 +45,9 @@ struct Expr {
   Passing passing = Passing::Positional;
   Term literal;
   std::vector<Expr> children;
-  bool optional = false;  ///< `%b?`; for a Type, an unknown rank.
-  int slot = -1;          ///< The variable that a Variable, Label or Rest refers to, once resolved.
+  bool optional = false;       ///< `%b?`; for a Type, an unknown rank.
+  bool needsConstant = false;  ///< In a replacement: a `$` name or a computation takes it, not an operator.
+  int slot = -1;               ///< The variable that a Variable, Label or Rest refers to, once resolved.
 
   bool is(Kind other) const { return kind == other; }
 };

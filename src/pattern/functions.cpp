@@ -1,25 +1,19 @@
+#include "pattern/functions.h"
+
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <numeric>
 
 #include <absl/strings/ascii.h>
 
 #include "base/status.h"
 #include "ir/spelling.h"
+#include "pattern/arithmetic.h"
 #include "pattern/evaluator.h"
-#include "pattern/tensor_math.h"
 
 namespace graphmatch {
 namespace {
 
 using Arguments = std::span<const Term>;
 using Result = absl::StatusOr<Term>;
-
-Result keepTensor(Evaluator& evaluator, absl::StatusOr<Tensor> tensor) {
-  if (!tensor.ok()) return tensor.status();
-  return evaluator.scratch().tensor(*std::move(tensor));
-}
 
 absl::Status unknown(std::string_view property, const Term& term) {
   return term.isNone() ? invalid("an absent argument has no ", property)
@@ -51,13 +45,6 @@ Term termOf(Evaluator& evaluator, const Shape& dims) {
   return evaluator.scratch().list(items);
 }
 
-absl::StatusOr<size_t> indexInto(Evaluator& evaluator, const Term& index, size_t size) {
-  GM_ASSIGN_OR_RETURN(const int64_t position, evaluator.toInteger(index));
-  const auto count = static_cast<int64_t>(size);
-  if (position < -count || position >= count) return invalid("there is no position ", position, " among ", size);
-  return static_cast<size_t>(position < 0 ? position + count : position);
-}
-
 Result dtypeFunction(Evaluator& evaluator, Arguments arguments) {
   GM_ASSIGN_OR_RETURN(const DType dtype, dtypeOf(evaluator, arguments[0]));
   return Term::dtype(dtype);
@@ -87,9 +74,7 @@ Result dimFunction(Evaluator& evaluator, Arguments arguments) {
 Result numelFunction(Evaluator& evaluator, Arguments arguments) {
   GM_ASSIGN_OR_RETURN(const Shape shape, shapeOf(evaluator, arguments[0]));
   Term count = Term::integer(1);
-  for (const Dim& dim : shape) {
-    GM_ASSIGN_OR_RETURN(count, applyArithmetic(evaluator, "*", count, termOf(evaluator, dim)));
-  }
+  for (const Dim& dim : shape) count = applyArithmetic(evaluator, "*", count, termOf(evaluator, dim));
   return count;
 }
 
@@ -201,118 +186,6 @@ Result versionFunction(Evaluator& evaluator, Arguments /*arguments*/) {
   return Term::integer(*version);
 }
 
-// Lists and tensors.
-
-Result lenFunction(Evaluator& evaluator, Arguments arguments) {
-  GM_ASSIGN_OR_RETURN(const Term list, evaluator.toList(arguments[0]));
-  return Term::integer(std::ssize(list.items()));
-}
-
-Result itemFunction(Evaluator& evaluator, Arguments arguments) {
-  if (arguments.size() == 1) return evaluator.toNumber(arguments[0]);
-  GM_ASSIGN_OR_RETURN(const Term list, evaluator.toList(arguments[0]));
-  GM_ASSIGN_OR_RETURN(const size_t index, indexInto(evaluator, arguments[1], list.items().size()));
-  return list.items()[index];
-}
-
-Result applyReal(Evaluator& evaluator, const Term& term, double (*apply)(double)) {
-  if (term.isNumber()) return Term::floating(apply(term.asFloat()));
-  GM_ASSIGN_OR_RETURN(const Tensor tensor, evaluator.toTensor(term));
-  return keepTensor(evaluator, mapTensor(tensor, isFloating(tensor.dtype) ? tensor.dtype : DType::F32, apply));
-}
-
-Result isFiniteFunction(Evaluator& evaluator, Arguments arguments) {
-  if (arguments[0].isNumber()) return Term::boolean(std::isfinite(arguments[0].asFloat()));
-  GM_ASSIGN_OR_RETURN(const Tensor tensor, evaluator.toTensor(arguments[0]));
-  GM_ASSIGN_OR_RETURN(const std::vector<double> numbers, numbersOf(tensor));
-  return Term::boolean(std::all_of(numbers.begin(), numbers.end(), [](double x) { return std::isfinite(x); }));
-}
-
-Result reshapeFunction(Evaluator& evaluator, Arguments arguments) {
-  GM_ASSIGN_OR_RETURN(const Tensor tensor, evaluator.toTensor(arguments[0]));
-  GM_ASSIGN_OR_RETURN(std::vector<int64_t> dims, evaluator.toIntegers(arguments[1]));
-  return keepTensor(evaluator, reshapeTensor(tensor, std::move(dims)));
-}
-
-/// Reverses the axes, orders them as a list says, or swaps two.
-Result transposeFunction(Evaluator& evaluator, Arguments arguments) {
-  GM_ASSIGN_OR_RETURN(const Tensor tensor, evaluator.toTensor(arguments[0]));
-  std::vector<int64_t> order(tensor.dims.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (arguments.size() == 1) {
-    std::reverse(order.begin(), order.end());
-  } else if (arguments.size() == 2) {
-    GM_ASSIGN_OR_RETURN(order, evaluator.toIntegers(arguments[1]));
-  } else {
-    GM_ASSIGN_OR_RETURN(const size_t first, indexInto(evaluator, arguments[1], order.size()));
-    GM_ASSIGN_OR_RETURN(const size_t second, indexInto(evaluator, arguments[2], order.size()));
-    std::swap(order[first], order[second]);
-  }
-  return keepTensor(evaluator, permuteTensor(tensor, order));
-}
-
-/// Joins a list of lists, or a list of tensors along an axis.
-Result concatFunction(Evaluator& evaluator, Arguments arguments) {
-  const std::span<const Term> parts = arguments[0].items();
-  if (!parts.empty() &&
-      std::all_of(parts.begin(), parts.end(), [](const Term& part) { return part.is(Term::Kind::List); })) {
-    std::vector<Term> items;
-    for (const Term& part : parts) items.insert(items.end(), part.items().begin(), part.items().end());
-    return evaluator.scratch().list(items);
-  }
-  std::vector<Tensor> tensors;
-  for (const Term& part : parts) {
-    GM_ASSIGN_OR_RETURN(tensors.emplace_back(), evaluator.toTensor(part));
-  }
-  GM_ASSIGN_OR_RETURN(const int64_t axis, evaluator.toInteger(arguments.size() > 1 ? arguments[1] : Term::integer(0)));
-  return keepTensor(evaluator, concatTensors(tensors, axis));
-}
-
-Result castFunction(Evaluator& evaluator, Arguments arguments) {
-  GM_ASSIGN_OR_RETURN(const Tensor tensor, evaluator.toTensor(arguments[0]));
-  const std::optional<DType> dtype = dtypeNamed(arguments[1].text());
-  if (!dtype) return invalid("expected a dtype, found ", spell(arguments[1]));
-  return keepTensor(evaluator, castTensor(tensor, *dtype));
-}
-
-/// `tensor(f32[2], [1, 2])`; one number fills it, and with none it has no data.
-Result tensorFunction(Evaluator& evaluator, Arguments arguments) {
-  const Tensor* form = arguments[0].asTensor();
-  if (!form) return invalid("tensor() needs a type such as f32[2], not ", spell(arguments[0]));
-  if (arguments.size() == 1) return arguments[0];
-  if (!arguments[1].is(Term::Kind::List)) {
-    GM_ASSIGN_OR_RETURN(const Term fill, evaluator.toNumber(arguments[1]));
-    GM_ASSIGN_OR_RETURN(Tensor filled, Tensor::fromDoubles(form->dtype, {}, std::array{fill.asFloat()}));
-    filled.dims = form->dims;
-    filled.strides.resize(filled.dims.size());
-    return evaluator.scratch().tensor(filled);
-  }
-  if (!isFloating(form->dtype)) {
-    GM_ASSIGN_OR_RETURN(const std::vector<int64_t> integers, evaluator.toIntegers(arguments[1]));
-    return keepTensor(evaluator, Tensor::fromInts(form->dtype, form->dims, integers));
-  }
-  std::vector<double> reals;
-  for (const Term& item : arguments[1].items()) {
-    GM_ASSIGN_OR_RETURN(const Term number, evaluator.toNumber(item));
-    reals.push_back(number.asFloat());
-  }
-  return keepTensor(evaluator, Tensor::fromDoubles(form->dtype, form->dims, reals));
-}
-
-// The spellings of terms that have no literal.
-
-template <Term::EnumKind Kind>
-Result enumFunction(Evaluator& /*evaluator*/, Arguments arguments) {
-  return Term::enumerator(Kind, arguments[0].text());
-}
-
-template <Term::ListKind Kind>
-Result listFunction(Evaluator& evaluator, Arguments arguments) {
-  return evaluator.scratch().list(arguments, Kind);
-}
-
-constexpr size_t kAnyNumber = SIZE_MAX;
-
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr BuiltinFunction kFunctions[] = {
     {"dtype", 1, 1, dtypeFunction},
@@ -324,7 +197,6 @@ constexpr BuiltinFunction kFunctions[] = {
     {"device", 1, 1, deviceFunction},
     {"layout", 1, 1, layoutFunction},
     {"is_float", 1, 1, isFloatFunction},
-    {"is_finite", 1, 1, isFiniteFunction},
     {"broadcasts_to", 2, 2, broadcastsToFunction},
     {"is_scalar", 1, 1, isScalarFunction},
     {"is_constant", 1, 1, isConstantFunction},
@@ -332,37 +204,41 @@ constexpr BuiltinFunction kFunctions[] = {
     {"absent", 1, 1, [](Evaluator&, Arguments a) -> Result { return Term::boolean(a[0].isNone()); }},
     {"present", 1, 1, [](Evaluator&, Arguments a) -> Result { return Term::boolean(!a[0].isNone()); }},
     {"has_shape", 1, 1, hasShapeFunction},
-    {"same_einsum", 2, kAnyNumber, sameEinsumFunction},
+    {"same_einsum", 2, BuiltinFunction::kAnyNumber, sameEinsumFunction},
     {"uses", 1, 1, usesFunction},
     {"results", 1, 1, resultsFunction},
     {"version", 0, 0, versionFunction},
-    {"len", 1, 1, lenFunction},
-    {"item", 1, 2, itemFunction},
-    {"sqrt", 1, 1, [](Evaluator& e, Arguments a) { return applyReal(e, a[0], [](double x) { return std::sqrt(x); }); }},
-    {"abs", 1, 1, [](Evaluator& e, Arguments a) { return applyReal(e, a[0], [](double x) { return std::abs(x); }); }},
-    {"reshape", 2, 2, reshapeFunction},
-    {"transpose", 1, 3, transposeFunction},
-    {"concat", 1, 2, concatFunction},
-    {"cast", 2, 2, castFunction},
-    {"tensor", 1, 2, tensorFunction},
-    {"memory_format", 1, 1, enumFunction<Term::EnumKind::MemoryFormat>},
-    {"operator", 1, 1, enumFunction<Term::EnumKind::Operator>},
-    {"opaque", 1, 1, [](Evaluator&, Arguments a) -> Result { return Term::opaque(a[0].text()); }},
-    {"dict", 0, kAnyNumber, listFunction<Term::ListKind::Dict>},
-    {"complex", 2, 2, listFunction<Term::ListKind::Complex>},
-    {"unknown", 1, kAnyNumber, listFunction<Term::ListKind::Unknown>},
     {"if", 3, 3, nullptr},
     {"like", 1, 2, nullptr},
 };
 
+const BuiltinFunction* findAmong(BuiltinFunctions functions, std::string_view name) {
+  const auto found = std::find_if(functions.begin(), functions.end(),
+                                  [&](const BuiltinFunction& function) { return function.name == name; });
+  return found == functions.end() ? nullptr : &*found;
+}
+
 }  // namespace
 
-std::span<const BuiltinFunction> builtinFunctions() { return kFunctions; }
+BuiltinFunctions questionFunctions() { return kFunctions; }
+
+const BuiltinFunction* findKeywordFunction(std::string_view name) {
+  const BuiltinFunction* question = findAmong(questionFunctions(), name);
+  return question ? question : findAmong(tensorFunctions(), name);
+}
+
+const BuiltinFunction* findNumericFunction(std::string_view name) { return findAmong(numericFunctions(), name); }
 
 const BuiltinFunction* findFunction(std::string_view name) {
-  const auto* found = std::find_if(std::begin(kFunctions), std::end(kFunctions),
-                                   [&](const BuiltinFunction& function) { return function.name == name; });
-  return found == std::end(kFunctions) ? nullptr : found;
+  const BuiltinFunction* keyword = findKeywordFunction(name);
+  return keyword ? keyword : findNumericFunction(name);
+}
+
+absl::StatusOr<size_t> indexInto(Evaluator& evaluator, const Term& index, size_t size) {
+  GM_ASSIGN_OR_RETURN(const int64_t position, evaluator.toInteger(index));
+  const auto count = static_cast<int64_t>(size);
+  if (position < -count || position >= count) return invalid("there is no position ", position, " among ", size);
+  return static_cast<size_t>(position < 0 ? position + count : position);
 }
 
 }  // namespace graphmatch

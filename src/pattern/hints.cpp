@@ -27,7 +27,7 @@ size_t firstUnknown(std::span<const Term> arguments, const Evaluator& evaluator)
 std::string_view wordFor(const Expr& expr) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kWords = {
       {{"+", "add"}, {"-", "sub"}, {"*", "mul"}, {"/", "div"}, {"**", "pow"}, {"<", "less"}, {">", "greater"}}};
-  if (expr.is(Expr::Kind::Function)) return expr.name;
+  if (expr.is(Expr::Kind::Function) || expr.is(Expr::Kind::Call)) return expr.name;
   if (expr.children.size() == 1) return "neg";
   for (const auto& [sign, word] : kWords) {
     if (sign == expr.name) return word;
@@ -62,7 +62,8 @@ std::string operatorFor(const Expr& expr, Operators& operators) {
 
 absl::Status needsConstant(const Expr& expr, std::span<const Term> arguments, const Evaluator& evaluator) {
   const Expr& unknown = expr.children[firstUnknown(arguments, evaluator)];
-  const std::string subject = expr.is(Expr::Kind::Function) ? expr.name + "()" : quote(expr.name);
+  const std::string subject =
+      expr.is(Expr::Kind::Operator) || expr.is(Expr::Kind::Subscript) ? quote(expr.name) : expr.name + "()";
   const std::string problem =
       cat(subject, " computes at rewrite time, when ", printable(unknown.text), " is not known");
   if (!evaluator.callsOperators() || expr.name == "item") return invalid(problem);

@@ -1,8 +1,8 @@
 #include "rewrite/coercion.h"
 
-#include "base/status.h"
+#include "base/failure.h"
+#include "compute/recipe.h"
 #include "ir/spelling.h"
-#include "pattern/tensor_math.h"
 
 namespace graphmatch {
 namespace {
@@ -26,19 +26,14 @@ absl::StatusOr<Term> toTensorArgument(const Term& term, const Coercion& coercion
   const bool convertible = term.isNumberOrBool() || term.is(Term::Kind::List);
   if (!coercion.lenient || !convertible) return misfit(term, coercion);
   GM_ASSIGN_OR_RETURN(Tensor tensor, evaluator.toTensor(term));
-  if (term.is(Term::Kind::Int) && !isFloating(coercion.dtype)) {
-    const int64_t exact = term.asInt();
-    GM_ASSIGN_OR_RETURN(tensor, Tensor::fromInts(DType::I64, {}, {&exact, 1}));
-  }
   const DType dtype = coercion.dtype != DType::Unknown ? coercion.dtype
                       : isFloating(tensor.dtype)       ? DType::F32
                                                        : tensor.dtype;
   if (isFloating(tensor.dtype) && !isFloating(dtype))
     return invalid(coercion.parameter.name, " takes ", nameOf(dtype), ", not ", spell(term));
-  if (dtype != tensor.dtype) {
-    GM_ASSIGN_OR_RETURN(tensor, castTensor(tensor, dtype));
-  }
-  return evaluator.scratch().tensor(std::move(tensor));
+  if (dtype == tensor.dtype) return evaluator.scratch().tensor(std::move(tensor));
+  return guarded(
+      [&]() -> absl::StatusOr<Term> { return evaluator.scratch().tensor(compute::castTensor(tensor, dtype)); });
 }
 
 absl::StatusOr<Term> toNumberArgument(const Term& term, const Coercion& coercion, Evaluator& evaluator) {

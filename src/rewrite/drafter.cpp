@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analysis/nesting.h"
-#include "base/status.h"
-#include "pattern/tensor_math.h"
+#include "base/failure.h"
+#include "compute/recipe.h"
 
 namespace graphmatch {
 namespace {
@@ -26,6 +26,10 @@ absl::Status checkResultCount(const Signature& signature, size_t count) {
       std::any_of(results.begin(), results.end(), [](const ResultSignature& result) { return result.isList; });
   if (hasList ? count > 0 : std::cmp_greater_equal(count, required) && count <= results.size()) return absl::OkStatus();
   return invalid(signature.op, " gives ", counted(results.size(), "result"), ", not ", count);
+}
+
+absl::StatusOr<Tensor> settled(const Tensor& tensor) {
+  return guarded([&]() -> absl::StatusOr<Tensor> { return compute::settleTensor(tensor); });
 }
 
 }  // namespace
@@ -61,12 +65,12 @@ absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hi
   }
   if (!canHoldNewWeights(graph_)) return invalid("a new weight cannot be passed into this nested graph");
   Model& model = graph_.model();
-  GM_ASSIGN_OR_RETURN(const Tensor settled, settleTensor(tensor));
+  GM_ASSIGN_OR_RETURN(const Tensor content, settled(tensor));
   if (!beside) beside = splice_.matched.front();
   const std::string_view key = model.freshName(cat(weightFolder(*beside), hint));
-  GM_ASSIGN_OR_RETURN(WeightForm form, semantics_.weightOf(settled, key, model));
+  GM_ASSIGN_OR_RETURN(WeightForm form, semantics_.weightOf(content, key, model));
   if (!beside->operands().empty()) form.type.device = beside->operands()[0]->type().device;
-  Value* value = graph_.draftInput({form.name, model.intern(form.type)}, form.role, {key, &settled, true});
+  Value* value = graph_.draftInput({form.name, model.intern(form.type)}, form.role, {key, &content, true});
   splice_.drafts.push_back(value->producer());
   return value;
 }
@@ -76,8 +80,8 @@ absl::StatusOr<Term> Drafter::withWeights(const Term& term, std::string_view hin
   if (term.is(Term::Kind::Opaque) && term.wire() == 0)
     return invalid("a size that is not static cannot be an argument");
   if (term.asTensor() && hint.empty()) {
-    GM_ASSIGN_OR_RETURN(Tensor settled, settleTensor(*term.asTensor()));
-    return evaluator_.scratch().tensor(std::move(settled)).withWire(term.wire());
+    GM_ASSIGN_OR_RETURN(Tensor content, settled(*term.asTensor()));
+    return evaluator_.scratch().tensor(std::move(content)).withWire(term.wire());
   }
   if (term.asTensor()) {
     GM_ASSIGN_OR_RETURN(Value * value, weight(*term.asTensor(), hint, &beside));

@@ -10,9 +10,16 @@
 #include "rewrite/inside_out.h"
 #include "rewrite/outline.h"
 #include "rewrite/replacement_builder.h"
+#include "rewrite/verifier.h"
 
 namespace graphmatch {
 namespace {
+
+std::string titleOf(const RuleData& rule) {
+  const std::string place =
+      rule.where.line == 0 ? "" : cat(" (", printable(rule.file->name), ':', rule.where.line, ')');
+  return cat("the rule ", quote(rule.name), place);
+}
 
 class Driver {
  public:
@@ -20,17 +27,20 @@ class Driver {
       : model_(model), rules_(rules), options_(options), operators_(model), firstNewId_(model.nodeIdLimit()) {
     declareOperators(rules, operators_);
     for (const Rule& rule : rules) runs_.push_back({&rule.data(), MissLog(rule.data()), rule.operatorName()});
+    if (options.verify) verifier_ = std::make_unique<Verifier>(*options.verify);
   }
 
   absl::StatusOr<RewriteReport> run() {
     RewriteReport report{.nodesBefore = model_.nodeCount()};
     if (!options_.op.empty()) GM_RETURN_IF_ERROR(checkOperatorName(options_.op));
+    if (verifier_) GM_RETURN_IF_ERROR(verifier_->checkOptions(model_));
     warnOfMisspellings(rules_, operators_);
     if (options_.explain) {
       GM_ASSIGN_OR_RETURN(history_, History::begin(model_, rules_, {.maxSteps = options_.maxSteps}));
     }
     GM_RETURN_IF_ERROR(editInsideOut(model_.graphs(false), [&](Graph& graph) { return settle(graph); }));
     report.nodesAfter = model_.nodeCount();
+    if (verifier_) report.verification = verifier_->report();
     ViewMap<absl::flat_hash_set<const Node*>> refusedPlaces;
     for (size_t i = 0; i < runs_.size(); ++i) {
       RuleRun& run = runs_[i];
@@ -95,7 +105,7 @@ class Driver {
     Sweep pass(*run.rule, graph, facts, run.merged, options_.explain ? &last.log : nullptr, options_.maxSteps);
     pass.skipOwnNodesFrom(firstNewId_);
     GM_RETURN_IF_ERROR(pass.run([&](const Match& match) -> absl::StatusOr<Sweep::Outcome> {
-      Sweep::Outcome outcome = apply(run, match, facts);
+      GM_ASSIGN_OR_RETURN(Sweep::Outcome outcome, apply(run, match, facts));
       if (!outcome.taken || graph.size() <= mostNodes_) return outcome;
       return overLimit("the rules do not settle: ", quote(run.rule->name),
                        " is still firing, and the graph keeps growing past ", mostNodes_, " nodes");
@@ -106,17 +116,20 @@ class Driver {
 
   /// Replaces or merges `match`. If the replacement cannot be built, `where` becomes the place of its faulty part.
   absl::StatusOr<Change> edit(const RuleRun& run, const Match& match, GraphFacts& facts, Location& where) const {
-    if (!run.rule->replacement) return mergeMatch(match, options_.op.empty() ? run.op : options_.op, facts);
+    if (!run.rule->replacement)
+      return mergeMatch(match, options_.op.empty() ? run.op : options_.op, facts, verifier_.get());
     GM_ASSIGN_OR_RETURN(Splice splice, buildReplacement(match, facts, where));
     where = run.rule->where;
-    return applySplice(std::move(splice), facts);
+    return applySplice(std::move(splice), facts, verifier_.get());
   }
 
-  Sweep::Outcome apply(RuleRun& run, const Match& match, GraphFacts& facts) {
-    if (run.wrapped.contains(match.nodes.back())) return {};
+  absl::StatusOr<Sweep::Outcome> apply(RuleRun& run, const Match& match, GraphFacts& facts) {
+    if (run.wrapped.contains(match.nodes.back())) return Sweep::Outcome();
     Location where = run.rule->where;
     const absl::StatusOr<Change> change = edit(run, match, facts, where);
-    if (!change.ok()) return {.refusal = refusal(where, match.nodes.back(), messageOf(change.status()))};
+    if (absl::IsAborted(change.status()))
+      return absl::AbortedError(cat(titleOf(*run.rule), ' ', messageOf(change.status())));
+    if (!change.ok()) return Sweep::Outcome{.refusal = refusal(where, match.nodes.back(), messageOf(change.status()))};
     ++run.applied;
     ++changes_;
     if (match.nodes.back()->attached() && !run.rule->repeat) run.wrapped.insert(match.nodes.back());
@@ -125,7 +138,7 @@ class Driver {
     }
     if (options_.onRewrite) options_.onRewrite(change->removed, change->added);
     if (history_) history_->record(*run.rule, change->removed);
-    return {.taken = true};
+    return Sweep::Outcome{.taken = true};
   }
 
   Model& model_;
@@ -137,6 +150,7 @@ class Driver {
   size_t changes_ = 0;
   size_t mostNodes_ = 0;  // Of the graph at hand.
   std::optional<History> history_;
+  std::unique_ptr<Verifier> verifier_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "match/sweep.h"
 #include "rewrite/drafter.h"
 #include "rewrite/inside_out.h"
+#include "rewrite/verifier.h"
 
 namespace graphmatch {
 namespace {
@@ -80,7 +81,8 @@ class Transplant {
 };
 
 /// Returns whether the match was rewritten.
-absl::StatusOr<bool> offer(const Match& match, const Graph::Generator& generator, GraphFacts& facts) {
+absl::StatusOr<bool> offer(const Match& match, const Graph::Generator& generator, GraphFacts& facts,
+                           Verifier* verifier) {
   const auto anchor = std::make_shared<AnchorGraph>(match);
   const std::shared_ptr<Graph> generated = generator(anchor);
   if (!generated) return false;
@@ -89,14 +91,17 @@ absl::StatusOr<bool> offer(const Match& match, const Graph::Generator& generator
     return fault;
   }
   absl::StatusOr<Splice> splice = Transplant(*anchor, facts).draft(*generated);
-  const absl::Status refusal = splice.ok() ? applySplice(*std::move(splice), facts).status() : splice.status();
+  const absl::Status refusal =
+      splice.ok() ? applySplice(*std::move(splice), facts, verifier).status() : splice.status();
+  if (absl::IsAborted(refusal)) return absl::AbortedError(cat("the generator ", messageOf(refusal)));
   if (!refusal.ok()) warn("the match at ", quote(match.nodes.back()->label()), " is left alone: ", messageOf(refusal));
   return refusal.ok();
 }
 
 }  // namespace
 
-absl::StatusOr<size_t> rewriteWithGenerator(Graph& graph, const Graph* pattern, const Graph::Generator& generator) {
+absl::StatusOr<size_t> rewriteWithGenerator(Graph& graph, const Graph* pattern, const Graph::Generator& generator,
+                                            Verifier* verifier) {
   if (!pattern) return invalid("cannot rewrite with a null pattern");
   if (!generator) return invalid("cannot rewrite without a generator");
   GM_ASSIGN_OR_RETURN(const Rule rule, Rule::fromGraph(*pattern));
@@ -109,12 +114,20 @@ absl::StatusOr<size_t> rewriteWithGenerator(Graph& graph, const Graph* pattern, 
     return Sweep(rule.data(), swept, facts, nothingClaimed, nullptr)
         .run([&](const Match& match) -> absl::StatusOr<Sweep::Outcome> {
           if (!seen.insert(match)) return Sweep::Outcome();
-          GM_ASSIGN_OR_RETURN(const bool rewritten, offer(match, generator, facts));
+          GM_ASSIGN_OR_RETURN(const bool rewritten, offer(match, generator, facts, verifier));
           if (rewritten) ++count;
           return Sweep::Outcome{.taken = rewritten};
         });
   }));
   return count;
+}
+
+absl::StatusOr<Verification> rewriteVerified(Graph& graph, const Graph& pattern, const Graph::Generator& generator,
+                                             const TrialOptions& options) {
+  Verifier verifier(options);
+  GM_RETURN_IF_ERROR(verifier.checkOptions(graph.model()));
+  GM_RETURN_IF_ERROR(rewriteWithGenerator(graph, &pattern, generator, &verifier).status());
+  return verifier.report();
 }
 
 }  // namespace graphmatch

@@ -8,7 +8,10 @@
 
 namespace graphmatch {
 
+class Verifier;
+
 /// `Graph::rewrite`. A null pattern or generator is an error.
-absl::StatusOr<size_t> rewriteWithGenerator(Graph& graph, const Graph* pattern, const Graph::Generator& generator);
+absl::StatusOr<size_t> rewriteWithGenerator(Graph& graph, const Graph* pattern, const Graph::Generator& generator,
+                                            Verifier* verifier = nullptr);
 
 }  // namespace graphmatch

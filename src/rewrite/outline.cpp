@@ -178,21 +178,21 @@ absl::Status checkDepth(const std::vector<Node*>& members, const NodeSet& alsoMe
   return overLimit("graphs would nest deeper than ", limits::kGraphNesting, " levels");
 }
 
-absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts) {
+absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts, Verifier* verifier) {
   Splice splice = draftOutline(outline);
   Node* call = splice.drafts[0];
-  GM_ASSIGN_OR_RETURN(Change change, applySplice(std::move(splice), facts));
+  GM_ASSIGN_OR_RETURN(Change change, applySplice(std::move(splice), facts, verifier));
   facts.operators().semantics().warnOfMerged(*call);
   return Merged{call, std::move(change)};
 }
 
-absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts) {
+absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts, Verifier* verifier) {
   Outline outline = outlineOf(AnchorGraph(match));
   outline.op = op;
   outline.name = inheritedName(outline.members);
   outline.rule = match.rule->name;
   GM_RETURN_IF_ERROR(checkDepth(outline.members));
-  GM_ASSIGN_OR_RETURN(Merged merged, applyOutline(outline, facts));
+  GM_ASSIGN_OR_RETURN(Merged merged, applyOutline(outline, facts, verifier));
   return std::move(merged.change);
 }
 

@@ -46,10 +46,11 @@ struct Merged {
 
 /// Replaces the members by the operator, with a copy of them as its body, and warns if a runtime may not load that.
 /// `outline` must be complete and have passed `checkDepth`. An error says why not, and nothing has changed.
-absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts);
+absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts, Verifier* verifier = nullptr);
 
 /// Merges the nodes of a bare pattern's match into a call of `op`. An error says why not, and nothing has changed.
-absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts);
+absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts,
+                                  Verifier* verifier = nullptr);
 
 /// What `mergeMatch` would say, without committing.
 absl::Status checkMerge(const Match& match, std::string_view op, GraphFacts& facts);

@@ -1,5 +1,7 @@
 #include "rewrite/replacement_builder.h"
 
+#include <algorithm>
+
 #include <absl/container/inlined_vector.h>
 
 #include "base/status.h"
@@ -56,7 +58,10 @@ class ReplacementBuilder final : public Evaluator {
 
   absl::Status run(const Replacement::Step& step) {
     faultAt_ = step.expr.where;
-    if (!step.expr.is(Expr::Kind::Call) && !step.expr.is(Expr::Kind::Label)) {
+    const bool isCall = step.expr.is(Expr::Kind::Call) || step.expr.is(Expr::Kind::Label);
+    const bool mayCompute = step.targets.size() == 1 && numericFunctionFor(step.expr) &&
+                            (step.expr.needsConstant || !isOperator(step.expr));
+    if (!isCall || mayCompute) {
       GM_ASSIGN_OR_RETURN(slots_[step.targets[0].slot], evaluate(step.expr));
       return annotate(step.targets[0]);
     }
@@ -85,10 +90,43 @@ class ReplacementBuilder final : public Evaluator {
     return producer.attached() ? absl::OkStatus() : stateType(*value, stated, environment().facts->operators());
   }
 
+  /// The function that `call` may mean, since it has its name and its form; or null.
+  static const BuiltinFunction* numericFunctionFor(const Expr& call) {
+    const BuiltinFunction* function = call.is(Expr::Kind::Call) ? findNumericFunction(call.name) : nullptr;
+    const auto isPlain = [](const Expr& argument) {
+      return argument.keyword.empty() && !argument.is(Expr::Kind::Rest);
+    };
+    if (!function || !std::all_of(call.children.begin(), call.children.end(), isPlain)) return nullptr;
+    return call.children.size() >= function->fewestArguments && call.children.size() <= function->mostArguments
+               ? function
+               : nullptr;
+  }
+
+  bool isOperator(const Expr& call) const {
+    Operators& operators = environment().facts->operators();
+    return !operators.candidates(call.name).empty() || !operators.names().isReserved(call.name);
+  }
+
+  /// Where a name is both a function's and an operator's, it means the operator if that can be meant.
+  bool computesNow(const Expr& call, std::span<const Term> arguments) const {
+    bool areConstant = true;
+    bool hasTensor = false;
+    forEachLeaf(Term::list(arguments), [&](const Term& leaf) {
+      areConstant = areConstant && (!leaf.asValue() || contentOf(leaf));
+      hasTensor = hasTensor || contentOf(leaf);
+    });
+    return !isOperator(call) || (areConstant && (call.needsConstant || !hasTensor));
+  }
+
   absl::StatusOr<Term> evaluateCall(const Expr& call) override {
-    const ValueSpec result;
     const size_t draftsBefore = splice_.drafts.size();
-    const absl::StatusOr<Node*> node = draft(call, {&result, 1});
+    std::vector<Term> known;
+    if (const BuiltinFunction* function = numericFunctionFor(call)) {
+      GM_ASSIGN_OR_RETURN(known, argumentsFor(*function, call));
+      if (computesNow(call, known)) return applyFunction(*function, call, known);
+    }
+    const ValueSpec result;
+    const absl::StatusOr<Node*> node = draft(call, {&result, 1}, known);
     if (!node.ok()) {
       splice_.drafts.resize(draftsBefore);  // Another alternative may follow, and must not inherit a write.
       return node.status();
@@ -97,14 +135,15 @@ class ReplacementBuilder final : public Evaluator {
     return Term::value((*node)->result());
   }
 
-  absl::StatusOr<Node*> draft(const Expr& call, std::span<const ValueSpec> results) {
+  /// `known` is empty, or has the value of each argument.
+  absl::StatusOr<Node*> draft(const Expr& call, std::span<const ValueSpec> results, std::span<const Term> known = {}) {
     const Location outer = std::exchange(faultAt_, call.where);
     GivenArguments given;
     for (const Expr& argument : call.children) {
       if (argument.is(Expr::Kind::Rest)) {
         carry(argument.slot, given);
       } else {
-        GM_ASSIGN_OR_RETURN(const Term term, evaluate(argument));
+        GM_ASSIGN_OR_RETURN(const Term term, known.empty() ? evaluate(argument) : known[given.size()]);
         given.push_back({.name = argument.keyword,
                          .term = term,
                          .hint = hintOf(argument),

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/status.h"
 #include "rewrite/plan.h"
+#include "rewrite/verifier.h"
 
 namespace graphmatch {
 namespace {
@@ -215,9 +216,10 @@ absl::Status checkSplice(Splice splice, GraphFacts& facts) {
   return validate(plan, facts);
 }
 
-absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts) {
+absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts, Verifier* verifier) {
   Plan plan{std::move(splice)};
   GM_RETURN_IF_ERROR(validate(plan, facts));
+  if (verifier) GM_RETURN_IF_ERROR(verifier->check(plan, facts));
   return commit(plan, facts);
 }
 

@@ -11,6 +11,8 @@
 
 namespace graphmatch {
 
+class Verifier;
+
 /// An edit that was built aside: `drafts` are to compute `replacements`, which take the place of `olds`.
 struct Splice {
   std::vector<Node*> matched;        ///< In topological order. Those that nothing needs afterwards are erased.
@@ -33,8 +35,9 @@ struct Change {
 };
 
 /// Validates `splice` and then commits it, which cannot fail. An error says why it is refused, and nothing has changed:
-/// it would make a cycle, change a type, cross a write, change what aliases what, or change nothing at all.
-absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts);
+/// it would make a cycle, change a type, cross a write, change what aliases what, or change nothing at all. A
+/// `verifier` has the last word.
+absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts, Verifier* verifier = nullptr);
 
 /// What `applySplice` would say, without committing.
 absl::Status checkSplice(Splice splice, GraphFacts& facts);

@@ -10,7 +10,9 @@ namespace {
 
 std::string nearestFunction(std::string_view name) {
   std::vector<std::string_view> known;
-  for (const BuiltinFunction& function : builtinFunctions()) known.push_back(function.name);
+  for (const BuiltinFunctions functions : {questionFunctions(), tensorFunctions(), numericFunctions()}) {
+    for (const BuiltinFunction& function : functions) known.push_back(function.name);
+  }
   return didYouMean(name, known);
 }
 
@@ -43,6 +45,7 @@ int Names::require(std::string_view name, Location where) const {
 }
 
 Expr Names::resolve(Expr expr, bool allowCalls) const {
+  if (!allowCalls && expr.is(Expr::Kind::Call) && findNumericFunction(expr.name)) expr.kind = Expr::Kind::Function;
   const bool isCall = expr.is(Expr::Kind::Call) || expr.is(Expr::Kind::Label);
   if (isCall && !allowCalls) failAt(expr.where, "unknown function ", quote(expr.name), nearestFunction(expr.name));
   if (expr.is(Expr::Kind::Name))

@@ -260,6 +260,7 @@ class BlockLowering {
       case Expr::Kind::Name:
         failAt(expr.where, "unknown word ", quote(expr.name), "; a value starts with %, a string with \"");
       case Expr::Kind::Operator:
+      case Expr::Kind::Subscript:
         failAt(expr.where, "a pattern cannot compute; bind a $name here and test it in a 'where' line");
       default: failAt(expr.where, quote(expr.text), " cannot stand here in a pattern");
     }

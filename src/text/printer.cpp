@@ -21,7 +21,7 @@ std::string wordOrString(std::string_view name) { return isWord(name) ? std::str
 /// An operator's name, quoted if the grammar would take it for something else.
 std::string operatorName(std::string_view op) {
   const bool reserved =
-      isAmong(op, "return where replace rule pattern graph subgraph function op keep not") || findFunction(op);
+      isAmong(op, "return where replace rule pattern graph subgraph function op keep not") || findKeywordFunction(op);
   return reserved ? stringLiteral(op) : wordOrString(op);
 }
 

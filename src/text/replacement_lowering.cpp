@@ -1,4 +1,5 @@
 #include "graphmatch/base/limits.h"
+#include "pattern/functions.h"
 #include "text/rule_lowering.h"
 
 namespace graphmatch {
@@ -9,6 +10,20 @@ void refuseFragments(const Expr& expr, const Fragments& fragments) {
     failAt(expr.where, quote(expr.name), " is a fragment, which only a pattern can call");
   }
   for (const Expr& child : expr.children) refuseFragments(child, fragments);
+}
+
+/// Sets `needsConstant` throughout `expr`.
+void markConstantPlaces(Expr& expr, bool needsConstant) {
+  expr.needsConstant = needsConstant;
+  const bool isCall = expr.is(Expr::Kind::Call) || expr.is(Expr::Kind::Label);
+  const bool isChoice = expr.is(Expr::Kind::Choice) || (expr.is(Expr::Kind::Operator) && expr.name == "??");
+  for (size_t i = 0; i < expr.children.size(); ++i) {
+    const bool isBranch = expr.is(Expr::Kind::Function) && expr.name == "if" && i > 0;
+    bool childNeedsConstant = true;
+    if (isCall) childNeedsConstant = needsConstant && findNumericFunction(expr.name);
+    if (isChoice || isBranch || expr.is(Expr::Kind::List)) childNeedsConstant = needsConstant;
+    markConstantPlaces(expr.children[i], childNeedsConstant);
+  }
 }
 
 }  // namespace
@@ -24,6 +39,7 @@ Replacement lowerReplacement(const Block& block, Names names, const Fragments& f
     Replacement::Step step{.expr = names.resolve(statement.expr, true)};
     const bool isCall = step.expr.is(Expr::Kind::Call) || step.expr.is(Expr::Kind::Label);
     if (statement.definitions.size() != 1 && !isCall) failAt(step.expr.where, "expected a call of an operator");
+    markConstantPlaces(step.expr, statement.definitions.size() == 1 && statement.definitions[0].name[0] == '$');
     for (const Definition& definition : statement.definitions) {
       // A replacement may reuse the name of a value that it replaces, but not that of an input or one of its own.
       const std::optional<int> known = names.find(definition.name);
@@ -39,7 +55,7 @@ Replacement lowerReplacement(const Block& block, Names names, const Fragments& f
   }
   for (const Expr& result : block.results) {
     refuseFragments(result, fragments);
-    replacement.results.push_back(names.resolve(result, true));
+    markConstantPlaces(replacement.results.emplace_back(names.resolve(result, true)), false);
   }
   if (replacement.results.size() != pattern.outputs.size()) {
     failAt(block.results.empty() ? block.where : block.results[0].where, "the pattern returns ",

@@ -86,6 +86,8 @@ class Syntax {
   Expr argument();
   Expr binary(size_t level);
   Expr unary();
+  Expr subscripted();
+  Expr subscript();
   Expr primary();
   Expr word();
   Expr number(const Token& digits, bool negative);

@@ -95,12 +95,41 @@ Expr Syntax::unary() {
     }
     return finish(std::move(expr));
   }
-  Expr base = primary();
+  Expr base = subscripted();
   if (!accept("**")) return base;
   expr.name = "**";
   expr.children.push_back(std::move(base));
   expr.children.push_back(unary());
   return finish(std::move(expr));
+}
+
+Expr Syntax::subscripted() {
+  const Expr opening = start(Expr::Kind::Subscript);
+  Expr base = primary();
+  if (!at("[")) return base;
+  Nesting nesting(depth_, token_.where);
+  while (accept("[")) {
+    nesting.deepen(token_.where);
+    Expr indexed = opening;
+    indexed.name = "[]";
+    indexed.children.push_back(std::move(base));
+    if (at("]")) failExpecting("a subscript");
+    commaSeparated("]", [&] { indexed.children.push_back(subscript()); });
+    base = finish(std::move(indexed));
+  }
+  return base;
+}
+
+Expr Syntax::subscript() {
+  constexpr size_t kPartsOfSlice = 3;
+  Expr slice = start(Expr::Kind::Slice);
+  const auto part = [&] { return at(":") || at(",") || at("]") ? start(Expr::Kind::Literal) : expression(); };
+  Expr first = at(":") ? part() : expression();
+  if (!at(":")) return first;
+  slice.children.push_back(std::move(first));
+  while (slice.children.size() < kPartsOfSlice && accept(":")) slice.children.push_back(part());
+  slice.children.resize(kPartsOfSlice);
+  return finish(std::move(slice));
 }
 
 Expr Syntax::number(const Token& digits, bool negative) {
@@ -172,7 +201,7 @@ Expr Syntax::word() {
 
 Expr Syntax::call(Expr callee, bool mayBeFunction) {
   if (token_.kind == Token::Kind::Label) callee.label = advance().content;
-  const bool isFunction = mayBeFunction && callee.label.empty() && findFunction(callee.name);
+  const bool isFunction = mayBeFunction && callee.label.empty() && findKeywordFunction(callee.name);
   callee.kind = isFunction ? Expr::Kind::Function : Expr::Kind::Call;
   callee.children = arguments();
   return finish(std::move(callee));
@@ -227,7 +256,8 @@ Expr asCall(Expr expr) {
 bool isClosed(const Expr& expr) {
   using Kind = Expr::Kind;
   const bool computes = expr.is(Kind::Literal) || expr.is(Kind::List) || expr.is(Kind::Operator) ||
-                        expr.is(Kind::Function) || expr.is(Kind::Type);
+                        expr.is(Kind::Function) || expr.is(Kind::Type) || expr.is(Kind::Subscript) ||
+                        expr.is(Kind::Slice);
   return computes && std::all_of(expr.children.begin(), expr.children.end(), isClosed);
 }
 

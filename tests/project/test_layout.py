@@ -17,11 +17,13 @@ USES = {
     **{name: ["base"] for name in CODECS},
     "ir": ["base"],
     "dialect": ["ir"],
-    "analysis": ["dialect"],
+    "compute": ["dialect"],
+    "analysis": ["compute"],
+    "run": ["analysis"],
     "pattern": ["analysis"],
     "text": ["pattern"],
     "match": ["pattern"],
-    "rewrite": ["match"],
+    "rewrite": ["match", "run"],
     "passes": ["rewrite"],
     "rules": ["text", "rewrite"],
     "subgraph": ["passes"],
@@ -30,7 +32,7 @@ USES = {
     "views": ["formats", "codecs/json"],
     **{f"{name}/dialect": ["analysis"] for name in FRAMEWORKS},
     **{name: [f"{name}/dialect", "views", *CODECS] for name in FRAMEWORKS},
-    "io": ["formats", "codecs/json"],
+    "io": ["formats", "codecs/json", "codecs/zip"],
 }
 
 # A public header keeps its path when its code moves.

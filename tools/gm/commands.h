@@ -8,7 +8,7 @@ namespace gm {
 
 enum class Exit : uint8_t {
   Done = 0,
-  Missed = 1,  ///< No match, or an unmet `--expect`.
+  Missed = 1,  ///< No match, an unmet `--expect`, a wrong rewrite, or models that differ.
   Error = 2,
 };
 
@@ -20,5 +20,7 @@ Exit run(const RewriteOptions& options);
 Exit run(const RulesOptions& options);
 Exit run(const MergeOptions& options);
 Exit run(const ExtractOptions& options);
+Exit run(const RunOptions& options);
+Exit run(const DiffOptions& options);
 
 }  // namespace gm

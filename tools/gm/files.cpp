@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "failure.h"
+#include "graphmatch/io/arrays.h"
 
 namespace gm {
 namespace {
@@ -20,6 +21,22 @@ Model& readModel(const InputOptions& input) {
   if (input.path == "-" && ::isatty(STDIN_FILENO) != 0) note("Reading a model from standard input; Ctrl-D ends it.");
   static auto* const kept = new std::vector<std::unique_ptr<Model>>;  // Reachable, so no leak checker minds.
   return *kept->emplace_back(orFail(graphmatch::loadModel(input.path, input.load)));
+}
+
+graphmatch::RunOptions readFeed(const FeedOptions& feed) {
+  graphmatch::RunOptions options = feed.run;
+  for (const std::string& path : feed.archives) {
+    for (graphmatch::NamedTensor& array : orFail(graphmatch::loadArrays(path)))
+      options.inputs.push_back(std::move(array));
+  }
+  for (const auto& [name, path] : feed.arrays) options.inputs.push_back({name, orFail(graphmatch::loadArray(path))});
+  return options;
+}
+
+std::vector<std::string> filesOf(const FeedOptions& feed) {
+  std::vector<std::string> paths = feed.archives;
+  for (const FeedOptions::Array& array : feed.arrays) paths.push_back(array.path);
+  return paths;
 }
 
 Format outputFormat(const Model& model, const OutputOptions& output, Format standardOutput) {

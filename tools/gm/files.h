@@ -14,6 +14,10 @@ namespace gm {
 /// The model lives until the process ends, which frees it faster than its destructor would.
 graphmatch::Model& readModel(const InputOptions& input);
 
+/// `feed.run` with the arrays of the files that `feed` names; and the paths of those.
+graphmatch::RunOptions readFeed(const FeedOptions& feed);
+std::vector<std::string> filesOf(const FeedOptions& feed);
+
 /// The format that `output` asks for; `standardOutput` if it names neither a format nor a file. Fails if `model`
 /// cannot be written in it, so a command may ask before it starts on its work.
 graphmatch::Format outputFormat(const graphmatch::Model& model, const OutputOptions& output,

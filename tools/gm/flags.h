@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <sstream>
@@ -48,6 +49,43 @@ inline CLI::Option* addNames(CLI::App& app, const char* flag, const char* help, 
     for (std::string& name : namesIn(list)) names.push_back(std::move(name));
   };
   return addValue(app, flag, "A,B", help, add)->take_all();
+}
+
+/// The parts of `text` between separators. A comma or `=` that is meant as itself has a backslash before it.
+inline std::vector<std::string> escapedPartsOf(std::string_view text, char separator, size_t mostParts) {
+  std::vector<std::string> parts(1);
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool escapes = text.substr(i).starts_with("\\,") || text.substr(i).starts_with("\\=");
+    if (text[i] == separator && parts.size() < mostParts) {
+      parts.emplace_back();
+    } else {
+      parts.back() += text[escapes ? ++i : i];
+    }
+  }
+  return parts;
+}
+
+inline std::vector<std::string> escapedNamesIn(const std::string& list) {
+  std::vector<std::string> names = escapedPartsOf(list, ',', list.size() + 1);
+  std::erase(names, "");
+  if (names.empty()) throw Failure("expected names between commas, found " + graphmatch::quote(list));
+  return names;
+}
+
+/// The two sides of `NAME=VALUE`.
+inline std::pair<std::string, std::string> assignmentIn(const std::string& word, const std::string& flag,
+                                                        const std::string& form) {
+  const std::vector<std::string> sides = escapedPartsOf(word, '=', 2);
+  if (sides.size() != 2 || sides[0].empty() || sides[1].empty())
+    throw Failure(flag + ": expected " + form + ", found " + graphmatch::quote(word));
+  return {sides[0], sides[1]};
+}
+
+inline double realIn(std::string_view word, const std::string& flag) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (error == std::errc() && end == word.data() + word.size() && number >= 0 && std::isfinite(number)) return number;
+  throw Failure(flag + ": expected a number such as 0.01, found " + graphmatch::quote(word));
 }
 
 template <typename Number>

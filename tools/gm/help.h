@@ -10,7 +10,7 @@ struct Page {
 };
 
 inline constexpr Page kGm = {"gm", "grep and sed for ML graphs: .pt2, ONNX, .tnnproto and text.", R"(
-Exit status: 0 done, 1 no match or a missed --expect, 2 any error.
+Exit status: 0 done, 1 no match, a missed --expect, a wrong rewrite or models that differ, 2 any error.
 'gm COMMAND --help' lists a command's flags.
 
 Examples:
@@ -42,6 +42,7 @@ Examples:
   gm rewrite model.pt2 --rules all -o fused.pt2
   gm rewrite model.onnx --rules cleanup --pattern fuse.txt --expect fuse=12 -o fused.onnx
   gm rewrite model.pt2 --rules attention --dry-run --explain
+  gm rewrite model.pt2 --pattern fuse.txt --verify -o fused.pt2   # is the rule true?
   gm rewrite --pattern fuse.txt < graph.txt)"};
 
 inline constexpr Page kRules = {"rules", "List the built-in rule sets, or print one as a rule file", R"(
@@ -59,5 +60,16 @@ inline constexpr Page kExtract = {"extract", "Cut a region out as a model of its
 Examples:
   gm extract model.onnx --end p3,p4,p5 -o backbone.onnx
   gm extract model.pt2 --start conv2d_3 --end relu_5 -o block.pt2)"};
+
+inline constexpr Page kRun = {"run", "Compute the outputs with the reference evaluator", R"(
+Examples:
+  gm run model.pt2                               # on the example in the archive
+  gm run model.onnx --inputs in.npz -o out.npz
+  gm run model.onnx --dim batch=2 --outputs relu_3,scores)"};
+
+inline constexpr Page kDiff = {"diff", "Compare the numbers that two models give", R"(
+Examples:
+  gm diff model.onnx fused.onnx --run
+  gm diff model.pt2 model.onnx --run --inputs in.npz --tolerance 0.01)"};
 
 }  // namespace gm::help

@@ -58,6 +58,47 @@ void addLogFlags(CLI::App& app, LogLevel& level) {
       "-q,--quiet", [&level] { level = LogLevel::Error; }, "Log errors only");
 }
 
+/// The flags of `gm run`, `gm diff` and `--verify`.
+void addTrial(CLI::App& app, graphmatch::TrialOptions& trial, bool compares) {
+  const auto setDim = [&trial](const std::string& word) {
+    const auto [name, size] = assignmentIn(word, "--dim", "NAME=N");
+    trial.dims[name] = numberIn(size, "--dim", int64_t{0});
+  };
+  const auto setMemory = [&trial](const std::string& word) {
+    trial.limits.bytes = uint64_t{numberIn(word, "--max-memory", 1U)} << 20;
+  };
+  const auto setTolerance = [&trial](const std::string& word) { trial.tolerance = realIn(word, "--tolerance"); };
+  std::vector<CLI::Option*> flags = {
+      addNumber(app, "--seed", "Of the random inputs (default 0)", uint64_t{0}, trial.seed),
+      addValue(app, "--dim", "NAME=N", "The value of a symbolic size in the random inputs", setDim)->take_all(),
+      addValue(app, "--max-memory", "MB", "Refuse a run that needs more (default 2048)", setMemory),
+      addNumber(app, "--max-steps", "Refuse a run of more multiply-adds (default 200 billion)", uint64_t{1},
+                trial.limits.steps),
+      addNumber(app, "--max-iterations", "Refuse loops that take more (default 100000)", uint64_t{0},
+                trial.limits.iterations)};
+  if (compares)
+    flags.push_back(
+        addValue(app, "--tolerance", "X", "The relative error to allow; by default it suits the dtype", setTolerance));
+  for (CLI::Option* flag : flags) flag->group("Evaluation");
+}
+
+void addFeed(CLI::App& app, FeedOptions& feed, bool compares) {
+  const auto addArchive = [&feed](const std::string& path) { feed.archives.push_back(path); };
+  const auto addArray = [&feed](const std::string& word) {
+    auto [name, path] = assignmentIn(word, "--input", "NAME=FILE.npy");
+    feed.arrays.push_back({std::move(name), std::move(path)});
+  };
+  const auto addOutputs = [&feed](const std::string& list) {
+    for (std::string& name : escapedNamesIn(list)) feed.run.outputs.push_back(std::move(name));
+  };
+  addValue(app, "--inputs", "FILE.npz", "Inputs by name. A missing one gets the file's example, or random values",
+           addArchive)
+      ->take_all();
+  addValue(app, "--input", "NAME=FILE.npy", "One input", addArray)->take_all();
+  addValue(app, "--outputs", "A,B", "Inner values in place of the model's outputs", addOutputs)->take_all();
+  addTrial(app, feed.run, compares);
+}
+
 // For each command, `declare` adds its flags, and `complete` does what needs all of them parsed.
 
 template <typename Options>
@@ -101,6 +142,9 @@ void complete(const CLI::App& app, RewriteOptions& options) {
     if (option != sets) continue;
     for (const std::string& name : namesIn(sets->results().at(set++))) sources.push_back({Kind::BuiltIn, name});
   }
+  for (const CLI::Option* option : app.parse_order()) {
+    if (option->get_group() == "Evaluation" && !options.verify) throw Failure(option->get_name() + " needs --verify");
+  }
   if (sources.empty()) throw Failure("rewrite needs --pattern FILE or --rules NAME; 'gm rules' lists the names");
 }
 
@@ -117,6 +161,8 @@ void declare(CLI::App& app, RewriteOptions& options) {
   addValue(app, "--expect", "RULE=N", "Exit with 1 unless the rule applies N times", expect)->take_all();
   addText(app, "--report", "FILE", "Write counts and times as JSON", options.report);
   addText(app, "--diff", "DIR", "Write the graphs before and after, linked for Model Explorer", options.diff);
+  app.add_flag("--verify", options.verify, "Check each rewrite by evaluating it; exit with 1 at a wrong one");
+  addTrial(app, options.trial, true);
   addOutput(app, options.output);
 }
 
@@ -157,6 +203,30 @@ void declare(CLI::App& app, ExtractOptions& options) {
   addNames(app, "--end", "The last nodes", options.ends)->required();
   app.add_flag("--dry-run", options.dryRun, "List the members, inputs and outputs, and write no model");
   addOutput(app, options.output);
+}
+
+void declare(CLI::App& app, RunOptions& options) {
+  addInput(app, options.input);
+  addFeed(app, options.feed, false);
+  addText(app, "-o,--output", "OUT.npz", "Where to write the results; by default their statistics are printed",
+          options.output);
+  app.add_flag("--json", options.json, "Print the statistics as JSON");
+}
+
+void complete(const CLI::App& app, DiffOptions& options) {
+  if (app.count("--run") == 0) throw Failure("diff compares the numbers that two models give, and needs --run");
+  if (options.first.path == "-" && options.second.path == "-")
+    throw Failure("only one model can come from standard input");
+  options.second.load = options.first.load;
+}
+
+void declare(CLI::App& app, DiffOptions& options) {
+  addText(app, "A", "", "The first model", options.first.path)->required();
+  addText(app, "B", "", "The second model", options.second.path)->required();
+  addText(app, "--model", "NAME", "Which program of .pt2 files that hold several", options.first.load.program);
+  app.add_flag("--run", "Evaluate both on the same inputs, and compare their outputs");
+  addFeed(app, options.feed, true);
+  app.add_flag("--json", options.json, "Print JSON");
 }
 
 /// Naming the command sets `footer` to its page's.
@@ -220,6 +290,8 @@ std::optional<Invocation> parseCommandLine(int argc, const char* const* argv) {
   addCommand<RulesOptions>(gm, help::kRules, invocation, footer);
   addCommand<MergeOptions>(gm, help::kMerge, invocation, footer);
   addCommand<ExtractOptions>(gm, help::kExtract, invocation, footer);
+  addCommand<RunOptions>(gm, help::kRun, invocation, footer);
+  addCommand<DiffOptions>(gm, help::kDiff, invocation, footer);
   try {
     gm.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {

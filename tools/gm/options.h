@@ -8,6 +8,7 @@
 
 #include "graphmatch/base/logger.h"
 #include "graphmatch/io/io.h"
+#include "graphmatch/run/run.h"
 
 // What the command line says, as plain data. An empty string is a flag that was not given.
 namespace gm {
@@ -69,6 +70,8 @@ struct RewriteOptions {
   std::optional<int> maxRounds;
   bool explain = false;
   bool dryRun = false;
+  bool verify = false;
+  graphmatch::TrialOptions trial;
 };
 
 struct RulesOptions {
@@ -98,8 +101,35 @@ struct ExtractOptions {
   bool dryRun = false;
 };
 
-using Command =
-    std::variant<ConvertOptions, InfoOptions, MatchOptions, RewriteOptions, RulesOptions, MergeOptions, ExtractOptions>;
+/// What a model runs on.
+struct FeedOptions {
+  /// One `--input NAME=FILE`.
+  struct Array {
+    std::string name;
+    std::string path;
+  };
+
+  std::vector<std::string> archives;
+  std::vector<Array> arrays;
+  graphmatch::RunOptions run;  ///< Without its inputs.
+};
+
+struct RunOptions {
+  InputOptions input;
+  FeedOptions feed;
+  std::string output;
+  bool json = false;
+};
+
+struct DiffOptions {
+  InputOptions first;
+  InputOptions second;
+  FeedOptions feed;
+  bool json = false;
+};
+
+using Command = std::variant<ConvertOptions, InfoOptions, MatchOptions, RewriteOptions, RulesOptions, MergeOptions,
+                             ExtractOptions, RunOptions, DiffOptions>;
 
 struct Invocation {
   Command command;

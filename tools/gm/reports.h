@@ -5,8 +5,9 @@
 
 #include "graphmatch/match/match.h"
 #include "graphmatch/rewrite/rewrite.h"
+#include "options.h"
 
-// What `gm match` and `gm rewrite` have to say, for people and as JSON.
+// What the commands have to say, for people and as JSON.
 namespace gm {
 
 struct Seconds {
@@ -25,6 +26,18 @@ std::string nearMissesAsText(const std::vector<graphmatch::NearMiss>& misses);
 std::string matchesAsJson(const graphmatch::MatchResult& result, bool withMatches, bool withNearMisses);
 
 /// The file of `--report`.
-std::string reportAsJson(const graphmatch::RewriteReport& report, const Seconds& seconds, bool withNearMisses);
+std::string reportAsJson(const graphmatch::RewriteReport& report, const Seconds& seconds,
+                         const RewriteOptions& options);
+
+/// A line for each rule and reason, with the first few places; with `-v`, all of them.
+std::vector<std::string> unverifiedAsLines(const graphmatch::Verification& verification);
+
+/// The type and the statistics of each result of `gm run`.
+std::string outputsAsText(const std::vector<graphmatch::NamedTensor>& outputs);
+std::string outputsAsJson(const std::vector<graphmatch::NamedTensor>& outputs);
+
+/// What `gm diff --run` found.
+std::string comparisonAsText(const graphmatch::RunComparison& comparison);
+std::string comparisonAsJson(const graphmatch::RunComparison& comparison);
 
 }  // namespace gm

@@ -1,5 +1,8 @@
+#include <cmath>
+
 #include <nlohmann/json.hpp>
 
+#include "failure.h"
 #include "graphmatch/text/parser.h"
 #include "reports.h"
 
@@ -50,6 +53,26 @@ Json jsonOf(const std::vector<graphmatch::NearMiss>& misses) {
   return list;
 }
 
+Json jsonOf(const graphmatch::Verification& verification) {
+  Json unverified = Json::array();
+  for (const auto& [rule, node, reason] : verification.unverified)
+    unverified.push_back({{"rule", rule}, {"node", node}, {"reason", reason}});
+  return {{"verified", verification.verified}, {"trials", verification.trials}, {"unverified", unverified}};
+}
+
+/// JSON has no infinity. NaN becomes null by itself.
+Json jsonOfReal(double number) {
+  if (std::isinf(number)) return number > 0 ? "inf" : "-inf";
+  return number;
+}
+
+Json jsonOf(const graphmatch::RunComparison::Output& output) {
+  return {{"name", output.name},
+          {"same", output.difference.empty()},
+          {"largest_error", jsonOfReal(output.largestError)},
+          {"difference", output.difference}};
+}
+
 }  // namespace
 
 std::string matchesAsJson(const graphmatch::MatchResult& result, bool withMatches, bool withNearMisses) {
@@ -62,7 +85,8 @@ std::string matchesAsJson(const graphmatch::MatchResult& result, bool withMatche
   return textOf(document);
 }
 
-std::string reportAsJson(const graphmatch::RewriteReport& report, const Seconds& seconds, bool withNearMisses) {
+std::string reportAsJson(const graphmatch::RewriteReport& report, const Seconds& seconds,
+                         const RewriteOptions& options) {
   Json rules = Json::array();
   for (const graphmatch::RewriteReport::RuleCounts& rule : report.rules) {
     rules.push_back({{"name", rule.name}, {"applied", rule.applied}, {"refused", rule.refused}});
@@ -70,8 +94,31 @@ std::string reportAsJson(const graphmatch::RewriteReport& report, const Seconds&
   Json document = {{"rules", rules},
                    {"nodes", {{"before", report.nodesBefore}, {"after", report.nodesAfter}}},
                    {"seconds", {{"read", seconds.read}, {"rewrite", seconds.rewrite}, {"write", seconds.write}}}};
-  if (withNearMisses) document["near_misses"] = jsonOf(report.nearMisses);
+  if (options.explain) document["near_misses"] = jsonOf(report.nearMisses);
+  if (options.verify) document["verification"] = jsonOf(report.verification);
   return textOf(document);
+}
+
+std::string outputsAsJson(const std::vector<graphmatch::NamedTensor>& outputs) {
+  Json list = Json::array();
+  for (const auto& [name, tensor] : outputs) {
+    const graphmatch::Statistics statistics = orFail(graphmatch::statisticsOf(tensor));
+    list.push_back({{"name", name},
+                    {"dtype", nameOf(tensor.dtype)},
+                    {"shape", tensor.dims},
+                    {"min", jsonOfReal(statistics.min)},
+                    {"max", jsonOfReal(statistics.max)},
+                    {"mean", jsonOfReal(statistics.mean)},
+                    {"nan", statistics.nanCount}});
+  }
+  return textOf({{"outputs", list}});
+}
+
+std::string comparisonAsJson(const graphmatch::RunComparison& comparison) {
+  Json outputs = Json::array();
+  for (const graphmatch::RunComparison::Output& output : comparison.outputs) outputs.push_back(jsonOf(output));
+  const Json first = comparison.firstDifference ? jsonOf(*comparison.firstDifference) : Json();
+  return textOf({{"same", comparison.agrees()}, {"outputs", outputs}, {"first_difference", first}});
 }
 
 }  // namespace gm

@@ -1,6 +1,10 @@
 #include <algorithm>
+#include <cmath>
+#include <map>
+#include <sstream>
 
 #include "console.h"
+#include "failure.h"
 #include "graphmatch/base/logger.h"
 #include "graphmatch/base/messages.h"
 #include "graphmatch/text/parser.h"
@@ -30,6 +34,17 @@ std::string bindingsOf(const graphmatch::AnchorGraph& match) {
   return text.erase(0, 2);
 }
 
+std::string briefly(double number) {
+  std::ostringstream text;
+  text << number;
+  return text.str();
+}
+
+std::string lineOf(const graphmatch::RunComparison::Output& output) {
+  const std::string verdict = output.difference.empty() ? "same" : output.difference;
+  return printable(output.name) + ": largest error " + briefly(output.largestError) + "; " + verdict + "\n";
+}
+
 }  // namespace
 
 std::string matchesAsText(const std::vector<graphmatch::AnchorGraph>& matches) {
@@ -54,6 +69,42 @@ std::string nearMissesAsText(const std::vector<graphmatch::NearMiss>& misses) {
     if (cut != end) text += "and " + std::to_string(end - cut) + " more that came less far; -v lists them\n";
     first = end;
   }
+  return text;
+}
+
+std::vector<std::string> unverifiedAsLines(const graphmatch::Verification& verification) {
+  constexpr size_t kPlacesShown = 3;
+  const bool showsAll = graphmatch::Logger::instance().enabled(graphmatch::LogLevel::Debug);
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> places;
+  for (const auto& [rule, node, reason] : verification.unverified) places[{rule, reason}].push_back(node);
+  std::vector<std::string> lines;
+  for (const auto& [cause, nodes] : places) {
+    const size_t shown = showsAll ? nodes.size() : std::min(nodes.size(), kPlacesShown);
+    std::string line = printable(cause.first) + ": " + std::to_string(nodes.size()) + " unverified, at ";
+    for (size_t i = 0; i < shown; ++i) line += (i > 0 ? ", " : "") + printable(nodes[i]);
+    lines.push_back(line + (shown < nodes.size() ? ", ...: " : ": ") + cause.second);
+  }
+  return lines;
+}
+
+std::string outputsAsText(const std::vector<graphmatch::NamedTensor>& outputs) {
+  std::string text;
+  for (const auto& [name, tensor] : outputs) {
+    const graphmatch::Statistics statistics = orFail(graphmatch::statisticsOf(tensor));
+    text += paint(printable(name), Colour::Bold) + ": " + tensor.type().toString();
+    if (!std::isnan(statistics.min))
+      text += "  min " + briefly(statistics.min) + "  max " + briefly(statistics.max) + "  mean " +
+              briefly(statistics.mean);
+    if (statistics.nanCount > 0) text += "  NaN " + std::to_string(statistics.nanCount);
+    text += "\n";
+  }
+  return text;
+}
+
+std::string comparisonAsText(const graphmatch::RunComparison& comparison) {
+  std::string text;
+  for (const graphmatch::RunComparison::Output& output : comparison.outputs) text += lineOf(output);
+  if (comparison.firstDifference) text += "the first value that differs is " + lineOf(*comparison.firstDifference);
   return text;
 }
 

@@ -108,6 +108,15 @@ void summarise(const RewriteReport& report, const LoadedRules& loaded) {
   note("nodes: " + std::to_string(report.nodesBefore) + " -> " + std::to_string(report.nodesAfter));
 }
 
+/// What was not verified is a warning, with a line for each rule and reason.
+void summarise(const graphmatch::Verification& verification) {
+  const size_t total = verification.verified + verification.unverified.size();
+  note("verified: " + std::to_string(verification.verified) + " of " + graphmatch::counted(total, "rewrite") + ", in " +
+       graphmatch::counted(verification.trials, "trial"));
+  for (const std::string& line : unverifiedAsLines(verification))
+    graphmatch::Logger::instance().log(graphmatch::LogLevel::Warning, line);
+}
+
 /// Whether a refusal is likely to be a surprise: one of the user's rules only ever got that far, or all rules did.
 bool needsExplaining(const RewriteReport& report, const LoadedRules& loaded) {
   const auto applied = [](const RewriteReport::RuleCounts& rule) { return rule.applied > 0; };
@@ -173,14 +182,21 @@ Exit run(const RewriteOptions& options) {
 
   graphmatch::RewriteOptions settings{.explain = options.explain, .op = options.op};
   settings.maxRounds = options.maxRounds.value_or(settings.maxRounds);
+  if (options.verify) settings.verify = options.trial;
   std::optional<graphmatch::ExplorerDiff> diff;
   if (!options.diff.empty()) {
     diff.emplace(model, options.output.view);
     settings.onRewrite = [&](auto removed, auto added) { diff->record(removed, added); };
   }
-  const RewriteReport report = orFail(graphmatch::applyRules(model, loaded.rules, settings), options.input.path);
+  absl::StatusOr<RewriteReport> outcome = graphmatch::applyRules(model, loaded.rules, settings);
+  if (absl::IsAborted(outcome.status())) {
+    graphmatch::Logger::instance().log(graphmatch::LogLevel::Error, std::string(outcome.status().message()));
+    return Exit::Missed;
+  }
+  const RewriteReport report = orFail(std::move(outcome), options.input.path);
   seconds.rewrite = stopwatch.lap();
   summarise(report, loaded);
+  if (options.verify) summarise(report.verification);
   if (!options.explain && needsExplaining(report, loaded)) note("some matches were refused; --explain says why");
   tell(nearMissesAsText(report.nearMisses));
 
@@ -194,8 +210,7 @@ Exit run(const RewriteOptions& options) {
   if (met && !options.dryRun) outputs.addModel(output);
   seconds.write = stopwatch.lap();
   if (!options.report.empty()) {
-    orFail(
-        files.stage([&] { return addReport(files, options.report, reportAsJson(report, seconds, options.explain)); }));
+    orFail(files.stage([&] { return addReport(files, options.report, reportAsJson(report, seconds, options)); }));
   }
   outputs.commit();
   return met ? Exit::Done : Exit::Missed;

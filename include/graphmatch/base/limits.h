@@ -78,4 +78,9 @@ inline constexpr size_t kGrowthNodes = 10'000;
 /// Elements of one tensor that a rule computes.
 inline constexpr int64_t kComputedElements = int64_t{1} << 31;
 
+/// What one run of the evaluator may use unless `RunLimits` says otherwise.
+inline constexpr uint64_t kRunBytes = uint64_t{2} << 30;
+inline constexpr uint64_t kRunSteps = 200'000'000'000;
+inline constexpr uint64_t kRunIterations = 100'000;
+
 }  // namespace graphmatch::limits

@@ -5,6 +5,7 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <absl/status/status.h>
@@ -70,6 +71,12 @@ struct Tensor {
 
   /// The elements packed in row-major order. It copies only if the storage has them in another.
   absl::StatusOr<Bytes> packedBytes() const;
+};
+
+/// An input or a result of a run, or an array of a file.
+struct NamedTensor {
+  std::string name;
+  Tensor tensor;
 };
 
 }  // namespace graphmatch

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "graphmatch/ir/model.h"
 #include "graphmatch/match/match.h"
 #include "graphmatch/pattern/rule.h"
+#include "graphmatch/run/run.h"
 
 #pragma GCC visibility push(default)
 namespace graphmatch {
@@ -31,6 +33,23 @@ struct RewriteOptions {
   /// Called after each rewrite with the nodes that went, which stay readable, and those that came. Placeholders of
   /// weights are among them. It must not edit the model.
   std::function<void(std::span<const Node* const> removed, std::span<const Node* const> added)> onRewrite;
+
+  /// If set, each match and its replacement run on the same seeded inputs, with the real weights, before the rewrite is
+  /// made. If their results differ, `applyRules` ends with an error of the code Aborted.
+  std::optional<TrialOptions> verify;
+};
+
+/// What came of verifying the rewrites that were made. Each is counted as verified or listed as unverified.
+struct Verification {
+  struct Unverified {
+    std::string rule;
+    std::string node;    ///< The label of the last node of the match.
+    std::string reason;  ///< Why it could not be evaluated. It may name the nodes of an earlier match that is alike.
+  };
+
+  size_t verified = 0;
+  size_t trials = 0;  ///< Matches with the same operators, types and literals share one.
+  std::vector<Unverified> unverified;
 };
 
 struct RewriteReport {
@@ -44,6 +63,7 @@ struct RewriteReport {
   size_t nodesBefore = 0;         ///< As `Model::nodeCount`.
   size_t nodesAfter = 0;
   std::vector<NearMiss> nearMisses;  ///< What is left undone: by rule, then furthest first.
+  Verification verification;         ///< Empty without `RewriteOptions::verify`.
 };
 
 /// Applies `rules` to every graph of `model` until none applies. In each round each rule, in order, sweeps its roots
@@ -52,6 +72,11 @@ struct RewriteReport {
 /// model is then valid, with the rewrites so far.
 absl::StatusOr<RewriteReport> applyRules(Model& model, const std::vector<Rule>& rules,
                                          const RewriteOptions& options = {});
+
+/// `Graph::rewrite`, with each replacement verified as by `RewriteOptions::verify`. A wrong one is not made, and ends
+/// the sweep with an error of the code Aborted.
+absl::StatusOr<Verification> rewriteVerified(Graph& graph, const Graph& pattern, const Graph::Generator& generator,
+                                             const TrialOptions& options = {});
 
 /// As `findMatches`, less the matches whose replacement `applyRules` would refuse. Those are near misses. It drafts
 /// each replacement to find out, but changes no graph, so it does not see the matches that only a rewrite brings about.

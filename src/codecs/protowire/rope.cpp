@@ -115,8 +115,7 @@ absl::Status Rope::write(Output& out, const Bytes& file) const {
     } else if (const auto* view = std::get_if<std::string_view>(&piece)) {
       out.stream(share(file, *view));
     } else if (const auto& deferred = std::get<Deferred>(piece); deferred.size > 0) {
-      GM_ASSIGN_OR_RETURN(const Bytes bytes, deferred.read());
-      out.stream(bytes.slice(0, deferred.size));
+      GM_RETURN_IF_ERROR(deferred.write(out));
     }
   }
   return out.flush();

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include <absl/status/statusor.h>
+#include <absl/status/status.h>
 
 #include "graphmatch/base/bytes.h"
 #include "graphmatch/base/output.h"
@@ -22,7 +22,7 @@ class Rope {
   /// Bytes that are not read before the rope is written.
   struct Deferred {
     uint64_t size = 0;
-    std::function<absl::StatusOr<Bytes>()> read;  ///< Gives at least `size` bytes.
+    std::function<absl::Status(Output&)> write;  ///< Appends `size` bytes.
   };
 
   Rope() = default;

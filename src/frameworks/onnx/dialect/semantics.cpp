@@ -3,10 +3,11 @@
 #include "analysis/graph_facts.h"
 #include "analysis/operators.h"
 #include "base/status.h"
-#include "dialect/small_tensors.h"
 #include "frameworks/onnx/dialect/call_checks.h"
 #include "frameworks/onnx/dialect/dtype.h"
+#include "frameworks/onnx/dialect/function_attributes.h"
 #include "frameworks/onnx/dialect/functions.h"
+#include "frameworks/onnx/dialect/kernels/table.h"
 #include "frameworks/onnx/dialect/runtime.h"
 #include "frameworks/onnx/dialect/types.h"
 
@@ -54,9 +55,20 @@ class OnnxSemantics final : public Semantics {
     return results;
   }
 
-  std::optional<Tensor> evaluate(const Node& node, ConstantOf constantOf, Operators& /*operators*/) const override {
-    if (node.op() != "Sqrt" || node.operands().size() != 1) return std::nullopt;
-    return smallSquareRoot(constantOf(node.operands()[0]), node.result()->type().dtype);
+  Kernel kernelFor(std::string_view op) const override { return compute::onnx::kernelFor(op); }
+  bool disguisesConstant(const Node& node) const override { return node.op() == "Sqrt"; }
+
+  std::string_view attributeReferredTo(const Term& term, const Model& model) const override {
+    const auto* attributes = model.envelope<FunctionAttributes>();
+    if (!attributes || !term.is(Term::Kind::Opaque)) return {};
+    const auto found = attributes->references.find(term.text());
+    return found == attributes->references.end() ? std::string_view() : found->second;
+  }
+
+  std::span<const Argument> defaultsOf(const Graph& function) const override {
+    const auto* attributes = function.model().envelope<FunctionAttributes>();
+    if (!attributes || !attributes->defaults.contains(function.name())) return {};
+    return attributes->defaults.at(function.name());
   }
 
   std::optional<DType> dtypeOfCode(int64_t code) const override { return dtypeOfOnnx(code); }

@@ -46,7 +46,8 @@ struct AttributeView {
 
   std::string_view message;
   std::string_view name;
-  AttributeKind kind = AttributeKind::Opaque;  ///< Also Opaque for a reference to an attribute of a function.
+  std::string_view reference;                  ///< The attribute of the enclosing function that it stands for, if any.
+  AttributeKind kind = AttributeKind::Opaque;  ///< Also Opaque for a reference.
 };
 
 }  // namespace graphmatch::onnx

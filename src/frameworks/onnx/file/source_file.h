@@ -9,6 +9,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "base/string_map.h"
+#include "frameworks/onnx/dialect/function_attributes.h"
 #include "frameworks/onnx/file/external_data.h"
 #include "frameworks/onnx/file/messages.h"
 #include "graphmatch/ir/model.h"
@@ -25,7 +26,7 @@ struct SourceTensor {
 /// What the reader leaves for the writer. Beyond this, a node's source is its Node message, a value's is its
 /// ValueInfo, and a graph's is its Graph or Function message. The wire tag of an attribute is its AttributeKind, and
 /// that of a graph output is its position in the file plus one.
-struct SourceFile final : Envelope {
+struct SourceFile final : FunctionAttributes {
   Bytes bytes;
   std::string_view graph;  ///< The main Graph message.
   int64_t irVersion = 0;

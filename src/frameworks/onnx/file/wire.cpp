@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/status.h"
+#include "ir/streaming.h"
 
 namespace graphmatch::onnx {
 
@@ -15,7 +16,13 @@ absl::Status corruptModel(std::string_view fault) {
 
 Rope::Deferred deferredBytes(std::shared_ptr<const Storage> storage) {
   const uint64_t size = storage->size();
-  return {size, [storage = std::move(storage), size] { return storage->read(size); }};
+  const auto write = [storage = std::move(storage), size](Output& out) {
+    if (const auto* computed = dynamic_cast<const StreamedStorage*>(storage.get())) return computed->writeTo(out);
+    const absl::StatusOr<Bytes> bytes = storage->read(size);
+    if (bytes.ok()) out.stream(bytes->slice(0, size));
+    return bytes.status();
+  };
+  return {size, write};
 }
 
 }  // namespace graphmatch::onnx

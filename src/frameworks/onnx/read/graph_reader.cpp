@@ -1,8 +1,7 @@
 #include "frameworks/onnx/read/graph_reader.h"
 
-#include <deque>
+#include <absl/functional/function_ref.h>
 
-#include "base/arena.h"
 #include "base/failure.h"
 #include "frameworks/onnx/dialect/constant.h"
 #include "frameworks/onnx/file/attribute.h"
@@ -14,13 +13,6 @@ namespace graphmatch::onnx {
 namespace {
 
 using Item = ScannedGraph::Item;
-
-/// What the terms of one node point to, until the node has copied them.
-struct TermBacking {
-  Arena arena;
-  std::deque<Tensor> tensors;
-  size_t graphsRead = 0;
-};
 
 class GraphReader {
  public:
@@ -36,6 +28,18 @@ class GraphReader {
     setOutputs();
     for (const Value* input : graph_.inputs()) {
       if (input->isWeight() && input->useCount() > 0) file_.usedWeights.insert(input->id());
+    }
+  }
+
+  /// Those of a function. One that is a graph stays opaque.
+  void readDefaults() {
+    std::vector<Argument>& defaults = file_.defaults[graph_.name()];
+    defaults.clear();
+    for (const std::string_view bytes : repeatedField(scanned_.message, pb::Function::kAttributeDefaultFieldNumber)) {
+      AttributeView attribute(bytes);
+      if (itemOf(attribute.kind) == AttributeKind::Graph) attribute.kind = AttributeKind::Opaque;
+      const auto noGraph = [&]() -> Graph& { return graph_; };
+      defaults.push_back(Argument::keyword(attribute.name, termOf(attribute, file_.defaultTerms, noGraph)));
     }
   }
 
@@ -127,9 +131,11 @@ class GraphReader {
       }
     }
     TermBacking backing;
+    size_t graphsRead = 0;
+    const auto readNested = [&]() -> Graph& { return nestedGraph(scanned.graphs[graphsRead++], scanned); };
     for (const std::string_view bytes : attributes) {
       const AttributeView attribute(bytes);
-      arguments.push_back(Argument::keyword(attribute.name, termOf(attribute, scanned, backing)));
+      arguments.push_back(Argument::keyword(attribute.name, termOf(attribute, backing, readNested)));
     }
     for (const std::string_view capture : scanned.captures) {
       arguments.push_back({{}, Passing::Captured, Term::value(valueNamed(capture))});
@@ -155,7 +161,8 @@ class GraphReader {
     graph_.setType(node.result(), tensor->type());
   }
 
-  Term termOf(const AttributeView& attribute, const ScannedNode& node, TermBacking& backing) {
+  Term termOf(const AttributeView& attribute, TermBacking& backing, absl::FunctionRef<Graph&()> readNested) {
+    if (!attribute.reference.empty()) file_.references.emplace(attribute.message, attribute.reference);
     if (attribute.kind == AttributeKind::Opaque) return Term::opaque(attribute.message);
     std::vector<Term> items;
     if (itemOf(attribute.kind) == AttributeKind::Tensor) {
@@ -164,7 +171,7 @@ class GraphReader {
       }
     } else if (itemOf(attribute.kind) == AttributeKind::Graph) {
       items.resize(attribute.parts().size());
-      for (Term& item : items) item = Term::graph(nestedGraph(node.graphs[backing.graphsRead++], node));
+      for (Term& item : items) item = Term::graph(readNested());
     } else {
       items = literalsOf(attribute, backing.arena);
     }
@@ -217,7 +224,9 @@ class GraphReader {
 }  // namespace
 
 void readGraph(const ScannedGraph& scanned, Graph& graph, SourceFile& file, const ViewSet& trained) {
-  GraphReader(scanned, graph, file).read(nullptr, trained);
+  GraphReader reader(scanned, graph, file);
+  reader.read(nullptr, trained);
+  if (&graph != &graph.model().graph()) reader.readDefaults();
 }
 
 }  // namespace graphmatch::onnx

@@ -3,6 +3,7 @@
 #include "base/failure.h"
 #include "frameworks/onnx/dialect/dtype.h"
 #include "frameworks/onnx/read/tensor_reader.h"
+#include "ir/streaming.h"
 
 namespace graphmatch::onnx {
 namespace {
@@ -18,6 +19,7 @@ std::shared_ptr<const Storage> packedStorage(const Tensor& tensor) {
     fail("cannot write a new tensor of ", nameOf(tensor.dtype), " to ONNX");
   }
   orFail(tensor.validate());
+  if (streamedStorageOf(tensor)) return tensor.storage;
   return Storage::deferred(tensor.byteSize(), [tensor] { return tensor.packedBytes(); });
 }
 

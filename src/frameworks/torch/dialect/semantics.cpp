@@ -5,10 +5,10 @@
 #include <absl/strings/ascii.h>
 
 #include "base/word_list.h"
-#include "dialect/small_tensors.h"
 #include "frameworks/torch/dialect/autocast.h"
 #include "frameworks/torch/dialect/effects.h"
 #include "frameworks/torch/dialect/hidden_state.h"
+#include "frameworks/torch/dialect/kernels/table.h"
 #include "frameworks/torch/dialect/names.h"
 #include "frameworks/torch/dialect/strides.h"
 #include "frameworks/torch/dialect/types.h"
@@ -91,14 +91,10 @@ class AtenSemantics final : public Semantics {
     return aten::inferResults(node, operators);
   }
 
-  std::optional<Tensor> evaluate(const Node& node, ConstantOf constantOf, Operators& operators) const override {
-    const std::string_view name = atenName(node.op());
-    const Type& type = node.result()->type();
-    if (name == "sqrt" && node.operands().size() == 1)
-      return smallSquareRoot(constantOf(node.operands()[0]), type.dtype);
-    if (!node.operands().empty() || !isAmong(name, "full scalar_tensor")) return std::nullopt;
-    const Term* fill = operators.argumentOf(node, name == "full" ? "fill_value" : "s");
-    return fill ? smallFill(type, *fill) : std::nullopt;
+  Kernel kernelFor(std::string_view op) const override { return compute::aten::kernelFor(op); }
+
+  bool disguisesConstant(const Node& node) const override {
+    return isAmong(atenName(node.op()), node.operands().empty() ? "full scalar_tensor" : "sqrt");
   }
 
   bool takesNumber(const Signature& signature, const Parameter& parameter) const override {

@@ -1,30 +1,11 @@
 #include <algorithm>
 
 #include "base/word_list.h"
+#include "frameworks/torch/dialect/promotion.h"
 #include "frameworks/torch/dialect/type_rules.h"
 
 namespace graphmatch::aten {
 namespace {
-
-enum class Family : uint8_t { Bool, Integer, Floating, Complex };
-
-Family familyOf(DType dtype) {
-  if (isComplex(dtype)) return Family::Complex;
-  if (isFloating(dtype)) return Family::Floating;
-  return dtype == DType::Bool ? Family::Bool : Family::Integer;
-}
-
-/// The dtype that holds two of one family.
-DType commonDtype(DType a, DType b) {
-  if (a == b) return a;
-  if (bitsOf(a) > bitsOf(b)) std::swap(a, b);
-  if (!isAmong(nameOf(a), "u8 i8 i16 i32 f16 bf16 f32 c64") ||
-      !isAmong(nameOf(b), "u8 i8 i16 i32 i64 f16 bf16 f32 f64 c128")) {
-    return DType::Unknown;
-  }
-  if (bitsOf(a) < bitsOf(b)) return b;
-  return isFloating(a) ? DType::F32 : DType::I16;
-}
 
 /// The highest family among the plain numbers that take part in the arithmetic.
 Family familyOfNumbers(const Call& call) {

@@ -2,12 +2,18 @@
 
 #include "base/output/sinks.h"
 #include "frameworks/torch/archive/failure.h"
+#include "frameworks/torch/write/tensor_entry.h"
 
 namespace graphmatch::pt2 {
 
 void ArchiveWriter::put(std::string_view path, const Bytes& content) {
   remove(path);
   orFail(zip_.add(base_.entryName(path), discards(out_) ? Bytes() : content));
+}
+
+void ArchiveWriter::putTensor(std::string_view path, const Tensor& tensor) {
+  remove(path);
+  addTensorEntry(zip_, base_.entryName(path), tensor);
 }
 
 void ArchiveWriter::putStreamed(std::string_view path, const std::function<void(Output&)>& produce) {

@@ -16,6 +16,7 @@ class ArchiveWriter {
 
   /// Each of these writes an entry at once, in place of any old one.
   void put(std::string_view path, const Bytes& content);
+  void putTensor(std::string_view path, const Tensor& tensor);
   void putStreamed(std::string_view path, const std::function<void(Output&)>& produce);
   void putJson(std::string_view path, const std::function<void(JsonWriter&)>& produce);
 

@@ -4,6 +4,7 @@
 
 #include "codecs/zip/writer.h"
 #include "frameworks/torch/archive/failure.h"
+#include "frameworks/torch/write/tensor_entry.h"
 #include "ir/spelling.h"
 
 namespace graphmatch::pt2 {
@@ -78,7 +79,7 @@ void SavedObjectWriter::write(const PyObject* root, Output& out) const {
     orFail(zip.add(cat(folder, "byteorder"), Bytes(std::string("little"))));
     orFail(zip.add(cat(folder, "version"), Bytes(std::string("3\n"))));
   }
-  for (const auto& [key, tensor] : storages_) orFail(zip.add(cat(folder, "data/", key), orFail(tensor.packedBytes())));
+  for (const auto& [key, tensor] : storages_) addTensorEntry(zip, cat(folder, "data/", key), tensor);
   orFail(zip.finish());
 }
 

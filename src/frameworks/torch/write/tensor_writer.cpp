@@ -41,7 +41,7 @@ void writeRawTable(const WritePlan& plan, Table table, ArchiveWriter& archive) {
     do {
       blob = cat(table == Table::Weights ? "weight_" : "tensor_", number++);
     } while (base.find(cat(Archive::folderOf(table), blob)));
-    archive.put(cat(Archive::folderOf(table), blob), orFail(weight->stored().tensor->packedBytes()));
+    archive.putTensor(cat(Archive::folderOf(table), blob), *weight->stored().tensor);
     blobs.push_back(std::move(blob));
   }
   removeUnusedBlobs(plan, table, archive);

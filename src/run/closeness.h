@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "compute/datum.h"
+
+// Whether two results are the same but for rounding.
+namespace graphmatch {
+
+/// The relative difference that rounding in `dtype`, and a constant that was typed with a few digits, can explain.
+double toleranceFor(DType dtype);
+
+struct Closeness {
+  double largestError = 0;
+  std::string difference;   ///< Empty if the two agree.
+  bool sawNumbers = false;  ///< Whether any expected element was not NaN.
+};
+
+/// Integers must be equal. A float may be off by `tolerance` times the sum of its size and the median size, and by
+/// default the tolerance is that of its dtype.
+///
+/// `unrounded` may be null. It is what the expected side gives without any rounding, so its distance from `expected` is
+/// that side's own error, of which the other side may have a few times as much.
+Closeness compareResults(const compute::Datum& expected, const compute::Datum& actual, std::optional<double> tolerance,
+                         const compute::Datum* unrounded = nullptr);
+
+}  // namespace graphmatch

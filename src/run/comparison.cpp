@@ -1,0 +1,154 @@
+#include <algorithm>
+
+#include "base/failure.h"
+#include "compute/budget.h"
+#include "compute/functions.h"
+#include "compute/rounding.h"
+#include "compute/tensors.h"
+#include "graphmatch/run/run.h"
+#include "run/closeness.h"
+#include "run/model_run.h"
+
+namespace graphmatch {
+namespace {
+
+using compute::Datum;
+using Compared = RunComparison::Output;
+
+/// What `work` returns. An error says which model it is about.
+template <typename Work>
+auto about(const Model& model, std::string_view role, const Work& work) {
+  const std::string& file = model.info().fileName;
+  return inContext(
+      [&] { return file.empty() ? cat("the ", role, " model") : cat("the ", role, " model, ", printable(file)); },
+      work);
+}
+
+/// `options` with the inputs that the first model got, under the second one's names.
+RunOptions optionsForSecond(const ModelRun& run, const Model& first, const Model& second, RunOptions options) {
+  const std::vector<const Value*> ours = userInputsOf(first.graph());
+  const std::vector<const Value*> theirs = userInputsOf(second.graph());
+  const auto isShared = [&](const Value* input) {
+    return std::any_of(theirs.begin(), theirs.end(),
+                       [&](const Value* other) { return other->name() == input->name(); });
+  };
+  const bool goesByPosition = ours.size() == theirs.size() && !std::all_of(ours.begin(), ours.end(), isShared);
+  options.inputs.clear();
+  options.dims.clear();
+  options.fillsInputs = true;
+  for (const auto& [input, datum] : run.inputs()) {
+    const size_t position = std::find(ours.begin(), ours.end(), input) - ours.begin();
+    const Value* target = goesByPosition && position < ours.size() ? theirs[position] : input;
+    if (goesByPosition || input->isWeight() || isShared(input))
+      options.inputs.push_back({std::string(target->name()), compute::tensorOf(datum.array)});
+  }
+  return options;
+}
+
+class Comparer {
+ public:
+  Comparer(const Model& first, const Model& second, const RunOptions& options)
+      : first_(first), second_(second), options_(options) {
+    about(first, "first", [&] { firstRun_.emplace(first, options); });
+    secondOptions_ = optionsForSecond(*firstRun_, first, second, options);
+    about(second, "second", [&] { secondRun_.emplace(second, secondOptions_); });
+  }
+
+  RunComparison compare() {
+    const std::vector<NamedDatum> expected = runFirst();
+    const std::vector<NamedDatum> actual = runSecond();
+    RunComparison comparison{compareOutputs(expected, actual, {})};
+    if (comparison.agrees()) return comparison;
+    if (!options_.tolerance) comparison.outputs = compareOutputs(expected, actual, runFirstUnrounded());
+    if (!comparison.agrees()) comparison.firstDifference = firstDifference();
+    return comparison;
+  }
+
+ private:
+  std::vector<NamedDatum> runFirst(const ValueObserver& observe = {}) {
+    return about(first_, "first", [&] { return firstRun_->run(observe); });
+  }
+
+  std::vector<NamedDatum> runSecond(const ValueObserver& observe = {}) {
+    return about(second_, "second", [&] { return secondRun_->run(observe); });
+  }
+
+  /// Nothing if the run takes another course without rounding, and fails.
+  std::vector<NamedDatum> runFirstUnrounded() {
+    const compute::WithoutRounding exactly;
+    return guarded([&]() -> absl::StatusOr<std::vector<NamedDatum>> { return runFirst(); })
+        .value_or(std::vector<NamedDatum>());
+  }
+
+  std::vector<Compared> compareOutputs(const std::vector<NamedDatum>& expected, const std::vector<NamedDatum>& actual,
+                                       const std::vector<NamedDatum>& unrounded) const {
+    const compute::Budget budget(options_.limits.bytes, options_.limits.steps, 0);
+    std::vector<Compared> outputs;
+    for (size_t i = 0; i < std::min(expected.size(), actual.size()); ++i) {
+      const Datum* exact = i < unrounded.size() ? &unrounded[i].datum : nullptr;
+      const Closeness closeness = compareResults(expected[i].datum, actual[i].datum, options_.tolerance, exact);
+      outputs.push_back({expected[i].name, closeness.largestError, closeness.difference});
+    }
+    for (size_t i = outputs.size(); i < expected.size(); ++i)
+      outputs.push_back({expected[i].name, compute::kInfinity, "only the first model has it"});
+    for (size_t i = outputs.size(); i < actual.size(); ++i)
+      outputs.push_back({actual[i].name, compute::kInfinity, "only the second model has it"});
+    return outputs;
+  }
+
+  /// It keeps the first model's values a batch at a time, since all of them may not fit the memory.
+  std::optional<Compared> firstDifference() {
+    ViewSet namesOfSecond;
+    for (const Node* node : second_.graph().nodes()) {
+      for (const Value* result : node->results()) namesOfSecond.insert(result->name());
+    }
+    for (size_t start = 0, total = 1; start < total;) {
+      std::vector<NamedDatum> batch;
+      uint64_t bytes = 0;
+      total = 0;
+      runFirst([&](const Value& value, const Datum& datum) {
+        if (!namesOfSecond.contains(value.name()) || total++ < start || bytes > options_.limits.bytes / 4) return;
+        batch.push_back({std::string(value.name()), copyOfDatum(datum)});
+        bytes += datum.array.count() * sizeof(compute::Cell);
+      });
+      if (std::optional<Compared> found = firstDifferenceIn(batch)) return found;
+      start += std::max<size_t>(batch.size(), 1);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Compared> firstDifferenceIn(const std::vector<NamedDatum>& batch) {
+    ViewMap<size_t> positions;
+    for (size_t i = 0; i < batch.size(); ++i) positions.emplace(batch[i].name, i);
+    size_t earliest = batch.size();
+    std::optional<Compared> found;
+    runSecond([&](const Value& value, const Datum& datum) {
+      const auto position = positions.find(value.name());
+      if (position == positions.end() || position->second >= earliest) return;
+      const Closeness closeness = compareResults(batch[position->second].datum, datum, options_.tolerance);
+      if (closeness.difference.empty()) return;
+      earliest = position->second;
+      found = {batch[earliest].name, closeness.largestError, closeness.difference};
+    });
+    return found;
+  }
+
+  const Model& first_;
+  const Model& second_;
+  const RunOptions& options_;
+  RunOptions secondOptions_;
+  std::optional<ModelRun> firstRun_;
+  std::optional<ModelRun> secondRun_;
+};
+
+}  // namespace
+
+bool RunComparison::agrees() const {
+  return std::all_of(outputs.begin(), outputs.end(), [](const Compared& output) { return output.difference.empty(); });
+}
+
+absl::StatusOr<RunComparison> compareRuns(const Model& first, const Model& second, const RunOptions& options) {
+  return guarded([&]() -> absl::StatusOr<RunComparison> { return Comparer(first, second, options).compare(); });
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "compute/dims.h"
+#include "graphmatch/ir/model.h"
+
+namespace graphmatch {
+
+/// The values of a model's symbolic sizes in one run. Its members throw Failure.
+class SymbolValues {
+ public:
+  using Fixed = std::map<std::string, int64_t, std::less<>>;
+
+  /// What a symbol gets when it is first needed. Each keeps to the symbol's range.
+  enum class Choice : uint8_t {
+    Distinct,  ///< A small value that no other symbol has.
+    Example,   ///< Its value at export, if the model records one; otherwise as Distinct.
+    Equal,     ///< One value for all, since some may be equal although the model does not say so.
+  };
+
+  SymbolValues(const Model& model, Fixed fixed, Choice choice)
+      : model_(model), values_(std::move(fixed)), choice_(choice) {}
+
+  /// Fails unless each of `fixed` is a symbol of the model, and within its range.
+  static void check(const Model& model, const Fixed& fixed);
+
+  /// The sizes of a tensor of `shape`. An unknown size counts as a new symbol.
+  compute::Dims choose(const Shape& shape);
+  int64_t choose(const Dim& dim);
+
+  /// Takes the values of symbols from a tensor that has `dims`. If those do not fit `shape`, it says why and takes
+  /// none.
+  absl::Status learn(const Shape& shape, const compute::Dims& dims);
+
+ private:
+  int64_t valueOf(std::string_view symbol, std::optional<int64_t> hint);
+  int64_t nextValue(std::string_view symbol);
+  std::optional<int64_t> known(std::string_view symbol) const;
+
+  const Model& model_;
+  Fixed values_;
+  Choice choice_;
+  int64_t chosenCount_ = 0;
+};
+
+}  // namespace graphmatch

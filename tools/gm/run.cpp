@@ -1,0 +1,53 @@
+#include "graphmatch/run/run.h"
+
+#include <unistd.h>
+
+#include "commands.h"
+#include "console.h"
+#include "failure.h"
+#include "files.h"
+#include "graphmatch/io/arrays.h"
+#include "reports.h"
+
+namespace gm {
+namespace {
+
+void noteInputs(const std::vector<std::string>& names, const std::string& source) {
+  std::string list;
+  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + graphmatch::printable(name);
+  if (!names.empty()) note(list + ": " + source);
+}
+
+}  // namespace
+
+Exit run(const RunOptions& options) {
+  if (options.output == "-" && options.json) throw Failure("--json and -o - would both write to standard output");
+  if (options.output == "-" && ::isatty(STDOUT_FILENO) != 0)
+    throw Failure("will not write arrays to a terminal; name a file with -o");
+  const graphmatch::Model& model = readModel(options.input);
+  const graphmatch::RunOptions settings = readFeed(options.feed);
+  Outputs outputs(model, options.input, filesOf(options.feed));
+  graphmatch::OutputSet& files = outputs.files();
+  if (!options.output.empty()) {
+    Outputs trial(model, options.input, filesOf(options.feed));
+    const std::vector<graphmatch::NamedTensor> sample = {
+        {"sample", orFail(graphmatch::Tensor::fromInts(graphmatch::DType::I64, {0}, {}))}};
+    orFail(trial.files().rehearse([&] { return graphmatch::addArrays(sample, options.output, trial.files()); }));
+  }
+
+  const graphmatch::RunResult result = orFail(graphmatch::runModel(model, settings), options.input.path);
+  noteInputs(result.exampleInputs, "not given, so the model's example is used");
+  noteInputs(result.randomInputs, "not given, so random values are used, with --seed " + std::to_string(settings.seed));
+  if (!options.output.empty()) {
+    orFail(files.stage([&] { return graphmatch::addArrays(result.outputs, options.output, files); }));
+    outputs.commit();
+  }
+  if (options.json) {
+    print(outputsAsJson(result.outputs));
+  } else if (options.output.empty()) {
+    print(outputsAsText(result.outputs));
+  }
+  return Exit::Done;
+}
+
+}  // namespace gm
