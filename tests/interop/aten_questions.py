@@ -38,8 +38,8 @@ def question(op, arguments, stated, describe=lambda tensor: (list(tensor.shape),
             "placements": [{"strides": describe(t)[1], "offset": t.storage_offset()} for t in tensors]}
 
 
-def ask(questions):
-    tool = Path(os.environ["GM_BUILD"], "tests", "aten_tool")
+def ask(questions, name="aten_tool"):
+    tool = Path(os.environ["GM_BUILD"], "tests", name)
     lines = "".join(json.dumps(item) + "\n" for item in questions)
     done = subprocess.run([tool], input=lines, stdout=subprocess.PIPE, text=True, check=True)
     return [json.loads(line) for line in done.stdout.splitlines()]
