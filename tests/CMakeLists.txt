@@ -23,7 +23,7 @@ function(graphmatch_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-graphmatch_test(core base codecs ir dialect analysis pattern text io)
+graphmatch_test(core base codecs ir compute dialect analysis pattern run text io)
 graphmatch_test(rewriting match rewrite rules)
 graphmatch_test(subgraph subgraph plugins passes)
 graphmatch_test(formats frameworks/* views/* conformance)

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "match/known_arguments.h"
+#include "pattern/functions.h"
 
 namespace graphmatch {
 namespace {
@@ -82,7 +83,7 @@ class SpellChecker {
 
   /// A new custom operator may well resemble one that the model has, so only the built-in ones count as near.
   void checkMade(const RuleData& rule, const Location& where, std::string_view name) {
-    if (exists(name, inModel_)) return;
+    if (findNumericFunction(name) || exists(name, inModel_)) return;
     const std::string hint = nearestOperator(name, {});
     if (!hint.empty()) report(rule, where, cat("no operator is called ", quote(name), hint));
   }

@@ -86,7 +86,8 @@ TEST(GraphFacts, AWriteIsHarmlessIfNothingElseShowsIt) {
 
 TEST(GraphFacts, AConstantIsOneThatNothingWrites) {
   EXPECT_TRUE(Analysis("%v = aten.detach.default(aten.clone.default(%k))").isConstant());
-  EXPECT_TRUE(Analysis("%v: f32[] = aten.full.default([], 3)").isConstant());
+  EXPECT_TRUE(Analysis("%v: f32[] = aten.full.default([], 3.0)").isConstant());
+  EXPECT_TRUE(Analysis("%v: i64[] = aten.full.default([], 3)").isConstant());
   EXPECT_FALSE(Analysis("%v = aten.clone.default(%k)\n%w = aten.relu_.default(%v)").isConstant());
   EXPECT_FALSE(Analysis("%v = aten.clone.default(%k)\n%w = aten.relu_.default(aten.t.default(%k))").isConstant());
   EXPECT_FALSE(Analysis("%v: i64[2] = aten.to.dtype(%k, i64)").isConstant());

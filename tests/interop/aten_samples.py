@@ -2,6 +2,7 @@
 
 import collections
 import random
+import re
 import sys
 import types
 import unittest
@@ -17,6 +18,8 @@ aten = torch.ops.aten
 FLOATS = [torch.float32, torch.float64, torch.float16, torch.bfloat16]
 OTHERS = [torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8, torch.bool]
 LARGEST = 2000  # Elements of one operand.
+# PyTorch's kernels of these read some operands as if they were packed. Their callers see to that.
+PACKED_ONLY = re.compile(r"aten\.(_embedding_bag|native_group_norm|native_layer_norm_backward)")
 
 
 def pytorchs_own_tests():
@@ -149,6 +152,8 @@ def further_calls(wanted, rng, count):
 
 def completed(op, arguments):
     defaults = {item.name: item.default_value for item in op._schema.arguments if item.has_default_value()}
+    if defaults.get("memory_format") == 0:
+        defaults["memory_format"] = torch.contiguous_format
     return defaults | arguments
 
 
@@ -173,6 +178,10 @@ def adapted(arguments, source, op):
 def is_valid(op, arguments):
     if "batch_norm" in str(op) and arguments.get("training") is not True and arguments.get("running_mean") is None:
         return False  # PyTorch crashes.
+    if "batch_norm" in str(op) and arguments["input"].dim() < 2:
+        return False  # It has no channels, which PyTorch overlooks if it is empty.
+    if "batch_norm" in str(op) and arguments.get("training") and arguments["input"].dtype in FLOATS[2:]:
+        return False  # PyTorch rounds the mean to 16 bits, which is no reference for a batch of two.
     is_readable = all(map(is_plain, tensors_in(list(arguments.values()))))
     return is_readable and call(op, completed(op, copied(arguments))) is not None
 
@@ -186,7 +195,8 @@ def calls_by_operator(families, seed, count):
     for op, arguments in [*sampled_calls(wanted, rng, count), *further_calls(wanted, rng, count)]:
         dtypes = tuple(tensor.dtype for tensor in tensors_in(list(arguments.values()))[:1])
         found[op][dtypes].append(arguments)
-    own = {op: [arguments for group in found[op].values() for arguments in rng.sample(group, min(len(group), count))]
+    own = {op: [arguments for group in found[op].values() for arguments in rng.sample(group, min(len(group), count))
+                if is_valid(op, arguments)]
            for op in sorted(wanted, key=str)}
     calls = {}
     for family in families:
@@ -198,6 +208,6 @@ def calls_by_operator(families, seed, count):
                 calls[op] += [arguments for arguments in borrowed if is_valid(op, arguments)][:count]
             if not calls[op]:
                 calls[op] = [arguments for arguments in calls_of(op) if is_valid(op, arguments)][:count]
-            moved = (restrided(arguments, rng) for arguments in calls[op][::2])
+            moved = (restrided(arguments, rng) for arguments in calls[op][::2] if not PACKED_ONLY.match(str(op)))
             calls[op] += [arguments for arguments in moved if is_valid(op, arguments)]
     return calls

@@ -68,6 +68,11 @@ def as_tensor(result):
     return torch.as_tensor(result, dtype=torch.float64 if isinstance(result, float) else None)
 
 
+def has_open_ties(op, arguments):
+    """Whether the indices that the call gives are one choice of several."""
+    return op is torch.ops.aten.topk.default and arguments["self"].unique().numel() < arguments["self"].numel()
+
+
 class Case:
     """One call. It gives its results, its operands' storages, and its results again once those storages are zeroed."""
 
@@ -89,7 +94,7 @@ class Case:
                        if item.kwarg_only and item.name in arguments})
         self.results = list(result) if isinstance(result, (list, tuple)) else [result] * len(op._schema.returns)
         self.compared = [i for i, item in enumerate(self.results) if item is not None]
-        if SCRATCH_RESULTS.match(str(op)):
+        if SCRATCH_RESULTS.match(str(op)) or has_open_ties(op, given):
             self.compared = [0]
         self.expected = [as_tensor(self.results[i]).clone() for i in self.compared]
         self.expected += [storage_of(tensor).clone() for tensor in operands]
@@ -194,6 +199,8 @@ class AtenKernelsTest(unittest.TestCase):
 def value_of(function, operands):
     """None if Python refuses the call, or gives what no graph holds."""
     if function.__name__ == "pow" and abs(operands[-1]) > 64:
+        return None
+    if function in (torch.sym_min, torch.sym_max) and bool in map(type, operands):
         return None
     try:
         result = function(*operands)

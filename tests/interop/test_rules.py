@@ -215,7 +215,7 @@ NOT_ATTENTION = [
 def rewrite(source, rules):
     target = source.with_name(f"rewritten{source.suffix}")
     done = subprocess.run(
-        [GM, "rewrite", source, "--rules", rules, "-o", target], capture_output=True, text=True, check=False
+        [GM, "rewrite", source, "--rules", rules, "--verify", "-o", target], capture_output=True, text=True, check=False
     )
     if done.returncode != 0:
         raise RuntimeError(done.stderr)

@@ -73,6 +73,64 @@ TEST(Expressions, TensorsBroadcastAndMove) {
   EXPECT_EQ(valueOf("concat([[1], shape($m)])"), "[1, 2, 2]");
 }
 
+TEST(Expressions, RoundClampAndReduce) {
+  EXPECT_EQ(valueOf("[round(2.5), round(-3.5), floor(-0.5), ceil(0.5), clamp($n, 0, 2), min(4, $n), max([1, 7, 2])]"),
+            "[2, -4, -1, 1, 2, 3, 7]");
+  EXPECT_EQ(valueOf("[sum([1, 2]), prod(shape($m)), mean([1, 2]), item(sum($m))]"), "[3, 4, 1.5, 10.0]");
+  EXPECT_EQ(valueOf("1 * clamp($m, none, 2.5)"), "tensor(f32[2, 2], [1.0, 2.0, 2.5, 2.5])");
+  EXPECT_EQ(valueOf("1 * max($m, [1], true)"), "tensor(f32[2, 1], [2.0, 4.0])");
+  EXPECT_EQ(valueOf("1 * mean($m, 0)"), "tensor(f32[2], [2.0, 3.0])");
+  EXPECT_EQ(valueOf("1 * min($m, $v)"), "tensor(f32[2, 2], [1.0, 2.0, 1.0, 4.0])");
+}
+
+TEST(Guards, AskAboutEachElement) {
+  for (const char* guard : {"all($m > 0)", "any($m == 3)", "not any($m > $m)", "sum($m >= 2) == 3", "all([])",
+                            "allclose($m, $m + 1e-9)", "allclose($v, [1, 4.1], 0.1)", "max($m) == 4"}) {
+    EXPECT_EQ(verdictOn(guard), "true") << guard;
+  }
+  for (const char* guard : {"all($m > 1)", "any($m < 0)", "allclose($m, $m + 0.01)", "allclose(nan, nan)"}) {
+    EXPECT_EQ(verdictOn(guard), "false") << guard;
+  }
+}
+
+TEST(Expressions, IndexAndSliceAsInPython) {
+  EXPECT_EQ(valueOf("range(5)[::-2]"), "[4, 2, 0]");
+  EXPECT_EQ(valueOf("[range(2, 9, 3)[-1], shape($m)[0], $m[1, 0]]"), "[8, 2, 3.0]");
+  EXPECT_EQ(valueOf("range(4)[1:99]"), "[1, 2, 3]");
+  EXPECT_EQ(valueOf("$m[:, 1]"), "tensor(f32[2], [2.0, 4.0])");
+  EXPECT_EQ(valueOf("$m[[1, 1], :1]"), "tensor(f32[2, 1], [3.0, 3.0])");
+  EXPECT_THAT(valueOf("$m[2]"), HasSubstr("no position 2 among 2"));
+  EXPECT_THAT(valueOf("$m[0, 0, 0]"), HasSubstr("cannot take 3 subscripts"));
+  EXPECT_THAT(valueOf("range(4)[::0]"), HasSubstr("step"));
+}
+
+TEST(Expressions, IntegersAreExactAt64Bits) {
+  EXPECT_EQ(valueOf("tensor(i64[2], [9007199254740993, 3]) * 3 + 2"), "tensor(i64[2], [27021597764222981, 11])");
+  EXPECT_THAT(valueOf("tensor(i64[1], [9223372036854775807]) + 1"), HasSubstr("64-bit"));
+  EXPECT_EQ(verdictOn("9007199254740993 > 9007199254740992"), "true");
+}
+
+TEST(Expressions, ComposeTwoPermutations) {
+  EXPECT_EQ(rewritten(R"(dialect onnx(17)
+      graph(%x: f32[2, 3, 4]):
+          %y = Transpose(Transpose(%x, perm=[1, 2, 0]), perm=[0, 2, 1])
+          return (%y))",
+                      R"(
+      graph(%x): return (Transpose(Transpose(%x, perm=$p), perm=$q))
+      replace: return (Transpose(%x, perm=$p[$q])))"),
+            "%y = Transpose(%x, perm=[1, 0, 2]); return (%y)");
+}
+
+TEST(Expressions, QuantiseAWeight) {
+  const CapturedLog log;
+  EXPECT_THAT(rewritten(kSample, cat(kSamplePattern, R"(replace:
+      $scale = max(abs($m), [1], true) / 127
+      $q = cast(clamp(round($m / $scale), -127, 127), i8)
+      return (acme.New(it=$q)))")),
+              HasSubstr("tensor(i8[2, 2], [64, 127, 95, 127])"));
+  EXPECT_EQ(log.text(), "");
+}
+
 TEST(Expressions, RoundOnlyAtTheEnd) { EXPECT_EQ(valueOf("($v + 4096) - 4096"), "tensor(f16[2], [1.0, 4.0])"); }
 
 TEST(Expressions, RefuseWhatWouldBeWrong) {

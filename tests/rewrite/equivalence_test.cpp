@@ -1,6 +1,6 @@
 // Rules that are true of pure dataflow must keep the results of any graph, whatever it aliases and overwrites.
 #include "base/text.h"
-#include "rewrite/interpreter.h"
+#include "rewrite/seeded_run.h"
 #include "support/graphs.h"
 #include "support/seeds.h"
 
@@ -150,7 +150,9 @@ std::string randomGraph(Dice& dice, size_t outputs, bool isMain) {
   return cat(text, ")\n", nested);
 }
 
-auto resultsOf(const Graph& graph) { return std::pair(Interpreter(false).run(graph), Interpreter(true).run(graph)); }
+auto resultsOf(const Model& model) {
+  return std::pair(SeededRun::resultsOf(model, false), SeededRun::resultsOf(model, true));
+}
 
 TEST(Rewriting, KeepsTheResultsOfRandomPrograms) {
   const std::vector<Rule> all = rulesOf(kTrueRules);
@@ -163,13 +165,13 @@ TEST(Rewriting, KeepsTheResultsOfRandomPrograms) {
     std::vector<Rule> rules;
     for (size_t count = 1 + dice.below(5); count > 0; --count) rules.push_back(dice.pick(all));
     const std::unique_ptr<Model> model = modelOf(program);
-    const auto expected = resultsOf(model->graph());
+    const auto expected = resultsOf(*model);
 
     RewriteOptions options{.maxRounds = 3, .explain = seed % 8 == 0};
     options.onRewrite = [&](auto /*removed*/, auto /*added*/) {
       if (HasFailure()) return;
       ASSERT_OK(model->verify());
-      ASSERT_TRUE(resultsOf(model->graph()) == expected) << program << toText(model->graph());
+      ASSERT_TRUE(resultsOf(*model) == expected) << program << toText(model->graph());
     };
     const absl::StatusOr<RewriteReport> report = applyRules(*model, rules, options);
     ASSERT_FALSE(HasFailure()) << "seed " << seed << ": " << join(rules, " ", std::mem_fn(&Rule::name));

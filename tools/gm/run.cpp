@@ -18,6 +18,14 @@ void noteInputs(const std::vector<std::string>& names, const std::string& source
   if (!names.empty()) note(list + ": " + source);
 }
 
+/// A run may take minutes, so a dry run with one empty array finds a bad path first.
+void requireWritable(const RunOptions& options, const graphmatch::Model& model) {
+  Outputs outputs(model, options.input, filesOf(options.feed));
+  graphmatch::OutputSet& files = outputs.files();
+  const graphmatch::Tensor empty = orFail(graphmatch::Tensor::fromInts(graphmatch::DType::I64, {0}, {}));
+  orFail(files.rehearse([&] { return graphmatch::addArrays({{"empty", empty}}, options.output, files); }));
+}
+
 }  // namespace
 
 Exit run(const RunOptions& options) {
@@ -26,19 +34,14 @@ Exit run(const RunOptions& options) {
     throw Failure("will not write arrays to a terminal; name a file with -o");
   const graphmatch::Model& model = readModel(options.input);
   const graphmatch::RunOptions settings = readFeed(options.feed);
-  Outputs outputs(model, options.input, filesOf(options.feed));
-  graphmatch::OutputSet& files = outputs.files();
-  if (!options.output.empty()) {
-    Outputs trial(model, options.input, filesOf(options.feed));
-    const std::vector<graphmatch::NamedTensor> sample = {
-        {"sample", orFail(graphmatch::Tensor::fromInts(graphmatch::DType::I64, {0}, {}))}};
-    orFail(trial.files().rehearse([&] { return graphmatch::addArrays(sample, options.output, trial.files()); }));
-  }
+  if (!options.output.empty()) requireWritable(options, model);
 
   const graphmatch::RunResult result = orFail(graphmatch::runModel(model, settings), options.input.path);
   noteInputs(result.exampleInputs, "not given, so the model's example is used");
   noteInputs(result.randomInputs, "not given, so random values are used, with --seed " + std::to_string(settings.seed));
   if (!options.output.empty()) {
+    Outputs outputs(model, options.input, filesOf(options.feed));
+    graphmatch::OutputSet& files = outputs.files();
     orFail(files.stage([&] { return graphmatch::addArrays(result.outputs, options.output, files); }));
     outputs.commit();
   }

@@ -61,7 +61,12 @@ Datum converted(Call& call) {
   const Array x = call.tensor(0);
   const DType dtype = dtypeOr(call, call.optionalTensor("other").value_or(x).dtype);
   const bool mustCopy = call.flag("copy");
-  return dtype == x.dtype && !mustCopy && isInMemoryFormat(call, x) ? x : copyOf(castTo(x, dtype));
+  return dtype == x.dtype && !mustCopy && resemblesMemoryFormat(call, x) ? x : copyOf(castTo(x, dtype));
+}
+
+Datum contiguous(Call& call) {
+  const Array x = call.tensor(0);
+  return isInMemoryFormat(call, x) ? x : copyOf(x);
 }
 
 Datum copyInto(Call& call) {
@@ -82,16 +87,16 @@ Datum resize(Call& call) {
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr KernelRow kCreation[] = {
-    {"zeros ones full empty.memory_format zeros_like ones_like full_like empty_like new_zeros new_ones new_full "
-     "new_empty "
-     "zero fill.Scalar fill.Tensor",
+    {"zeros ones full empty.memory_format zeros_like ones_like full_like empty_like "
+     "new_zeros new_ones new_full new_empty zero fill.Scalar fill.Tensor",
      filledTensor},
     {"empty_strided", emptyStrided},
     {"scalar_tensor", scalarTensor},
     {"arange arange.start arange.start_step", arange},
     {"linspace", linspace},
     {"eye eye.m", eye},
-    {"to.dtype to.device to.dtype_layout to.other _to_copy type_as contiguous", converted},
+    {"to.dtype to.device to.dtype_layout to.other _to_copy type_as", converted},
+    {"contiguous", contiguous},
     {"copy", copyInto},
     {"resize_", resize},
 };

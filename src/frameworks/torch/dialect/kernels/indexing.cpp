@@ -184,7 +184,10 @@ Datum embeddingBag(Call& call) {
   requireRank(table, 2);
   requireRank(indices, 1);
   const int64_t mode = call.integer("mode");
-  const double padding = call.real("padding_idx", -1);
+  // The public operator counts from the end, and the inner ones take -1 for no padding.
+  const bool mayCountFromEnd = call.has("padding_idx") && !nameOfCall(call).starts_with('_');
+  double padding = call.real("padding_idx", -1);
+  if (mayCountFromEnd && padding < 0) padding += static_cast<double>(table.dims[0]);
   const Array weights = wide(call.optionalTensor("per_sample_weights").value_or(Array::ofReal(1)));
   const Array rows = wide(take(table, 0, indices)) * withTrailingAxes(weights, 2);
   Dims bounds = call.integers("offsets");

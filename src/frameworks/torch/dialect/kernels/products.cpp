@@ -50,6 +50,9 @@ Datum outerProduct(Call& call) {
 Datum einsumOf(Call& call) {
   call.ignore("path");
   const Arrays operands = call.tensors("tensors");
+  // PyTorch's result is i64 or not, by whether its plan has a sum of its own.
+  if (!operands.empty() && !operands[0].isReal() && operands[0].dtype != DType::I64)
+    failUnknown("the dtype of an einsum of narrow integers");
   const Array result = einsum(call.text("equation"), operands);
   return castTo(result, operands[0].dtype);
 }

@@ -54,6 +54,17 @@ bool hasOverlap(const Array& x) {
   return false;
 }
 
+/// Whether the strides of an image grow from its channels over its spatial axes to its batch, with or without gaps.
+bool looksChannelsLast(const Array& x) {
+  if ((x.rank() != 4 && x.rank() != 5) || x.count() == 0 || x.strides[1] == 0) return false;
+  int64_t reach = x.strides[1] * x.dims[1];
+  for (size_t axis = x.rank() - 1; axis > 1; --axis) {
+    if (x.strides[axis] < reach) return false;
+    reach = x.strides[axis] * x.dims[axis];
+  }
+  return x.strides[0] >= reach && reach != x.strides[1];
+}
+
 }  // namespace
 
 Datum withOwnStorage(Call& call, Datum results) {
@@ -80,7 +91,7 @@ Datum writeBack(Call& call, const Array& result) {
     return result;
   if (graphmatch::aten::familyOf(result.dtype) > graphmatch::aten::familyOf(self.dtype))
     fail("a result of ", nameOf(result.dtype), " cannot be written to ", self.spell());
-  if (hasOverlap(self)) fail("several elements of the written tensor share one place");
+  if (hasOverlap(self)) failUnknown("a write to elements that share one place");
   requireDims(result, self.dims);
   assign(self, castTo(result, self.dtype));
   return self;
@@ -89,6 +100,11 @@ Datum writeBack(Call& call, const Array& result) {
 bool isInMemoryFormat(Call& call, const Array& x) {
   const std::optional<Axes> order = orderOfMemoryFormat(call, x);
   return !order || permute(x, *order).isRowMajor();
+}
+
+bool resemblesMemoryFormat(Call& call, const Array& x) {
+  const std::optional<Axes> order = orderOfMemoryFormat(call, x);
+  return !order || looksChannelsLast(x) != std::is_sorted(order->begin(), order->end());
 }
 
 void requireRecordedLayout(Call& call, const Array& x) {

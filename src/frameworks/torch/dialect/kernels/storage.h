@@ -15,6 +15,9 @@ Datum writeBack(Call& call, const Array& result);
 /// Whether `x` lies as the call's `memory_format` asks. It does if that asks for nothing.
 bool isInMemoryFormat(Call& call, const Array& x);
 
+/// The same as a conversion asks it, for which any tensor has the one format that it is nearest to.
+bool resemblesMemoryFormat(Call& call, const Array& x);
+
 /// Fails unless the first operand lies in its storage as the model records, for a call that can tell.
 void requireRecordedLayout(Call& call, const Array& x);
 

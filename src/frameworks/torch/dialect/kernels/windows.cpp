@@ -163,8 +163,7 @@ constexpr KernelRow kWindows[] = {
     {"im2col", imageToColumns},
     {"col2im", columnsToImage},
     {"avg_pool1d avg_pool2d avg_pool3d adaptive_avg_pool1d adaptive_avg_pool2d adaptive_avg_pool3d "
-     "_adaptive_avg_pool2d "
-     "_adaptive_avg_pool3d",
+     "_adaptive_avg_pool2d _adaptive_avg_pool3d",
      averagePool},
     {"avg_pool2d_backward _adaptive_avg_pool2d_backward", averagePoolGradient},
     {"max_pool1d max_pool2d max_pool3d max_pool1d_with_indices max_pool2d_with_indices max_pool3d_with_indices "

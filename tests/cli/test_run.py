@@ -1,0 +1,113 @@
+"""gm run, gm diff --run and gm rewrite --verify."""
+
+import json
+import struct
+import unittest
+import zipfile
+
+from harness import GmTest
+
+SQUARES = b"""dialect onnx(17)
+graph(%x: f32["n"]):
+    %negative = Neg(%x)
+    %y = Mul(%negative, %negative)
+    return (%y)
+"""
+
+
+def npy(*numbers):
+    header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({len(numbers)},), }}".encode()
+    return b"\x93NUMPY\1\0" + struct.pack(f"<H{len(header)}s{len(numbers)}f", len(header), header, *numbers)
+
+
+def numbers_in(content):
+    data = content.partition(b"\n")[2]
+    return struct.unpack(f"<{len(data) // 4}f", data)
+
+
+class RunTest(GmTest):
+    def setUp(self):
+        super().setUp()
+        self.write("squares.txt", SQUARES)
+        self.write("x.npy", npy(1, -3))
+
+    def test_arrays_go_in_and_out_by_name(self):
+        self.gm("run", "squares.txt", "--input", "x=x.npy", "--outputs", "y,negative", "-o", "out.npz")
+        with zipfile.ZipFile(self.folder / "out.npz") as archive:
+            results = {name: numbers_in(archive.read(name)) for name in archive.namelist()}
+        self.assertEqual(list(results.items()), [("y.npy", (1, 9)), ("negative.npy", (-1, 3))])
+
+        with zipfile.ZipFile(self.folder / "in.npz", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("x.npy", npy(2))
+        self.gm("run", "squares.txt", "--inputs", "in.npz", "-o", "y.npy")
+        self.assertEqual(numbers_in(self.read("y.npy")), (4,))
+
+    def test_without_a_file_it_prints_statistics(self):
+        self.assertRegex(self.gm("run", "squares.txt", "--input", "x=x.npy"), rb"^y\b.*f32\[2\].*1.*9.*5")
+        self.assertEqual(
+            json.loads(self.gm("run", "squares.txt", "--input", "x=x.npy", "--json")),
+            {"outputs": [{"name": "y", "dtype": "f32", "shape": [2], "min": 1, "max": 9, "mean": 5, "nan": 0}]},
+        )
+
+    def test_it_says_where_an_input_came_from(self):
+        self.assertIn(b"example", self.run_gm("run", "model.pt2").stderr)
+        done = self.run_gm("run", "squares.txt", "--dim", "n=6", "--seed", "3")
+        self.assertIn(b"random values are used, with --seed 3", done.stderr)
+        self.assertIn(b"f32[6]", done.stdout)
+
+    def test_bad_requests_are_refused(self):
+        for words, message in [
+            (["--input", "z=x.npy"], "no input 'z'"),
+            (["--input", "x.npy"], "NAME="),
+            (["--input", "x=missing.npy"], "missing.npy"),
+            (["--inputs", "x.npy"], "--input NAME=FILE"),
+            (["--input", "x=x.npy", "--dim", "n=3"], "cannot take f32[2]"),
+            (["--dim", "m=3"], "'m'"),
+            (["--outputs", "nothing"], "'nothing'"),
+            (["-o", "out.json"], ".npz or .npy"),
+            (["--input", "x=x.npy", "-o", "x.npy"], "x.npy"),
+            (["--dim", "n=1000000000000"], "--max-memory"),
+        ]:
+            with self.subTest(words=words):
+                self.assert_refused(["run", "squares.txt", *words], message)
+        self.assert_refused(["run", "model.tnnproto"], "model.tnnproto")
+
+    def test_diff_compares_the_numbers(self):
+        self.gm("rewrite", "model.pt2", "--rules", "all", "-o", "fused.pt2")
+        self.gm("diff", "--run", "model.pt2", "fused.pt2")
+        self.write("other.txt", SQUARES.replace(b"Neg", b"Relu"))
+        done = self.run_gm("diff", "--run", "squares.txt", "other.txt", "--input", "x=x.npy", "--json")
+        self.assertEqual(done.returncode, 1)
+        report = json.loads(done.stdout)
+        self.assertEqual((report["same"], report["outputs"][0]["largest_error"]), (False, 9))
+        self.assertEqual(report["first_difference"]["name"], "negative")
+
+
+class VerifyTest(GmTest):
+    def rewrite_to(self, replacement):
+        self.write("squares.txt", SQUARES)
+        self.write("rule.txt", b"rule square\ngraph(%x):\n %n = Neg(%x)\n return (Mul(%n, %n))\nreplace: return " + replacement)
+        return self.run_gm("rewrite", "squares.txt", "--pattern", "rule.txt", "--verify", "-o", "out.txt", "--report", "report.json")
+
+    def test_a_true_rule_is_counted(self):
+        done = self.rewrite_to(b"(Mul(%x, %x))")
+        self.assertEqual(done.returncode, 0)
+        self.assertIn(b"verified: 1 of 1", done.stderr)
+        self.assertEqual(json.loads(self.read("report.json"))["verification"], {"verified": 1, "trials": 1, "unverified": []})
+
+    def test_a_false_rule_gives_status_1_and_no_model(self):
+        done = self.rewrite_to(b"(Abs(%x))")
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stderr, rb"square.* is wrong at 'y'.*by up to")
+        self.assertNotIn("out.txt", self.files())
+
+    def test_what_cannot_be_evaluated_is_named(self):
+        done = self.rewrite_to(b"(acme.Square(%x))")
+        self.assertEqual(done.returncode, 0)
+        self.assertIn(b"verified: 0 of 1", done.stderr)
+        self.assertIn(b"acme.Square", done.stderr)
+        self.assertEqual(json.loads(self.read("report.json"))["verification"]["unverified"][0]["node"], "y")
+
+
+if __name__ == "__main__":
+    unittest.main()
