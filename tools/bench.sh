@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: tools/bench.sh [PYTHON [FOLDER]]
-# Runs the benchmarks beside their peers, and prints the table of docs/benchmarks.md. PYTHON has torch and transformers;
-# by default one is installed in build/. FOLDER keeps the two models between runs, and needs 5 GB.
+# Runs the benchmarks beside their peers, and prints the table of docs/benchmarks.md. PYTHON has torch, torchvision and
+# transformers; by default one is installed in build/. FOLDER keeps the models between runs, and needs 6 GB.
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 

@@ -125,8 +125,9 @@ class Trial {
 
   absl::StatusOr<Data> run(const Program& program, Bindings bindings, const ValueObserver& observe = {}) const {
     absl::StatusOr<Data> results = guarded([&]() -> absl::StatusOr<Data> {
-      if (facts_.operators().traits().hasMutableTensors) {
-        for (auto& [input, datum] : bindings) datum = copyOfDatum(datum, input->type());
+      const std::vector<const Value*> written = inputsWrittenBy(program, facts_.operators());
+      for (auto& [input, datum] : bindings) {
+        if (std::count(written.begin(), written.end(), input) > 0) datum = copyOfDatum(datum, input->type());
       }
       return interpret(program, std::move(bindings), facts_.operators(), observe);
     });

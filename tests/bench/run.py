@@ -1,6 +1,6 @@
 """Runs gm beside its peers and prints the table of docs/benchmarks.md. tools/bench.sh sets it up.
 
-Usage: run.py BUILD PYTHON MODELS, where PYTHON has torch and transformers, and the folder MODELS keeps the two Llamas.
+Usage: run.py BUILD PYTHON MODELS, where PYTHON has torch, torchvision and transformers, and MODELS keeps the models.
 """
 
 import json
@@ -59,8 +59,8 @@ def in_turns(*jobs):
     return [Cost(*map(statistics.median, zip(*samples, strict=True))) for samples in costs]
 
 
-def llama(kind):
-    path = MODELS / f"llama_{kind}.pt2"
+def exported(kind):
+    path = MODELS / f"{kind}.pt2"
     if not path.exists():
         print(f"Writing {path}", file=sys.stderr)
         MODELS.mkdir(parents=True, exist_ok=True)
@@ -77,7 +77,7 @@ def ms(seconds):
 
 
 def many_nodes(scratch):
-    model = llama("deep")
+    model = exported("deep")
     with zipfile.ZipFile(model) as archive:
         graph = next(name for name in archive.namelist() if name.endswith("models/model.json"))
         (scratch / "bare.json").write_bytes(archive.read(graph))
@@ -99,7 +99,7 @@ def many_nodes(scratch):
 
 
 def heavy_weights(scratch):
-    model = llama("heavy")
+    model = exported("heavy")
     load = whole_process(*WITH_TORCH, "load", model).megabytes
     view, copy, write = in_turns(
         (1, lambda: whole_process(GM, "convert", model, "-o", output=scratch / "graph.json")),
@@ -120,6 +120,22 @@ def heavy_weights(scratch):
         f"`cp`: {ms(copy.wall)}",
         f"{write.wall / copy.wall:.1f} times as long",
     )
+
+
+def evaluating(scratch):
+    rewrite = [GM, "rewrite", "-q", "--rules", "all"]
+    deep, resnet, dense = exported("deep"), exported("resnet"), exported("dense")
+    plain, verified, ours, peer, fold = in_turns(
+        (5, lambda: whole_process(*rewrite, deep, "-o", output=scratch / "fused.pt2")),
+        (5, lambda: whole_process(*rewrite, deep, "--verify", "-o", output=scratch / "fused.pt2")),
+        (1, lambda: whole_process(GM, "run", "-q", resnet)),
+        (1, lambda: whole_process(*WITH_TORCH, "run", resnet)),
+        (1, lambda: whole_process(*rewrite, dense, "--expect", "fold_batch_norm=1", "-o", output=scratch / "fused.pt2")),
+    )
+    row("`gm rewrite --rules all --verify`, deep, CPU", ms(verified.cpu), f"Without `--verify`: {ms(plain.cpu)}", f"{verified.cpu / plain.cpu:.1f} times as much")
+    row("`gm run`, ResNet-50, CPU", ms(ours.cpu), f"PyTorch's load and call: {ms(peer.cpu)}", f"{peer.cpu / ours.cpu:.1f} times less")
+    size = dense.stat().st_size / 1e6
+    row("Fold into one weight, peak memory", f"{fold.megabytes:.0f} MB", f"The weight: {size:.0f} MB", f"{size / fold.megabytes:.1f} times less")
 
 
 def rewriting():
@@ -154,6 +170,7 @@ def main():
     with tempfile.TemporaryDirectory(dir=MODELS) as scratch:
         many_nodes(Path(scratch))
         heavy_weights(Path(scratch))
+        evaluating(Path(scratch))
     rewriting()
     version = subprocess.check_output([PYTHON, "-c", "import torch; print(torch.__version__)"], text=True).strip()
     print(f"\nPyTorch {version}; {os.cpu_count()} cores, {platform.machine()}.")

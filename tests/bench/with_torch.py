@@ -1,6 +1,8 @@
 """The parts of the benchmarks that need PyTorch, each as a process of its own.
 
 with_torch.py export deep|heavy FILE    writes a Llama with 126 tiny layers, or one with 2.2 GB of weights
+with_torch.py export resnet|dense FILE  writes a ResNet-50, or a linear layer of 268 MB before a batch norm
+with_torch.py run FILE                  loads a model and calls it on its example
 with_torch.py load FILE                 calls torch.export.load
 with_torch.py torchscript NODES         times TorchScript's C++ rewriter on the job of rewrite_bench.cpp
 """
@@ -37,13 +39,33 @@ class HiddenStates(torch.nn.Module):
         return self.model(tokens, attention_mask=torch.ones_like(tokens))[0]
 
 
-def export(kind, path):
+def llama(kind):
     import transformers  # noqa: PLC0415 - the timed processes must not pay for it
 
     layers, sizes, dtype = LLAMAS[kind]
     config = transformers.LlamaConfig(num_hidden_layers=layers, use_cache=False, attn_implementation="eager", **sizes)
-    model = HiddenStates(transformers.LlamaForCausalLM(config).to(dtype)).eval()
-    torch.export.save(torch.export.export(model, (torch.ones(1, 8, dtype=torch.int64),)), path)
+    return HiddenStates(transformers.LlamaForCausalLM(config).to(dtype)), torch.ones(1, 8, dtype=torch.int64)
+
+
+def resnet(_):
+    import torchvision  # noqa: PLC0415
+
+    return torchvision.models.resnet50(), torch.randn(1, 3, 224, 224)
+
+
+def dense(_):
+    return torch.nn.Sequential(torch.nn.Linear(8192, 8192), torch.nn.BatchNorm1d(8192)), torch.randn(2, 8192)
+
+
+def export(kind, path):
+    model, example = {"resnet": resnet, "dense": dense}.get(kind, llama)(kind)
+    torch.export.save(torch.export.export(model.eval(), (example,)), path)
+
+
+def run(path):
+    program = torch.export.load(path)
+    with torch.no_grad():
+        program.module()(*program.example_inputs[0])
 
 
 def seconds_to_fuse(blocks):
@@ -71,4 +93,4 @@ def torchscript(nodes):
 
 
 if __name__ == "__main__":
-    {"export": export, "load": torch.export.load, "torchscript": torchscript}[sys.argv[1]](*sys.argv[2:])
+    {"export": export, "load": torch.export.load, "run": run, "torchscript": torchscript}[sys.argv[1]](*sys.argv[2:])

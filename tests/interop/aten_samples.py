@@ -1,6 +1,7 @@
 """Valid calls of ATen operators, most of them from the samples that PyTorch tests its own kernels with."""
 
 import collections
+import functools
 import random
 import re
 import sys
@@ -18,6 +19,8 @@ aten = torch.ops.aten
 FLOATS = [torch.float32, torch.float64, torch.float16, torch.bfloat16]
 OTHERS = [torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8, torch.bool]
 LARGEST = 2000  # Elements of one operand.
+# In 16 bits PyTorch rounds the mean of a batch, or a coordinate, so coarsely that it is no reference.
+ROUNDS_EARLY = re.compile(r"batch_norm|grid_sampler")
 # PyTorch's kernels of these read some operands as if they were packed. Their callers see to that.
 PACKED_ONLY = re.compile(r"aten\.(_embedding_bag|native_group_norm|native_layer_norm_backward)")
 
@@ -133,9 +136,15 @@ def rare_calls(rng):
     yield aten._assert_async.msg, torch.tensor(True), "holds"
     yield aten.sym_constrain_range.default, rng.randint(0, 9)
     yield aten.sym_constrain_range_for_size.default, rng.randint(0, 9)
+    tenths = torch.full([rng.randint(1, 2)], 0.1, dtype=x.dtype)
+    yield functools.partial(torch.div, rounding_mode="trunc"), torch.ones(2, dtype=x.dtype), tenths
     yield aten.native_dropout.default, x, 0.5, False
     yield aten.type_as.default, x, torch.ones(1, dtype=rng.choice(FLOATS + OTHERS[:4]))
     yield aten.copy_.default, x, torch.arange(x.shape[-1])
+    yield aten.col2im.default, torch.randn(2, 8, 6, dtype=x.dtype), [4, 5], [2, 2], [2, 1], [0, 1], [1, 2]
+    for sizes in ([2, 1, 3, 4], [2, 1, 3, 2, 4]):
+        theta = torch.randn(2, len(sizes) - 2, len(sizes) - 1, dtype=rng.choice(FLOATS[:2]))
+        yield aten.affine_grid_generator.default, theta, sizes, rng.random() < 0.5
     for rank in (1, 2, 3):
         image = torch.randn([2, 3, 4, 5, 3][: rank + 2], dtype=rng.choice(FLOATS[:2]))
         yield functional.interpolate, image, None, rng.choice([0.6, 1.5, 2]), "nearest-exact"
@@ -180,10 +189,11 @@ def is_valid(op, arguments):
         return False  # PyTorch crashes.
     if "batch_norm" in str(op) and arguments["input"].dim() < 2:
         return False  # It has no channels, which PyTorch overlooks if it is empty.
-    if "batch_norm" in str(op) and arguments.get("training") and arguments["input"].dtype in FLOATS[2:]:
-        return False  # PyTorch rounds the mean to 16 bits, which is no reference for a batch of two.
+    if ROUNDS_EARLY.search(str(op)) and arguments.get("training", True) and arguments["input"].dtype in FLOATS[2:]:
+        return False
     is_readable = all(map(is_plain, tensors_in(list(arguments.values()))))
-    return is_readable and call(op, completed(op, copied(arguments))) is not None
+    with torch.inference_mode():
+        return is_readable and call(op, completed(op, copied(arguments))) is not None
 
 
 def calls_by_operator(families, seed, count):

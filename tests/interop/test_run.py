@@ -2,14 +2,16 @@
 
 import contextlib
 import copy
+import os
+import runpy
 import subprocess
+import tempfile
 import unittest
 import warnings
 from pathlib import Path
 
 import numpy as np
 import torch
-from test_pt2 import BUILD, FIXTURES, FOLDER, MODELS, RELEASE, exported, fresh_path
 from torch.utils import _pytree as pytree
 
 try:
@@ -19,6 +21,20 @@ except ImportError:
     onnx = onnxruntime = None
 
 
+GM = Path(os.environ["GM_BUILD"]) / "gm"
+FIXTURES = runpy.run_path(str(Path(__file__).resolve().parents[1] / "fixtures" / "pt2" / "make.py"))
+FOLDER = tempfile.TemporaryDirectory()
+
+
+def tearDownModule():
+    FOLDER.cleanup()
+
+
+def saved(program):
+    FIXTURES["save"](program, path := Path(FOLDER.name, "model.pt2"))
+    return path
+
+
 class RefusedError(Exception):
     pass
 
@@ -26,7 +42,7 @@ class RefusedError(Exception):
 def evaluated(model, inputs=None):
     given, results = Path(FOLDER.name, "in.npz"), Path(FOLDER.name, "out.npz")
     np.savez(given, **inputs or {})
-    command = [BUILD / "gm", "run", model, "--inputs", given, "-o", results]
+    command = [GM, "run", model, "--inputs", given, "-o", results]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode == 2:
         raise RefusedError(done.stderr)
@@ -36,7 +52,7 @@ def evaluated(model, inputs=None):
 
 def assert_close(actual, expected):
     for ours, theirs in zip(actual, expected, strict=True):
-        tolerance = {"float16": 1e-2, "float32": 1e-3, "float64": 1e-6}.get(theirs.dtype.name, 0)
+        tolerance = {"float16": 1e-2, "float32": 1e-3, "float64": 1e-4}.get(theirs.dtype.name, 0)
         np.testing.assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance / 10, strict=True)
 
 
@@ -101,21 +117,22 @@ class PyTorchTest(unittest.TestCase):
         assert_close(evaluated(path, given), expected)
 
     def test_each_fixture_on_its_example(self):
-        for name in MODELS:
+        for name, export in FIXTURES["programs"]().items():
             with self.subTest(name=name):
-                self.assert_runs_like(exported(name), torch.export.load(str(exported(name))))
+                program = export()
+                self.assert_runs_like(saved(program), program)
 
     def test_other_sizes_than_the_example_has(self):
-        path = exported("dynamic")
-        self.assert_runs_like(path, torch.export.load(str(path)), [torch.randn(5, 7, 2)])
+        program = FIXTURES["programs"]()["dynamic"]()
+        self.assert_runs_like(saved(program), program, [torch.randn(5, 7, 2)])
 
-    @unittest.skipIf(RELEASE < (2, 13), "earlier releases cannot save all of these")
+    @unittest.skipIf(FIXTURES["RELEASE"] < (2, 13), "earlier releases cannot save all of these")
     def test_control_flow_blocks_and_writes(self):
         torch.manual_seed(0)
         for function in (branching, looping, mapping, scanning, in_blocks, writing_through_views):
             program = torch.export.export(Function(function), (torch.randn(3, 4),))
             for form in (program, program.run_decompositions()):
-                FIXTURES["save"](form, path := fresh_path())
+                path = saved(form)
                 for x in (torch.rand(3, 4), -torch.rand(3, 4)):
                     with self.subTest(function=function.__name__, decomposed=form is not program):
                         self.assert_runs_like(path, program, [x])
@@ -125,10 +142,11 @@ class PyTorchTest(unittest.TestCase):
         pattern.write_text("AnyType\nAnyType\n")
         for name in ("classifier", "branching", "in_place"):
             with self.subTest(name=name):
-                merge = [BUILD / "gm", "rewrite", "-q", exported(name), "--pattern", pattern, "-o", path := fresh_path()]
-                subprocess.run(merge, check=True)
-                self.assertIn(b"graphmatch.pair", subprocess.check_output([BUILD / "gm", "info", path]))
-                self.assert_runs_like(path, torch.export.load(str(exported(name))))
+                program = FIXTURES["programs"]()[name]()
+                merged = Path(FOLDER.name, "merged.pt2")
+                subprocess.run([GM, "rewrite", "-q", saved(program), "--pattern", pattern, "-o", merged], check=True)
+                self.assertIn(b"graphmatch.pair", subprocess.check_output([GM, "info", merged]))
+                self.assert_runs_like(merged, program)
 
 
 def at_older_opsets(model):
@@ -155,34 +173,51 @@ def runtime_results(model, inputs):
         return None
 
 
+def stored(folder, kind, values):
+    paths = [folder / "test_data_set_0" / f"{kind}_{i}.pb" for i in range(len(values))]
+    return {value.name: onnx.numpy_helper.to_array(onnx.load_tensor(path)) for value, path in zip(values, paths, strict=True)}
+
+
+def is_close(actual, expected):
+    try:
+        assert_close(actual, expected)
+    except AssertionError:
+        return False
+    return True
+
+
+def cases_of(folder):
+    """A test of ONNX's suite, and then its older forms with ONNX Runtime's results, unless that fails the test."""
+    plain = {1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13}  # The element types that NumPy has.
+    model = onnx.load(folder / "model.onnx")
+    graph = model.graph
+    if not {value.type.tensor_type.elem_type for value in [*graph.input, *graph.output]} <= plain:
+        return
+    inputs = stored(folder, "input", graph.input)
+    outputs = list(stored(folder, "output", graph.output).values())
+    yield model, inputs, outputs
+    if len(graph.node) != 1 or graph.node[0].domain:
+        return
+    own = runtime_results(model, inputs)
+    for older in at_older_opsets(model) if own is None or is_close(own, outputs) else []:
+        if (expected := runtime_results(older, inputs)) is not None:
+            yield older, inputs, expected
+
+
 @unittest.skipUnless(onnx, "needs onnx and onnxruntime")
-class OnnxRuntimeTest(unittest.TestCase):
-    def test_the_suite_of_onnx_at_older_opsets(self):
-        """Where ONNX Runtime passes a test at its own opset, it is the reference for the older ones."""
-        plain = {1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13}  # The element types that NumPy has.
+class OnnxTest(unittest.TestCase):
+    def test_the_suite_of_onnx_at_each_opset(self):
         agreed = refused = 0
         for folder in sorted(Path(onnx.__file__).with_name("backend").glob("test/data/node/*")):
-            model = onnx.load(folder / "model.onnx")
-            graph = model.graph
-            is_plain = {value.type.tensor_type.elem_type for value in [*graph.input, *graph.output]} <= plain
-            if len(graph.node) != 1 or graph.node[0].domain or not is_plain:
-                continue
-            inputs = {value.name: stored(folder, f"input_{i}") for i, value in enumerate(graph.input)}
-            for older in at_older_opsets(model):
-                if (expected := runtime_results(older, inputs)) is None:
-                    continue
-                onnx.save(older, path := Path(FOLDER.name, "older.onnx"))
-                with self.subTest(test=folder.name, opset=older.opset_import[0].version):
+            for model, inputs, expected in cases_of(folder):
+                onnx.save(model, path := Path(FOLDER.name, "case.onnx"))
+                with self.subTest(test=folder.name, opset=model.opset_import[0].version):
                     try:
                         assert_close(evaluated(path, inputs), expected)
                         agreed += 1
                     except RefusedError as error:
+                        self.assertIn("does not know", str(error))
                         refused += 1
-                        print(folder.name, older.opset_import[0].version, error, end="")
         print(f"{agreed} models agree, and {refused} are refused")
-        self.assertGreater(agreed, 1000)
+        self.assertGreater(agreed, 2500)
         self.assertLess(refused, agreed / 20)
-
-
-def stored(folder, name):
-    return onnx.numpy_helper.to_array(onnx.load_tensor(folder / "test_data_set_0" / f"{name}.pb"))

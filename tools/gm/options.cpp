@@ -224,7 +224,7 @@ void declare(CLI::App& app, DiffOptions& options) {
   addText(app, "A", "", "The first model", options.first.path)->required();
   addText(app, "B", "", "The second model", options.second.path)->required();
   addText(app, "--model", "NAME", "Which program of .pt2 files that hold several", options.first.load.program);
-  app.add_flag("--run", "Evaluate both on the same inputs, and compare their outputs");
+  app.add_flag("--run")->description("Evaluate both on the same inputs, and compare their outputs");
   addFeed(app, options.feed, true);
   app.add_flag("--json", options.json, "Print JSON");
 }

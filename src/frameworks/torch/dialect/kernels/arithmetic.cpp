@@ -42,11 +42,18 @@ Datum withAlpha(Call& call) {
   return x.round(map(Function, x[0], call.real("alpha") == 1 ? x[1] : x[1] * x.factor(call.tensor("alpha"))));
 }
 
+/// PyTorch rounds the quotient before it cuts it, so 1 / 0.1 is 10. By one number it divides 16-bit floats as f32.
+Datum truncatedDivide(Call& call) {
+  const Promoted x = promote(call, {0, 1});
+  if (!isFloating(x.dtype)) return binary<kTruncatedDivide>(call);
+  const DType quotientDtype = bitsOf(x.dtype) < 32 && x[1].count() == 1 ? DType::F32 : x.dtype;
+  return x.round(map(kTruncate, castTo(x[0] / x[1], quotientDtype)));
+}
+
 Datum divide(Call& call) {
-  const auto kernel = choose<Kernel>(call, "rounding_mode",
-                                     {{"", binary<kDivide, Integers::BecomeFloats>},
-                                      {"floor", binary<kFloorDivide>},
-                                      {"trunc", binary<kTruncatedDivide>}});
+  const auto kernel = choose<Kernel>(
+      call, "rounding_mode",
+      {{"", binary<kDivide, Integers::BecomeFloats>}, {"floor", binary<kFloorDivide>}, {"trunc", truncatedDivide}});
   return kernel(call);
 }
 
