@@ -167,6 +167,7 @@ class Trial {
     Closeness all;
     for (size_t i = 0; i < expected.size(); ++i) {
       Closeness one = compareResults(expected[i], actual[i], options_.tolerance.value_or(coarsest_), &unrounded[i]);
+      if (!one.difference.empty() && expected.size() == 1) return one;
       if (!one.difference.empty())
         return {one.largestError, cat("in ", quote(claim_.original.results[i]->name()), ", ", one.difference)};
       all.sawNumbers = all.sawNumbers || one.sawNumbers;

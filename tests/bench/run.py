@@ -130,12 +130,30 @@ def evaluating(scratch):
         (5, lambda: whole_process(*rewrite, deep, "--verify", "-o", output=scratch / "fused.pt2")),
         (1, lambda: whole_process(GM, "run", "-q", resnet)),
         (1, lambda: whole_process(*WITH_TORCH, "run", resnet)),
-        (1, lambda: whole_process(*rewrite, dense, "--expect", "fold_batch_norm=1", "-o", output=scratch / "fused.pt2")),
+        (
+            1,
+            lambda: whole_process(*rewrite, dense, "--expect", "fold_batch_norm=1", "-o", output=scratch / "fused.pt2"),
+        ),
     )
-    row("`gm rewrite --rules all --verify`, deep, CPU", ms(verified.cpu), f"Without `--verify`: {ms(plain.cpu)}", f"{verified.cpu / plain.cpu:.1f} times as much")
-    row("`gm run`, ResNet-50, CPU", ms(ours.cpu), f"PyTorch's load and call: {ms(peer.cpu)}", f"{peer.cpu / ours.cpu:.1f} times less")
+    row(
+        "`gm rewrite --rules all --verify`, deep, CPU",
+        ms(verified.cpu),
+        f"Without `--verify`: {ms(plain.cpu)}",
+        f"{verified.cpu / plain.cpu:.1f} times as much",
+    )
+    row(
+        "`gm run`, ResNet-50, CPU",
+        ms(ours.cpu),
+        f"PyTorch's load and call: {ms(peer.cpu)}",
+        f"{peer.cpu / ours.cpu:.1f} times less",
+    )
     size = dense.stat().st_size / 1e6
-    row("Fold into one weight, peak memory", f"{fold.megabytes:.0f} MB", f"The weight: {size:.0f} MB", f"{size / fold.megabytes:.1f} times less")
+    row(
+        "Fold into one weight, peak memory",
+        f"{fold.megabytes:.0f} MB",
+        f"The weight: {size:.0f} MB",
+        f"{size / fold.megabytes:.1f} times less",
+    )
 
 
 def rewriting():

@@ -86,14 +86,20 @@ class RunTest(GmTest):
 class VerifyTest(GmTest):
     def rewrite_to(self, replacement):
         self.write("squares.txt", SQUARES)
-        self.write("rule.txt", b"rule square\ngraph(%x):\n %n = Neg(%x)\n return (Mul(%n, %n))\nreplace: return " + replacement)
-        return self.run_gm("rewrite", "squares.txt", "--pattern", "rule.txt", "--verify", "-o", "out.txt", "--report", "report.json")
+        self.write(
+            "rule.txt", b"rule square\ngraph(%x):\n %n = Neg(%x)\n return (Mul(%n, %n))\nreplace: return " + replacement
+        )
+        return self.run_gm(
+            "rewrite", "squares.txt", "--pattern", "rule.txt", "--verify", "-o", "out.txt", "--report", "report.json"
+        )
 
     def test_a_true_rule_is_counted(self):
         done = self.rewrite_to(b"(Mul(%x, %x))")
         self.assertEqual(done.returncode, 0)
         self.assertIn(b"verified: 1 of 1", done.stderr)
-        self.assertEqual(json.loads(self.read("report.json"))["verification"], {"verified": 1, "trials": 1, "unverified": []})
+        self.assertEqual(
+            json.loads(self.read("report.json"))["verification"], {"verified": 1, "trials": 1, "unverified": []}
+        )
 
     def test_a_false_rule_gives_status_1_and_no_model(self):
         done = self.rewrite_to(b"(Abs(%x))")

@@ -103,8 +103,12 @@ def sampled_calls(wanted, rng, count):
 
 def recurrent_layers(rng):
     options = {"bias": rng.random() < 0.7, "dtype": rng.choice(FLOATS[:2])}
-    layered = {**options, "num_layers": rng.randint(1, 2), "batch_first": rng.random() < 0.5,
-               "bidirectional": rng.random() < 0.5}
+    layered = {
+        **options,
+        "num_layers": rng.randint(1, 2),
+        "batch_first": rng.random() < 0.5,
+        "bidirectional": rng.random() < 0.5,
+    }
     steps = torch.randn(4, 2, 3, dtype=options["dtype"]).transpose(0, 1)
     for kind, more in [("LSTM", {}), ("GRU", {}), ("RNN", {}), ("RNN", {"nonlinearity": "relu"})]:
         yield getattr(torch.nn, kind)(3, 5, **layered, **more), steps
@@ -114,10 +118,15 @@ def recurrent_layers(rng):
 def gradients(rng):
     """Functions whose backward operators are part of Core ATen."""
     dtype = rng.choice(FLOATS[:2])
-    layers = [torch.nn.Conv2d(4, 6, 3, rng.randint(1, 2), rng.randint(0, 1), groups=rng.choice([1, 2])),
-              torch.nn.ConvTranspose2d(4, 2, 3, 2, 1, rng.randint(0, 1)), torch.nn.GroupNorm(2, 4),
-              torch.nn.LayerNorm([6, 7][rng.randint(0, 1):]), torch.nn.AdaptiveAvgPool2d([4, 3]),
-              torch.nn.AvgPool2d(3, 2, 1, rng.random() < 0.5, rng.random() < 0.5), torch.nn.MaxPool2d(3, 2, 1)]
+    layers = [
+        torch.nn.Conv2d(4, 6, 3, rng.randint(1, 2), rng.randint(0, 1), groups=rng.choice([1, 2])),
+        torch.nn.ConvTranspose2d(4, 2, 3, 2, 1, rng.randint(0, 1)),
+        torch.nn.GroupNorm(2, 4),
+        torch.nn.LayerNorm([6, 7][rng.randint(0, 1) :]),
+        torch.nn.AdaptiveAvgPool2d([4, 3]),
+        torch.nn.AvgPool2d(3, 2, 1, rng.random() < 0.5, rng.random() < 0.5),
+        torch.nn.MaxPool2d(3, 2, 1),
+    ]
     image = torch.randn(2, 6, 7, 4, dtype=dtype).permute(0, 3, 1, 2).requires_grad_()
     table = torch.nn.Embedding(5, 3, rng.choice([None, 1]), scale_grad_by_freq=rng.random() < 0.5)
     for layer, x in [*((layer, image) for layer in layers), (table, torch.randint(5, [2, 4]))]:
@@ -128,8 +137,9 @@ def gradients(rng):
 def rare_calls(rng):
     """Those that no public function makes, or none that has samples."""
     x = torch.randn(2, 4, 6, dtype=rng.choice(FLOATS)).permute(rng.sample(range(3), 3))[1:]
-    yield from ((op, x) for op in [aten.sym_numel.default, aten.sym_storage_offset.default,
-                                   aten.sym_is_contiguous.default])
+    yield from (
+        (op, x) for op in [aten.sym_numel.default, aten.sym_storage_offset.default, aten.sym_is_contiguous.default]
+    )
     yield from ((op, x, rng.randint(-3, 2)) for op in [aten.sym_size.int, aten.sym_stride.int])
     yield aten._assert_tensor_metadata.default, x, list(x.shape), None, x.dtype
     yield aten._assert_scalar.default, True, "holds"
@@ -205,9 +215,15 @@ def calls_by_operator(families, seed, count):
     for op, arguments in [*sampled_calls(wanted, rng, count), *further_calls(wanted, rng, count)]:
         dtypes = tuple(tensor.dtype for tensor in tensors_in(list(arguments.values()))[:1])
         found[op][dtypes].append(arguments)
-    own = {op: [arguments for group in found[op].values() for arguments in rng.sample(group, min(len(group), count))
-                if is_valid(op, arguments)]
-           for op in sorted(wanted, key=str)}
+    own = {
+        op: [
+            arguments
+            for group in found[op].values()
+            for arguments in rng.sample(group, min(len(group), count))
+            if is_valid(op, arguments)
+        ]
+        for op in sorted(wanted, key=str)
+    }
     calls = {}
     for family in families:
         pool = [(source, arguments) for source in family for arguments in own[source]]

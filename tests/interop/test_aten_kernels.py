@@ -89,9 +89,14 @@ class Case:
         self.scale = max((largest_in(tensor) for tensor in operands if tensor.is_floating_point()), default=0)
 
         given = completed(op, arguments)
-        result = op(*(given[item.name] for item in op._schema.arguments if not item.kwarg_only),
-                    **{item.name: arguments[item.name] for item in op._schema.arguments
-                       if item.kwarg_only and item.name in arguments})
+        result = op(
+            *(given[item.name] for item in op._schema.arguments if not item.kwarg_only),
+            **{
+                item.name: arguments[item.name]
+                for item in op._schema.arguments
+                if item.kwarg_only and item.name in arguments
+            },
+        )
         self.results = list(result) if isinstance(result, (list, tuple)) else [result] * len(op._schema.returns)
         self.compared = [i for i, item in enumerate(self.results) if item is not None]
         if SCRATCH_RESULTS.match(str(op)) or has_open_ties(op, given):
@@ -105,8 +110,10 @@ class Case:
     @staticmethod
     def preamble_for(operands, storages):
         inputs = ", ".join(f"%s{i}: {DTYPES[flat.dtype]}[{len(flat)}]" for i, flat in enumerate(storages))
-        views = [f"%t{i} = aten.as_strided(%s{i}, {list(t.shape)}, {list(t.stride())}, {t.storage_offset()})"
-                 for i, t in enumerate(operands)]
+        views = [
+            f"%t{i} = aten.as_strided(%s{i}, {list(t.shape)}, {list(t.stride())}, {t.storage_offset()})"
+            for i, t in enumerate(operands)
+        ]
         return [f"graph({inputs}):", *views]
 
     def question(self):
@@ -181,11 +188,19 @@ class AtenKernelsTest(unittest.TestCase):
         for name in names:
             module, _, attribute = name.partition(".")
             function = getattr(importlib.import_module(module), attribute)
-            operands = [*itertools.product(numbers), *itertools.product(numbers, numbers),
-                        *itertools.product([True, False], [3], [5])]
+            operands = [
+                *itertools.product(numbers),
+                *itertools.product(numbers, numbers),
+                *itertools.product([True, False], [3], [5]),
+            ]
             cases += [(name, given, result) for given in operands if (result := value_of(function, given)) is not None]
-        questions = [{"graph": f"dialect aten({RELEASE})\ngraph():\n %r = {name}({spelt(given, [])[1:-1]})\n"
-                               " return (%r)\n", "inputs": []} for name, given, _ in cases]
+        questions = [
+            {
+                "graph": f"dialect aten({RELEASE})\ngraph():\n %r = {name}({spelt(given, [])[1:-1]})\n return (%r)\n",
+                "inputs": [],
+            }
+            for name, given, _ in cases
+        ]
         agreed = set()
         for (name, given, expected), answer in zip(cases, ask(questions, "run_tool"), strict=True):
             if not answer.get("is_refusal"):

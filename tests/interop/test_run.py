@@ -175,7 +175,10 @@ def runtime_results(model, inputs):
 
 def stored(folder, kind, values):
     paths = [folder / "test_data_set_0" / f"{kind}_{i}.pb" for i in range(len(values))]
-    return {value.name: onnx.numpy_helper.to_array(onnx.load_tensor(path)) for value, path in zip(values, paths, strict=True)}
+    return {
+        value.name: onnx.numpy_helper.to_array(onnx.load_tensor(path))
+        for value, path in zip(values, paths, strict=True)
+    }
 
 
 def is_close(actual, expected):
