@@ -60,7 +60,8 @@ void wrapIntegers(const Array& fresh) {
 int64_t wholePartOf(double number, DType dtype) {
   if (dtype == DType::U64 && number >= 0 && number < 0x1p64) return static_cast<int64_t>(static_cast<uint64_t>(number));
   if (number >= -0x1p63 && number < 0x1p63) return static_cast<int64_t>(number);
-  failUnknown(cat("what ", number, " is as ", nameOf(dtype), ", which no framework defines"));
+  // No framework defines it. This is what x86 gives, and models compute such numbers only to discard them.
+  return dtype == DType::I32 ? INT32_MIN : INT64_MIN;
 }
 
 void convertCells(const Array& to, const Array& from) {

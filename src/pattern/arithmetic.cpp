@@ -46,7 +46,8 @@ int64_t checkedQuotient(int64_t a, int64_t b) {
 
 constexpr Binary kExactDifference = {[](double a, double b) { return a - b; }, checkedDifference};
 constexpr Binary kRealQuotient = {[](double a, double b) { return a / b; }};
-constexpr Binary kExactQuotient = {[](double a, double b) { return std::floor(a / b); }, checkedQuotient};
+constexpr Binary kExactQuotient = {[](double a, double b) { return compute::kFloorDivide.real(a, b); },
+                                   checkedQuotient};
 constexpr Binary kRealPower = {[](double a, double b) { return std::pow(a, b); }};
 
 const Binary& functionNamed(std::string_view op) {
@@ -88,7 +89,11 @@ constinit const Binary kExactSum = {[](double a, double b) { return a + b; }, ch
 constinit const Binary kExactProduct = {[](double a, double b) { return a * b; }, checkedProduct};
 
 Term applyArithmetic(Evaluator& evaluator, std::string_view op, const Term& a, const Term& b) {
-  return combineElements(evaluator, functionNamed(op), a, b);
+  const Term result = combineElements(evaluator, functionNamed(op), a, b);
+  if (op != "**" || !a.is(Term::Kind::Int) || !b.is(Term::Kind::Int)) return result;
+  const double size = std::abs(result.asFloat());
+  const bool onlyFitsInteger = size >= kEndOfExactDoubles && size < 0x1p63;
+  return onlyFitsInteger ? Term::integer(compute::kPower.integer(a.asInt(), b.asInt())) : result;
 }
 
 Term combineElements(Evaluator& evaluator, const Binary& function, const Term& a, const Term& b) {

@@ -8,6 +8,9 @@
 // The arithmetic of expressions, on numbers and constants. It throws Failure.
 namespace graphmatch {
 
+/// From here on, a double cannot hold every integer.
+inline constexpr double kEndOfExactDoubles = 0x1p53;
+
 class Evaluator;
 
 /// As in Python, except that an integer which leaves 64 bits is an error.

@@ -8,6 +8,7 @@
 #include "compute/rounding.h"
 #include "compute/views.h"
 #include "ir/spelling.h"
+#include "pattern/arithmetic.h"
 #include "pattern/elements.h"
 #include "pattern/evaluator.h"
 #include "pattern/functions.h"
@@ -38,6 +39,16 @@ Result realFunction(Evaluator& evaluator, Arguments arguments) {
   const auto apply = [](const compute::Arrays& numbers) { return map(Function, asReals(numbers[0])); };
   return evaluator.scratch().tensor(
       compute::mapTensors({tensor}, isFloating(tensor.dtype) ? tensor.dtype : DType::F32, apply));
+}
+
+Result absFunction(Evaluator& evaluator, Arguments arguments) {
+  const Term& x = arguments[0];
+  if (x.is(Term::Kind::Int) && std::abs(x.asFloat()) >= kEndOfExactDoubles)
+    return x.asInt() < 0 ? applyArithmetic(evaluator, "-", Term::integer(0), x) : x;
+  const Tensor* constant = evaluator.contentOf(x);
+  if (!constant || !isInteger(constant->dtype)) return realFunction<compute::kAbs>(evaluator, arguments);
+  const auto apply = [](const compute::Arrays& numbers) { return map(compute::kAbs, numbers[0]); };
+  return evaluator.scratch().tensor(compute::mapTensors({*constant}, constant->dtype, apply));
 }
 
 Result isFiniteFunction(Evaluator& evaluator, Arguments arguments) {
@@ -140,7 +151,7 @@ constexpr BuiltinFunction kTensorFunctions[] = {
     {"len", 1, 1, lenFunction},
     {"item", 1, 2, itemFunction},
     {"sqrt", 1, 1, realFunction<compute::kSqrt>},
-    {"abs", 1, 1, realFunction<compute::kAbs>},
+    {"abs", 1, 1, absFunction},
     {"is_finite", 1, 1, isFiniteFunction},
     {"reshape", 2, 2, reshapeFunction},
     {"transpose", 1, 3, transposeFunction},

@@ -56,7 +56,9 @@ class Tally {
 
   void add(const Cell& expected, const Cell& actual, double error, bool agrees) {
     closeness_.largestError = std::max(closeness_.largestError, error);
-    closeness_.sawNumbers = closeness_.sawNumbers || !expected_.isReal() || !std::isnan(expected.real);
+    const bool isNumber = !expected_.isReal() || !std::isnan(expected.real);
+    closeness_.sawNumbers = closeness_.sawNumbers || isNumber;
+    closeness_.differsAtNumber = closeness_.differsAtNumber || (isNumber && !agrees);
     if (!agrees && (wrongCount_++ == 0 || error > worst_.error)) worst_ = {index_, error, expected, actual};
     ++index_;
   }
@@ -123,6 +125,14 @@ std::string spellForm(const Datum& datum) {
 
 }  // namespace
 
+void Closeness::include(const Closeness& part, std::string_view place) {
+  const bool tellsMore = difference.empty() || (part.differsAtNumber && !differsAtNumber);
+  if (tellsMore && !part.difference.empty()) difference = cat(place, part.difference);
+  largestError = std::max(largestError, part.largestError);
+  sawNumbers = sawNumbers || part.sawNumbers;
+  differsAtNumber = differsAtNumber || part.differsAtNumber;
+}
+
 double toleranceFor(DType dtype) {
   switch (dtype) {
     case DType::F64: return 1e-6;
@@ -136,14 +146,12 @@ double toleranceFor(DType dtype) {
 Closeness compareResults(const Datum& expected, const Datum& actual, std::optional<double> tolerance,
                          const Datum* unrounded) {
   if (spellForm(expected) != spellForm(actual))
-    return {compute::kInfinity, cat(spellForm(expected), " became ", spellForm(actual))};
+    return {compute::kInfinity, cat(spellForm(expected), " became ", spellForm(actual)), true, true};
   if (!unrounded || spellForm(*unrounded) != spellForm(expected)) unrounded = &expected;
   Closeness all;
   for (size_t i = 0; i < expected.items.size(); ++i) {
     const Closeness item = compareResults(expected.items[i], actual.items[i], tolerance, &unrounded->items[i]);
-    all.largestError = std::max(all.largestError, item.largestError);
-    all.sawNumbers = all.sawNumbers || item.sawNumbers;
-    if (all.difference.empty() && !item.difference.empty()) all.difference = cat("in item ", i, ", ", item.difference);
+    all.include(item, cat("in item ", i, ", "));
   }
   if (!expected.array.buffer) return all;
   if (!expected.array.isReal()) return compareIntegers(expected.array, actual.array);

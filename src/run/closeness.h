@@ -13,8 +13,12 @@ double toleranceFor(DType dtype);
 
 struct Closeness {
   double largestError = 0;
-  std::string difference;   ///< Empty if the two agree.
-  bool sawNumbers = false;  ///< Whether any expected element was not NaN.
+  std::string difference;        ///< Empty if the two agree.
+  bool sawNumbers = false;       ///< Whether any expected element was not NaN.
+  bool differsAtNumber = false;  ///< Whether they disagree elsewhere than at an expected NaN.
+
+  /// Takes in how close a part is. `place` goes before its difference.
+  void include(const Closeness& part, std::string_view place);
 };
 
 /// Integers must be equal. A float may be off by `tolerance` times the sum of its size and the median size, and by

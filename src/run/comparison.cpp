@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/failure.h"
+#include "base/log.h"
 #include "compute/budget.h"
 #include "compute/functions.h"
 #include "compute/rounding.h"
@@ -45,18 +46,43 @@ RunOptions optionsForSecond(const ModelRun& run, const Model& first, const Model
   return options;
 }
 
+/// The slots that both models have under one name, and that either changes.
+std::pair<std::vector<StateSlot>, std::vector<StateSlot>> commonState(const Model& first, const Model& second) {
+  ViewMap<StateSlot> ofSecond;
+  for (const StateSlot& slot : stateSlotsOf(second)) ofSecond.emplace(slot.name, slot);
+  std::pair<std::vector<StateSlot>, std::vector<StateSlot>> common;
+  for (const StateSlot& slot : stateSlotsOf(first)) {
+    const auto other = ofSecond.find(slot.name);
+    if (other == ofSecond.end() || !(slot.changes || other->second.changes)) continue;
+    common.first.push_back(slot);
+    common.second.push_back(other->second);
+  }
+  return common;
+}
+
+/// Says so if agreement on `outputs` means nothing.
+void warnIfBlank(const std::vector<NamedDatum>& outputs) {
+  for (const auto& [name, datum] : outputs) {
+    if (datum.kind == Datum::Kind::Tensor && !compareResults(datum, datum, 0).sawNumbers)
+      warn(quote(name), datum.array.count() == 0 ? " is empty" : " is all NaN",
+           " on these inputs, so its agreement says little");
+  }
+}
+
 class Comparer {
  public:
   Comparer(const Model& first, const Model& second, const RunOptions& options)
       : first_(first), second_(second), options_(options) {
-    about(first, "first", [&] { firstRun_.emplace(first, options); });
+    const auto state = commonState(first, second);
+    about(first, "first", [&] { firstRun_.emplace(first, options, state.first); });
     secondOptions_ = optionsForSecond(*firstRun_, first, second, options);
-    about(second, "second", [&] { secondRun_.emplace(second, secondOptions_); });
+    about(second, "second", [&] { secondRun_.emplace(second, secondOptions_, state.second); });
   }
 
   RunComparison compare() {
     const std::vector<NamedDatum> expected = runFirst();
     const std::vector<NamedDatum> actual = runSecond();
+    warnIfBlank(expected);
     RunComparison comparison{compareOutputs(expected, actual, {})};
     if (comparison.agrees()) return comparison;
     if (!options_.tolerance) comparison.outputs = compareOutputs(expected, actual, runFirstUnrounded());

@@ -45,18 +45,20 @@ std::vector<const Value*> valuesNamed(const Graph& graph, const std::vector<std:
   return values;
 }
 
-Program programFor(const Graph& graph, const std::vector<std::string>& names, GraphFacts& facts) {
+Program programFor(const Graph& graph, const std::vector<std::string>& names, const std::vector<StateSlot>& state,
+                   GraphFacts& facts) {
   if (!names.empty()) return programForValues(valuesNamed(graph, names), facts);
   std::vector<const Value*> outputs;
   for (const Term& leaf : userOutputsOf(graph)) {
     if (leaf.asValue()) outputs.push_back(leaf.asValue());
   }
+  for (const StateSlot& slot : state) outputs.push_back(slot.value);
   return programForOutputs(graph, std::move(outputs), facts);
 }
 
-compute::Budget budgetFor(const RunLimits& limits) { return {limits.bytes, limits.steps, limits.iterations}; }
-
 }  // namespace
+
+compute::Budget budgetFor(const RunLimits& limits) { return {limits.bytes, limits.steps, limits.iterations}; }
 
 std::vector<const Value*> userInputsOf(const Graph& graph) {
   std::vector<const Value*> inputs;
@@ -66,18 +68,31 @@ std::vector<const Value*> userInputsOf(const Graph& graph) {
   return inputs;
 }
 
+std::vector<StateSlot> stateSlotsOf(const Model& model) {
+  Operators operators(model);
+  GraphFacts facts(model.graph(), operators);
+  std::vector<StateSlot> slots;
+  for (const Value* input : model.graph().inputs()) slots.push_back({input->name(), input, facts.isWritten(input)});
+  for (const Argument& output : model.graph().returnNode()->arguments()) {
+    const Value* value = output.term.asValue();
+    if (!output.name.empty() && value && value->type().isTensor()) slots.push_back({output.name, value, true});
+  }
+  return slots;
+}
+
 Datum copyOfDatum(const Datum& datum, const Type& type) {
   Datum copy = datum;
   if (datum.kind == Datum::Kind::Tensor) copy.array = packedLike(copyOf(datum.array), type);
   return copy;
 }
 
-ModelRun::ModelRun(const Model& model, const RunOptions& options)
+ModelRun::ModelRun(const Model& model, const RunOptions& options, std::vector<StateSlot> state)
     : graph_(model.graph()),
       options_(options),
+      state_(std::move(state)),
       operators_(model),
       facts_(graph_, operators_),
-      program_(programFor(graph_, options.outputs, facts_)) {
+      program_(programFor(graph_, options.outputs, state_, facts_)) {
   const compute::Budget budget = budgetFor(options.limits);
   chooseInputs();
 }
@@ -136,6 +151,7 @@ std::vector<NamedDatum> ModelRun::run(const ValueObserver& observe) {
       if (leaf.asValue()) outputs.push_back({std::string(leaf.asValue()->name()), *next++});
       if (leaf.isNumberOrBool()) outputs.push_back({"", Datum::ofLiteral(leaf)});
     }
+    for (const StateSlot& slot : state_) outputs.push_back({std::string(slot.name), *next++});
     return outputs;
   }
   // An inner value counts as its node leaves it, before any later write.

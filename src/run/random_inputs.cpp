@@ -18,11 +18,25 @@ double RandomInputs::bell() {
   return 2 * static_cast<double>(total) / kMask - 3;
 }
 
+double RandomInputs::uniform() { return static_cast<double>(generator_()) * 0x1p-64; }
+
+std::optional<double> RandomInputs::landmark(const Spread& spread) {
+  if (spread.landmarks.empty() || generator_() % 2 == 0) return std::nullopt;
+  return spread.landmarks[generator_() % spread.landmarks.size()];
+}
+
 compute::Array RandomInputs::array(DType dtype, const compute::Dims& dims, const Spread& spread) {
   compute::Array numbers = compute::Array::zeros(dtype, dims);
   if (numbers.isReal()) {
-    forEachCell(numbers, [&](compute::Cell& cell) { cell.real = spread.mean + spread.deviation * bell(); });
+    forEachCell(numbers, [&](compute::Cell& cell) {
+      const std::optional<double> special = landmark(spread);
+      cell.real = special ? *special : spread.mean + spread.deviation * bell();
+    });
     roundInPlace(numbers);
+    return numbers;
+  }
+  if (dtype == DType::Bool) {
+    forEachCell(numbers, [&](compute::Cell& cell) { cell.integer = uniform() < spread.shareOfTrue ? 1 : 0; });
     return numbers;
   }
   const bool isNarrow = bitsOf(dtype) <= 8;
@@ -30,7 +44,9 @@ compute::Array RandomInputs::array(DType dtype, const compute::Dims& dims, const
   const int64_t least = isNarrow ? lowest : std::max(spread.leastInteger, lowest);
   const int64_t most = isNarrow ? static_cast<int64_t>(compute::highestOf(dtype)) : spread.mostInteger;
   forEachCell(numbers, [&](compute::Cell& cell) {
-    cell.integer = least + static_cast<int64_t>(generator_() % (most - least + 1));
+    const std::optional<double> special = landmark(spread);
+    cell.integer = special ? std::clamp(static_cast<int64_t>(*special), least, most)
+                           : least + static_cast<int64_t>(generator_() % (most - least + 1));
   });
   return numbers;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <random>
+#include <span>
 
 #include "compute/datum.h"
 #include "run/symbol_values.h"
@@ -16,6 +18,11 @@ struct Spread {
   /// Of integers wider than a byte, which are mostly indices. Narrower ones take their whole range.
   int64_t leastInteger = 0;
   int64_t mostInteger = 1;
+
+  double shareOfTrue = 0.5;
+
+  /// If there are any, half of the elements are one of these. Random floats alone are never 0, nor tied.
+  std::span<const double> landmarks;
 };
 
 /// Seeded inputs, which are the same on every machine.
@@ -33,6 +40,8 @@ class RandomInputs {
 
  private:
   double bell();
+  double uniform();
+  std::optional<double> landmark(const Spread& spread);
 
   std::mt19937_64 generator_;
 };

@@ -66,7 +66,7 @@ int64_t SymbolValues::nextValue(std::string_view symbol) {
   constexpr int64_t kFirstDistinct = 3;
   constexpr int64_t kEqual = 16;
   const SymbolRange range = rangeOf(model_, symbol);
-  const int64_t small = choice_ == Choice::Equal ? kEqual : kFirstDistinct + 2 * chosenCount_++;
+  const int64_t small = choice_ == Choice::Equal ? kEqual : floor_ + kFirstDistinct + 2 * chosenCount_++;
   const int64_t raised = small < range.min.value_or(0) ? compute::addSizes(*range.min, small) : small;
   return std::min(raised, range.max.value_or(raised));
 }
@@ -80,7 +80,7 @@ int64_t SymbolValues::valueOf(std::string_view symbol, std::optional<int64_t> hi
 
 int64_t SymbolValues::choose(const Dim& dim) {
   if (dim.isStatic()) return dim.size();
-  if (!dim.isSymbolic()) return nextValue("");
+  if (!dim.isSymbolic()) return choice_ == Choice::Example ? valueOf("", std::nullopt) : nextValue("");
   const std::string& text = dim.expression();
   if (known(text) || !isFormula(text)) return valueOf(text, dim.hint());
   const std::optional<int64_t> asItStands =

@@ -21,13 +21,14 @@ class SymbolValues {
     Equal,     ///< One value for all, since some may be equal although the model does not say so.
   };
 
-  SymbolValues(const Model& model, Fixed fixed, Choice choice)
-      : model_(model), values_(std::move(fixed)), choice_(choice) {}
+  /// The values of Distinct lie above `floor`.
+  SymbolValues(const Model& model, Fixed fixed, Choice choice, int64_t floor = 0)
+      : model_(model), values_(std::move(fixed)), choice_(choice), floor_(floor) {}
 
   /// Fails unless each of `fixed` is a symbol of the model, and within its range.
   static void check(const Model& model, const Fixed& fixed);
 
-  /// The sizes of a tensor of `shape`. An unknown size counts as a new symbol.
+  /// The sizes of a tensor of `shape`. An unknown size counts as a new symbol; for Example, all count as one.
   compute::Dims choose(const Shape& shape);
   int64_t choose(const Dim& dim);
 
@@ -43,6 +44,7 @@ class SymbolValues {
   const Model& model_;
   Fixed values_;
   Choice choice_;
+  int64_t floor_;
   int64_t chosenCount_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/failure.h"
 #include "compute/budget.h"
@@ -16,15 +17,43 @@ namespace {
 using compute::Data;
 using compute::Datum;
 
-// Around 0; far from it and positive; so small that an epsilon counts; and so wide that a clip does.
-constexpr std::array<Spread, 4> kSpreads = {{{0, 1}, {4, 1}, {0, 0.003}, {-2, 6}}};
-
 // Each range is tried if the original refuses the one before, as an index or a divisor.
-constexpr std::array<std::pair<int64_t, int64_t>, 5> kIntegerRanges = {{{-9, 9}, {1, 9}, {0, 1}, {1, 1}, {0, 0}}};
+constexpr std::array<std::pair<int64_t, int64_t>, 7> kIntegerRanges = {
+    {{-9, 9}, {1, 9}, {0, 5}, {0, 2}, {0, 1}, {1, 1}, {0, 0}}};
 
 // Results with only a few elements get further rounds.
 constexpr int64_t kEnoughElements = 256;
-constexpr size_t kMostRounds = 16 * kSpreads.size();
+constexpr size_t kMostRounds = 80;
+
+// A larger number in a rule stands for infinity, as in a mask.
+constexpr int64_t kLargestLandmark = 1000;
+
+// Sizes beyond the numbers of a rule are tried only where that is cheap.
+constexpr double kLargestSize = 4096;
+constexpr uint64_t kStepsForLargeSizes = 20'000'000;
+
+/// Where comparisons and roundings turn; and the numbers of the claim, with one beyond each.
+std::vector<double> landmarksOf(const Claim& claim, GraphFacts& facts) {
+  std::vector<double> landmarks = {0, 0, 0, 1, -1, 0.5, -0.5, 2.5};
+  for (const double number : numbersIn(claim, facts, kLargestLandmark))
+    landmarks.insert(landmarks.end(), {number, 1.5 * number});
+  return landmarks;
+}
+
+/// Around 0; far from it and positive; so small that an epsilon counts; so wide that a clip does; and on landmarks.
+std::vector<Spread> spreadsWith(std::span<const double> landmarks) {
+  return {
+      {},
+      {.mean = 4},
+      {.deviation = 0.003},
+      {.mean = -2, .deviation = 6, .shareOfTrue = 0.9},
+      {.leastInteger = -kLargestLandmark, .mostInteger = kLargestLandmark, .shareOfTrue = 0.1, .landmarks = landmarks}};
+}
+
+bool hasOpenSize(const Value* value) {
+  const Shape shape = value->type().shape.value_or(Shape());
+  return !std::all_of(shape.begin(), shape.end(), std::mem_fn(&Dim::isStatic));
+}
 
 /// Whether `status` says that the model would raise, rather than that the evaluator cannot tell.
 bool isRaised(const absl::Status& status) { return absl::IsInvalidArgument(status); }
@@ -72,13 +101,16 @@ absl::Status checkAgainstRecord(const Value& value, const Datum& datum) {
 class Trial {
  public:
   Trial(const Claim& claim, GraphFacts& facts, const TrialOptions& options)
-      : claim_(withWrittenInputs(claim, facts.operators())), facts_(facts), options_(options) {}
+      : claim_(withWrittenInputs(claim, facts.operators())),
+        facts_(facts),
+        options_(options),
+        landmarks_(landmarksOf(claim, facts)) {}
 
   Verdict judge() {
     absl::Status firstObstacle;
     for (const InputPlan& plan : inputPlansFor(claim_, facts_)) {
-      const absl::StatusOr<Verdict> verdict = guarded([&]() -> absl::StatusOr<Verdict> { return tryPlan(plan); });
-      if (verdict.ok()) return *verdict;
+      const absl::StatusOr<Verdict> verdict = tryPlan(plan, options_.limits);
+      if (verdict.ok()) return verdict->kind == Verdict::Kind::Fails ? *verdict : withLargeSizes(plan, *verdict);
       firstObstacle.Update(verdict.status());
       // Other inputs help with neither, unless it was the run before the match that failed.
       const bool isFinal = absl::IsUnimplemented(verdict.status()) || absl::IsResourceExhausted(verdict.status());
@@ -88,38 +120,58 @@ class Trial {
   }
 
  private:
-  compute::Budget newBudget() const {
-    return {options_.limits.bytes, options_.limits.steps, options_.limits.iterations};
+  /// A slice up to 64 does nothing to a small size, and one from 64 leaves nothing to compare.
+  Verdict withLargeSizes(InputPlan plan, const Verdict& withSmallSizes) {
+    const std::vector<const Value*> inputs = inputsOf(claim_);
+    for (const double number : numbersIn(claim_, facts_, kLargestSize))
+      plan.floorOfSizes = std::max(plan.floorOfSizes, static_cast<int64_t>(std::abs(number)));
+    if (plan.floorOfSizes <= 2 || std::none_of(inputs.begin(), inputs.end(), hasOpenSize)) return withSmallSizes;
+    RunLimits limits = options_.limits;
+    limits.steps = std::min(limits.steps, kStepsForLargeSizes);
+    const Verdict verdict = tryPlan(plan, limits).value_or(withSmallSizes);
+    return verdict.kind == Verdict::Kind::Untested ? withSmallSizes : verdict;
   }
 
-  Verdict tryPlan(const InputPlan& plan) {
-    hasStarted_ = false;
-    std::optional<TrialInputs> inputs;
-    {
-      const compute::Budget budget = newBudget();
-      inputs.emplace(claim_, plan, facts_, options_);
-    }
-    hasStarted_ = true;
+  absl::StatusOr<Verdict> tryPlan(const InputPlan& plan, const RunLimits& limits) {
+    return guarded([&]() -> absl::StatusOr<Verdict> {
+      hasStarted_ = false;
+      std::optional<TrialInputs> inputs;
+      {
+        const compute::Budget budget = budgetFor(limits);
+        inputs.emplace(claim_, plan, facts_, options_);
+      }
+      hasStarted_ = true;
+      return tryRounds(*inputs, limits);
+    });
+  }
+
+  Verdict tryRounds(TrialInputs& inputs, const RunLimits& limits) {
+    const std::vector<Spread> spreads = spreadsWith(landmarks_);
     size_t roundsRun = 0;
     int64_t elements = 0;
-    bool sawNumbers = claim_.original.results.empty();
+    Closeness all;
     absl::Status refusal;
     for (size_t round = 0;
-         round < kSpreads.size() || (roundsRun > 0 && elements < kEnoughElements && round < kMostRounds); ++round) {
-      const compute::Budget budget = newBudget();
+         round < spreads.size() || (roundsRun > 0 && elements < kEnoughElements && round < kMostRounds); ++round) {
+      const compute::Budget budget = budgetFor(limits);
+      const Spread& spread = spreads[round % spreads.size()];
       Bindings bindings;
-      const absl::StatusOr<Data> expected = runOriginal(*inputs, kSpreads[round % kSpreads.size()], bindings);
+      const absl::StatusOr<Data> expected = runOriginal(inputs, spread, bindings);
       refusal.Update(expected.status());
       if (!expected.ok()) continue;
       ++roundsRun;
-      const Closeness closeness = compareWith(*expected, bindings);
-      if (!closeness.difference.empty()) return {Verdict::Kind::Fails, closeness.difference};
-      sawNumbers = sawNumbers || closeness.sawNumbers;
+      all.include(compareWith(*expected, bindings, spread), "");
+      if (all.differsAtNumber) return {Verdict::Kind::Fails, all.difference};
       for (const Datum& result : *expected) elements += result.array.count();
-      if (expected->empty()) elements = kEnoughElements;
+      if (expected->empty()) return {Verdict::Kind::Holds};
     }
     if (roundsRun == 0) failWith(within("no input was found on which the match runs", refusal));
-    if (!sawNumbers && elements > 0) fail("the match gave only NaN");
+    if (!all.sawNumbers && elements > 0) fail("the match gave only NaN");
+    if (!all.difference.empty())
+      return {Verdict::Kind::Untested, "the replacement gives numbers where the match gives NaN"};
+    const std::vector<const Value*>& results = claim_.original.results;
+    if (elements == 0 && std::any_of(results.begin(), results.end(), hasOpenSize))
+      return {Verdict::Kind::Untested, "the match gave no elements at the sizes that were tried"};
     return {Verdict::Kind::Holds};
   }
 
@@ -144,8 +196,10 @@ class Trial {
     const auto holdsIntegers = [](const auto& bound) {
       return isInteger(bound.second.array.dtype) && !bound.first->constant();
     };
+    std::vector<std::pair<int64_t, int64_t>> ranges(kIntegerRanges.begin(), kIntegerRanges.end());
+    if (!spread.landmarks.empty()) ranges.emplace(ranges.begin(), spread.leastInteger, spread.mostInteger);
     absl::StatusOr<Data> results;
-    for (const auto& range : kIntegerRanges) {
+    for (const auto& range : ranges) {
       std::tie(spread.leastInteger, spread.mostInteger) = range;
       bindings = inputs.draw(spread);
       results = run(claim_.original, bindings, observe);
@@ -154,23 +208,26 @@ class Trial {
     return results;
   }
 
-  Closeness compareWith(const Data& expected, const Bindings& bindings) const {
+  Closeness compareWith(const Data& expected, const Bindings& bindings, const Spread& spread) const {
     const absl::StatusOr<Data> actual = run(claim_.replacement, bindings);
-    if (!actual.ok()) return {.difference = cat("the replacement does not run: ", messageOf(actual.status()))};
+    if (!actual.ok())
+      return {.difference = cat("the replacement does not run: ", messageOf(actual.status())), .differsAtNumber = true};
     Closeness closeness = compareAll(expected, *actual, expected);
     if (closeness.difference.empty() || options_.tolerance) return closeness;
     const compute::WithoutRounding exactly;
-    return compareAll(expected, *actual, run(claim_.original, bindings).value_or(expected));
+    const Data unrounded = run(claim_.original, bindings).value_or(expected);
+    closeness = compareAll(expected, *actual, unrounded);
+    if (closeness.difference.empty() || spread.landmarks.empty()) return closeness;
+    // Rounding may break a tie either way.
+    const Closeness exact = compareAll(unrounded, run(claim_.replacement, bindings).value_or(*actual), unrounded);
+    return exact.difference.empty() ? exact : closeness;
   }
 
   Closeness compareAll(const Data& expected, const Data& actual, const Data& unrounded) const {
     Closeness all;
     for (size_t i = 0; i < expected.size(); ++i) {
-      Closeness one = compareResults(expected[i], actual[i], options_.tolerance.value_or(coarsest_), &unrounded[i]);
-      if (!one.difference.empty() && expected.size() == 1) return one;
-      if (!one.difference.empty())
-        return {one.largestError, cat("in ", quote(claim_.original.results[i]->name()), ", ", one.difference)};
-      all.sawNumbers = all.sawNumbers || one.sawNumbers;
+      const std::string place = expected.size() == 1 ? "" : cat("in ", quote(claim_.original.results[i]->name()), ", ");
+      all.include(compareResults(expected[i], actual[i], options_.tolerance.value_or(coarsest_), &unrounded[i]), place);
     }
     return all;
   }
@@ -178,6 +235,7 @@ class Trial {
   Claim claim_;
   GraphFacts& facts_;
   const TrialOptions& options_;
+  std::vector<double> landmarks_;
   bool hasStarted_ = false;  // Whether the plan at hand has its inputs.
   double coarsest_ = 0;      // The tolerance of the narrowest float that the original computes.
 };

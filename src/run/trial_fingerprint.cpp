@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include <absl/container/flat_hash_map.h>
 
@@ -11,6 +12,21 @@ namespace {
 
 // The content of a larger constant is not read; it equals only itself.
 constexpr int64_t kLargestHashedConstant = 1 << 14;
+
+/// The number that all elements are; or else which signs and sizes occur. Only the start of a large weight is read.
+uint64_t traitsOf(const Tensor& weight) {
+  constexpr int64_t kSampleOfMatrix = 256;
+  const bool isSmall = weight.elementCount() <= kLargestHashedConstant;
+  const std::vector<double> sample =
+      weight.toDoubles(isSmall ? Tensor::kAll : kSampleOfMatrix).value_or(std::vector<double>());
+  if (!sample.empty() && std::equal(sample.begin() + 1, sample.end(), sample.begin()))
+    return std::bit_cast<uint64_t>(sample[0]);
+  uint64_t traits = 0;
+  for (const double number : sample)
+    traits |=
+        (number < 0 ? 1U : 0U) | (number == 0 ? 2U : 0U) | (number > 0 ? 4U : 0U) | (std::abs(number) > 1 ? 8U : 0U);
+  return traits;
+}
 
 class Fingerprinter {
  public:
@@ -53,18 +69,15 @@ class Fingerprinter {
     for (const int64_t stride : content.strides) add(stride);
   }
 
-  /// A weight that both sides read is an input like any other, unless it is plain enough to hide a fault.
+  /// A weight that both sides read is an input like any other, but for traits that might hide a fault.
   void addInput(const Value& input, bool isReadByBoth) {
-    constexpr int64_t kSampleSize = 8;
     define(input);
     const Tensor* content = storedContentOf(input, facts_);
     add(content ? 1 : 0);
     if (input.role() == Role::Literal) addTerm(input.stored().literal);
     if (!content) return;
     if (!isReadByBoth || !isFloating(content->dtype)) return addContent(*content);
-    const std::vector<double> sample = content->toDoubles(kSampleSize).value_or(std::vector<double>());
-    const bool isUniform = !sample.empty() && std::equal(sample.begin() + 1, sample.end(), sample.begin());
-    add(isUniform ? std::bit_cast<uint64_t>(sample[0]) : UINT64_MAX);
+    add(traitsOf(*content));
   }
 
   void addTerm(const Term& term) {

@@ -1,6 +1,8 @@
 #include "run/trial_inputs.h"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "base/failure.h"
 #include "compute/tensors.h"
@@ -36,6 +38,26 @@ std::vector<const Value*> inputsOf(const Claim& claim) {
   return inputs;
 }
 
+std::vector<double> numbersIn(const Claim& claim, GraphFacts& facts, double most) {
+  constexpr int64_t kFewElements = 4;
+  std::set<double> numbers;
+  const auto add = [&](double number) {
+    if (std::abs(number) <= most) numbers.insert(number);
+  };
+  const auto addLeaf = [&](const Term& leaf) {
+    if (leaf.isNumber()) add(leaf.asFloat());
+    const Tensor* content = leaf.asValue() ? storedContentOf(*leaf.asValue(), facts) : leaf.asTensor();
+    if (!content || content->elementCount() > kFewElements) return;
+    for (const double number : content->toDoubles().value_or(std::vector<double>())) add(number);
+  };
+  for (const Program* side : {&claim.original, &claim.replacement}) {
+    for (const Node* node : side->nodes) {
+      for (const Argument& argument : node->arguments()) forEachLeaf(argument.term, addLeaf);
+    }
+  }
+  return {numbers.begin(), numbers.end()};
+}
+
 std::vector<InputPlan> inputPlansFor(const Claim& claim, GraphFacts& facts) {
   using Choice = SymbolValues::Choice;
   bool anyComputed = false;
@@ -58,7 +80,7 @@ std::vector<InputPlan> inputPlansFor(const Claim& claim, GraphFacts& facts) {
 TrialInputs::TrialInputs(const Claim& claim, InputPlan plan, GraphFacts& facts, const TrialOptions& options)
     : inputs_(inputsOf(claim)),
       facts_(facts),
-      symbols_(facts.operators().model(), options.dims, plan.sizes),
+      symbols_(facts.operators().model(), options.dims, plan.sizes, plan.floorOfSizes),
       random_(options.seed) {
   if (plan.isTraced) trace();
 }

@@ -20,7 +20,13 @@ struct InputPlan {
   /// Whether the sizes, and the numbers of integer vectors, are those that the graph computes from made-up inputs of
   /// its own. That costs a run of all that comes before, but works where the recorded types do not say enough.
   bool isTraced;
+
+  /// What the symbolic sizes must exceed.
+  int64_t floorOfSizes = 0;
 };
+
+/// The numbers up to `most` in size that either side holds as literals, or in constants of a few elements.
+std::vector<double> numbersIn(const Claim& claim, GraphFacts& facts, double most);
 
 /// The plans that are worth trying, the best first.
 std::vector<InputPlan> inputPlansFor(const Claim& claim, GraphFacts& facts);

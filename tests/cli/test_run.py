@@ -82,6 +82,17 @@ class RunTest(GmTest):
         self.assertEqual((report["same"], report["outputs"][0]["largest_error"]), (False, 9))
         self.assertEqual(report["first_difference"]["name"], "negative")
 
+    def test_diff_compares_what_is_left_in_an_input(self):
+        model = b"dialect aten\ngraph(%x: f32[2], %state: f32[2]):\n %s = aten.add_(%state, 1)\n return (aten.neg(%x))"
+        self.write("one.txt", model)
+        self.write("two.txt", model.replace(b"1)", b"2)"))
+        done = self.run_gm("diff", "--run", "one.txt", "two.txt", "--json")
+        self.assertEqual([output["same"] for output in json.loads(done.stdout)["outputs"]], [True, False])
+
+    def test_diff_warns_of_an_output_without_numbers(self):
+        self.write("nan.txt", SQUARES.replace(b"Neg(%x)", b"Log(Neg(Exp(%x)))"))
+        self.assertIn(b"'y' is all NaN", self.run_gm("diff", "--run", "nan.txt", "nan.txt").stderr)
+
 
 class VerifyTest(GmTest):
     def rewrite_to(self, replacement):

@@ -148,6 +148,13 @@ def rare_calls(rng):
     yield aten.sym_constrain_range_for_size.default, rng.randint(0, 9)
     tenths = torch.full([rng.randint(1, 2)], 0.1, dtype=x.dtype)
     yield functools.partial(torch.div, rounding_mode="trunc"), torch.ones(2, dtype=x.dtype), tenths
+    single = x.float()
+    scales, zeros = torch.rand(x.shape[1]) + 0.01, torch.randint(-3, 4, [x.shape[1]], dtype=torch.int32)
+    yield aten.fake_quantize_per_tensor_affine.default, single, 0.1, 2, -8, 7
+    yield aten.fake_quantize_per_tensor_affine.tensor_qparams, single, scales[:1], zeros[:1], -8, 7
+    yield aten.fake_quantize_per_channel_affine.default, single, scales, zeros, 1, -8, 7
+    yield aten._weight_norm.default, single, scales.reshape(1, -1, 1), 1
+    yield aten._weight_norm.default, single, scales[0], -1
     yield aten.native_dropout.default, x, 0.5, False
     yield aten.type_as.default, x, torch.ones(1, dtype=rng.choice(FLOATS + OTHERS[:4]))
     yield aten.copy_.default, x, torch.arange(x.shape[-1])

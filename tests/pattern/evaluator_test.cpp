@@ -61,6 +61,8 @@ TEST(Expressions, NumbersBehaveAsInPython) {
                     "abs(-2), sqrt(4)]"),
             "[7, -4, 0.25, -4.0, 512.0, 2, 1, 2.0, 2.0]");
   EXPECT_THAT(valueOf("9223372036854775807 + $n"), HasSubstr("no 64-bit integer result"));
+  EXPECT_EQ(valueOf("[3 ** 39, abs(-9007199254740993), 1 // 0.1]"), "[4052555153018976267, 9007199254740993, 9.0]");
+  EXPECT_EQ(valueOf("1 * abs(cast(-$v, i64))"), "tensor(i64[2], [1, 4])");
   EXPECT_THAT(valueOf("$n // 0"), HasSubstr("no 64-bit integer result"));
 }
 

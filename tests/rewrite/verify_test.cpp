@@ -81,6 +81,26 @@ const std::vector<Planted> kPlanted = {
      "graph(%x): return (mul(%x, sigmoid(%x)))\nreplace: return (GAP(%x))",
      "silu",
      {"gelu", "relu"}},
+    {"exact_zero",
+     "dialect onnx(17)\ngraph(%x: f32[16], const %z: f32[] = [0]): return (Not(LessOrEqual(%x, %z)))",
+     "graph(%x, %z): return (Not(LessOrEqual(%x, %z)))\nreplace: return (GAP(%x, %z))",
+     "Greater",
+     {"GreaterOrEqual"}},
+    {"far_bound",
+     "dialect aten\ngraph(%x: f32[32]): return (aten.hardtanh(%x, -200, 200))",
+     "graph(%x): return (hardtanh(%x, -200, 200))\nreplace: return (clamp(%x, GAP))",
+     "-200, 200",
+     {"-200, none", "none, 200"}},
+    {"special_integer",
+     "dialect aten\ngraph(%x: i64[4, 8]): return (aten.masked_fill(%x, aten.eq(%x, -100), 0))",
+     "graph(%x): return (masked_fill(%x, eq(%x, -100), 0))\nreplace: return (GAP)",
+     "mul(%x, ne(%x, -100))",
+     {"clone(%x)"}},
+    {"long_sequence",
+     "dialect aten\ngraph(%x: f32[\"n\", 2]): return (aten.sum(aten.slice(%x, 0, 0, 64), [0]))",
+     "graph(%x): return (sum(slice(%x, 0, 0, 64), [0]))\nreplace: return (sum(GAP, [0]))",
+     "flip(slice(%x, 0, 0, 64), [0])",
+     {"%x"}},
 };
 
 class PlantedError : public testing::TestWithParam<Planted> {};
@@ -122,6 +142,23 @@ TEST(Verifying, ARuleThatHoldsForOneWeightIsTriedOnTheNext) {
         %second = Mul(%x, %two)
         return (Neg(%first), Neg(%second)))");
   EXPECT_ERROR(applyWithTrials(*model, "graph(%x): return (Mul(%x, $k))\nreplace: return (%x)"), "wrong at 'second'");
+}
+
+TEST(Verifying, AWeightWithOtherSignsGetsATrialOfItsOwn) {
+  const std::unique_ptr<Model> model = modelOf(R"(dialect onnx(17)
+    graph(%x: f32[8, 2], const %up: f32[2] = [2, 3], const %down: f32[2] = [2, -3]):
+        %first = Relu(Mul(%x, %up))
+        %second = Relu(Mul(%x, %down))
+        return (%first, %second))");
+  EXPECT_ERROR(applyWithTrials(*model, "graph(%x): return (Relu(Mul(%x, $k)))\nreplace: return (Mul(Relu(%x), $k))"),
+               "wrong at 'second'");
+}
+
+TEST(Verifying, NumbersInPlaceOfNanAreUnverified) {
+  const std::unique_ptr<Model> model = modelOf("dialect onnx(17)\ngraph(%x: f32[16]): return (Exp(Log(%x)))");
+  const Verification verification =
+      must(applyWithTrials(*model, "graph(%x): return (Exp(Log(%x)))\nreplace: return (Abs(%x))")).verification;
+  EXPECT_THAT(verification.unverified.at(0).reason, HasSubstr("NaN"));
 }
 
 TEST(Verifying, WhatCannotBeEvaluatedIsRewrittenButNotCounted) {

@@ -87,8 +87,8 @@ struct RunComparison {
   bool agrees() const;
 };
 
-/// Runs both models on the inputs of the first, and compares their outputs in order. The second takes its inputs by
-/// name, or by position if its names are others.
+/// Runs both models on the inputs of the first, and compares their outputs in order, and then the inputs and
+/// buffers that either changes. The second takes its inputs by name, or by position if its names are others.
 absl::StatusOr<RunComparison> compareRuns(const Model& first, const Model& second, const RunOptions& options = {});
 
 }  // namespace graphmatch

@@ -62,6 +62,20 @@ Datum dropoutWithMask(Call& call) {
   return Datum::several({copyOf(x), filled(Array::ofBool(true), x.dims)});
 }
 
+/// In f32 and with the reciprocal of the scale, as PyTorch rounds it.
+Datum fakeQuantise(Call& call) {
+  const Array x = call.tensor(0);
+  const auto parameter = [&](const char* name) {
+    const Array given = castTo(call.tensor(name), DType::F32);
+    return call.has("axis") ? alongAxis(given, dimOf(call, x, "axis"), x.rank()) : reshape(given, {});
+  };
+  if (call.tensor("zero_point").isReal()) failUnknown("a zero point that is no integer");
+  const Array scale = parameter("scale");
+  const Array zero = parameter("zero_point");
+  const Array steps = map(kRound, castTo(x, DType::F32) * map(kReciprocal, scale)) + zero;
+  return castTo((clamp(steps, call.real("quant_min"), call.real("quant_max")) - zero) * scale, x.dtype);
+}
+
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr KernelRow kActivations[] = {
     {"relu", activation<kRelu>},
@@ -83,6 +97,8 @@ constexpr KernelRow kActivations[] = {
     {"softplus", softplus},
     {"log_sigmoid", logSigmoid},
     {"threshold", threshold},
+    {"fake_quantize_per_tensor_affine fake_quantize_per_tensor_affine.tensor_qparams fake_quantize_per_channel_affine",
+     fakeQuantise},
     {"glu", gatedLinearUnit},
     {"softmax.int _softmax", softmaxLike<softmax>},
     {"log_softmax.int _log_softmax", softmaxLike<logSoftmax>},

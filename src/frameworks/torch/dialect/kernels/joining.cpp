@@ -111,6 +111,23 @@ Datum shuffleChannels(Call& call) {
   return reshape(swapAxes(unflatten(x, 1, {call.integer("groups"), -1}), 1, 2), x.dims);
 }
 
+/// Between neighbours along an axis, `n` times over.
+Datum differences(Call& call) {
+  Data parts = {call.datum("prepend"), call.datum("self"), call.datum("append")};
+  std::erase_if(parts, std::mem_fn(&Datum::isNone));
+  const int64_t times = call.integer("n");
+  const size_t axis = dimOf(call, call.tensor(0));
+  if (times == 0) return call.tensor(0);
+  const DType dtype = promotedDtypeOf(call, parts);
+  for (Datum& part : parts) part = castTo(part.array, dtype);
+  Array x = concat(arraysOf(parts), static_cast<int64_t>(axis));
+  for (int64_t done = 0; done < times && x.dims[axis] > 0; ++done) {
+    const int64_t count = x.dims[axis] - 1;
+    x = map(dtype == DType::Bool ? kBitXor : kSubtract, slice(x, axis, {1, count}), slice(x, axis, {0, count}));
+  }
+  return x;
+}
+
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr KernelRow kJoining[] = {
     {"cat concat concatenate", concatenate},
@@ -119,6 +136,7 @@ constexpr KernelRow kJoining[] = {
     {"repeat_interleave.Tensor repeat_interleave.self_Tensor repeat_interleave.self_int", repeatInterleave},
     {"flip", [](Call& call) -> Datum { return flip(call.tensor(0), dimsOf(call, call.tensor(0), "dims")); }},
     {"roll", roll},
+    {"diff", differences},
     {"pad", padByMode},
     {"constant_pad_nd", padWith<Padding::Constant>},
     {"reflection_pad1d reflection_pad2d reflection_pad3d", padWith<Padding::Reflect>},

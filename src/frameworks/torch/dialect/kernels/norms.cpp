@@ -137,10 +137,29 @@ Datum groupNormGradients(Call& call) {
   return gradients.of(call, {2, 3}, {0, 3}, {x.dims[1]});
 }
 
+/// A `dim` of -1 means the norm of the whole.
+Datum weightNorm(Call& call) {
+  const Array v = call.tensor("v");
+  const Axes axes = call.integer("dim") == -1 ? axesBetween(0, v.rank()) : otherAxes({dimOf(call, v)}, v.rank());
+  return castTo(wide(v) * wide(call.tensor("g")) / norm(v, axes, 2), v.dtype);
+}
+
+Datum cosineSimilarity(Call& call) {
+  const Promoted x = promote(call, {"x1", "x2"}, Integers::BecomeFloats);
+  const Array products = x[0] * x[1];
+  const Axes axes = dimsOf(call, products);
+  const auto length = [&](const Array& side) {
+    return clamp(norm(broadcastTo(side, products.dims), axes, 2), call.real("eps"), kInfinity);
+  };
+  return x.round(squeeze(sum(products, axes) / length(x[0]) / length(x[1]), axes));
+}
+
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr KernelRow kNorms[] = {
     {"layer_norm native_layer_norm", layerNorm},
     {"rms_norm", rmsNorm},
+    {"_weight_norm", weightNorm},
+    {"cosine_similarity", cosineSimilarity},
     {"group_norm native_group_norm", groupNorm},
     {"batch_norm instance_norm native_batch_norm _native_batch_norm_legit _native_batch_norm_legit.no_stats "
      "_native_batch_norm_legit_no_training _native_batch_norm_legit_functional",

@@ -94,6 +94,27 @@ Datum pairDistances(Call& call) {
   return gather(distances(x, x, call.real("p")), unstack(pairs, 1));
 }
 
+Datum tensorProduct(Call& call) {
+  const Array a = call.tensor(0);
+  const Array b = call.tensor(1);
+  requireSameDtype(a, b);
+  Axes orderOfA = otherAxes(dimsOf(call, a, "dims_self"), a.rank());
+  const size_t keptOfA = orderOfA.size();
+  const Axes keptOfB = otherAxes(dimsOf(call, b, "dims_other"), b.rank());
+  Axes orderOfB;
+  for (const int64_t axis : call.integers("dims_self")) orderOfA.push_back(axisIn(axis, a.rank()));
+  for (const int64_t axis : call.integers("dims_other")) orderOfB.push_back(axisIn(axis, b.rank()));
+  const size_t summed = orderOfB.size();
+  orderOfB.insert(orderOfB.end(), keptOfB.begin(), keptOfB.end());
+  const Array left = permute(a, orderOfA);
+  const Array right = permute(b, orderOfB);
+  if (dimsBetween(left.dims, keptOfA, a.rank()) != dimsBetween(right.dims, 0, summed))
+    failUnknown("a tensordot over axes of different sizes");
+  const auto asMatrix = [](const Array& x, size_t rows) { return flatten(flatten(x, rows, x.rank()), 0, rows); };
+  const Dims dims = joinDims(dimsBetween(left.dims, 0, keptOfA), dimsBetween(right.dims, summed, b.rank()));
+  return castTo(reshape(matmul(asMatrix(left, keptOfA), asMatrix(right, summed)), dims), a.dtype);
+}
+
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr KernelRow kProducts[] = {
     {"matmul", matrixProduct},
@@ -107,6 +128,7 @@ constexpr KernelRow kProducts[] = {
     {"linear", linear},
     {"outer", outerProduct},
     {"einsum", einsumOf},
+    {"tensordot", tensorProduct},
     {"scaled_dot_product_attention", attention},
     {"cdist _cdist_forward", crossDistances},
     {"pdist _pdist_forward", pairDistances},

@@ -101,6 +101,17 @@ Datum sorted(Call& call) {
   return Datum::several({rankedLike(takeAlong(atLeastVector(x), axis, positions), x), rankedLike(positions, x)});
 }
 
+Datum membership(Call& call) {
+  call.ignore("assume_unique");
+  const DType dtype = promotedDtypeOf(call, {call.datum(0), call.datum(1)});
+  const Array elements = castTo(call.tensor(0), dtype);
+  const Axes last = {elements.rank()};
+  const Array hits =
+      compare(unsqueeze(elements, last[0]), Relation::Equal, reshape(castTo(call.tensor(1), dtype), {-1}));
+  const Array isIn = squeeze(reduce(Reduction::Maximum, hits, last), last);
+  return call.flag("invert") ? logicalNot(isIn) : isIn;
+}
+
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr KernelRow kReductions[] = {
     {"sum sum.dim_IntList", total<Reduction::Sum>},
@@ -109,6 +120,7 @@ constexpr KernelRow kReductions[] = {
     {"max amax", extreme<Reduction::Maximum>},
     {"all all.dim all.dims", truth<Reduction::Minimum>},
     {"any any.dim any.dims", truth<Reduction::Maximum>},
+    {"isin.Tensor_Tensor isin.Tensor_Scalar isin.Scalar_Tensor", membership},
     {"mean mean.dim", inFloats<meanOf>},
     {"logsumexp", inFloats<logSumExpOf>},
     {"linalg_vector_norm norm.Scalar norm.ScalarOpt_dim", inFloats<normOf>},
