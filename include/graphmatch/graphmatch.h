@@ -26,6 +26,7 @@
 #include "graphmatch/rewrite/rewrite.h"
 #include "graphmatch/rules/builtin.h"
 #include "graphmatch/run/run.h"
+#include "graphmatch/simplify/simplify.h"
 #include "graphmatch/subgraph/plugin.h"
 #include "graphmatch/subgraph/region.h"
 #include "graphmatch/text/parser.h"

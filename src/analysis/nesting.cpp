@@ -53,14 +53,18 @@ void setSharedOperands(Node& node, const SharedOperands& shared) {
   node.graph().setArguments(&node, arguments);
 }
 
-/// Removes the unread constants from `shared` and from the nested graphs, and returns them.
+/// Removes the unread operands from `shared` and from the nested graphs, and returns them.
 std::vector<Value*> dropUnread(const Node& owner, SharedOperands& shared) {
   std::vector<std::vector<Value*>> inputs;
   for (const Graph* graph : owner.subgraphs()) inputs.push_back(sharedInputs(*graph, shared.terms.size()));
+  // Where a graph is traced with its operands, one that it does not read may still lend it a size.
+  const bool dropsAny = shared.passing == Passing::Captured;
   std::vector<Term> kept;
   std::vector<Value*> dropped;
   for (size_t i = 0; i < shared.terms.size(); ++i) {
-    const auto unread = [&](const std::vector<Value*>& of) { return of[i]->useCount() == 0 && of[i]->constant(); };
+    const auto unread = [&](const std::vector<Value*>& of) {
+      return of[i]->useCount() == 0 && (dropsAny || of[i]->constant());
+    };
     if (!std::all_of(inputs.begin(), inputs.end(), unread) || !shared.terms[i].asValue()) {
       kept.push_back(shared.terms[i]);
       continue;
@@ -105,6 +109,11 @@ void propagateConstants(Model& model) {
   }
 }
 
+std::optional<std::vector<Term>> sharedTermsOf(const Node& owner) {
+  std::optional<SharedOperands> shared = sharedOperandsOf(owner);
+  return shared ? std::optional(std::move(shared->terms)) : std::nullopt;
+}
+
 bool canHoldNewWeights(const Graph& graph) {
   if (semanticsOf(graph).traits().hasNestedWeights) return true;
   for (const Node* owner = graph.owner(); owner; owner = owner->graph().owner()) {
@@ -129,7 +138,7 @@ void settleSharedOperands(Node& owner) {
   if (changed) setSharedOperands(owner, *shared);
   for (const Value* value : dropped) {
     Node* producer = value->producer();
-    const bool isConstant = value->isWeight() || (producer->isCall() && value->constant());
+    const bool isConstant = value->constant() && (value->isWeight() || producer->isCall());
     if (isConstant && value->useCount() == 0 && producer->attached()) owner.graph().erase(producer);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <any>
 #include <optional>
 #include <span>
@@ -61,6 +62,10 @@ class Operators {
   /// The positions of two arguments that may be swapped without changing the result of `node`.
   std::optional<std::pair<size_t, size_t>> commutingPair(const Node& node);
 
+  /// The latest version that a call which could not be drafted has asked for, or 0.
+  int64_t wantedVersion() const { return wantedVersion_; }
+  void wantVersion(int64_t version) { wantedVersion_ = std::max(wantedVersion_, version); }
+
   /// What the dialect remembers about the model for as long as this object lives. It always asks for the same type.
   template <typename Notes>
   Notes& notes() {
@@ -100,6 +105,7 @@ class Operators {
   absl::flat_hash_map<const Node*, NestedEffects> nested_;
   absl::flat_hash_map<const Graph*, bool> randomFunctions_;
   std::any notes_;
+  int64_t wantedVersion_ = 0;
   uint32_t firstImpureOp_ = 0;  // Or the first that is not yet looked at.
 };
 

@@ -137,9 +137,15 @@ bool Array::isRowMajor() const {
 }
 
 // The offset of an empty view may lie anywhere.
-Cell* Array::data() const { return buffer->cells() + std::clamp<int64_t>(offset, 0, buffer->size()); }
+Cell* Array::data() const {
+  const int64_t start = std::clamp<int64_t>(offset, 0, capacity());
+  return buffer->cells() + start;
+}
 
-int64_t Array::capacity() const { return buffer->size(); }
+int64_t Array::capacity() const {
+  if (!buffer) failUnknown("the elements of a mere layout");
+  return buffer->size();
+}
 
 std::vector<double> Array::reals() const { return listOf(*this, realOf); }
 std::vector<int64_t> Array::integers() const { return listOf(*this, integerOf); }

@@ -26,7 +26,7 @@ struct Array {
   Dims dims;
   Dims strides;  ///< They may be negative.
   int64_t offset = 0;
-  std::shared_ptr<Buffer> buffer;  ///< Null for a layout, which only views may take.
+  std::shared_ptr<Buffer> buffer;  ///< Null for a layout, on which all but views fail.
 
   // Out of line, since hundreds of small kernels would each hold a copy.
   Array();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/status.h"
+
 namespace graphmatch {
 
 Effects Semantics::assumedEffects(const Node& node) const {
@@ -28,6 +30,10 @@ std::optional<SharedOperandsPlace> Semantics::sharedOperandsOf(const Node& owner
 std::optional<CallForm> Semantics::copyOf(Value* value) const {
   if (traits_.copyOperator.empty()) return std::nullopt;
   return CallForm{traits_.copyOperator, {Argument::positional(value)}};
+}
+
+absl::Status Semantics::raiseVersion(Model& /*model*/, int64_t /*version*/) const {
+  return invalid("a model of ", traits_.name, " operators has no opset to raise");
 }
 
 absl::StatusOr<WeightForm> Semantics::weightOf(const Tensor& content, std::string_view key, Model& /*model*/) const {

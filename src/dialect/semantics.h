@@ -10,6 +10,7 @@
 
 #include "dialect/effects.h"
 #include "dialect/operator_names.h"
+#include "dialect/sizes_in_graphs.h"
 #include "dialect/substitution.h"
 #include "dialect/traits.h"
 
@@ -41,6 +42,13 @@ struct SharedOperandsPlace {
   size_t firstArgument;                   ///< They are the arguments from here on,
   bool inList = false;                    ///< or the items of this one, the last.
   Passing passing = Passing::Positional;  ///< Of a further one.
+};
+
+/// A call that runs one of two graphs on its shared operands, and gives that graph's outputs.
+struct Branches {
+  Term condition;
+  const Graph* ifTrue;
+  const Graph* ifFalse;
 };
 
 /// What the operators of one dialect mean. Everything outside a framework's folder asks here, and never looks at an
@@ -83,7 +91,20 @@ class Semantics {
   /// Absent if `owner` has no such operands. By default they are its captured ones.
   virtual std::optional<SharedOperandsPlace> sharedOperandsOf(const Node& owner) const;
 
+  /// Absent if `node` is no such call.
+  virtual std::optional<Branches> branchesOf(const Node& /*node*/) const { return std::nullopt; }
+
+  /// Whether `node` marks where numbers are quantised, which a back end must still see if its operands are constant.
+  virtual bool quantises(const Node& /*node*/) const { return false; }
+
   // What a call gives.
+
+  /// Works out the types of all values again from those of the model's inputs, whose unknown sizes get symbols. Where a
+  /// file states something else, that gives way. It does nothing where the file records all types.
+  virtual SizeContents refineTypes(Model& /*model*/) const { return {}; }
+
+  /// Whether the data, and not only the sizes of the inputs, may decide a symbolic `size`, so that it may well be 0.
+  virtual bool dependsOnData(const Dim& /*size*/) const { return true; }
 
   /// A type for each result of `node`, which may be a draft, as far as its arguments tell; or none at all. It fails if
   /// the call is certain not to run.
@@ -129,6 +150,11 @@ class Semantics {
   /// A call that gives one size of `value` as a number.
   virtual std::optional<CallForm> sizeOf(Value* /*value*/, int64_t /*axis*/) const { return std::nullopt; }
 
+  /// Where sizes are tensors: drafts a vector of `sizes`, or for `isScalar` the only one. Null if it cannot.
+  virtual Value* draftSizes(std::span<const SizeSource> /*sizes*/, bool /*isScalar*/, CallBuilder& /*build*/) const {
+    return nullptr;
+  }
+
   /// Respells the arguments of `draft` that a pattern takes, but the model's version does not. It fails if it cannot.
   virtual absl::Status respell(Node& /*draft*/) const { return absl::OkStatus(); }
 
@@ -139,6 +165,12 @@ class Semantics {
 
   /// Whether the file of `model` records the whole type of every value, so that a new one needs one too.
   virtual bool recordsAllTypes(const ModelInfo& /*model*/) const { return false; }
+
+  /// Converts `model` to a later `version` of the operators. On failure it has not changed.
+  virtual absl::Status raiseVersion(Model& model, int64_t version) const;
+
+  /// Whether nothing but a caller who overrides it can change `weight`, which is not a constant.
+  virtual bool mayFreeze(const Value& /*weight*/) const { return false; }
 
   /// Whether the replacements may stand for the old values, beyond what dtypes, shapes and effects tell. If so, it
   /// gives the types that have to change with them.

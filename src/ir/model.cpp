@@ -49,6 +49,10 @@ std::vector<Graph*> Model::graphs(bool withBodies) const {
   return all;
 }
 
+void Model::eraseFunction(const Graph& function) {
+  if (std::erase(functions_, &function) > 0) main_->touch(nullptr);
+}
+
 size_t Model::nodeCount() const {
   size_t count = 0;
   for (const Graph* graph : graphs(false)) count += graph->size();

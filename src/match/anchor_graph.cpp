@@ -23,6 +23,10 @@ AnchorGraph::AnchorGraph(const Match& match)
     if (variable.name.empty() || variable.kind == Pattern::Variable::Kind::Rest) continue;
     if (variable.name[0] != '@') {
       bindings_.emplace_back(variable.name, term);
+      if (term.items().empty()) continue;
+      // The matcher may have made the list, and soon forgets it.
+      lists_.push_back(std::make_shared<const std::vector<Term>>(term.items().begin(), term.items().end()));
+      bindings_.back().second = Term::list(*lists_.back(), term.listKind()).withWire(term.wire());
     } else if (const int call = match.callWith(index); call != Pattern::kNone || term.asValue()) {
       labels_.emplace_back(variable.name, term.asValue() ? term.asValue()->producer() : match.calls[call]);
     }

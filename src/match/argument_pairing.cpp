@@ -87,6 +87,17 @@ size_t listAsGiven(const Node& node, std::vector<PairedArgument>& pairs) {
   return positional;
 }
 
+/// Puts one list in the place of the first `positional` pairs, as far as they are no attributes.
+void packOperands(size_t positional, Scratch& scratch, std::vector<PairedArgument>& pairs) {
+  const auto isAttribute = [](const PairedArgument& pair) { return pair.parameter && pair.parameter->attribute; };
+  const auto end = std::find_if(pairs.begin(), pairs.begin() + static_cast<ptrdiff_t>(positional), isAttribute);
+  std::vector<Term> operands;
+  for (auto pair = pairs.begin(); pair != end; ++pair) operands.push_back(pair->term);
+  while (!operands.empty() && operands.back().isNone()) operands.pop_back();
+  const Argument* first = pairs.empty() ? nullptr : pairs[0].given;
+  pairs.insert(pairs.erase(pairs.begin(), end), {.term = scratch.list(operands), .given = first});
+}
+
 void assignParts(const Pattern::Call& call, size_t positional, std::vector<PairedArgument>& pairs) {
   size_t position = 0;
   for (const Pattern::Call::Argument& argument : call.arguments) {
@@ -121,7 +132,7 @@ bool isIgnorable(const Term& term, GraphFacts& facts) {
 }
 
 void pairArguments(const Pattern& pattern, const Pattern::Call& call, const Node& node, GraphFacts& facts,
-                   std::vector<PairedArgument>& pairs) {
+                   Scratch& scratch, std::vector<PairedArgument>& pairs) {
   pairs.clear();
   if (pattern.mode == Pattern::Mode::Ports) {
     listOperands(node, facts.operators().traits().countsOmittedInputs, pairs);
@@ -135,6 +146,7 @@ void pairArguments(const Pattern& pattern, const Pattern::Call& call, const Node
   }
   const Signature* signature = facts.operators().signatureOf(node);
   const size_t positional = signature ? listParameters(node, *signature, pairs) : listAsGiven(node, pairs);
+  if (call.listsOperands) packOperands(positional, scratch, pairs);
   assignParts(call, positional, pairs);
 }
 

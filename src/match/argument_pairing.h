@@ -5,6 +5,7 @@
 
 #include "analysis/graph_facts.h"
 #include "pattern/pattern.h"
+#include "pattern/scratch.h"
 
 namespace graphmatch {
 
@@ -26,7 +27,7 @@ struct PairedArgument {
 /// Pairs the arguments of `node` with those of `call`, as the pattern's mode says. The pairs are in the order of the
 /// operator's parameters; what the call mentions and the node lacks comes last, as None.
 void pairArguments(const Pattern& pattern, const Pattern::Call& call, const Node& node, GraphFacts& facts,
-                   std::vector<PairedArgument>& pairs);
+                   Scratch& scratch, std::vector<PairedArgument>& pairs);
 
 /// Whether a bare pattern may leave `term` unmentioned: it holds only literals, weights, constants and sizes.
 bool isIgnorable(const Term& term, GraphFacts& facts);

@@ -127,13 +127,24 @@ bool Matcher::solveVariable(const Goal& goal, int variable) {
   return true;
 }
 
+/// Of two spreads, the first takes as many items as the option says, and the second the others.
 bool Matcher::solveList(const Goal& goal, const Pattern::Part& list) {
   const absl::StatusOr<Term> found = evaluator_.toList(goal.term);
-  if (!found.ok() || found->items().size() != list.children.size()) return fail(Cause::Argument, goal);
+  std::span<const Term> items = found.ok() ? found->items() : std::span<const Term>();
+  const size_t singles = list.children.size() - list.spreads.size();
+  const bool fits = list.spreads.empty() ? items.size() == singles : items.size() >= singles;
+  if (!found.ok() || !fits) return fail(Cause::Argument, goal);
+  const size_t spare = items.size() - singles;
+  if (list.spreads.size() == 2 && goal.option < spare) offer(goal, goal.option + 1);
   ArgumentSite site = goal.site;
   site.inList = true;
-  for (size_t i = list.children.size(); i > 0; --i)
-    agenda_.push(Goal::part(list.children[i - 1], found->items()[i - 1], site));
+  for (size_t i = list.children.size(); i-- > 0;) {
+    const bool isSpread = std::find(list.spreads.begin(), list.spreads.end(), i) != list.spreads.end();
+    size_t count = 1;
+    if (isSpread) count = i == list.spreads.back() ? spare - goal.option : goal.option;
+    agenda_.push(Goal::part(list.children[i], isSpread ? Term::list(items.last(count)) : items.back(), site));
+    items = items.first(items.size() - count);
+  }
   return true;
 }
 
@@ -181,8 +192,8 @@ Goal Matcher::headOf(int sink, Node& node) const {
 bool Matcher::solveCall(const Goal& goal) {
   const bool swaps = goal.option == 1;
   if (!swaps && !bindCall(goal)) return false;
-  pairArguments(pattern_, pattern_.calls[goal.index], *goal.node, facts_, arguments_);
-  if (const auto pair = swappableArguments(*goal.node)) {
+  pairArguments(pattern_, pattern_.calls[goal.index], *goal.node, facts_, scratch_, arguments_);
+  if (const auto pair = swappableArguments(pattern_.calls[goal.index], *goal.node)) {
     if (swaps) {
       std::swap(arguments_[pair->first].part, arguments_[pair->second].part);
     } else if (facts_.writesHarmlessly(*goal.node)) {  // A write that something can see goes to the first operand only.
@@ -204,8 +215,8 @@ bool Matcher::bindCall(const Goal& goal) {
 }
 
 /// The two of `arguments_` that commute, if swapping them would make a difference.
-std::optional<std::pair<size_t, size_t>> Matcher::swappableArguments(const Node& node) {
-  if (pattern_.mode == Pattern::Mode::Ports) return std::nullopt;
+std::optional<std::pair<size_t, size_t>> Matcher::swappableArguments(const Pattern::Call& call, const Node& node) {
+  if (pattern_.mode == Pattern::Mode::Ports || call.listsOperands) return std::nullopt;
   const auto pair = facts_.operators().commutingPair(node);
   if (!pair || pair->second >= arguments_.size()) return std::nullopt;
   if (arguments_[pair->first].term == arguments_[pair->second].term) return std::nullopt;

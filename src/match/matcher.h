@@ -107,7 +107,7 @@ class Matcher {
 
   Goal headOf(int sink, Node& node) const;
   bool isClaimed(const Node* node) const { return options_.claimed && options_.claimed->contains(node); }
-  std::optional<std::pair<size_t, size_t>> swappableArguments(const Node& node);
+  std::optional<std::pair<size_t, size_t>> swappableArguments(const Pattern::Call& call, const Node& node);
 
   const Pattern& pattern_;
   GraphFacts& facts_;

@@ -36,7 +36,9 @@ std::string describePart(const Match& match, int id, int depth = 0) {
   switch (part.kind) {
     case Part::Kind::Any: return "anything";
     case Part::Kind::Literal: return cat(part.approximate ? "~" : "", spell(part.literal));
-    case Part::Kind::List: return cat('[', join(part.children, ", ", child), ']');
+    case Part::Kind::List:
+      if (!part.spreads.empty()) return cat("at least ", counted(part.children.size() - part.spreads.size(), "item"));
+      return cat('[', join(part.children, ", ", child), ']');
     case Part::Kind::Choice: return join(part.children, " or ", child);
     case Part::Kind::Result: {
       const Pattern::Call& call = pattern.calls[part.index];

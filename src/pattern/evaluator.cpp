@@ -123,7 +123,9 @@ absl::StatusOr<std::vector<int64_t>> Evaluator::toIntegers(const Term& term) {
 absl::StatusOr<std::vector<Term>> Evaluator::evaluateAll(std::span<const Expr> exprs) {
   std::vector<Term> terms;
   for (const Expr& expr : exprs) {
-    GM_ASSIGN_OR_RETURN(terms.emplace_back(), evaluate(expr));
+    GM_ASSIGN_OR_RETURN(const Term term, evaluate(expr));
+    const std::span<const Term> items = expr.is(Expr::Kind::Spread) ? term.items() : std::span(&term, 1);
+    terms.insert(terms.end(), items.begin(), items.end());
   }
   // Variables let a few lines build a list that is exponentially large, or as deep as the file is long.
   size_t room = limits::kListItems;
@@ -145,6 +147,10 @@ absl::StatusOr<Term> Evaluator::evaluate(const Expr& expr) {
     case Expr::Kind::Variable:
       if (expr.slot < 0 || !environment_.slots) break;
       return (*environment_.slots)[expr.slot];
+    case Expr::Kind::Spread: {
+      GM_ASSIGN_OR_RETURN(const Term items, evaluate(expr.children[0]));
+      return toList(items);
+    }
     case Expr::Kind::List: {
       GM_ASSIGN_OR_RETURN(const std::vector<Term> items, evaluateAll(expr.children));
       return scratch_.list(items);

@@ -33,6 +33,7 @@ struct Expr {
     Type,       ///< `name[children]`.
     Subscript,  ///< `child[children]`.
     Slice,      ///< `child:child:child`, among subscripts. A part that is left out is None.
+    Spread,     ///< `child...`, among arguments or in a list: any number of them.
   };
 
   Kind kind = Kind::Literal;

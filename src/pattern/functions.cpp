@@ -115,6 +115,41 @@ Result broadcastsToFunction(Evaluator& evaluator, Arguments arguments) {
   return Term::boolean(true);
 }
 
+/// The sizes of the second argument for ONNX's Reshape of the first: 0 for one that stays, and -1 for one other.
+Result reshapeSizesFunction(Evaluator& evaluator, Arguments arguments) {
+  const Shape from = shapeOf(evaluator, arguments[0]).value_or(Shape());
+  GM_ASSIGN_OR_RETURN(const Shape to, shapeOf(evaluator, arguments[1]));
+  std::vector<Term> sizes;
+  size_t openCount = 0;
+  bool mayBeEmpty = false;
+  for (size_t axis = 0; axis < to.size(); ++axis) {
+    const Dim& size = to[axis];
+    const bool stays = size.isKnown() && axis < from.size() && from[axis] == size;
+    if (size.isStatic() && size.size() > 0) {
+      sizes.push_back(Term::integer(size.size()));
+    } else if (stays) {
+      sizes.push_back(Term::integer(0));
+      mayBeEmpty |= size.isStatic() || evaluator.environment().facts->operators().semantics().dependsOnData(size);
+    } else {
+      sizes.push_back(Term::integer(-1));
+      ++openCount;
+    }
+  }
+  if (openCount > (mayBeEmpty ? 0 : 1)) return invalid("no constant gives the sizes of ", spell(arguments[1]));
+  return evaluator.scratch().list(sizes);
+}
+
+/// The sizes of the second argument to broadcast the first to: 1 for one that it has already.
+Result expandSizesFunction(Evaluator& evaluator, Arguments arguments) {
+  GM_ASSIGN_OR_RETURN(const Shape from, shapeOf(evaluator, arguments[0]));
+  GM_ASSIGN_OR_RETURN(Shape to, shapeOf(evaluator, arguments[1]));
+  for (size_t back = 1; back <= std::min(from.size(), to.size()); ++back) {
+    Dim& size = to[to.size() - back];
+    if (size.isKnown() && size == from[from.size() - back]) size = 1;
+  }
+  return termOf(evaluator, to);
+}
+
 // Questions about arguments.
 
 Result isScalarFunction(Evaluator& evaluator, Arguments arguments) {
@@ -133,6 +168,12 @@ Result isConstantFunction(Evaluator& evaluator, Arguments arguments) {
   bool known = true;
   forEachLeaf(arguments[0], [&](const Term& leaf) { known = known && (!leaf.asValue() || evaluator.contentOf(leaf)); });
   return Term::boolean(known);
+}
+
+Result isStaticFunction(Evaluator& /*evaluator*/, Arguments arguments) {
+  bool isStatic = true;
+  forEachLeaf(arguments[0], [&](const Term& leaf) { isStatic = isStatic && leaf.isNumber(); });
+  return Term::boolean(isStatic);
 }
 
 Result isTensorFunction(Evaluator& /*evaluator*/, Arguments arguments) {
@@ -198,6 +239,9 @@ constexpr BuiltinFunction kFunctions[] = {
     {"layout", 1, 1, layoutFunction},
     {"is_float", 1, 1, isFloatFunction},
     {"broadcasts_to", 2, 2, broadcastsToFunction},
+    {"reshape_sizes", 2, 2, reshapeSizesFunction},
+    {"expand_sizes", 2, 2, expandSizesFunction},
+    {"is_static", 1, 1, isStaticFunction},
     {"is_scalar", 1, 1, isScalarFunction},
     {"is_constant", 1, 1, isConstantFunction},
     {"is_tensor", 1, 1, isTensorFunction},

@@ -49,6 +49,8 @@ struct Pattern {
     Term literal;
     bool approximate = false;
     std::vector<int> children;
+    std::vector<size_t>
+        spreads;  ///< The children of a List, at most two, that each take any number of items, as a list.
   };
 
   struct Call {
@@ -63,7 +65,8 @@ struct Pattern {
         results;  ///< The variable of each result, or kNone. Listing several fixes their number, unless Ports.
     int rest = kNone;
     int label = kNone;
-    bool keep = false;  ///< Its results may be used outside the match; the node then stays.
+    bool keep = false;           ///< Its results may be used outside the match; the node then stays.
+    bool listsOperands = false;  ///< Its first argument is a List, for all of the node's positional ones.
 
     /// Whether one of `ops` covers the operator `op`.
     bool names(Dialect dialect, std::string_view op) const;

@@ -231,8 +231,10 @@ absl::StatusOr<ResolvedCall> resolveCall(std::string_view op, std::span<const Gi
   const auto exists = [&](const Signature* signature) {
     return signature->versions.contains(version.value_or(INT64_MAX));
   };
-  if (std::none_of(candidates.begin(), candidates.end(), exists))
+  if (std::none_of(candidates.begin(), candidates.end(), exists)) {
+    if (candidates[0]->versions.since > version) operators.wantVersion(candidates[0]->versions.since);
     return invalid(version ? operators.names().versionName(*version) : "the newest version", " lacks ", printable(op));
+  }
   absl::Status firstFailure;
   for (const bool lenient : {false, true}) {
     for (const Signature* signature : candidates) {

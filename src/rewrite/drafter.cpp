@@ -5,6 +5,7 @@
 #include "analysis/nesting.h"
 #include "base/failure.h"
 #include "compute/recipe.h"
+#include "ir/ordered_nodes.h"
 
 namespace graphmatch {
 namespace {
@@ -26,6 +27,13 @@ absl::Status checkResultCount(const Signature& signature, size_t count) {
       std::any_of(results.begin(), results.end(), [](const ResultSignature& result) { return result.isList; });
   if (hasList ? count > 0 : std::cmp_greater_equal(count, required) && count <= results.size()) return absl::OkStatus();
   return invalid(signature.op, " gives ", counted(results.size(), "result"), ", not ", count);
+}
+
+bool isOpenSize(const Term& term) { return term.is(Term::Kind::Opaque) && term.wire() == 0; }
+
+bool hasOpenSize(const GivenArgument& argument) {
+  const std::span<const Term> items = argument.term.items();
+  return !argument.carried && (isOpenSize(argument.term) || std::any_of(items.begin(), items.end(), isOpenSize));
 }
 
 absl::StatusOr<Tensor> settled(const Tensor& tensor) {
@@ -77,8 +85,7 @@ absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hi
 
 absl::StatusOr<Term> Drafter::withWeights(const Term& term, std::string_view hint, const Node& beside) {
   if (term.asGraph()) return invalid("a nested graph cannot be handed to a new node");
-  if (term.is(Term::Kind::Opaque) && term.wire() == 0)
-    return invalid("a size that is not static cannot be an argument");
+  if (isOpenSize(term)) return invalid("a size that is not static cannot be an argument");
   if (term.asTensor() && hint.empty()) {
     GM_ASSIGN_OR_RETURN(Tensor content, settled(*term.asTensor()));
     return evaluator_.scratch().tensor(std::move(content)).withWire(term.wire());
@@ -95,8 +102,81 @@ absl::StatusOr<Term> Drafter::withWeights(const Term& term, std::string_view hin
   return evaluator_.scratch().list(items, term.listKind()).withWire(term.wire());
 }
 
+Value* Drafter::build(std::string_view op, std::span<const Argument> arguments) {
+  std::vector<GivenArgument> given;
+  for (const Argument& argument : arguments) given.push_back({argument.name, argument.term});
+  const ValueSpec result;
+  // The name of the matched node is left for the call that takes its place.
+  const bool needsName = semantics_.traits().nodeNames != NodeNames::OfResult;
+  const std::string_view name = needsName ? graph_.model().freshName(op) : "";
+  return orFail(call(op, given, {&result, 1}, name))->result();
+}
+
+Term Drafter::list(std::span<const int64_t> numbers) {
+  std::vector<Term> items;
+  for (const int64_t number : numbers) items.push_back(Term::integer(number));
+  return evaluator_.scratch().list(items);
+}
+
+/// The first input of the match that has `size`.
+SizeSource Drafter::sourceOf(const Term& size) const {
+  if (!isOpenSize(size)) return {nullptr, orFail(evaluator_.toInteger(size))};
+  if (size.text().empty()) fail("a size that is unknown cannot be an argument");
+  for (const Node* node : splice_.matched) {
+    for (Value* operand : node->operands()) {
+      const std::optional<Shape>& shape = operand->type().shape;
+      if (!shape || isAmongOrdered(operand->producer(), splice_.matched)) continue;
+      const auto found = std::find(shape->begin(), shape->end(), Dim::symbolic(std::string(size.text())));
+      if (found != shape->end()) return {operand, found - shape->begin()};
+    }
+  }
+  fail("the size ", quote(size.text()), " is not static, and no input of the match has it");
+}
+
+Term Drafter::draftNumber(const Term& size) {
+  if (!isOpenSize(size)) return size;
+  for (const Node* node : splice_.matched) {
+    for (Value* operand : node->operands()) {
+      const Type& type = operand->type();
+      const bool isThatSize =
+          type.kind == Type::Kind::Int && type.scalar.isSymbolic() && type.scalar.expression() == size.text();
+      if (isThatSize && !isAmongOrdered(operand->producer(), splice_.matched)) return Term::value(operand);
+    }
+  }
+  const auto [holder, axis] = sourceOf(size);
+  const CallForm form = semantics_.sizeOf(holder, axis).value();
+  Value* number = build(form.op, form.arguments);
+  graph_.setType(number, {.kind = Type::Kind::Int, .scalar = holder->type().shape.value()[axis]});
+  return Term::value(number);
+}
+
+/// A size or a list of sizes, as the graph computes it.
+Term Drafter::withComputedSizes(const Term& term) {
+  const bool isList = term.is(Term::Kind::List);
+  const std::span<const Term> sizes = isList ? term.items() : std::span(&term, 1);
+  if (semantics_.traits().hasScalarValues) {
+    std::vector<Term> numbers;
+    for (const Term& size : sizes) numbers.push_back(draftNumber(size));
+    return isList ? evaluator_.scratch().list(numbers) : numbers[0];
+  }
+  std::vector<SizeSource> sources;
+  for (const Term& size : sizes) sources.push_back(sourceOf(size));
+  Value* computed = semantics_.draftSizes(sources, !isList, *this);
+  if (!computed) fail("a size that is not static cannot be an argument");
+  return Term::value(computed);
+}
+
 absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenArgument> given,
                                     std::span<const ValueSpec> results, std::string_view name) {
+  if (std::any_of(given.begin(), given.end(), hasOpenSize)) {
+    return guarded([&] {
+      std::vector<GivenArgument> computed(given.begin(), given.end());
+      for (GivenArgument& argument : computed) {
+        if (hasOpenSize(argument)) argument.term = withComputedSizes(argument.term);
+      }
+      return call(op, computed, results, name);
+    });
+  }
   const DialectTraits& traits = semantics_.traits();
   GM_ASSIGN_OR_RETURN(ResolvedCall call, resolveCall(op, given, evaluator_));
   if (call.signature) GM_RETURN_IF_ERROR(checkResultCount(*call.signature, results.size()));

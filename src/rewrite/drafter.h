@@ -11,7 +11,7 @@ namespace graphmatch {
 
 /// Makes the new nodes and weights of a splice, in the model's own form and with their types and origins. It only
 /// drafts, so giving up leaves the graph as it was.
-class Drafter {
+class Drafter final : public CallBuilder {
  public:
   /// `splice` has its matched nodes and its rule. The evaluator's environment has the graph's facts.
   Drafter(Splice& splice, Evaluator& evaluator)
@@ -24,7 +24,13 @@ class Drafter {
   /// `tensor` as a new weight, or the matched constant that already holds it. `beside` lends it its module.
   absl::StatusOr<Value*> weight(const Tensor& tensor, std::string_view hint, const Node* beside = nullptr);
 
+  Value* build(std::string_view op, std::span<const Argument> arguments) override;
+  Term list(std::span<const int64_t> numbers) override;
+
  private:
+  Term withComputedSizes(const Term& term);
+  SizeSource sourceOf(const Term& size) const;
+  Term draftNumber(const Term& size);
   absl::StatusOr<Term> withWeights(const Term& term, std::string_view hint, const Node& beside);
   const Node& predecessorOf(std::string_view op) const;
   std::string_view nameAfter(const Node& predecessor, std::string_view op);

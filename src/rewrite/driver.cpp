@@ -1,16 +1,10 @@
-#include <optional>
-
-#include <absl/container/flat_hash_set.h>
+#include "rewrite/driver.h"
 
 #include "graphmatch/base/limits.h"
-#include "graphmatch/rewrite/rewrite.h"
 #include "match/misspellings.h"
-#include "match/sweep.h"
-#include "rewrite/history.h"
 #include "rewrite/inside_out.h"
 #include "rewrite/outline.h"
 #include "rewrite/replacement_builder.h"
-#include "rewrite/verifier.h"
 
 namespace graphmatch {
 namespace {
@@ -21,142 +15,131 @@ std::string titleOf(const RuleData& rule) {
   return cat("the rule ", quote(rule.name), place);
 }
 
-class Driver {
- public:
-  Driver(Model& model, const std::vector<Rule>& rules, const RewriteOptions& options)
-      : model_(model), rules_(rules), options_(options), operators_(model), firstNewId_(model.nodeIdLimit()) {
-    declareOperators(rules, operators_);
-    for (const Rule& rule : rules) runs_.push_back({&rule.data(), MissLog(rule.data()), rule.operatorName()});
-    if (options.verify) verifier_ = std::make_unique<Verifier>(*options.verify);
-  }
-
-  absl::StatusOr<RewriteReport> run() {
-    RewriteReport report{.nodesBefore = model_.nodeCount()};
-    if (!options_.op.empty()) GM_RETURN_IF_ERROR(checkOperatorName(options_.op));
-    if (verifier_) GM_RETURN_IF_ERROR(verifier_->checkOptions(model_));
-    warnOfMisspellings(rules_, operators_);
-    if (options_.explain) {
-      GM_ASSIGN_OR_RETURN(history_, History::begin(model_, rules_, {.maxSteps = options_.maxSteps}));
-    }
-    GM_RETURN_IF_ERROR(editInsideOut(model_.graphs(false), [&](Graph& graph) { return settle(graph); }));
-    report.nodesAfter = model_.nodeCount();
-    if (verifier_) report.verification = verifier_->report();
-    ViewMap<absl::flat_hash_set<const Node*>> refusedPlaces;
-    for (size_t i = 0; i < runs_.size(); ++i) {
-      RuleRun& run = runs_[i];
-      const auto named = [&](const RewriteReport::RuleCounts& counts) { return counts.name == run.rule->name; };
-      auto counts = std::find_if(report.rules.begin(), report.rules.end(), named);
-      if (counts == report.rules.end()) counts = report.rules.insert(counts, {run.rule->name});
-      counts->applied += run.applied;
-      auto& places = refusedPlaces[run.rule->name];
-      places.insert(run.refused.begin(), run.refused.end());
-      counts->refused = places.size();
-      if (history_) history_->explain(i, run.log);
-      for (NearMiss& miss : run.log.ranked()) report.nearMisses.push_back(std::move(miss));
-    }
-    return report;
-  }
-
- private:
-  struct RuleRun {
-    const RuleData* rule;
-    MissLog log;
-    std::string op;  // What a bare pattern merges into by default.
-    size_t applied = 0;
-    std::vector<const Node*> refused;
-    NodeMarks merged;  // A bare pattern leaves its own operators alone, or a chain would nest ever deeper.
-    absl::flat_hash_set<const Node*> wrapped;  // Roots that the replacement reads, and so stay and would match again.
-  };
-
-  /// The last sweep of a rule over the graph at hand.
-  struct LastSweep {
-    MissLog log;
-    size_t changesBefore = SIZE_MAX;
-    std::vector<const Node*> refused;
-  };
-
-  absl::Status settle(Graph& graph) {
-    GraphFacts facts(graph, operators_);
-    std::vector<LastSweep> last;
-    for (const RuleRun& run : runs_) last.push_back({MissLog(*run.rule)});
-    mostNodes_ = std::min(graph.size() * limits::kGrowthFactor + limits::kGrowthNodes, limits::kNodes);
-    for (int round = 1;; ++round) {
-      std::vector<std::string> firing;
-      for (size_t i = 0; i < runs_.size(); ++i) {
-        if (!appliesTo(*runs_[i].rule, model_) || last[i].changesBefore == changes_) continue;
-        GM_RETURN_IF_ERROR(sweep(runs_[i], graph, facts, last[i]));
-        if (last[i].changesBefore != changes_) firing.push_back(quote(runs_[i].rule->name));
-      }
-      if (firing.empty()) break;
-      if (round > options_.maxRounds) {
-        return overLimit("the rules do not settle: ", join(firing, ", "), firing.size() == 1 ? " is" : " are",
-                         " still firing after ", counted(options_.maxRounds, "round"));
-      }
-    }
-    for (size_t i = 0; i < runs_.size(); ++i) {
-      runs_[i].refused.insert(runs_[i].refused.end(), last[i].refused.begin(), last[i].refused.end());
-      runs_[i].log.add(last[i].log);
-    }
-    return absl::OkStatus();
-  }
-
-  absl::Status sweep(RuleRun& run, const Graph& graph, GraphFacts& facts, LastSweep& last) {
-    last = {MissLog(*run.rule), changes_};
-    Sweep pass(*run.rule, graph, facts, run.merged, options_.explain ? &last.log : nullptr, options_.maxSteps);
-    pass.skipOwnNodesFrom(firstNewId_);
-    GM_RETURN_IF_ERROR(pass.run([&](const Match& match) -> absl::StatusOr<Sweep::Outcome> {
-      GM_ASSIGN_OR_RETURN(Sweep::Outcome outcome, apply(run, match, facts));
-      if (!outcome.taken || graph.size() <= mostNodes_) return outcome;
-      return overLimit("the rules do not settle: ", quote(run.rule->name),
-                       " is still firing, and the graph keeps growing past ", mostNodes_, " nodes");
-    }));
-    last.refused = pass.refused();
-    return absl::OkStatus();
-  }
-
-  /// Replaces or merges `match`. If the replacement cannot be built, `where` becomes the place of its faulty part.
-  absl::StatusOr<Change> edit(const RuleRun& run, const Match& match, GraphFacts& facts, Location& where) const {
-    if (!run.rule->replacement)
-      return mergeMatch(match, options_.op.empty() ? run.op : options_.op, facts, verifier_.get());
-    GM_ASSIGN_OR_RETURN(Splice splice, buildReplacement(match, facts, where));
-    where = run.rule->where;
-    return applySplice(std::move(splice), facts, verifier_.get());
-  }
-
-  absl::StatusOr<Sweep::Outcome> apply(RuleRun& run, const Match& match, GraphFacts& facts) {
-    if (run.wrapped.contains(match.nodes.back())) return Sweep::Outcome();
-    Location where = run.rule->where;
-    const absl::StatusOr<Change> change = edit(run, match, facts, where);
-    if (absl::IsAborted(change.status()))
-      return absl::AbortedError(cat(titleOf(*run.rule), ' ', messageOf(change.status())));
-    if (!change.ok()) return Sweep::Outcome{.refusal = refusal(where, match.nodes.back(), messageOf(change.status()))};
-    ++run.applied;
-    ++changes_;
-    if (match.nodes.back()->attached() && !run.rule->repeat) run.wrapped.insert(match.nodes.back());
-    if (!run.rule->replacement) {
-      for (const Node* node : change->added) run.merged.insert(node);
-    }
-    if (options_.onRewrite) options_.onRewrite(change->removed, change->added);
-    if (history_) history_->record(*run.rule, change->removed);
-    return Sweep::Outcome{.taken = true};
-  }
-
-  Model& model_;
-  const std::vector<Rule>& rules_;
-  const RewriteOptions& options_;
-  Operators operators_;
-  size_t firstNewId_;
-  std::vector<RuleRun> runs_;
-  size_t changes_ = 0;
-  size_t mostNodes_ = 0;  // Of the graph at hand.
-  std::optional<History> history_;
-  std::unique_ptr<Verifier> verifier_;
-};
-
 }  // namespace
 
+Driver::Driver(Model& model, const std::vector<Rule>& rules, const RewriteOptions& options)
+    : model_(model), rules_(rules), options_(options), operators_(model), firstNewId_(model.nodeIdLimit()) {
+  declareOperators(rules, operators_);
+  for (const Rule& rule : rules) runs_.push_back({&rule.data(), MissLog(rule.data()), rule.operatorName()});
+  if (options.verify) verifier_ = std::make_unique<Verifier>(*options.verify);
+}
+
+absl::Status Driver::begin() {
+  if (!options_.op.empty()) GM_RETURN_IF_ERROR(checkOperatorName(options_.op));
+  if (verifier_) GM_RETURN_IF_ERROR(verifier_->checkOptions(model_));
+  warnOfMisspellings(rules_, operators_);
+  if (options_.explain) {
+    GM_ASSIGN_OR_RETURN(history_, History::begin(model_, rules_, {.maxSteps = options_.maxSteps}));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Driver::settle() {
+  for (RuleRun& run : runs_) {
+    run.refused.clear();
+    run.log = MissLog(*run.rule);
+  }
+  return editInsideOut(model_.graphs(false), [&](Graph& graph) { return settle(graph); });
+}
+
+void Driver::addTo(RewriteReport& report) {
+  report.wantedVersion = std::max(report.wantedVersion, operators_.wantedVersion());
+  if (verifier_) {
+    const Verification& own = verifier_->report();
+    Verification& all = report.verification;
+    all.verified += own.verified;
+    all.trials += own.trials;
+    all.unverified.insert(all.unverified.end(), own.unverified.begin(), own.unverified.end());
+  }
+  ViewMap<absl::flat_hash_set<const Node*>> refusedPlaces;
+  for (size_t i = 0; i < runs_.size(); ++i) {
+    RuleRun& run = runs_[i];
+    const auto named = [&](const RewriteReport::RuleCounts& counts) { return counts.name == run.rule->name; };
+    auto counts = std::find_if(report.rules.begin(), report.rules.end(), named);
+    if (counts == report.rules.end()) counts = report.rules.insert(counts, {run.rule->name});
+    counts->applied += run.applied;
+    auto& places = refusedPlaces[run.rule->name];
+    places.insert(run.refused.begin(), run.refused.end());
+    counts->refused = places.size();
+    if (history_) history_->explain(i, run.log);
+    for (NearMiss& miss : run.log.ranked()) report.nearMisses.push_back(std::move(miss));
+  }
+}
+
+absl::Status Driver::settle(Graph& graph) {
+  GraphFacts facts(graph, operators_);
+  std::vector<LastSweep> last;
+  for (const RuleRun& run : runs_) last.push_back({MissLog(*run.rule)});
+  mostNodes_ = std::min(graph.size() * limits::kGrowthFactor + limits::kGrowthNodes, limits::kNodes);
+  for (int round = 1;; ++round) {
+    std::vector<std::string> firing;
+    for (size_t i = 0; i < runs_.size(); ++i) {
+      if (!appliesTo(*runs_[i].rule, model_) || last[i].changesBefore == changes_) continue;
+      GM_RETURN_IF_ERROR(sweep(runs_[i], graph, facts, last[i]));
+      if (last[i].changesBefore != changes_) firing.push_back(quote(runs_[i].rule->name));
+    }
+    if (firing.empty()) break;
+    if (round > options_.maxRounds) {
+      return overLimit("the rules do not settle: ", join(firing, ", "), firing.size() == 1 ? " is" : " are",
+                       " still firing after ", counted(options_.maxRounds, "round"));
+    }
+  }
+  for (size_t i = 0; i < runs_.size(); ++i) {
+    runs_[i].refused.insert(runs_[i].refused.end(), last[i].refused.begin(), last[i].refused.end());
+    runs_[i].log.add(last[i].log);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Driver::sweep(RuleRun& run, const Graph& graph, GraphFacts& facts, LastSweep& last) {
+  last = {MissLog(*run.rule), changes_};
+  Sweep pass(*run.rule, graph, facts, run.merged, options_.explain ? &last.log : nullptr, options_.maxSteps);
+  pass.skipOwnNodesFrom(firstNewId_);
+  GM_RETURN_IF_ERROR(pass.run([&](const Match& match) -> absl::StatusOr<Sweep::Outcome> {
+    GM_ASSIGN_OR_RETURN(Sweep::Outcome outcome, apply(run, match, facts));
+    if (!outcome.taken || graph.size() <= mostNodes_) return outcome;
+    return overLimit("the rules do not settle: ", quote(run.rule->name),
+                     " is still firing, and the graph keeps growing past ", mostNodes_, " nodes");
+  }));
+  last.refused = pass.refused();
+  return absl::OkStatus();
+}
+
+/// Replaces or merges `match`. If the replacement cannot be built, `where` becomes the place of its faulty part.
+absl::StatusOr<Change> Driver::edit(const RuleRun& run, const Match& match, GraphFacts& facts, Location& where) const {
+  if (!run.rule->replacement)
+    return mergeMatch(match, options_.op.empty() ? run.op : options_.op, facts, verifier_.get());
+  GM_ASSIGN_OR_RETURN(Splice splice, buildReplacement(match, facts, where));
+  where = run.rule->where;
+  return applySplice(std::move(splice), facts, verifier_.get());
+}
+
+absl::StatusOr<Sweep::Outcome> Driver::apply(RuleRun& run, const Match& match, GraphFacts& facts) {
+  if (run.wrapped.contains(match.nodes.back())) return Sweep::Outcome();
+  Location where = run.rule->where;
+  const absl::StatusOr<Change> change = edit(run, match, facts, where);
+  if (absl::IsAborted(change.status()))
+    return absl::AbortedError(cat(titleOf(*run.rule), ' ', messageOf(change.status())));
+  if (!change.ok()) return Sweep::Outcome{.refusal = refusal(where, match.nodes.back(), messageOf(change.status()))};
+  ++run.applied;
+  ++changes_;
+  if (match.nodes.back()->attached() && !run.rule->repeat) run.wrapped.insert(match.nodes.back());
+  if (!run.rule->replacement) {
+    for (const Node* node : change->added) run.merged.insert(node);
+  }
+  if (options_.onRewrite) options_.onRewrite(change->removed, change->added);
+  if (history_) history_->record(*run.rule, change->removed);
+  return Sweep::Outcome{.taken = true};
+}
+
 absl::StatusOr<RewriteReport> applyRules(Model& model, const std::vector<Rule>& rules, const RewriteOptions& options) {
-  return Driver(model, rules, options).run();
+  RewriteReport report{.nodesBefore = model.nodeCount()};
+  Driver driver(model, rules, options);
+  GM_RETURN_IF_ERROR(driver.begin());
+  GM_RETURN_IF_ERROR(driver.settle());
+  report.nodesAfter = model.nodeCount();
+  driver.addTo(report);
+  return report;
 }
 
 }  // namespace graphmatch

@@ -94,7 +94,7 @@ class ReplacementBuilder final : public Evaluator {
   static const BuiltinFunction* numericFunctionFor(const Expr& call) {
     const BuiltinFunction* function = call.is(Expr::Kind::Call) ? findNumericFunction(call.name) : nullptr;
     const auto isPlain = [](const Expr& argument) {
-      return argument.keyword.empty() && !argument.is(Expr::Kind::Rest);
+      return argument.keyword.empty() && !argument.is(Expr::Kind::Rest) && !argument.is(Expr::Kind::Spread);
     };
     if (!function || !std::all_of(call.children.begin(), call.children.end(), isPlain)) return nullptr;
     return call.children.size() >= function->fewestArguments && call.children.size() <= function->mostArguments
@@ -142,6 +142,9 @@ class ReplacementBuilder final : public Evaluator {
     for (const Expr& argument : call.children) {
       if (argument.is(Expr::Kind::Rest)) {
         carry(argument.slot, given);
+      } else if (argument.is(Expr::Kind::Spread)) {
+        GM_ASSIGN_OR_RETURN(const Term list, evaluate(argument));
+        for (const Term& item : list.items()) given.push_back({.term = item});
       } else {
         GM_ASSIGN_OR_RETURN(const Term term, known.empty() ? evaluate(argument) : known[given.size()]);
         given.push_back({.name = argument.keyword,

@@ -16,12 +16,6 @@ bool has(const Range& range, const Item& item) {
   return std::find(range.begin(), range.end(), item) != range.end();
 }
 
-bool isGraphOutput(const Value* value) {
-  const std::span<Value* const> outputs = value->producer()->graph().outputs();
-  if (outputs.size() <= value->useCount()) return has(outputs, value);
-  return std::any_of(value->uses().begin(), value->uses().end(), [](const Use* use) { return !use->user()->isCall(); });
-}
-
 /// Drops the pairs that repeat an earlier one, or replace a value by itself.
 void dropIdlePairs(Plan& plan) {
   size_t kept = 0;
@@ -210,6 +204,12 @@ absl::Status validate(Plan& plan, GraphFacts& facts) {
 }
 
 }  // namespace
+
+bool isGraphOutput(const Value* value) {
+  const std::span<Value* const> outputs = value->producer()->graph().outputs();
+  if (outputs.size() <= value->useCount()) return has(outputs, value);
+  return std::any_of(value->uses().begin(), value->uses().end(), [](const Use* use) { return !use->user()->isCall(); });
+}
 
 absl::Status checkSplice(Splice splice, GraphFacts& facts) {
   Plan plan{std::move(splice)};

@@ -16,17 +16,6 @@ SymbolRange rangeOf(const Model& model, std::string_view symbol) {
   return found == ranges.end() ? SymbolRange() : *found;
 }
 
-absl::Status checkRange(const Model& model, std::string_view symbol, int64_t value) {
-  // An exporter records a least size of 2 where it only assumes that 0 and 1 are no special cases.
-  constexpr int64_t kAssumedLeast = 2;
-  const SymbolRange range = rangeOf(model, symbol);
-  const int64_t least = range.min.value_or(0) > kAssumedLeast ? *range.min : 0;
-  if (value < least) return invalid(printable(symbol), " must be at least ", least, ", not ", value);
-  if (range.max && value > *range.max)
-    return invalid(printable(symbol), " must be at most ", *range.max, ", not ", value);
-  return absl::OkStatus();
-}
-
 std::set<std::string> symbolsOf(const Model& model) {
   std::set<std::string> symbols;
   const auto note = [&](std::string_view symbol) {
@@ -45,6 +34,17 @@ std::set<std::string> symbolsOf(const Model& model) {
 }
 
 }  // namespace
+
+absl::Status SymbolValues::checkRange(const Model& model, std::string_view symbol, int64_t value) {
+  // An exporter records a least size of 2 where it only assumes that 0 and 1 are no special cases.
+  constexpr int64_t kAssumedLeast = 2;
+  const SymbolRange range = rangeOf(model, symbol);
+  const int64_t least = range.min.value_or(0) > kAssumedLeast ? *range.min : 0;
+  if (value < least) return invalid(printable(symbol), " must be at least ", least, ", not ", value);
+  if (range.max && value > *range.max)
+    return invalid(printable(symbol), " must be at most ", *range.max, ", not ", value);
+  return absl::OkStatus();
+}
 
 void SymbolValues::check(const Model& model, const Fixed& fixed) {
   if (fixed.empty()) return;

@@ -27,6 +27,7 @@ class SymbolValues {
 
   /// Fails unless each of `fixed` is a symbol of the model, and within its range.
   static void check(const Model& model, const Fixed& fixed);
+  static absl::Status checkRange(const Model& model, std::string_view symbol, int64_t value);
 
   /// The sizes of a tensor of `shape`. An unknown size counts as a new symbol; for Example, all count as one.
   compute::Dims choose(const Shape& shape);

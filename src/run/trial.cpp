@@ -86,18 +86,6 @@ Claim withWrittenInputs(Claim claim, Operators& operators) {
   return claim;
 }
 
-/// Inputs under which a result has other sizes than the model records cannot occur.
-absl::Status checkAgainstRecord(const Value& value, const Datum& datum) {
-  const std::optional<Shape>& shape = value.type().shape;
-  const auto allows = [](const Dim& dim, int64_t size) { return !dim.isStatic() || dim.size() == size; };
-  const compute::Dims& dims = datum.array.dims;
-  if (!shape || datum.kind != Datum::Kind::Tensor ||
-      std::equal(shape->begin(), shape->end(), dims.begin(), dims.end(), allows))
-    return absl::OkStatus();
-  return invalid(quote(value.name()), " comes out as ", datum.array.spell(), ", not ",
-                 printable(value.type().toString()));
-}
-
 class Trial {
  public:
   Trial(const Claim& claim, GraphFacts& facts, const TrialOptions& options)
@@ -190,7 +178,7 @@ class Trial {
   /// Sets `bindings` to inputs that the original accepts.
   absl::StatusOr<Data> runOriginal(TrialInputs& inputs, Spread spread, Bindings& bindings) {
     const auto observe = [&](const Value& value, const Datum& datum) {
-      orFail(checkAgainstRecord(value, datum));
+      orFail(inputs.checkAgainstRecord(value, datum));
       coarsest_ = std::max(coarsest_, toleranceFor(datum.array.dtype));
     };
     const auto holdsIntegers = [](const auto& bound) {

@@ -81,6 +81,7 @@ TrialInputs::TrialInputs(const Claim& claim, InputPlan plan, GraphFacts& facts, 
     : inputs_(inputsOf(claim)),
       facts_(facts),
       symbols_(facts.operators().model(), options.dims, plan.sizes, plan.floorOfSizes),
+      isTraced_(plan.isTraced),
       random_(options.seed) {
   if (plan.isTraced) trace();
 }
@@ -106,7 +107,7 @@ void TrialInputs::trace() {
 }
 
 Bindings TrialInputs::draw(const Spread& spread) {
-  SymbolValues symbols = symbols_;
+  SymbolValues& symbols = drawn_.emplace(symbols_);
   Bindings bindings;
   for (const Value* input : inputs_) {
     const auto traced =
@@ -122,6 +123,16 @@ Bindings TrialInputs::draw(const Spread& spread) {
         input, isKept ? traced->second : packedLike(random_.array(real.dtype, real.dims, spread), input->type()));
   }
   return bindings;
+}
+
+absl::Status TrialInputs::checkAgainstRecord(const Value& value, const Datum& datum) {
+  std::optional<Shape> shape = value.type().shape;
+  if (!shape || datum.kind != Datum::Kind::Tensor) return absl::OkStatus();
+  // Traced sizes are those of a real run, whatever the model calls them.
+  if (isTraced_) std::replace_if(shape->begin(), shape->end(), std::mem_fn(&Dim::isSymbolic), Dim());
+  if (drawn_.value().learn(*shape, datum.array.dims).ok()) return absl::OkStatus();
+  return invalid(quote(value.name()), " comes out as ", datum.array.spell(), ", not ",
+                 printable(value.type().toString()));
 }
 
 }  // namespace graphmatch

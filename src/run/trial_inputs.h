@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "run/random_inputs.h"
@@ -39,6 +40,9 @@ class TrialInputs {
   /// New random numbers, in the same sizes each time.
   Bindings draw(const Spread& spread);
 
+  /// Inputs under which a result has other sizes than the model records cannot occur. It is about the last draw.
+  absl::Status checkAgainstRecord(const Value& value, const compute::Datum& datum);
+
  private:
   compute::Datum storedOrRandom(const Value& input, SymbolValues& symbols, const Spread& spread);
   void trace();
@@ -46,6 +50,8 @@ class TrialInputs {
   std::vector<const Value*> inputs_;
   GraphFacts& facts_;
   SymbolValues symbols_;
+  std::optional<SymbolValues> drawn_;
+  bool isTraced_;
   RandomInputs random_;
   Bindings traced_;
 };

@@ -180,7 +180,18 @@ class BlockLowering {
     call.ops.insert(call.ops.end(), expr.otherNames.begin(), expr.otherNames.end());
     for (std::string& op : call.ops) dropPythonPrefix(op);
     if (!expr.label.empty()) call.label = introduce(cat('@', expr.label), Variable::Kind::Label);
-    for (const Expr& argument : expr.children) {
+    std::span<const Expr> arguments = expr.children;
+    const auto isNamed = [](const Expr& argument) {
+      return !argument.keyword.empty() || argument.is(Expr::Kind::Rest);
+    };
+    const std::span<const Expr> operands(arguments.begin(), std::find_if(arguments.begin(), arguments.end(), isNamed));
+    call.listsOperands = std::any_of(operands.begin(), operands.end(),
+                                     [](const Expr& operand) { return operand.is(Expr::Kind::Spread); });
+    if (call.listsOperands) {
+      call.arguments.push_back({"", listOf(operands, expr.where)});
+      arguments = arguments.subspan(operands.size());
+    }
+    for (const Expr& argument : arguments) {
       if (!argument.is(Expr::Kind::Rest)) {
         checkPlace(argument, call);
         call.arguments.push_back({argument.keyword, partOf(argument)});
@@ -239,6 +250,23 @@ class BlockLowering {
     return part;
   }
 
+  int listOf(std::span<const Expr> items, Location where) {
+    Part list{Part::Kind::List, where};
+    for (const Expr& item : items) {
+      if (!item.is(Expr::Kind::Spread)) {
+        list.children.push_back(partOf(item));
+        continue;
+      }
+      const Expr& name = item.children[0];
+      if (!name.is(Expr::Kind::Variable) && !name.is(Expr::Kind::Wildcard))
+        failAt(item.where, "in a pattern, only a name or _ can have '...' after it; is a comma missing?");
+      if (list.spreads.size() == 2) failAt(item.where, "only two items of a list can have '...' after them");
+      list.spreads.push_back(list.children.size());
+      list.children.push_back(partOf(name));
+    }
+    return pattern_.add(std::move(list));
+  }
+
   int openPartOf(const Expr& expr) {
     switch (expr.kind) {
       case Expr::Kind::Wildcard: return pattern_.add(Part{Part::Kind::Any, expr.where});
@@ -247,9 +275,9 @@ class BlockLowering {
         if (!isClosed(expr.children[0]))
           failAt(expr.where, "'~' needs a number here; compare variables in a 'where' line");
         return literalOf(expr.children[0], true);
-      case Expr::Kind::List:
+      case Expr::Kind::List: return listOf(expr.children, expr.where);
       case Expr::Kind::Choice: {
-        Part part{expr.is(Expr::Kind::List) ? Part::Kind::List : Part::Kind::Choice, expr.where};
+        Part part{Part::Kind::Choice, expr.where};
         for (const Expr& child : expr.children) part.children.push_back(partOf(child));
         return pattern_.add(std::move(part));
       }

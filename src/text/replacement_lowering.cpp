@@ -21,7 +21,8 @@ void markConstantPlaces(Expr& expr, bool needsConstant) {
     const bool isBranch = expr.is(Expr::Kind::Function) && expr.name == "if" && i > 0;
     bool childNeedsConstant = true;
     if (isCall) childNeedsConstant = needsConstant && findNumericFunction(expr.name);
-    if (isChoice || isBranch || expr.is(Expr::Kind::List)) childNeedsConstant = needsConstant;
+    if (isChoice || isBranch || expr.is(Expr::Kind::List) || expr.is(Expr::Kind::Spread))
+      childNeedsConstant = needsConstant;
     markConstantPlaces(expr.children[i], childNeedsConstant);
   }
 }

@@ -84,6 +84,7 @@ class Syntax {
   Token peek() const { return Lexer(lexer_).next(); }
   Definition definition();
   Expr argument();
+  Expr item();
   Expr binary(size_t level);
   Expr unary();
   Expr subscripted();

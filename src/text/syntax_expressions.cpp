@@ -48,6 +48,14 @@ Expr Syntax::finish(Expr expr) const {
 
 Expr Syntax::expression() { return binary(0); }
 
+Expr Syntax::item() {
+  Expr spread = start(Expr::Kind::Spread);
+  Expr one = expression();
+  if (!accept("...")) return one;
+  spread.children.push_back(std::move(one));
+  return finish(std::move(spread));
+}
+
 Expr Syntax::binary(size_t level) {
   if (level == kOperatorLevels.size()) return unary();
   if (level == kComparisonLevel && at("not")) {
@@ -176,7 +184,7 @@ Expr Syntax::primary() {
   }
   if (accept("[")) {
     expr.kind = Expr::Kind::List;
-    commaSeparated("]", [&] { expr.children.push_back(expression()); });
+    commaSeparated("]", [&] { expr.children.push_back(item()); });
     return finish(std::move(expr));
   }
   if (!accept("{")) failExpecting("an expression");
@@ -235,7 +243,7 @@ Expr Syntax::argument() {
       passing = advance().is("body") ? Passing::Body : Passing::Captured;
     }
   }
-  Expr expr = expression();
+  Expr expr = keyword.empty() ? item() : expression();
   expr.keyword = std::move(keyword);
   expr.passing = passing;
   return expr;
@@ -274,6 +282,7 @@ void checkFunctions(const Expr& expr) {
   }
   for (const Expr& child : expr.children) {
     if (child.passing != Passing::Positional) failAt(child.where, expr.name, "() takes no named arguments");
+    if (child.is(Expr::Kind::Spread)) failAt(child.where, expr.name, "() takes no '...'; pass it a list");
   }
 }
 

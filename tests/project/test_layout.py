@@ -26,6 +26,7 @@ USES = {
     "rewrite": ["match", "run"],
     "passes": ["rewrite"],
     "rules": ["text", "rewrite"],
+    "simplify": ["passes", "rules"],
     "subgraph": ["passes"],
     "plugins": ["subgraph"],
     "formats": ["text"],

@@ -17,6 +17,7 @@ Exit run(const ConvertOptions& options);
 Exit run(const InfoOptions& options);
 Exit run(const MatchOptions& options);
 Exit run(const RewriteOptions& options);
+Exit run(const SimplifyOptions& options);
 Exit run(const RulesOptions& options);
 Exit run(const MergeOptions& options);
 Exit run(const ExtractOptions& options);

@@ -26,9 +26,13 @@ T orFail(absl::StatusOr<T> result) {
 }
 
 /// For an error that does not yet name the file that it is about.
+inline void orFail(const absl::Status& status, std::string_view path) {
+  if (!status.ok()) throw Failure(graphmatch::printable(path) + ": " + std::string(status.message()));
+}
+
 template <typename T>
 T orFail(absl::StatusOr<T> result, std::string_view path) {
-  if (!result.ok()) throw Failure(graphmatch::printable(path) + ": " + std::string(result.status().message()));
+  orFail(result.status(), path);
   return *std::move(result);
 }
 

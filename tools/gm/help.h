@@ -17,6 +17,7 @@ Examples:
   gm convert model.pt2 -o graph.json             # to open in Model Explorer
   gm info model.onnx
   gm match model.pt2 --pattern fuse.txt --explain
+  gm simplify model.onnx -o small.onnx
   gm rewrite model.pt2 --rules all -o fused.pt2)"};
 
 inline constexpr Page kConvert = {"convert", "Write a model as something to look at, or again in its own format", R"(
@@ -44,6 +45,13 @@ Examples:
   gm rewrite model.pt2 --rules attention --dry-run --explain
   gm rewrite model.pt2 --pattern fuse.txt --verify -o fused.pt2   # is the rule true?
   gm rewrite --pattern fuse.txt < graph.txt)"};
+
+inline constexpr Page kSimplify = {"simplify", "Fold constants and sizes, and drop what does nothing", R"(
+Examples:
+  gm simplify model.onnx -o small.onnx
+  gm simplify model.onnx --shape images=1,3,224,224 --freeze -o static.onnx
+  gm simplify model.onnx --opset 23 --rules all --verify -o fused.onnx
+  gm simplify model.pt2 --skip equal_weights --dry-run --explain)"};
 
 inline constexpr Page kRules = {"rules", "List the built-in rule sets, or print one as a rule file", R"(
 Examples:

@@ -58,24 +58,29 @@ void addLogFlags(CLI::App& app, LogLevel& level) {
       "-q,--quiet", [&level] { level = LogLevel::Error; }, "Log errors only");
 }
 
-/// The flags of `gm run`, `gm diff` and `--verify`.
-void addTrial(CLI::App& app, graphmatch::TrialOptions& trial, bool compares) {
-  const auto setDim = [&trial](const std::string& word) {
+CLI::Option* addDim(CLI::App& app, const char* help, std::map<std::string, int64_t, std::less<>>& dims) {
+  const auto setDim = [&dims](const std::string& word) {
     const auto [name, size] = assignmentIn(word, "--dim", "NAME=N");
-    trial.dims[name] = numberIn(size, "--dim", int64_t{0});
+    dims[name] = numberIn(size, "--dim", int64_t{0});
   };
+  return addValue(app, "--dim", "NAME=N", help, setDim)->take_all();
+}
+
+/// The flags of `gm run`, `gm diff` and `--verify`. A command that has a `--dim` of its own keeps that.
+void addTrial(CLI::App& app, graphmatch::TrialOptions& trial, bool compares) {
   const auto setMemory = [&trial](const std::string& word) {
     trial.limits.bytes = uint64_t{numberIn(word, "--max-memory", 1U)} << 20;
   };
   const auto setTolerance = [&trial](const std::string& word) { trial.tolerance = realIn(word, "--tolerance"); };
   std::vector<CLI::Option*> flags = {
       addNumber(app, "--seed", "Of the random inputs (default 0)", uint64_t{0}, trial.seed),
-      addValue(app, "--dim", "NAME=N", "The value of a symbolic size in the random inputs", setDim)->take_all(),
       addValue(app, "--max-memory", "MB", "Refuse a run that needs more (default 2048)", setMemory),
       addNumber(app, "--max-steps", "Refuse a run of more multiply-adds (default 200 billion)", uint64_t{1},
                 trial.limits.steps),
       addNumber(app, "--max-iterations", "Refuse loops that take more (default 100000)", uint64_t{0},
                 trial.limits.iterations)};
+  if (!app.get_option_no_throw("--dim"))
+    flags.push_back(addDim(app, "The value of a symbolic size in the random inputs", trial.dims));
   if (compares)
     flags.push_back(
         addValue(app, "--tolerance", "X", "The relative error to allow; by default it suits the dtype", setTolerance));
@@ -130,7 +135,7 @@ RewriteOptions::Expectation expectationIn(const std::string& word) {
 }
 
 /// CLI11 gathers values flag by flag, so their order across two flags has to be put back.
-void complete(const CLI::App& app, RewriteOptions& options) {
+void completeEditing(const CLI::App& app, RewriteOptions& options) {
   using Kind = RewriteOptions::Source::Kind;
   const CLI::Option* files = app.get_option("--pattern");
   const CLI::Option* sets = app.get_option("--rules");
@@ -145,7 +150,12 @@ void complete(const CLI::App& app, RewriteOptions& options) {
   for (const CLI::Option* option : app.parse_order()) {
     if (option->get_group() == "Evaluation" && !options.verify) throw Failure(option->get_name() + " needs --verify");
   }
-  if (sources.empty()) throw Failure("rewrite needs --pattern FILE or --rules NAME; 'gm rules' lists the names");
+}
+
+void complete(const CLI::App& app, RewriteOptions& options) {
+  completeEditing(app, options);
+  if (options.sources.empty())
+    throw Failure("rewrite needs --pattern FILE or --rules NAME; 'gm rules' lists the names");
 }
 
 void declare(CLI::App& app, RewriteOptions& options) {
@@ -153,6 +163,8 @@ void declare(CLI::App& app, RewriteOptions& options) {
   const Setter later = [](const std::string&) {};
   addValue(app, "--pattern", "FILE", "A rule file, or a pattern to merge", later)->take_all();
   addValue(app, "--rules", "A,B", "Built-in rule sets; see 'gm rules'", later)->take_all();
+  addNumber(app, "--opset", "Raise an ONNX model to this opset first", int64_t{1}, options.opset);
+  app.add_flag("--freeze", options.freeze, "Treat weights that are also inputs as constants");
   addText(app, "--op", "NAME", "The operator that a pattern merges into; by default its name", options.op);
   addNumber(app, "--max-rounds", "Give up on rules that still fire after this many rounds", 1, options.maxRounds);
   app.add_flag("--explain", options.explain, "Show near misses and refusals, grouped by cause");
@@ -164,6 +176,22 @@ void declare(CLI::App& app, RewriteOptions& options) {
   app.add_flag("--verify", options.verify, "Check each rewrite by evaluating it; exit with 1 at a wrong one");
   addTrial(app, options.trial, true);
   addOutput(app, options.output);
+}
+
+void complete(const CLI::App& app, SimplifyOptions& options) { completeEditing(app, options); }
+
+void declare(CLI::App& app, SimplifyOptions& options) {
+  const auto setShape = [&options](const std::string& word) {
+    const auto [name, sizes] = assignmentIn(word, "--shape", "NAME=1,3,224,224");
+    std::vector<int64_t>& dims = options.sizes.shapes[name] = {};
+    for (const std::string& size : escapedPartsOf(sizes, ',', sizes.size() + 1))
+      dims.push_back(numberIn(size, "--shape", int64_t{0}));
+  };
+  addValue(app, "--shape", "NAME=1,3,224,224", "Fix the sizes of an input", setShape)->take_all();
+  addDim(app, "Fix a symbolic size everywhere", options.sizes.dims);
+  app.add_flag("--inline", options.inlines, "Replace calls of functions and merged operators by their bodies");
+  addNames(app, "--skip", "Leave out these passes, rules or rule sets", options.skip);
+  declare(app, static_cast<RewriteOptions&>(options));
 }
 
 void declare(CLI::App& app, RulesOptions& options) { addText(app, "NAME", "", "The set to print", options.name); }
@@ -287,6 +315,7 @@ std::optional<Invocation> parseCommandLine(int argc, const char* const* argv) {
   addCommand<InfoOptions>(gm, help::kInfo, invocation, footer);
   addCommand<MatchOptions>(gm, help::kMatch, invocation, footer);
   addCommand<RewriteOptions>(gm, help::kRewrite, invocation, footer);
+  addCommand<SimplifyOptions>(gm, help::kSimplify, invocation, footer);
   addCommand<RulesOptions>(gm, help::kRules, invocation, footer);
   addCommand<MergeOptions>(gm, help::kMerge, invocation, footer);
   addCommand<ExtractOptions>(gm, help::kExtract, invocation, footer);

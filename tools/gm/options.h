@@ -9,6 +9,7 @@
 #include "graphmatch/base/logger.h"
 #include "graphmatch/io/io.h"
 #include "graphmatch/run/run.h"
+#include "graphmatch/simplify/simplify.h"
 
 // What the command line says, as plain data. An empty string is a flag that was not given.
 namespace gm {
@@ -62,7 +63,7 @@ struct RewriteOptions {
 
   InputOptions input;
   OutputOptions output;
-  std::vector<Source> sources;  ///< In the order given; never empty.
+  std::vector<Source> sources;  ///< In the order given. Only `gm simplify` may have none.
   std::vector<Expectation> expectations;
   std::string op;
   std::string report;
@@ -72,6 +73,14 @@ struct RewriteOptions {
   bool dryRun = false;
   bool verify = false;
   graphmatch::TrialOptions trial;
+  std::optional<int64_t> opset;
+  bool freeze = false;
+};
+
+struct SimplifyOptions : RewriteOptions {
+  graphmatch::FixedSizes sizes;
+  std::vector<std::string> skip;
+  bool inlines = false;
 };
 
 struct RulesOptions {
@@ -129,7 +138,7 @@ struct DiffOptions {
 };
 
 using Command = std::variant<ConvertOptions, InfoOptions, MatchOptions, RewriteOptions, RulesOptions, MergeOptions,
-                             ExtractOptions, RunOptions, DiffOptions>;
+                             ExtractOptions, RunOptions, DiffOptions, SimplifyOptions>;
 
 struct Invocation {
   Command command;

@@ -6,6 +6,7 @@
 #include "graphmatch/match/match.h"
 #include "graphmatch/rewrite/rewrite.h"
 #include "options.h"
+#include "unlocks.h"
 
 // What the commands have to say, for people and as JSON.
 namespace gm {
@@ -27,7 +28,7 @@ std::string matchesAsJson(const graphmatch::MatchResult& result, bool withMatche
 
 /// The file of `--report`.
 std::string reportAsJson(const graphmatch::RewriteReport& report, const Seconds& seconds,
-                         const RewriteOptions& options);
+                         const std::vector<Unlock>& unlocks, const RewriteOptions& options);
 
 /// A line for each rule and reason, with the first few places; with `-v`, all of them.
 std::vector<std::string> unverifiedAsLines(const graphmatch::Verification& verification);

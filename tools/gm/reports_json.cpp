@@ -86,7 +86,7 @@ std::string matchesAsJson(const graphmatch::MatchResult& result, bool withMatche
 }
 
 std::string reportAsJson(const graphmatch::RewriteReport& report, const Seconds& seconds,
-                         const RewriteOptions& options) {
+                         const std::vector<Unlock>& unlocks, const RewriteOptions& options) {
   Json rules = Json::array();
   for (const graphmatch::RewriteReport::RuleCounts& rule : report.rules) {
     rules.push_back({{"name", rule.name}, {"applied", rule.applied}, {"refused", rule.refused}});
@@ -96,6 +96,9 @@ std::string reportAsJson(const graphmatch::RewriteReport& report, const Seconds&
                    {"seconds", {{"read", seconds.read}, {"rewrite", seconds.rewrite}, {"write", seconds.write}}}};
   if (options.explain) document["near_misses"] = jsonOf(report.nearMisses);
   if (options.verify) document["verification"] = jsonOf(report.verification);
+  for (const Unlock& unlock : unlocks)
+    document["unlocks"].push_back(
+        {{"flag", unlock.flag}, {"rewrites", unlock.rewrites}, {"operators", unlock.operators}});
   return textOf(document);
 }
 

@@ -71,6 +71,9 @@ inline constexpr size_t kPluginPort = 1'000;
 inline constexpr uint64_t kMatchSteps = 20'000'000;
 inline constexpr uint64_t kMatchStepsPerNode = 200;
 
+/// Bytes by which folding one call may grow the weights of a model.
+inline constexpr uint64_t kFoldGrowth = uint64_t{1} << 20;
+
 /// Nodes to which rules may grow a graph: kGrowthFactor times as many as it had, and kGrowthNodes more.
 inline constexpr size_t kGrowthFactor = 32;
 inline constexpr size_t kGrowthNodes = 10'000;

@@ -86,6 +86,9 @@ class Model {
   const std::vector<Graph*>& functions() const { return functions_; }
   void addFunction(Graph& graph) { functions_.push_back(&graph); }
 
+  /// Takes a function out of the model. Its calls, if any are left, become those of an unknown operator.
+  void eraseFunction(const Graph& function);
+
   /// The main graph and the functions, each followed by the graphs nested in it.
   std::vector<Graph*> graphs(bool withBodies = true) const;
 

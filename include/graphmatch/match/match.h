@@ -41,7 +41,8 @@ class AnchorGraph {
   /// The pattern's outputs in its order, then every other result that is used outside the match.
   const std::vector<Value*>& outputs() const { return outputs_; }
 
-  /// What each `%name` and `$name` of the pattern bound, in the pattern's order. An absent one is None.
+  /// What each `%name` and `$name` of the pattern bound, in the pattern's order. An absent one is None. A list lives as
+  /// long as this match, or a copy of it.
   const std::vector<std::pair<std::string, Term>>& bindings() const { return bindings_; }
 
   /// The node of each `@label` of the pattern.
@@ -62,6 +63,7 @@ class AnchorGraph {
   std::vector<Value*> outputs_;
   std::vector<std::pair<std::string, Term>> bindings_;
   std::vector<std::pair<std::string, Node*>> labels_;
+  std::vector<std::shared_ptr<const std::vector<Term>>> lists_;
 };
 
 /// Places where a rule came close but did not apply, all for one cause.

@@ -64,6 +64,9 @@ struct RewriteReport {
   size_t nodesAfter = 0;
   std::vector<NearMiss> nearMisses;  ///< What is left undone: by rule, then furthest first.
   Verification verification;         ///< Empty without `RewriteOptions::verify`.
+
+  /// The version, as `ModelInfo::opsets` counts it, that has all operators which replacements lacked. 0 if none did.
+  int64_t wantedVersion = 0;
 };
 
 /// Applies `rules` to every graph of `model` until none applies. In each round each rule, in order, sweeps its roots

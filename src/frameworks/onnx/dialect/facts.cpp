@@ -33,6 +33,11 @@ std::optional<std::vector<int64_t>> Facts::smallShape() const {
   return dims;
 }
 
+bool looksMadeUp(std::string_view symbol) {
+  if (symbol == "d") return true;
+  return symbol.starts_with("d_") && symbol.find_first_not_of("0123456789", 2) == std::string_view::npos;
+}
+
 Facts statedFacts(const Value& value) {
   return value.constant() ? Facts::of(*value.constant()) : Facts::of(value.type());
 }
@@ -64,7 +69,8 @@ void complete(Facts& facts, const Type& stated) {
   for (size_t axis = 0; axis < stated.shape->size(); ++axis) {
     Size& size = (*facts.shape)[axis];
     const Dim& dim = (*stated.shape)[axis];
-    if (!size.isKnown() || (size.mentionsMadeUpSymbol() && dim.isStatic())) size = Size::of(dim);
+    if (size.isKnown() && !(size.mentionsMadeUpSymbol() && dim.isStatic())) continue;
+    size = looksMadeUp(dim.expression()) ? Size::symbol(dim.expression(), /*madeUp=*/true) : Size::of(dim);
   }
 }
 

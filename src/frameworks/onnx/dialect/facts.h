@@ -26,6 +26,9 @@ struct Facts {
   std::optional<std::vector<int64_t>> smallShape() const;
 };
 
+/// Whether `symbol` has the form of those that stand for a size that cannot be inferred: `d`, `d_1` and so on.
+bool looksMadeUp(std::string_view symbol);
+
 /// What the model records of `value`: its content if it is a constant, and otherwise its type.
 Facts statedFacts(const Value& value);
 

@@ -1,14 +1,18 @@
 #include "frameworks/onnx/dialect/semantics.h"
 
+#include <algorithm>
+
 #include "analysis/graph_facts.h"
 #include "analysis/operators.h"
 #include "base/status.h"
 #include "frameworks/onnx/dialect/call_checks.h"
 #include "frameworks/onnx/dialect/dtype.h"
-#include "frameworks/onnx/dialect/function_attributes.h"
+#include "frameworks/onnx/dialect/file_facts.h"
 #include "frameworks/onnx/dialect/functions.h"
 #include "frameworks/onnx/dialect/kernels/table.h"
+#include "frameworks/onnx/dialect/opsets.h"
 #include "frameworks/onnx/dialect/runtime.h"
+#include "frameworks/onnx/dialect/size_calls.h"
 #include "frameworks/onnx/dialect/types.h"
 
 namespace graphmatch::onnx {
@@ -55,20 +59,32 @@ class OnnxSemantics final : public Semantics {
     return results;
   }
 
+  std::optional<Branches> branchesOf(const Node& node) const override {
+    const Term* ifTrue = node.argument("then_branch");
+    const Term* ifFalse = node.argument("else_branch");
+    if (node.op() != "If" || !ifTrue || !ifFalse || !ifTrue->asGraph() || !ifFalse->asGraph()) return std::nullopt;
+    return Branches{node.arguments()[0].term, ifTrue->asGraph(), ifFalse->asGraph()};
+  }
+
+  bool quantises(const Node& node) const override { return node.op().ends_with("uantizeLinear"); }
+
+  SizeContents refineTypes(Model& model) const override { return refineOnnxTypes(model); }
+  bool dependsOnData(const Dim& size) const override { return mentionsMadeUpSymbol(size.expression()); }
+
   Kernel kernelFor(std::string_view op) const override { return compute::onnx::kernelFor(op); }
   bool disguisesConstant(const Node& node) const override { return node.op() == "Sqrt"; }
 
   std::string_view attributeReferredTo(const Term& term, const Model& model) const override {
-    const auto* attributes = model.envelope<FunctionAttributes>();
-    if (!attributes || !term.is(Term::Kind::Opaque)) return {};
-    const auto found = attributes->references.find(term.text());
-    return found == attributes->references.end() ? std::string_view() : found->second;
+    const auto* file = model.envelope<FileFacts>();
+    if (!file || !term.is(Term::Kind::Opaque)) return {};
+    const auto found = file->references.find(term.text());
+    return found == file->references.end() ? std::string_view() : found->second;
   }
 
   std::span<const Argument> defaultsOf(const Graph& function) const override {
-    const auto* attributes = function.model().envelope<FunctionAttributes>();
-    if (!attributes || !attributes->defaults.contains(function.name())) return {};
-    return attributes->defaults.at(function.name());
+    const auto* file = function.model().envelope<FileFacts>();
+    if (!file || !file->defaults.contains(function.name())) return {};
+    return file->defaults.at(function.name());
   }
 
   std::optional<DType> dtypeOfCode(int64_t code) const override { return dtypeOfOnnx(code); }
@@ -76,6 +92,17 @@ class OnnxSemantics final : public Semantics {
 
   std::optional<CallForm> transposeOf(Value* value, const Term& axes) const override {
     return CallForm{"Transpose", {Argument::positional(value), Argument::keyword("perm", axes)}};
+  }
+
+  Value* draftSizes(std::span<const SizeSource> sizes, bool isScalar, CallBuilder& build) const override {
+    return onnx::draftSizes(sizes, isScalar, build);
+  }
+
+  absl::Status raiseVersion(Model& model, int64_t version) const override { return raiseOpset(model, version); }
+
+  bool mayFreeze(const Value& weight) const override {
+    const auto* file = weight.producer()->graph().model().envelope<FileFacts>();
+    return !file || std::count(file->trainingNames.begin(), file->trainingNames.end(), weight.stored().key) == 0;
   }
 
   absl::Status respell(Node& draft) const override { return countAxesFromFront(draft); }

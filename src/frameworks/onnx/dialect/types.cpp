@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <absl/container/node_hash_map.h>
+#include <absl/strings/ascii.h>
 
 #include "base/log.h"
 #include "dialect/signature.h"
@@ -36,12 +37,6 @@ Rule ruleFor(std::string_view op) {
   }();
   const auto found = kRules.find(op);
   return found == kRules.end() ? nullptr : found->second;
-}
-
-/// Whether `symbol` has the form of those that stand for a size that cannot be inferred: `d`, `d_1` and so on.
-bool looksMadeUp(std::string_view symbol) {
-  if (symbol == "d") return true;
-  return symbol.starts_with("d_") && symbol.find_first_not_of("0123456789", 2) == std::string_view::npos;
 }
 
 size_t workIn(const std::optional<Sizes>& sizes) {
@@ -85,15 +80,17 @@ class Interpreter {
 
   /// Gives each value of the model the type that is found for it.
   void annotate() {
-    for (const Graph* graph : model_.graphs()) {
-      for (const Value* input : graph->inputs()) reserveSymbols(*input);
-      for (const Node* node : graph->nodes()) {
-        for (const Value* result : node->results()) reserveSymbols(*result);
-      }
-    }
+    reserveAllSymbols();
     interface_.insert(model_.graph().outputs().begin(), model_.graph().outputs().end());
     for (const Value* input : model_.graph().inputs()) interface_.insert(input);
     runModel(Mode::Annotate);
+  }
+
+  /// The same, but what follows from the inputs replaces what is stated.
+  SizeContents refine() {
+    reserveAllSymbols();
+    runModel(Mode::Refine);
+    return std::move(contents_);
   }
 
   /// The results whose types cannot be inferred. Inference goes on from the recorded type of each.
@@ -150,6 +147,7 @@ class Interpreter {
   enum class Mode : uint8_t {
     Call,      ///< Nothing: the types inside a function belong to no one call.
     Annotate,  ///< They become its type.
+    Refine,    ///< The same, also where the file states another.
     Audit,     ///< They are compared with its type.
   };
 
@@ -233,6 +231,7 @@ class Interpreter {
     const Type& stated = value.type();
     if (mode_ == Mode::Call || value.constant() || !(stated.isTensor() || stated.kind == Type::Kind::Unknown)) return;
     if (mode_ == Mode::Annotate) return record(value, facts);
+    if (mode_ == Mode::Refine) return overrule(value, facts);
     if (saysMore(stated, facts) && value.role() == Role::Result) uninferable_.push_back(&value);
     reserveSymbols(value);
     complete(facts, stated);
@@ -263,13 +262,34 @@ class Interpreter {
     complete(facts, stated);
     const bool isInterface = interface_.contains(&value);
     if (isInterface && !stated.shape) value.producer()->graph().setType(&value, typeOf(facts));
+    nameUnknownSizes(facts, /*areMadeUp=*/true);
+    if (!isInterface) value.producer()->graph().setType(&value, typeOf(facts));
+  }
+
+  void overrule(Value& value, Facts& facts) {
+    Graph& graph = value.producer()->graph();
+    if (!contradict(facts, value.type())) complete(facts, value.type());
+    nameUnknownSizes(facts, value.role() == Role::Result || &graph != &model_.graph());
+    if (const Type type = typeOf(facts); type != value.type()) graph.setType(&value, type);
+    if (facts.values && value.role() == Role::Result) contents_[&value] = *facts.values;
+  }
+
+  void nameUnknownSizes(Facts& facts, bool areMadeUp) {
     for (size_t axis = 0; facts.shape && axis < facts.shape->size(); ++axis) {
       Size& size = (*facts.shape)[axis];
       if (size.isKnown()) continue;
-      size = Size::symbol(symbols_.claim("d"), /*madeUp=*/true);
+      size = Size::symbol(symbols_.claim(areMadeUp ? "d" : "size"), areMadeUp);
       work_ += kWorkPerNewSymbol;
     }
-    if (!isInterface) value.producer()->graph().setType(&value, typeOf(facts));
+  }
+
+  void reserveAllSymbols() {
+    for (const Graph* graph : model_.graphs()) {
+      for (const Value* input : graph->inputs()) reserveSymbols(*input);
+      for (const Node* node : graph->nodes()) {
+        for (const Value* result : node->results()) reserveSymbols(*result);
+      }
+    }
   }
 
   void reserveSymbols(const Value& value) {
@@ -330,6 +350,7 @@ class Interpreter {
   absl::flat_hash_set<const Value*> interface_;
   UniqueNames symbols_;
   std::vector<const Value*> uninferable_;
+  SizeContents contents_;
   Mode mode_ = Mode::Call;
   bool warned_ = false;
   int depth_ = 0;
@@ -351,6 +372,18 @@ std::vector<Type> inferOnnxResults(const Node& node) {
 }
 
 void inferOnnxTypes(Model& model) { onnx_inference::Interpreter(model).annotate(); }
+
+SizeContents refineOnnxTypes(Model& model) { return onnx_inference::Interpreter(model).refine(); }
+
+bool mentionsMadeUpSymbol(std::string_view size) {
+  const auto isSeparator = [](char c) { return !absl::ascii_isalnum(c) && c != '_'; };
+  while (!size.empty()) {
+    const std::string_view word(size.begin(), std::find_if(size.begin(), size.end(), isSeparator));
+    if (onnx_inference::looksMadeUp(word) || word.starts_with("unk__")) return true;
+    size.remove_prefix(std::min(word.size() + 1, size.size()));
+  }
+  return false;
+}
 
 std::vector<const Value*> findUninferableOnnxValues(const Model& model) {
   onnx_inference::Interpreter interpreter(model);

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "dialect/sizes_in_graphs.h"
 #include "graphmatch/ir/model.h"
 
 // Type inference for ONNX operators. What it states is true of every run that succeeds, given that the declared types
@@ -16,6 +17,12 @@ std::vector<Type> inferOnnxResults(const Node& node);
 /// as a symbolic batch to a 1. A size that cannot be inferred gets a new symbol, which shows where the same size
 /// recurs.
 void inferOnnxTypes(Model& model);
+
+/// As `Semantics::refineTypes`.
+SizeContents refineOnnxTypes(Model& model);
+
+/// Whether `size` has a symbol that stands for what inference, ours or that of ONNX's tools, could not work out.
+bool mentionsMadeUpSymbol(std::string_view size);
 
 /// The results whose types a file must state, because inference would not find them behind the model's new nodes.
 std::vector<const Value*> findUninferableOnnxValues(const Model& model);

@@ -9,7 +9,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "base/string_map.h"
-#include "frameworks/onnx/dialect/function_attributes.h"
+#include "frameworks/onnx/dialect/file_facts.h"
 #include "frameworks/onnx/file/external_data.h"
 #include "frameworks/onnx/file/messages.h"
 #include "graphmatch/ir/model.h"
@@ -26,7 +26,7 @@ struct SourceTensor {
 /// What the reader leaves for the writer. Beyond this, a node's source is its Node message, a value's is its
 /// ValueInfo, and a graph's is its Graph or Function message. The wire tag of an attribute is its AttributeKind, and
 /// that of a graph output is its position in the file plus one.
-struct SourceFile final : FunctionAttributes {
+struct SourceFile final : FileFacts {
   Bytes bytes;
   std::string_view graph;  ///< The main Graph message.
   int64_t irVersion = 0;
@@ -41,9 +41,6 @@ struct SourceFile final : FunctionAttributes {
 
   /// The ids of the initializers that had a use. If they lose all, they are left out.
   absl::flat_hash_set<uint32_t> usedWeights;
-
-  /// The values of the main graph that the training information names.
-  std::vector<std::string_view> trainingNames;
 
   /// Why the meaning of the file is a guess, which will do for a view but not for an edit. Empty if it is none.
   std::string ambiguity;

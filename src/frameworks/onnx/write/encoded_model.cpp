@@ -11,18 +11,19 @@
 namespace graphmatch::onnx {
 namespace {
 
-/// The IR version that came with the model's opset, for a model that states none.
+/// The IR version that came with the model's opset.
 int64_t irVersionForOpsets(const Opsets& opsets) {
   struct Release {
     int64_t opset;
     int64_t irVersion;
   };
-  constexpr Release kNewestFirst[] = {{25, 13}, {24, 12}, {23, 11}, {21, 10}, {19, 9}};
+  constexpr Release kNewestFirst[] = {{25, 13}, {24, 12}, {23, 11}, {21, 10}, {19, 9},
+                                      {15, 8},  {12, 7},  {11, 6},  {10, 5},  {9, 4}};
   const auto standard = opsets.find("");
   for (const Release& release : kNewestFirst) {
     if (standard != opsets.end() && standard->second >= release.opset) return release.irVersion;
   }
-  return kIrWithFunctions;
+  return kIrWithOpsets;
 }
 
 bool needsNewFunctions(const Model& model) {
@@ -47,7 +48,10 @@ Rope EncodedModel::encode() {
   const std::string_view source = context_.file.bytes.view();
   if (const std::string& fault = context_.file.ambiguity; !fault.empty() && model.edited())
     fail(fault, ", so the model cannot be edited; correct the file first");
-  if (!context_.file.statesIrVersion()) context_.irVersion = irVersionForOpsets(model.info().opsets);
+  if (!context_.file.statesIrVersion()) context_.irVersion = kIrWithFunctions;
+  const int64_t irVersionNeeded = irVersionForOpsets(model.info().opsets);
+  if (irVersionNeeded > irVersionForOpsets(context_.file.opsets))
+    context_.irVersion = std::max(context_.irVersion, irVersionNeeded);
   for (const Value* value : findUninferableOnnxValues(model)) context_.uninferable.insert(value);
   if (needsNewFunctions(model)) context_.irVersion = std::max(context_.irVersion, kIrWithFunctions);
   Rope graph = GraphWriter(context_, model.graph()).mainGraph();

@@ -87,6 +87,15 @@ class AtenSemantics final : public Semantics {
     return SharedOperandsPlace{.firstArgument = arguments.size() - 1, .inList = true};
   }
 
+  std::optional<Branches> branchesOf(const Node& node) const override {
+    const std::span<const Argument> arguments = node.arguments();
+    if (node.op() != "higher_order.cond" || arguments.size() != 4) return std::nullopt;
+    const Branches branches{arguments[0].term, arguments[1].term.asGraph(), arguments[2].term.asGraph()};
+    return branches.ifTrue && branches.ifFalse ? std::optional(branches) : std::nullopt;
+  }
+
+  bool quantises(const Node& node) const override { return node.op().find("quantize") != std::string_view::npos; }
+
   absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators) const override {
     return aten::inferResults(node, operators);
   }

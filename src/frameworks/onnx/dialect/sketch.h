@@ -1,0 +1,64 @@
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "graphmatch/ir/model.h"
+
+namespace graphmatch::onnx {
+
+/// A call on its way to another opset: its operator, inputs and attributes, and the calls that it gains before and
+/// after it. The graph changes only at `commit`. Its members throw Failure.
+class Sketch {
+ public:
+  Sketch(Node& node, int64_t opset);
+
+  const Node& node() const { return node_; }
+
+  /// The opset that it is meant for.
+  int64_t opset() const { return opset_; }
+
+  std::string_view op() const { return op_; }
+  void setOp(std::string_view op);
+
+  /// Null for one that is left out.
+  Value* input(size_t index) const;
+  void setInput(size_t index, Value* value);
+
+  std::span<const Argument> attributes() const { return attributes_; }
+
+  /// None for one that is left out. They fail for one that each call of a function sets.
+  Term attribute(std::string_view name) const;
+  Term takeAttribute(std::string_view name);
+  void setAttribute(std::string_view name, const Term& term);
+
+  /// A new weight of one axis, or for `constant` a number or a list as it is.
+  Value* vectorOf(std::initializer_list<int64_t> numbers);
+  Value* constant(const Term& numbers, DType dtype, std::string_view hint);
+
+  /// The result of a new call before this one.
+  Value* precede(std::string_view op, std::initializer_list<Argument> arguments);
+
+  /// Gives the result the sizes in `shape`.
+  void reshapeResult(Value* shape) { resultShape_ = shape; }
+
+  /// It reads values of the graph as they were, so commit those of later nodes first.
+  void commit();
+
+ private:
+  Value* weight(const Tensor& content, std::string_view hint);
+  Node* replace(std::span<const Argument> arguments);
+
+  Node& node_;
+  Graph& graph_;
+  int64_t opset_;
+  std::string_view op_;
+  std::vector<Value*> inputs_;
+  std::vector<Argument> attributes_;
+  std::vector<Node*> drafts_;
+  Value* resultShape_ = nullptr;
+  bool isChanged_ = false;
+};
+
+}  // namespace graphmatch::onnx

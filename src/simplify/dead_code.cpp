@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "analysis/nesting.h"
+#include "simplify/passes.h"
+
+namespace graphmatch {
+namespace {
+
+bool isDead(const Node& node, GraphFacts& facts) {
+  const auto isUsed = [](const Value* result) { return result->useCount() > 0; };
+  if (std::any_of(node.results().begin(), node.results().end(), isUsed)) return false;
+  const Effects effects = facts.operators().effectsOf(node);
+  return !effects.random && !effects.observable && effects.written.size() <= 1 && facts.writesHarmlessly(node);
+}
+
+void dropUnreadOperands(Node& owner, Workbench& bench) {
+  const size_t before = owner.operands().size();
+  settleSharedOperands(owner);
+  if (owner.operands().size() < before) bench.noteChange();
+}
+
+void dropUncalledFunctions(Workbench& bench) {
+  Model& model = bench.graph().model();
+  if (model.functions().empty()) return;
+  absl::flat_hash_set<const Graph*> called;
+  for (std::vector<const Graph*> pending = {&model.graph()}; !pending.empty();) {
+    const Graph* next = pending.back();
+    pending.pop_back();
+    for (const Graph* graph : graphsWithin(*next)) {
+      for (const Node* node : graph->nodes()) {
+        const Graph* function = bench.operators().functionOf(*node);
+        if (function && called.insert(function).second) pending.push_back(function);
+      }
+    }
+  }
+  for (const Graph* function : std::vector(model.functions())) {
+    if (called.contains(function)) continue;
+    model.eraseFunction(*function);
+    bench.noteChange();
+  }
+}
+
+}  // namespace
+
+void dropDeadCode(Workbench& bench) {
+  Graph& graph = bench.graph();
+  const std::vector<Node*> nodes(graph.nodes().begin(), graph.nodes().end());
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    if (!(*node)->attached()) continue;
+    if (isDead(**node, bench.facts())) {
+      bench.erase(**node);
+    } else if ((*node)->hasSubgraphs()) {
+      dropUnreadOperands(**node, bench);
+    }
+  }
+  for (const Value* input : graph.inputs()) {
+    if (input->isWeight() && input->constant() && input->useCount() == 0) bench.erase(*input->producer());
+  }
+  if (&graph == &graph.model().graph()) dropUncalledFunctions(bench);
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include <absl/functional/function_ref.h>
+
+#include "analysis/operators.h"
+
+// When two weights, or two calls, are the same. Equal ones have equal hashes.
+namespace graphmatch {
+
+/// Whether both have data, and the same bytes. Little of either stays in memory.
+bool haveSameContent(const Tensor& a, const Tensor& b);
+
+/// Of the type and the first elements; and of all bytes.
+size_t hashOfStart(const Tensor& tensor);
+size_t hashOfAll(const Tensor& tensor);
+
+/// Whether they call one operator with the same arguments, spelt out or not, and have the same results. Two operands
+/// are the same if `isSame` says so.
+using ValueEquality = absl::FunctionRef<bool(const Value&, const Value&)>;
+bool areSameCall(const Node& a, const Node& b, Operators& operators, ValueEquality isSame);
+
+/// For calls whose operands count by identity.
+size_t hashOfCall(const Node& node, Operators& operators);
+
+}  // namespace graphmatch

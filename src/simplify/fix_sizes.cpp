@@ -1,0 +1,202 @@
+#include <algorithm>
+#include <set>
+
+#include <absl/strings/ascii.h>
+
+#include "base/failure.h"
+#include "dialect/semantics.h"
+#include "graphmatch/simplify/simplify.h"
+#include "run/size_formula.h"
+#include "run/symbol_values.h"
+#include "simplify/interface_types.h"
+
+namespace graphmatch {
+namespace {
+
+using Numbers = SymbolValues::Fixed;
+
+std::optional<int64_t> evaluateWith(std::string_view formula, const Numbers& numbers) {
+  const auto valueOf = [&](std::string_view symbol) {
+    const auto found = numbers.find(symbol);
+    return found == numbers.end() ? std::nullopt : std::optional(found->second);
+  };
+  return numbers.contains(formula) ? valueOf(formula) : evaluateFormula(formula, valueOf);
+}
+
+/// The symbols in a size: itself, unless it is a formula.
+std::set<std::string> symbolsOf(const Dim& size) {
+  if (!size.isSymbolic()) return {};
+  if (!isFormula(size.expression())) return {size.expression()};
+  std::set<std::string> symbols;
+  evaluateFormula(size.expression(), [&](std::string_view symbol) {
+    symbols.emplace(symbol);
+    return std::optional<int64_t>();
+  });
+  return symbols;
+}
+
+std::string withNumbers(std::string_view formula, const Numbers& numbers) {
+  const auto endsWord = [](char c) { return !absl::ascii_isalnum(c) && c != '_'; };
+  std::string text;
+  while (!formula.empty()) {
+    const size_t length = std::max<size_t>(std::find_if(formula.begin(), formula.end(), endsWord) - formula.begin(), 1);
+    const auto number = numbers.find(formula.substr(0, length));
+    text += number == numbers.end() ? std::string(formula.substr(0, length)) : cat(number->second);
+    formula.remove_prefix(length);
+  }
+  return text;
+}
+
+class SizeFixer {
+ public:
+  explicit SizeFixer(Model& model)
+      : model_(model), hasFormulas_(semanticsOf(model.graph()).recordsAllTypes(model.info())) {
+    for (const Value* input : model.graph().inputs()) {
+      if (!input->constant()) inputs_.push_back(input);
+    }
+  }
+
+  void fix(const FixedSizes& sizes) {
+    checkAreOfInputs(sizes.dims);
+    numbers_ = sizes.dims;
+    for (const auto& [name, dims] : sizes.shapes) learn(inputNamed(name), dims);
+    checkRanges();
+    findExamples();
+    std::vector<std::pair<Value*, Type>> types;
+    for (const Graph* graph : model_.graphs()) {
+      for (Value* input : graph->inputs()) types.emplace_back(input, fixed(*input, sizes));
+      for (const Node* node : graph->nodes()) {
+        for (Value* result : node->results()) types.emplace_back(result, fixed(*result, sizes));
+      }
+    }
+    for (const auto& [value, type] : types) {
+      if (type != value->type()) value->producer()->graph().setType(value, type);
+    }
+    std::erase_if(model_.info().symbols,
+                  [&](const SymbolRange& range) { return evaluateWith(range.symbol, numbers_); });
+  }
+
+ private:
+  static Shape sizesOf(const Value& input) { return input.type().shape.value_or(Shape{input.type().scalar}); }
+
+  void checkAreOfInputs(const Numbers& dims) const {
+    std::set<std::string> symbols;
+    for (const Value* input : inputs_) {
+      for (const Dim& size : sizesOf(*input)) {
+        symbols.merge(symbolsOf(size));
+        if (size.isSymbolic() && !hasFormulas_) symbols.insert(size.expression());
+      }
+    }
+    for (const auto& [symbol, number] : dims) {
+      if (symbols.contains(symbol)) continue;
+      fail("no input has the symbolic size ", quote(symbol),
+           symbols.empty()
+               ? ""
+               : cat("; they have ", join(symbols, ", ", [](const std::string& each) { return quote(each); })));
+    }
+  }
+
+  const Value& inputNamed(std::string_view name) const {
+    std::vector<std::string_view> names;
+    for (const Value* input : inputs_) {
+      if (input->name() == name) return *input;
+      names.push_back(input->name());
+    }
+    fail("the model has no input ", quote(name), didYouMean(name, names));
+  }
+
+  void learn(const Value& input, const std::vector<int64_t>& dims) {
+    const Type& type = input.type();
+    const auto misfit = [&] {
+      return cat(quote(input.name()), " is ", printable(type.toString()), ", and cannot be [", join(dims, ", "), ']');
+    };
+    inContext(misfit, [&] {
+      if (!type.isTensor()) fail("it is no tensor");
+      if (type.shape && type.shape->size() != dims.size()) fail("the ranks differ");
+      for (size_t axis = 0; type.shape && axis < dims.size(); ++axis) learn((*type.shape)[axis], dims[axis]);
+    });
+  }
+
+  void learn(const Dim& size, int64_t number) {
+    if (size.isStatic() && size.size() != number) fail("the model was exported for a size of ", size.size());
+    if (!size.isSymbolic()) return;
+    const std::string& text = size.expression();
+    if (!evaluateWith(text, numbers_) && hasFormulas_ && symbolsOf(size).size() == 1) solve(size, number);
+    if (!evaluateWith(text, numbers_)) numbers_.emplace(text, number);
+    if (evaluateWith(text, numbers_) != number)
+      fail(printable(text), " would be ", evaluateWith(text, numbers_).value_or(0), ", not ", number);
+  }
+
+  /// An exporter derives one size from another only as `a*symbol + b`.
+  void solve(const Dim& size, int64_t number) {
+    const std::string symbol = *symbolsOf(size).begin();
+    const int64_t atZero = evaluateWith(size.expression(), {{symbol, 0}}).value_or(0);
+    const int64_t step = evaluateWith(size.expression(), {{symbol, 1}}).value_or(0) - atZero;
+    if (step > 0 && number >= atZero) numbers_.emplace(symbol, (number - atZero) / step);
+  }
+
+  void checkRanges() const {
+    for (const auto& [symbol, number] : numbers_) {
+      if (number < 0) fail(printable(symbol), " cannot be ", number);
+    }
+    for (const SymbolRange& range : model_.info().symbols) {
+      if (const std::optional<int64_t> number = evaluateWith(range.symbol, numbers_))
+        orFail(SymbolValues::checkRange(model_, range.symbol, *number));
+    }
+  }
+
+  /// The symbols that stay keep their values at export.
+  void findExamples() {
+    const Numbers given = numbers_;
+    for (const Value* input : inputs_) {
+      for (const Dim& size : sizesOf(*input)) {
+        if (size.isSymbolic() && size.hint() && !evaluateWith(size.expression(), numbers_)) learn(size, size.size());
+      }
+    }
+    examples_ = std::exchange(numbers_, given);
+  }
+
+  Dim fixed(const Dim& size) const {
+    if (!size.isSymbolic()) return size;
+    if (const std::optional<int64_t> number = evaluateWith(size.expression(), numbers_)) return *number;
+    std::string formula = hasFormulas_ ? withNumbers(size.expression(), numbers_) : size.expression();
+    if (formula == size.expression()) return size;
+    return Dim::symbolic(std::move(formula), evaluateWith(size.expression(), examples_));
+  }
+
+  Type fixed(const Value& value, const FixedSizes& sizes) const {
+    Type type = value.type();
+    for (std::optional<Shape>* dims : {&type.shape, &type.strides}) {
+      for (size_t axis = 0; *dims && axis < (*dims)->size(); ++axis) (**dims)[axis] = fixed((**dims)[axis]);
+    }
+    type.storageOffset = fixed(type.storageOffset);
+    type.scalar = fixed(type.scalar);
+    const auto given = sizes.shapes.find(value.name());
+    if (given != sizes.shapes.end() && std::count(inputs_.begin(), inputs_.end(), &value) > 0)
+      type.shape = Shape(given->second.begin(), given->second.end());
+    return type;
+  }
+
+  Model& model_;
+  bool hasFormulas_;  // Otherwise a size is a mere name, whatever it looks like.
+  std::vector<const Value*> inputs_;
+  Numbers numbers_;
+  Numbers examples_;
+};
+
+}  // namespace
+
+absl::Status fixSizes(Model& model, const FixedSizes& sizes) {
+  if (sizes.shapes.empty() && sizes.dims.empty()) return absl::OkStatus();
+  return guarded([&] {
+    SizeFixer(model).fix(sizes);
+    InterfaceTypes interface(model);
+    // This also gives numbers to what the graph computes from the sizes, and so to the sizes that follow from those.
+    const absl::Status status = orFail(simplifyPass("sizes"))->run(model).status();
+    semanticsOf(model.graph()).refineTypes(model);
+    interface.restore(true);
+    return status;
+  });
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,162 @@
+// Putting a graph in the place of the node that runs it.
+#include <algorithm>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "analysis/nesting.h"
+#include "base/failure.h"
+#include "graphmatch/base/limits.h"
+#include "ir/clone.h"
+#include "simplify/passes.h"
+
+namespace graphmatch {
+namespace {
+
+/// Drafts the calls of `graph` for the one node that `splice` matches. `given` has an operand for each input that is no
+/// weight, or for every input; null stands for one that is left out.
+void draftBody(const Graph& graph, std::vector<Value*> given, Splice& splice) {
+  const Node& owner = *splice.matched[0];
+  Graph& target = owner.graph();
+  if (target.model().nodeIdLimit() + graph.size() > limits::kNodes)
+    failWith(overLimit("the model would have more than ", limits::kNodes, " nodes"));
+  if (graph.outputs().size() < owner.results().size()) fail("the graph has too few outputs that are values");
+  Cloner cloner(target);
+  auto next = given.begin();
+  for (const Value* input : graph.inputs()) {
+    if (input->isWeight() && &graph != owner.body()) {
+      const ValueSpec spec{target.model().freshName(input->name()), &input->type()};
+      cloner.map(input, target.draftInput(spec, input->role(), input->stored()));
+      splice.drafts.push_back(cloner[input]->producer());
+    } else {
+      cloner.map(input, next == given.end() ? nullptr : *next++);
+    }
+  }
+  if (next != given.end()) fail("the graph has too few inputs");
+  for (const Node* node : graph.nodes()) splice.drafts.push_back(cloner.draft(*node));
+  for (Value* result : owner.results()) {
+    if (result->type().kind == Type::Kind::None) continue;
+    splice.olds.push_back(result);
+    splice.replacements.push_back(cloner[graph.outputs()[result->index()]]);
+    if (!splice.replacements.back()) fail("an output is an input that the call leaves out");
+  }
+  splice.isOutline = true;
+}
+
+/// Makes a copy of a function's node that of one call: with that call's attributes, and without the function's types,
+/// whose symbols would mean other sizes in each call.
+void specialise(Node& node, std::span<const Argument> attributes) {
+  Graph& graph = node.graph();
+  std::vector<Argument> arguments;
+  for (Argument argument : node.arguments()) {
+    if (argument.passing == Passing::Captured && argument.term.isNone())
+      fail("a nested graph reads an input that the call leaves out");
+    const std::string_view name = semanticsOf(graph).attributeReferredTo(argument.term, graph.model());
+    if (!name.empty()) {
+      const auto given =
+          std::find_if(attributes.begin(), attributes.end(), [&](const Argument& each) { return each.name == name; });
+      if (given == attributes.end()) continue;
+      if (given->term.asGraph()) fail("the call passes a graph as an attribute");
+      argument.term = given->term;
+    }
+    arguments.push_back(argument);
+  }
+  const auto isSame = [](const Argument& a, const Argument& b) { return a.term == b.term; };
+  if (!std::equal(arguments.begin(), arguments.end(), node.arguments().begin(), node.arguments().end(), isSame))
+    graph.setArguments(&node, arguments);
+  const auto forgetSizes = [](Value* value) {
+    if (value->type().isTensor() && !value->constant()) value->producer()->graph().setType(value, Type());
+  };
+  std::for_each(node.results().begin(), node.results().end(), forgetSizes);
+  for (const Graph* nested : node.subgraphs()) {
+    for (Node* inner : nested->nodes()) specialise(*inner, attributes);
+    for (Value* input : nested->inputs()) forgetSizes(input);
+  }
+}
+
+void draftFunction(const Graph& function, Splice& splice) {
+  std::vector<Value*> inputs;
+  std::vector<Argument> attributes;
+  for (const Argument& argument : splice.matched[0]->arguments()) {
+    if (argument.passing == Passing::Positional) inputs.push_back(argument.term.asValue());
+    if (argument.passing == Passing::Keyword) attributes.push_back(argument);
+  }
+  const std::span<const Argument> defaults = semanticsOf(function).defaultsOf(function);
+  attributes.insert(attributes.end(), defaults.begin(), defaults.end());
+  draftBody(function, std::move(inputs), splice);
+  for (Node* draft : splice.drafts) specialise(*draft, attributes);
+  for (size_t i = 0; i < splice.olds.size(); ++i) {
+    Value* result = splice.replacements[i];
+    if (!result->producer()->attached() && !result->constant())
+      result->producer()->graph().setType(result, splice.olds[i]->type());
+  }
+}
+
+/// Inlining a function that leads back to itself would never end.
+bool isRecursive(const Graph& function, Operators& operators) {
+  absl::flat_hash_set<const Graph*> reached;
+  for (std::vector<const Graph*> pending = {&function}; !pending.empty();) {
+    const Graph* next = pending.back();
+    pending.pop_back();
+    for (const Graph* graph : graphsWithin(*next)) {
+      for (const Node* node : graph->nodes()) {
+        const Graph* called = operators.functionOf(*node);
+        if (called && reached.insert(called).second) pending.push_back(called);
+      }
+    }
+  }
+  return reached.contains(&function);
+}
+
+std::optional<bool> truthOf(const Term& condition, GraphFacts& facts) {
+  if (condition.isNumberOrBool()) return condition.asFloat() != 0;
+  const Value* value = condition.asValue();
+  if (!value) return std::nullopt;
+  if (value->type().scalar.isStatic()) return value->type().scalar.size() != 0;
+  const Tensor* content = facts.constant(value);
+  if (!content || content->elementCount() != 1) return std::nullopt;
+  const absl::StatusOr<std::vector<double>> numbers = content->toDoubles();
+  return numbers.ok() ? std::optional(numbers->front() != 0) : std::nullopt;
+}
+
+}  // namespace
+
+void inlineCalls(Workbench& bench) {
+  // Functions stay as they are: their calls go, and then they do.
+  const Graph* outermost = &bench.graph();
+  while (outermost->owner()) outermost = &outermost->owner()->graph();
+  if (outermost != &outermost->model().graph()) return;
+  std::vector<Node*> pending(bench.graph().nodes().begin(), bench.graph().nodes().end());
+  for (size_t i = 0; i < pending.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+    Node& node = *pending[i];
+    const Graph* function = bench.operators().functionOf(node);
+    if (!node.attached() || (!node.body() && !function)) continue;
+    bench.edit({&node}, [&](Splice& splice, Drafter& /*drafter*/) {
+      if (node.body()) {
+        draftBody(*node.body(), {node.operands().begin(), node.operands().end()}, splice);
+      } else if (isRecursive(*function, bench.operators())) {
+        fail("the function calls itself");
+      } else {
+        draftFunction(*function, splice);
+      }
+      pending.insert(pending.end(), splice.drafts.begin(), splice.drafts.end());
+    });
+  }
+}
+
+void takeKnownBranches(Workbench& bench) {
+  for (Node* node : bench.graph().nodes()) {
+    const std::optional<Branches> branches = node->hasSubgraphs() ? bench.semantics().branchesOf(*node) : std::nullopt;
+    const std::optional<bool> holds = branches ? truthOf(branches->condition, bench.facts()) : std::nullopt;
+    if (!branches || !holds) continue;
+    bench.edit({node}, [&](Splice& splice, Drafter& /*drafter*/) {
+      const std::optional<std::vector<Term>> shared = sharedTermsOf(*node);
+      if (!shared) fail("its operands do not fit its graphs");
+      std::vector<Value*> given;
+      for (const Term& term : *shared) given.push_back(term.asValue());
+      if (std::count(given.begin(), given.end(), nullptr) > 0) fail("one of its operands is a literal");
+      draftBody(*holds ? *branches->ifTrue : *branches->ifFalse, std::move(given), splice);
+    });
+  }
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "simplify/workbench.h"
+
+// The passes of `simplify`. Each sweeps one graph once.
+namespace graphmatch {
+
+/// Replaces each call of a function or of a merged operator by its body.
+void inlineCalls(Workbench& bench);
+
+/// Replaces each choice between two graphs whose condition is known by the graph that runs.
+void takeKnownBranches(Workbench& bench);
+
+/// Replaces computed sizes by constants, by an earlier value that holds the same, or by the shortest way to get them.
+void simplifySizes(Workbench& bench);
+
+/// Replaces each call whose operands are constant by its results.
+void foldConstants(Workbench& bench);
+
+/// Keeps one of each set of weights with the same content.
+void shareEqualWeights(Workbench& bench);
+
+/// Keeps one of each set of pure calls with the same arguments.
+void shareEqualCalls(Workbench& bench);
+
+/// Drops the calls, weights and functions that nothing needs.
+void dropDeadCode(Workbench& bench);
+
+}  // namespace graphmatch

@@ -1,0 +1,189 @@
+// Sizes that a graph computes: as small tensors, or as numbers of the host language.
+#include <algorithm>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "base/failure.h"
+#include "run/interpreter.h"
+#include "simplify/equality.h"
+#include "simplify/passes.h"
+
+namespace graphmatch {
+namespace {
+
+bool isNumber(const Size& size) { return size.number().has_value(); }
+
+std::string spell(const Sizes& sizes) {
+  return join(sizes, "\n", [](const Size& size) { return size.toDim().toString(); });
+}
+
+/// Whether `a` and `b` are computed alike from the same values.
+bool areComputedAlike(const Value& a, const Value& b, Operators& operators) {
+  if (&a == &b) return true;
+  if (a.constant() || b.constant())
+    return a.constant() && b.constant() && haveSameContent(*a.constant(), *b.constant());
+  // Only the few drafts are followed.
+  if (a.producer()->attached() || !b.producer()->isCall()) return false;
+  const auto isSame = [&](const Value& x, const Value& y) { return areComputedAlike(x, y, operators); };
+  return areSameCall(*a.producer(), *b.producer(), operators, isSame);
+}
+
+class SizeTensors {
+ public:
+  explicit SizeTensors(Workbench& bench) : bench_(bench) {}
+
+  /// It goes backwards, so that replacing the end of a computation spares it the steps that lead there.
+  void simplify() {
+    for (Value* input : bench_.graph().inputs()) noteSizesOf(*input);
+    std::vector<Node*> computations;
+    for (Node* node : bench_.graph().nodes()) {
+      for (Value* result : node->results()) noteSizesOf(*result);
+      if (!computesKnownSizes(*node)) continue;
+      computations.push_back(node);
+      firstByContent_.emplace(keyOf(*node->result()), node);
+    }
+    for (auto node = computations.rbegin(); node != computations.rend(); ++node) {
+      if ((*node)->attached()) simplify(**node);
+    }
+  }
+
+ private:
+  bool computesKnownSizes(const Node& node) {
+    const Sizes* sizes = node.results().size() == 1 ? bench_.contentOf(*node.result()) : nullptr;
+    if (!sizes || !std::all_of(sizes->begin(), sizes->end(), std::mem_fn(&Size::isKnown))) return false;
+    // A copy may be there to give an output its name.
+    return node.op() != bench_.semantics().traits().copyOperator && !node.result()->constant() &&
+           bench_.operators().effectsOf(node).pure();
+  }
+
+  std::string keyOf(const Value& value) const { return cat(value.type().toString(), spell(*bench_.contentOf(value))); }
+
+  void noteSizesOf(Value& value) {
+    const std::optional<Shape>& shape = value.type().shape;
+    if (!shape || !seenTypes_.insert(&value.type()).second) return;
+    for (size_t axis = 0; axis < shape->size(); ++axis) {
+      const Dim& size = (*shape)[axis];
+      if (size.isSymbolic()) firstWithSize_.emplace(size.expression(), SizeSource{&value, static_cast<int64_t>(axis)});
+    }
+    firstWithShape_.emplace(join(*shape, "\n", std::mem_fn(&Dim::toString)), &value);
+  }
+
+  void simplify(Node& node) {
+    Value& value = *node.result();
+    const Sizes& sizes = *bench_.contentOf(value);
+    if (std::all_of(sizes.begin(), sizes.end(), isNumber)) return makeConstant(value, sizes);
+    Node* first = firstByContent_[keyOf(value)];
+    if (first != &node && first->attached() && bench_.share(*first, node)) return;
+    const size_t rank = value.type().shape.value().size();
+    if (value.type().dtype != DType::I64 || rank > 1) return;
+    const std::vector<SizeSource> sources = sourcesOf(sizes, rank, node);
+    if (sources.empty()) return;
+    bench_.edit({&node}, [&](Splice& splice, Drafter& drafter) {
+      Value* shortest = bench_.semantics().draftSizes(sources, rank == 0, drafter);
+      if (!shortest || areComputedAlike(*shortest, value, bench_.operators())) return;
+      splice.olds = {&value};
+      splice.replacements = {shortest};
+    });
+  }
+
+  void makeConstant(Value& value, const Sizes& sizes) {
+    std::vector<int64_t> dims;
+    for (const Dim& size : value.type().shape.value()) dims.push_back(size.size());
+    std::vector<int64_t> numbers;
+    for (const Size& size : sizes) numbers.push_back(size.number().value_or(0));
+    bench_.edit({value.producer()}, [&](Splice& splice, Drafter& /*drafter*/) {
+      bench_.replaceByWeight(value, orFail(Tensor::fromInts(value.type().dtype, dims, numbers)), splice);
+    });
+  }
+
+  /// The earliest values that have `sizes`, one for all if there is one; nothing unless they all come before `user`.
+  std::vector<SizeSource> sourcesOf(const Sizes& sizes, size_t rank, const Node& user) const {
+    const auto isAtHand = [&](const Value* holder) {
+      return holder->producer()->attached() && precedes(holder->producer(), &user);
+    };
+    std::vector<SizeSource> sources;
+    const auto whole = firstWithShape_.find(spell(sizes));
+    if (rank == 1 && sizes.size() > 1 && whole != firstWithShape_.end() && isAtHand(whole->second)) {
+      for (int64_t axis = 0; axis < std::ssize(sizes); ++axis) sources.push_back({whole->second, axis});
+      return sources;
+    }
+    for (const Size& size : sizes) {
+      const auto found = firstWithSize_.find(size.toDim().expression());
+      if (!isNumber(size) && (found == firstWithSize_.end() || !isAtHand(found->second.holder))) return {};
+      sources.push_back(isNumber(size) ? SizeSource{nullptr, size.number().value_or(0)} : found->second);
+    }
+    return sources;
+  }
+
+  Workbench& bench_;
+  absl::flat_hash_set<const Type*> seenTypes_;
+  ViewMap<SizeSource> firstWithSize_;
+  StringMap<Value*> firstWithShape_;
+  StringMap<Node*> firstByContent_;
+};
+
+/// The number that `node` gives on every run, or None.
+Term numberOf(const Node& node, Operators& operators) {
+  const Type& type = node.result()->type();
+  if (type.scalar.isStatic() && type.kind == Type::Kind::Int) return Term::integer(type.scalar.size());
+  if (type.scalar.isStatic() && type.kind == Type::Kind::Bool) return Term::boolean(type.scalar.size() != 0);
+  if (!node.operands().empty()) return {};
+  const auto evaluate = [&]() -> absl::StatusOr<Term> {
+    const compute::Array number = interpret({{&node}, {node.result()}}, {}, operators)[0].asArray();
+    if (number.isReal()) return Term::floating(number.real());
+    return number.dtype == DType::Bool ? Term::boolean(number.integer() != 0) : Term::integer(number.integer());
+  };
+  return guarded(evaluate).value_or(Term());
+}
+
+Term withLiteral(const Term& term, const Value& old, const Term& literal, Scratch& scratch) {
+  if (term.asValue() == &old) return literal;
+  std::vector<Term> items;
+  for (const Term& item : term.items()) items.push_back(withLiteral(item, old, literal, scratch));
+  const bool isSame = std::equal(items.begin(), items.end(), term.items().begin());
+  return isSame ? term : scratch.list(items, term.listKind());
+}
+
+/// Outputs and the operands of nested graphs stay values.
+void passAsLiteral(Value& number, const Term& literal, Workbench& bench) {
+  std::vector<Node*> users;
+  for (const Use* use : number.uses()) {
+    if (use->user()->isCall() && !use->user()->hasSubgraphs()) users.push_back(use->user());
+  }
+  if (!literal.is(Term::Kind::Float) && !number.type().scalar.isStatic()) {
+    bench.graph().setType(&number, {.kind = number.type().kind, .scalar = literal.asInt()});
+    bench.noteChange();
+  }
+  for (Node* user : users) {
+    Scratch scratch;
+    std::vector<Argument> arguments(user->arguments().begin(), user->arguments().end());
+    for (Argument& argument : arguments) argument.term = withLiteral(argument.term, number, literal, scratch);
+    bench.graph().setArguments(user, arguments);
+  }
+  if (number.useCount() == 0) return bench.erase(*number.producer());
+  if (!users.empty()) bench.noteChange();
+}
+
+void simplifyNumbers(Workbench& bench) {
+  ViewMap<Node*> firstByFormula;
+  for (Node* node : bench.graph().nodes()) {
+    if (node->results().size() != 1 || !node->result()->type().isScalar()) continue;
+    if (!bench.operators().effectsOf(*node).pure()) continue;
+    const Type& type = node->result()->type();
+    if (const Term literal = numberOf(*node, bench.operators()); !literal.isNone()) {
+      passAsLiteral(*node->result(), literal, bench);
+    } else if (type.kind == Type::Kind::Int && type.scalar.isSymbolic()) {
+      Node*& first = firstByFormula[type.scalar.expression()];
+      if (!first || !first->attached() || !bench.share(*first, *node)) first = node;
+    }
+  }
+}
+
+}  // namespace
+
+void simplifySizes(Workbench& bench) {
+  if (bench.semantics().traits().hasScalarValues) return simplifyNumbers(bench);
+  SizeTensors(bench).simplify();
+}
+
+}  // namespace graphmatch

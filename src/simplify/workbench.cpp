@@ -1,0 +1,97 @@
+#include "simplify/workbench.h"
+
+#include <algorithm>
+
+#include "analysis/nesting.h"
+#include "base/failure.h"
+#include "compute/recipe.h"
+
+namespace graphmatch {
+
+PassRecord::PassRecord(std::string_view name)
+    : asRule_(std::make_unique<RuleData>(RuleData{.name = std::string(name), .file = std::make_shared<RuleFile>()})),
+      log_(*asRule_) {}
+
+void PassRecord::beginSweep() {
+  log_ = MissLog(*asRule_);
+  refusals_ = 0;
+}
+
+void PassRecord::noteRefusal(const Node& node, std::string reason) {
+  log_.add(refusal({}, &node, std::move(reason)));
+  ++refusals_;
+}
+
+void PassRecord::addTo(RewriteReport& report, bool explains) const {
+  report.rules.push_back({asRule_->name, changes_, refusals_});
+  if (!explains) return;
+  for (NearMiss& miss : log_.ranked()) report.nearMisses.push_back(std::move(miss));
+}
+
+const Sizes* Workbench::contentOf(const Value& value) const {
+  const auto found = contents_.find(&value);
+  return found == contents_.end() ? nullptr : &found->second;
+}
+
+bool Workbench::edit(std::vector<Node*> matched, Build build) {
+  const Node& root = *matched.back();
+  const absl::StatusOr<bool> isMade = guarded([&]() -> absl::StatusOr<bool> {
+    Splice splice{.matched = std::move(matched), .rule = record_.name()};
+    Scratch scratch;
+    Evaluator evaluator(scratch, {.facts = &facts_});
+    Drafter drafter(splice, evaluator);
+    build(splice, drafter);
+    if (splice.olds.empty()) return false;
+    GM_ASSIGN_OR_RETURN(const Change change, applySplice(std::move(splice), facts_));
+    noteChange(change.removed, change.added);
+    return true;
+  });
+  if (!isMade.ok()) record_.noteRefusal(root, messageOf(isMade.status()));
+  return isMade.value_or(false);
+}
+
+bool Workbench::share(Node& earlier, Node& later) {
+  return edit({&earlier, &later}, [&](Splice& splice, Drafter& /*drafter*/) {
+    for (Value* result : later.results()) {
+      if (result->type().kind == Type::Kind::None) continue;
+      if (mustStayApart(*result) || mustStayApart(*earlier.result(result->index())))
+        fail("a nested graph could get one tensor as two of its inputs");
+      splice.olds.push_back(result);
+      splice.replacements.push_back(earlier.result(result->index()));
+    }
+  });
+}
+
+void Workbench::replaceByWeight(Value& old, const Tensor& content, Splice& splice) {
+  if (!canHoldNewWeights(graph_)) fail("a new weight cannot be passed into this nested graph");
+  Model& model = graph_.model();
+  const bool inheritsName = semantics().traits().nodeNames != NodeNames::OfResult && !isGraphOutput(&old);
+  const std::string_view key = inheritsName && !old.name().empty() ? old.name() : model.freshName(old.name());
+  const Tensor settled = compute::settleTensor(content);
+  WeightForm form = orFail(semantics().weightOf(settled, key, model));
+  form.type.device = old.type().device;
+  Value* weight = graph_.draftInput({form.name, model.intern(form.type)}, form.role, {key, &settled, true});
+  splice.drafts.push_back(weight->producer());
+  splice.olds.push_back(&old);
+  splice.replacements.push_back(weight);
+}
+
+void Workbench::erase(Node& node) {
+  facts_.forget(node);
+  graph_.erase(&node);
+  const Node* removed = &node;
+  noteChange({&removed, 1});
+}
+
+void Workbench::noteChange(std::span<const Node* const> removed, std::span<const Node* const> added) {
+  record_.noteChange();
+  if (options_.onRewrite) options_.onRewrite(removed, added);
+}
+
+bool Workbench::mustStayApart(const Value& value) {
+  if (!semantics().traits().hasMutableTensors || value.type().isScalar()) return false;
+  return std::any_of(value.uses().begin(), value.uses().end(),
+                     [](const Use* use) { return use->user()->hasSubgraphs() && !use->user()->body(); });
+}
+
+}  // namespace graphmatch

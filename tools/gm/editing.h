@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "commands.h"
+#include "loaded_rules.h"
+
+namespace gm {
+
+/// What sets `gm rewrite` and `gm simplify` apart. All before and after that is the same for both.
+class Edit {
+ public:
+  virtual ~Edit() = default;
+
+  /// Comes before `--freeze` and `--opset`, and only once.
+  virtual absl::Status prepare(graphmatch::Model& /*model*/) { return absl::OkStatus(); }
+
+  virtual absl::StatusOr<graphmatch::RewriteReport> apply(graphmatch::Model& model,
+                                                          const graphmatch::RewriteOptions& settings) const = 0;
+
+  /// Writes what has become of `model`, after the counts of the rules.
+  virtual void summarise(const graphmatch::Model& model, const graphmatch::RewriteReport& report) const = 0;
+
+  /// Whether its aim is fewer operators, and not only that the rules apply.
+  virtual bool shrinks() const { return false; }
+};
+
+Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edit);
+
+}  // namespace gm
