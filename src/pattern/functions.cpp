@@ -115,6 +115,11 @@ Result broadcastsToFunction(Evaluator& evaluator, Arguments arguments) {
   return Term::boolean(true);
 }
 
+/// Unlike `==`, it is false where the answer is unknown.
+Result surelyEqualFunction(Evaluator& evaluator, Arguments arguments) {
+  return Term::boolean(evaluator.equal(arguments[0], arguments[1]).value_or(false));
+}
+
 /// The sizes of the second argument for ONNX's Reshape of the first: 0 for one that stays, and -1 for one other.
 Result reshapeSizesFunction(Evaluator& evaluator, Arguments arguments) {
   const Shape from = shapeOf(evaluator, arguments[0]).value_or(Shape());
@@ -239,6 +244,7 @@ constexpr BuiltinFunction kFunctions[] = {
     {"layout", 1, 1, layoutFunction},
     {"is_float", 1, 1, isFloatFunction},
     {"broadcasts_to", 2, 2, broadcastsToFunction},
+    {"surely_equal", 2, 2, surelyEqualFunction},
     {"reshape_sizes", 2, 2, reshapeSizesFunction},
     {"expand_sizes", 2, 2, expandSizesFunction},
     {"is_static", 1, 1, isStaticFunction},

@@ -65,7 +65,10 @@ class SizeTensors {
       const Dim& size = (*shape)[axis];
       if (size.isSymbolic()) firstWithSize_.emplace(size.expression(), SizeSource{&value, static_cast<int64_t>(axis)});
     }
-    firstWithShape_.emplace(join(*shape, "\n", std::mem_fn(&Dim::toString)), &value);
+    // One with more open sizes than any input, like the scores of attention, is large, and a fusion may want it gone.
+    const auto openCount = std::count_if(shape->begin(), shape->end(), std::mem_fn(&Dim::isSymbolic));
+    if (value.role() != Role::Result) mostOpenSizes_ = std::max(mostOpenSizes_, openCount);
+    if (openCount <= mostOpenSizes_) firstWithShape_.emplace(join(*shape, "\n", std::mem_fn(&Dim::toString)), &value);
   }
 
   void simplify(Node& node) {
@@ -120,6 +123,7 @@ class SizeTensors {
   ViewMap<SizeSource> firstWithSize_;
   StringMap<Value*> firstWithShape_;
   StringMap<Node*> firstByContent_;
+  ptrdiff_t mostOpenSizes_ = 0;  // Of any input.
 };
 
 /// The number that `node` gives on every run, or None.

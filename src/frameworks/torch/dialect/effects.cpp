@@ -50,7 +50,8 @@ void detachesInPlace(const Node& node, Operators& /*operators*/, Effects& effect
   if (node.operands().empty()) return;
   const Value& operand = *node.operands()[0];
   const bool isExact = isInteger(operand.type().dtype) || operand.type().dtype == DType::Bool;
-  if (isExact || isNewConstant(operand)) effects.written.clear();
+  const bool isFixedWeight = operand.constant() && !operand.type().requiresGrad;
+  if (isExact || isFixedWeight || isNewConstant(operand)) effects.written.clear();
   effects.reshapes = !effects.written.empty();
 }
 
