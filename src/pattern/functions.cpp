@@ -120,7 +120,7 @@ Result surelyEqualFunction(Evaluator& evaluator, Arguments arguments) {
   return Term::boolean(evaluator.equal(arguments[0], arguments[1]).value_or(false));
 }
 
-/// The sizes of the second argument for ONNX's Reshape of the first: 0 for one that stays, and -1 for one other.
+/// The sizes of the second argument to reshape the first to: 0 for one that stays, and -1 for one other.
 Result reshapeSizesFunction(Evaluator& evaluator, Arguments arguments) {
   const Shape from = shapeOf(evaluator, arguments[0]).value_or(Shape());
   GM_ASSIGN_OR_RETURN(const Shape to, shapeOf(evaluator, arguments[1]));

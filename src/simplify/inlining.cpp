@@ -42,6 +42,11 @@ void draftBody(const Graph& graph, std::vector<Value*> given, Splice& splice) {
   splice.isOutline = true;
 }
 
+Type withoutSymbols(Type type) {
+  if (type.shape) std::replace_if(type.shape->begin(), type.shape->end(), std::mem_fn(&Dim::isSymbolic), Dim());
+  return type;
+}
+
 /// Makes a copy of a function's node that of one call: with that call's attributes, and without the function's types,
 /// whose symbols would mean other sizes in each call.
 void specialise(Node& node, std::span<const Argument> attributes) {
@@ -63,13 +68,13 @@ void specialise(Node& node, std::span<const Argument> attributes) {
   const auto isSame = [](const Argument& a, const Argument& b) { return a.term == b.term; };
   if (!std::equal(arguments.begin(), arguments.end(), node.arguments().begin(), node.arguments().end(), isSame))
     graph.setArguments(&node, arguments);
-  const auto forgetSizes = [](Value* value) {
-    if (value->type().isTensor() && !value->constant()) value->producer()->graph().setType(value, Type());
-  };
-  std::for_each(node.results().begin(), node.results().end(), forgetSizes);
-  for (const Graph* nested : node.subgraphs()) {
+  for (Value* result : node.results()) {
+    if (result->type().isTensor() && !result->constant()) graph.setType(result, Type());
+  }
+  for (Graph* nested : node.subgraphs()) {
     for (Node* inner : nested->nodes()) specialise(*inner, attributes);
-    for (Value* input : nested->inputs()) forgetSizes(input);
+    // Runtimes want these stated.
+    for (Value* input : nested->inputs()) nested->setType(input, withoutSymbols(input->type()));
   }
 }
 

@@ -142,7 +142,7 @@ TEST(Expressions, RefuseWhatWouldBeWrong) {
   EXPECT_THAT(valueOf("transpose($m, [0, 0])"), HasSubstr("is no order of the axes"));
   EXPECT_THAT(valueOf("$empty + 1"), HasSubstr("has no data"));
   EXPECT_THAT(valueOf("%x + 1"), HasSubstr("at rewrite time, when %x is not known"));
-  EXPECT_THAT(valueOf("shape(%x)"), HasSubstr("not static"));
+  EXPECT_THAT(valueOf("shape(%x)"), HasSubstr("a size that is unknown cannot be an argument"));
 }
 
 TEST(Expressions, ReusingAResultDoesNotDoubleTheWork) {

@@ -52,7 +52,7 @@ std::vector<Unlock> findUnlocks(const Model& model, const graphmatch::RewriteRep
     if (edit.shrinks()) unlock.operators = report.nodesAfter - std::min(report.nodesAfter, further->nodesAfter);
     if (unlock.rewrites > 0 || unlock.operators > 0) unlocks.push_back(unlock);
   };
-  if (report.wantedVersion > 0 && model.info().dialect == graphmatch::Dialect::Onnx) {
+  if (report.wantedVersion > 0) {
     attempt("--opset " + std::to_string(report.wantedVersion),
             [&](Model& copy) { return graphmatch::raiseOpset(copy, report.wantedVersion).ok(); });
   }

@@ -5,6 +5,7 @@
 
 #include "base/failure.h"
 #include "dialect/broadcast.h"
+#include "frameworks/onnx/dialect/dtype.h"
 
 namespace graphmatch::onnx_inference {
 namespace {
@@ -94,6 +95,18 @@ std::vector<int64_t> Call::integers(std::string_view name, std::vector<int64_t> 
     numbers.push_back(leaf.asInt());
   });
   return numbers;
+}
+
+DType Call::dtype(std::string_view name, DType defaultValue) const {
+  const Term* term = attribute(name);
+  if (term && term->is(Term::Kind::Enum)) return dtypeNamed(term->text()).value_or(DType::Unknown);
+  const int64_t code = integer(name, 0);
+  return code == 0 ? defaultValue : dtypeOfOnnx(code);
+}
+
+Size Call::number(size_t input) const {
+  const std::optional<Sizes>& known = in(input).values;
+  return known && known->size() == 1 ? known->front() : Size();
 }
 
 std::optional<Sizes> Call::list(std::string_view name, size_t input) const {

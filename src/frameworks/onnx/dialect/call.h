@@ -58,6 +58,12 @@ class Call {
   std::string_view text(std::string_view name, std::string_view defaultValue) const;
   std::vector<int64_t> integers(std::string_view name, std::vector<int64_t> defaultValue) const;
 
+  /// The dtype that an attribute names, or `defaultValue` if it is absent or 0.
+  DType dtype(std::string_view name, DType defaultValue) const;
+
+  /// The one element of an integer input.
+  Size number(size_t input) const;
+
   /// A list that is an attribute in early opsets and an input in later ones; nothing if the node has neither.
   std::optional<Sizes> list(std::string_view name, size_t input) const;
   std::optional<std::vector<int64_t>> staticList(std::string_view name, size_t input) const;
@@ -91,9 +97,15 @@ void applyRule(Rule rule, const Call& call);
 void addElementwiseRules(Rules& rules);
 void addReshapingRules(Rules& rules);
 void addLayerRules(Rules& rules);
+void addTransformerRules(Rules& rules);
+void addSignalRules(Rules& rules);
+void addSequenceRules(Rules& rules);
 
 /// The rule of an operator that runtimes provide although the model's opset lacks it, or null.
 Rule ruleOutsideOpset(std::string_view op);
+
+/// The rule of any operator whose first result has the shape of its first input.
+void inferSameShape(const Call& call);
 
 /// The rule of any operator whose result has the broadcast shape of its inputs.
 void inferBroadcast(const Call& call);

@@ -12,12 +12,16 @@ namespace graphmatch::onnx_inference {
 /// The most elements of a tensor whose values are followed: enough for the pads of any shape in use.
 inline constexpr int64_t kMostValues = 64;
 
-/// What is known about a tensor.
+/// What is known about a tensor, or a sequence of them.
 struct Facts {
   DType dtype = DType::Unknown;
   std::optional<Sizes> shape;
   std::optional<Sizes> values;  ///< The elements of a small i64, i32 or bool tensor, in row-major order.
   const Tensor* constant = nullptr;
+
+  /// Of a sequence: its tensors; or, if their number is open, one entry that is true of each.
+  std::vector<Facts> items;
+  bool hasOpenLength = false;
 
   static Facts of(const Type& type);
   static Facts of(const Tensor& tensor);

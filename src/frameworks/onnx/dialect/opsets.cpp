@@ -183,6 +183,8 @@ constexpr Step kSteps[] = {
     {20, "DFT", moveTransformAxis},
     {20, "GridSample", renameSamplingMode},
     {21, "GroupNormalization", repeatForChannels},
+    {22, "GlobalLpPool MaxRoiPool Multinomial RandomNormal RandomNormalLike RandomUniform RandomUniformLike RoiAlign",
+     [](Sketch&) { fail("ONNX Runtime 1.26 would not load the model, as it has this operator only up to opset 21"); }},
 };
 
 /// Fails unless the opset has the operator with all its attributes, or the operator does not depend on the opset.

@@ -4,20 +4,11 @@
 
 #include "frameworks/onnx/dialect/call.h"
 #include "frameworks/onnx/dialect/constant.h"
-#include "frameworks/onnx/dialect/dtype.h"
 
 namespace graphmatch::onnx_inference {
 namespace {
 
 using Coordinates = std::span<const int64_t>;
-
-void inferSameShape(const Call& call) { call.out().shape = call.in(0).shape; }
-
-// ONNX Runtime gives the result the dtype of the scale, and ONNX's own operator that of the input.
-void inferVendorNormalization(const Call& call) {
-  inferSameShape(call);
-  if (call.in(0).dtype == call.in(1).dtype) call.out().dtype = call.in(0).dtype;
-}
 
 void inferIdentity(const Call& call) { call.out() = call.in(0); }
 
@@ -81,17 +72,9 @@ void inferWhere(const Call& call) {
   });
 }
 
-/// The dtype that an attribute names, or `defaultValue` if it is absent or 0.
-DType dtypeAttribute(const Call& call, std::string_view name, DType defaultValue) {
-  const Term* term = call.attribute(name);
-  if (term && term->is(Term::Kind::Enum)) return dtypeNamed(term->text()).value_or(DType::Unknown);
-  const int64_t code = call.integer(name, 0);
-  return code == 0 ? defaultValue : dtypeOfOnnx(code);
-}
-
 void inferCast(const Call& call) {
   inferSameShape(call);
-  if (call.node().op() == "Cast") call.out().dtype = dtypeAttribute(call, "to", DType::Unknown);
+  if (call.node().op() == "Cast") call.out().dtype = call.dtype("to", DType::Unknown);
   if (call.out().dtype == call.in(0).dtype) return inferIdentity(call);
   call.computeValues([&](Coordinates at) {
     const Size value = elementAt(call.in(0), at);
@@ -101,21 +84,31 @@ void inferCast(const Call& call) {
 
 void inferLike(const Call& call) {
   inferSameShape(call);
-  call.out().dtype = dtypeAttribute(call, "dtype", call.in(0).dtype);
+  call.out().dtype = call.dtype("dtype", call.in(0).dtype);
 }
 
 void inferQuantize(const Call& call) {
   inferSameShape(call);
-  if (!call.has(2)) call.out().dtype = dtypeAttribute(call, "output_dtype", DType::U8);
+  if (!call.has(2)) call.out().dtype = call.dtype("output_dtype", DType::U8);
 }
 
 void inferDequantize(const Call& call) {
   inferSameShape(call);
-  call.out().dtype = dtypeAttribute(call, "output_dtype", call.in(1).dtype);
+  call.out().dtype = call.dtype("output_dtype", call.in(1).dtype);
+}
+
+void inferDynamicQuantize(const Call& call) {
+  for (Facts& result : call.results()) result.shape = Sizes();
+  inferSameShape(call);
+}
+
+void inferBitCast(const Call& call) {
+  inferSameShape(call);
+  call.out().dtype = call.dtype("to", DType::Unknown);
 }
 
 void inferRandom(const Call& call) {
-  call.out().dtype = dtypeAttribute(call, "dtype", DType::F32);
+  call.out().dtype = call.dtype("dtype", DType::F32);
   call.out().shape = call.list("shape", 0);
 }
 
@@ -137,9 +130,9 @@ void inferConstantOfShape(const Call& call) {
 
 void inferRange(const Call& call) {
   call.out().shape = Sizes(1);
-  const Size start = elementAt(call.in(0), std::vector<int64_t>{0});
-  const Size limit = elementAt(call.in(1), std::vector<int64_t>{0});
-  const Size step = elementAt(call.in(2), std::vector<int64_t>{0});
+  const Size start = call.number(0);
+  const Size limit = call.number(1);
+  const Size step = call.number(2);
   const Size direction = numberOf(step) > 0 ? 1 : -1;
   const Size span = (limit - start) * direction;
   need(span.isAtLeast(0) || span.number());
@@ -164,6 +157,8 @@ void inferSize(const Call& call) {
 
 }  // namespace
 
+void inferSameShape(const Call& call) { call.out().shape = call.in(0).shape; }
+
 void inferBroadcast(const Call& call) {
   Sizes shape;
   for (size_t i = 0; i < call.inputCount(); ++i) {
@@ -174,39 +169,28 @@ void inferBroadcast(const Call& call) {
   call.out().shape = std::move(shape);
 }
 
-Rule ruleOutsideOpset(std::string_view op) {
-  return op == "LayerNormalization" || op == "SimplifiedLayerNormalization" ? inferVendorNormalization : nullptr;
-}
-
 void addElementwiseRules(Rules& rules) {
-  for (const std::string_view op : {"BatchNormalization",
-                                    "Clip",
+  for (const std::string_view op : {"Clip",
                                     "CumProd",
                                     "CumSum",
-                                    "DynamicQuantizeLinear",
                                     "GroupNormalization",
                                     "Hardmax",
                                     "InstanceNormalization",
-                                    "LayerNormalization",
                                     "LogSoftmax",
                                     "LpNormalization",
                                     "LRN",
                                     "MeanVarianceNormalization",
                                     "PRelu",
+                                    "RegexFullMatch",
                                     "ReverseSequence",
-                                    "RMSNormalization",
-                                    "RotaryEmbedding",
                                     "Scatter",
                                     "ScatterElements",
                                     "ScatterND",
                                     "Softmax",
                                     "TensorScatter",
                                     "Trilu",
-                                    "com.microsoft.BiasGelu",
-                                    "com.microsoft.FastGelu",
-                                    "com.microsoft.RotaryEmbedding",
-                                    "com.microsoft.SkipLayerNormalization",
-                                    "com.microsoft.SkipSimplifiedLayerNormalization"}) {
+                                    "com.microsoft.DequantizeLinear",
+                                    "com.microsoft.QuantizeLinear"}) {
     rules[op] = inferSameShape;
   }
   for (const std::string_view op : {"Bernoulli", "EyeLike", "RandomNormalLike", "RandomUniformLike"})
@@ -214,6 +198,7 @@ void addElementwiseRules(Rules& rules) {
   rules.insert({
       {"Add", inferBinary<sumOf>},
       {"And", inferBinary<leastOf>},
+      {"BitCast", inferBitCast},
       {"Cast", inferCast},
       {"CastLike", inferCast},
       {"Constant", inferConstant},
@@ -221,6 +206,7 @@ void addElementwiseRules(Rules& rules) {
       {"DequantizeLinear", inferDequantize},
       {"Div", inferBinary<ratioOf>},
       {"Dropout", inferDropout},
+      {"DynamicQuantizeLinear", inferDynamicQuantize},
       {"Equal", inferBinary<isEqual>},
       {"Greater", inferBinary<isGreater>},
       {"GreaterOrEqual", inferBinary<isGreaterOrEqual>},
@@ -240,6 +226,7 @@ void addElementwiseRules(Rules& rules) {
       {"Range", inferRange},
       {"Shape", inferShape},
       {"Size", inferSize},
+      {"StringConcat", inferBroadcast},
       {"Sub", inferBinary<differenceOf>},
       {"Where", inferWhere},
   });

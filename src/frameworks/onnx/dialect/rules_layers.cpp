@@ -104,6 +104,23 @@ void inferPool(const Call& call) {
   for (Facts& result : call.results()) result.shape = shape;
 }
 
+void inferUnpool(const Call& call) {
+  Sizes shape = imageShape(call, 0, 1);
+  call.out().shape = Sizes(shape.size());
+  const Window window(call, {}, shape.size() - 2);
+  for (size_t axis = 0; axis + 2 < shape.size(); ++axis)
+    shape[axis + 2] = (shape[axis + 2] - 1) * window.strides[axis] + window.reach(axis) - window.totalPad(axis);
+  call.out().shape = call.has(2) ? call.values(2) : shape;
+}
+
+void inferColumnsToImage(const Call& call) {
+  const Sizes columns = call.in(0).shape.value_or(Sizes(3));
+  need(columns.size() == 3);
+  Sizes shape = call.values(1);
+  shape.insert(shape.begin(), {columns[0], quotient(columns[1], productOf(call.values(2)))});
+  call.out().shape = std::move(shape);
+}
+
 void inferGlobalPool(const Call& call) {
   Sizes shape = imageShape(call, 0, 0);
   std::fill(shape.begin() + 2, shape.end(), 1);
@@ -156,6 +173,14 @@ void inferGridSample(const Call& call) {
   call.out().shape = std::move(shape);
 }
 
+void inferAffineGrid(const Call& call) {
+  Sizes shape = call.values(1);
+  need(shape.size() > 2);
+  shape.erase(shape.begin() + 1);
+  shape.emplace_back(std::ssize(shape) - 1);
+  call.out().shape = std::move(shape);
+}
+
 void inferRoiAlign(const Call& call) {
   call.out().shape = Sizes(4);
   need(!call.shape(1).empty());
@@ -187,7 +212,16 @@ void inferGemm(const Call& call) {
   call.out().shape = {rows, columns};
 }
 
-/// Equations with an explicit result.
+/// The result that an equation implies: the ellipsis, and then the letters that occur once, in order.
+std::string impliedResultOf(std::string equation) {
+  std::sort(equation.begin(), equation.end());
+  std::string result = equation.find('*') == std::string::npos ? "" : "*";
+  for (const char label : equation) {
+    if (label != ',' && label != '*' && std::count(equation.begin(), equation.end(), label) == 1) result += label;
+  }
+  return result;
+}
+
 void inferEinsum(const Call& call) {
   constexpr size_t kLongestEquation = 1024;
   std::string equation(call.text("equation", ""));
@@ -196,8 +230,9 @@ void inferEinsum(const Call& call) {
     need(equation.size() <= kLongestEquation);
     equation.replace(at, 3, "*");
   }
+  need(equation.size() <= kLongestEquation);
+  if (equation.find("->") == std::string::npos) equation += "->" + impliedResultOf(equation);
   const size_t arrow = equation.find("->");
-  need(arrow != std::string::npos);
   std::map<char, Sizes> meanings;  // An ellipsis stands for several sizes, a letter for one.
   size_t input = 0;
   for (const std::string_view labels : split(std::string_view(equation).substr(0, arrow), ',')) {
@@ -242,14 +277,20 @@ void inferReduce(const Call& call) {
 
 void inferArgReduce(const Call& call) { reduceOver(call, {call.integer("axis", 0)}); }
 
-void inferAttention(const Call& call) {
-  Sizes shape = call.shape(0);
-  const Sizes& values = call.shape(2);
-  need(shape.size() >= 3 && values.size() == shape.size());
-  const bool packed = shape.size() == 3;
-  shape.back() =
-      packed ? quotient(values.back(), call.integer("kv_num_heads")) * call.integer("q_num_heads") : values.back();
-  call.out().shape = std::move(shape);
+void inferBatchNormalization(const Call& call) {
+  for (Facts& statistics : call.results()) statistics.shape = call.in(3).shape;
+  inferSameShape(call);
+}
+
+void inferLoss(const Call& call) {
+  call.out().shape = call.text("reduction", "mean") == "none" ? call.in(1).shape : Sizes();
+  call.out(1).shape = call.in(0).shape;
+}
+
+void inferDeterminant(const Call& call) {
+  const Sizes& matrices = call.shape(0);
+  need(matrices.size() >= 2);
+  call.out().shape = Sizes(matrices.begin(), matrices.end() - 2);
 }
 
 void inferRecurrent(const Call& call) {
@@ -271,14 +312,17 @@ void addLayerRules(Rules& rules) {
     rules[op] = inferReduce;
   }
   rules.insert({
+      {"AffineGrid", inferAffineGrid},
       {"ArgMax", inferArgReduce},
       {"ArgMin", inferArgReduce},
-      {"Attention", inferAttention},
       {"AveragePool", inferPool},
+      {"BatchNormalization", inferBatchNormalization},
+      {"Col2Im", inferColumnsToImage},
       {"Conv", inferConv<1>},
       {"ConvInteger", inferConv<1>},
       {"ConvTranspose", inferConvTranspose},
       {"DeformConv", inferConv<1>},
+      {"Det", inferDeterminant},
       {"Einsum", inferEinsum},
       {"Gemm", inferGemm},
       {"GlobalAveragePool", inferGlobalPool},
@@ -291,14 +335,19 @@ void addLayerRules(Rules& rules) {
       {"MatMul", inferMatMul<1>},
       {"MatMulInteger", inferMatMul<1>},
       {"MaxPool", inferPool},
+      {"MaxUnpool", inferUnpool},
+      {"NegativeLogLikelihoodLoss", inferLoss},
       {"QLinearConv", inferConv<3>},
       {"QLinearMatMul", inferMatMul<3>},
       {"Resize", inferResize},
       {"RNN", inferRecurrent},
       {"RoiAlign", inferRoiAlign},
+      {"SoftmaxCrossEntropyLoss", inferLoss},
       {"Upsample", inferResize},
+      {"com.microsoft.DynamicQuantizeMatMul", inferMatMul<1>},
       {"com.microsoft.FusedConv", inferConv<1>},
       {"com.microsoft.FusedGemm", inferGemm},
+      {"com.microsoft.MatMulIntegerToFloat", inferMatMul<1>},
   });
 }
 

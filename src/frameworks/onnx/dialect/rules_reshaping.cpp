@@ -282,7 +282,7 @@ void inferOneHot(const Call& call) {
   Sizes shape = call.shape(0);
   call.out().shape = Sizes(shape.size() + 1);
   const auto axis = static_cast<ptrdiff_t>(axisIn(call.integer("axis", -1), shape.size() + 1));
-  shape.insert(shape.begin() + axis, elementAt(call.in(1), std::vector<int64_t>{0}));
+  shape.insert(shape.begin() + axis, call.number(1));
   call.out().shape = std::move(shape);
 }
 
@@ -292,6 +292,24 @@ void inferTopK(const Call& call) {
   need(k.size() == 1);
   shape[axisIn(call.integer("axis", -1), shape.size())] = k.front();
   for (Facts& result : call.results()) result.shape = shape;
+}
+
+void inferCenterCropPad(const Call& call) {
+  Sizes shape = call.shape(0);
+  call.out().shape = Sizes(shape.size());
+  const Sizes sizes = call.values(1);
+  const std::vector<int64_t> axes = call.integers("axes", allAxes(shape.size()));
+  need(axes.size() == sizes.size());
+  for (size_t i = 0; i < axes.size(); ++i) shape[axisIn(axes[i], shape.size())] = sizes[i];
+  call.out().shape = std::move(shape);
+}
+
+/// An unknown number of slices along `axis`, or without that of elements.
+void inferSelection(const Call& call) {
+  for (size_t indices = 1; indices < call.results().size(); ++indices) call.out(indices).shape = Sizes(1);
+  Sizes shape = call.attribute("axis") ? call.shape(0) : Sizes(1);
+  shape[axisIn(call.integer("axis", 0), shape.size())] = Size();
+  call.out().shape = std::move(shape);
 }
 
 void inferNonZero(const Call& call) {
@@ -305,6 +323,8 @@ void inferNonMaxSuppression(const Call& call) { call.out().shape = {Size(), 3}; 
 
 void addReshapingRules(Rules& rules) {
   rules.insert({
+      {"CenterCropPad", inferCenterCropPad},
+      {"Compress", inferSelection},
       {"Concat", inferConcat},
       {"DepthToSpace", inferBlockShuffle},
       {"Expand", inferExpand},
@@ -324,6 +344,7 @@ void addReshapingRules(Rules& rules) {
       {"Tile", inferTile},
       {"TopK", inferTopK},
       {"Transpose", inferTranspose},
+      {"Unique", inferSelection},
       {"Unsqueeze", inferUnsqueeze},
   });
 }

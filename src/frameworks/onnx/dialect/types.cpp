@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "dialect/signature.h"
 #include "frameworks/onnx/dialect/call.h"
+#include "frameworks/onnx/dialect/loop_types.h"
 #include "graphmatch/base/limits.h"
 #include "ir/names.h"
 
@@ -33,6 +34,9 @@ Rule ruleFor(std::string_view op) {
     addElementwiseRules(rules);
     addReshapingRules(rules);
     addLayerRules(rules);
+    addTransformerRules(rules);
+    addSignalRules(rules);
+    addSequenceRules(rules);
     return rules;
   }();
   const auto found = kRules.find(op);
@@ -89,6 +93,7 @@ class Interpreter {
   /// The same, but what follows from the inputs replaces what is stated.
   SizeContents refine() {
     reserveAllSymbols();
+    interface_.insert(model_.graph().outputs().begin(), model_.graph().outputs().end());
     runModel(Mode::Refine);
     return std::move(contents_);
   }
@@ -192,6 +197,7 @@ class Interpreter {
       if (work_ > kMostWork) return;
       settle(*value, facts);
       work_ += workIn(facts.shape) + workIn(facts.values);
+      for (const Facts& item : facts.items) work_ += workIn(item.shape);
       if (value->useCount() > 0) live[value] = {std::move(facts), value->useCount()};
     };
     const std::vector<Value*> inputs = graph.inputs();
@@ -268,7 +274,11 @@ class Interpreter {
 
   void overrule(Value& value, Facts& facts) {
     Graph& graph = value.producer()->graph();
-    if (!contradict(facts, value.type())) complete(facts, value.type());
+    Type stated = value.type();
+    // People name the sizes of outputs by hand, or leave those of one example, and runtimes check neither.
+    if (stated.shape && value.role() == Role::Result && interface_.contains(&value))
+      stated.shape = Shape(stated.shape->size());
+    if (!contradict(facts, stated)) complete(facts, stated);
     nameUnknownSizes(facts, value.role() == Role::Result || &graph != &model_.graph());
     if (const Type type = typeOf(facts); type != value.type()) graph.setType(&value, type);
     if (facts.values && value.role() == Role::Result) contents_[&value] = *facts.values;
@@ -307,11 +317,15 @@ class Interpreter {
   }
 
   std::vector<Facts> runControlFlow(const Node& node, int64_t opset, const Inputs& inputs, const Inputs& captured) {
-    constexpr int64_t kScanWithoutLengths = 9;
     const std::vector<Graph*> graphs = node.subgraphs();
-    const bool isLoop = node.op() == "Loop";
-    if (graphs.size() == 1 && (isLoop || (node.op() == "Scan" && opset >= kScanWithoutLengths))) {
-      return runLoop(*graphs.front(), isLoop, inputs, captured);
+    if (graphs.size() == 1 && isLoop(node, opset)) {
+      const auto runBody = [&](const Inputs& passed, bool isTrial) {
+        const Mode callersMode = std::exchange(mode_, isTrial ? Mode::Call : mode_);
+        std::vector<Facts> outputs = run(*graphs.front(), passed, captured);
+        mode_ = callersMode;
+        return outputs;
+      };
+      return resultsOfLoop(node, inputs, runBody);
     }
     std::vector<std::vector<Facts>> outcomes;
     outcomes.reserve(graphs.size());
@@ -325,22 +339,6 @@ class Interpreter {
     }
     std::vector<Facts> results(std::min(outcomes[0].size(), outcomes[1].size()));
     for (size_t i = 0; i < results.size(); ++i) results[i] = common(outcomes[0][i], outcomes[1][i]);
-    return results;
-  }
-
-  // Shapes may change from one iteration to the next; dtypes may not.
-  std::vector<Facts> runLoop(const Graph& body, bool hasCondition, const Inputs& inputs, const Inputs& captured) {
-    std::vector<Facts> carried;
-    for (const Facts* input : inputs) carried.push_back({input ? input->dtype : DType::Unknown});
-    if (hasCondition && carried.size() >= 2) {
-      carried[0].dtype = DType::I64;
-      carried[1].dtype = DType::Bool;
-    }
-    Inputs passed;
-    for (const Facts& facts : carried) passed.push_back(&facts);
-    std::vector<Facts> results;
-    for (const Facts& output : run(body, passed, captured)) results.push_back({output.dtype});
-    if (hasCondition && !results.empty()) results.erase(results.begin());
     return results;
   }
 

@@ -48,8 +48,8 @@ Rope EncodedModel::encode() {
   const std::string_view source = context_.file.bytes.view();
   if (const std::string& fault = context_.file.ambiguity; !fault.empty() && model.edited())
     fail(fault, ", so the model cannot be edited; correct the file first");
-  if (!context_.file.statesIrVersion()) context_.irVersion = kIrWithFunctions;
   const int64_t irVersionNeeded = irVersionForOpsets(model.info().opsets);
+  if (!context_.file.statesIrVersion()) context_.irVersion = std::max(kIrWithFunctions, irVersionNeeded);
   if (irVersionNeeded > irVersionForOpsets(context_.file.opsets))
     context_.irVersion = std::max(context_.irVersion, irVersionNeeded);
   for (const Value* value : findUninferableOnnxValues(model)) context_.uninferable.insert(value);
