@@ -120,7 +120,7 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
     if (replacement.producer()->attached() || old.kind == Type::Kind::Unknown) continue;
     if (recordsAllTypes && old.isTensor()) {
       GM_RETURN_IF_ERROR(stateType(replacement, old, operators));
-    } else if (old.shape || !replacement.type().shape) {
+    } else if (!replacement.isWeight() && (old.shape || !replacement.type().shape)) {
       graph.setType(&replacement, old);
     }
   }

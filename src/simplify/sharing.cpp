@@ -59,7 +59,9 @@ bool mayBeShared(const Node& node, Operators& operators) {
 void shareEqualWeights(Workbench& bench) {
   Weights weights = bench.graph().inputs();
   std::erase_if(weights, [&](const Value* input) { return !mayBeShared(*input, bench); });
-  const auto byType = [](const Value& weight) { return absl::HashOf(&weight.type()); };
+  const auto byType = [](const Value& weight) {
+    return absl::HashOf(weight.constant()->dtype, weight.constant()->dims);
+  };
   const auto byStart = [](const Value& weight) { return hashOfStart(*weight.constant()); };
   const auto byAll = [](const Value& weight) { return hashOfAll(*weight.constant()); };
   for (const Weights& ofOneType : groupsBy(weights, byType)) {

@@ -79,6 +79,24 @@ def attend_by_baddbmm(x, bias, beta):
     return torch.baddbmm(bias, x.sin(), x.cos().mT, beta=beta, alpha=0.3).softmax(-1).bmm(x)
 
 
+def attend_regrouped(x, adjust):
+    flat = x.flatten(0, 1)
+    scores = (flat.sin() @ flat.cos().transpose(1, 2)).view(-1, 3, 8, 8)
+    return adjust(scores).softmax(-1).view(-1, 8, 8) @ flat
+
+
+def attend_grouped(x):
+    def repeated(heads):
+        return heads[:, :, None].expand(-1, 3, 2, 8, 8).reshape(-1, 6, 8, 8)
+
+    return (torch.cat([x, x.tanh()], 1) @ repeated(x.sin()).transpose(2, 3)).softmax(-1) @ repeated(x.cos())
+
+
+def over(x, axes):
+    centred = x - x.mean(axes, keepdim=True)
+    return centred / torch.sqrt((centred * centred).mean(axes[::-1], keepdim=True) + 1e-5)
+
+
 def frozen_norm(layers, x):
     norm = layers[1]
     w, b, var, average = (t.reshape(1, -1, 1, 1) for t in (norm.weight, norm.bias, norm.running_var, norm.running_mean))
@@ -111,6 +129,7 @@ RMS_NORM = [
     lambda m, x: (1 + m.w) * (x * (1 / (1e-6 + mean(x**2)).sqrt())),
     lambda m, x: x * (x.pow(2).mean(2, keepdim=True) + 1e-6).pow(-0.5),
     lambda m, x: rms(x.float()).type_as(x) * m.w,
+    lambda m, x: x * torch.rsqrt(x.pow(2).mean((1, 2), keepdim=True) + 1e-6) * m.mask[:4],
 ]
 RMS_NORM_ATEN = [
     lambda m, x: m.w * x * torch.rsqrt(mean(x.square()) + 1e-6),
@@ -121,6 +140,7 @@ RMS_NORM_ATEN = [
     lambda m, x: (m.w * rms(x.float())).to(x.dtype),
 ]
 NOT_RMS_NORM = [
+    lambda m, x: x * torch.rsqrt(x.pow(2).mean((0, 2), keepdim=True) + 1e-6),
     lambda m, x: x * torch.rsqrt(x.pow(2).mean(1, keepdim=True) + 1e-6),
     lambda m, x: x * torch.rsqrt(mean(x.pow(4)) + 1e-6),
     lambda m, x: x * torch.rsqrt(torch.add(mean(x.pow(2)), 0.5, alpha=2)),
@@ -134,12 +154,15 @@ LAYER_NORM = [
     lambda m, x: standardised(x),
     lambda m, x: m.b + (x - mean(x)) * torch.rsqrt(mean((x - mean(x)) ** 2) + 1e-5),
     lambda m, x: m.w * standardised(x.float()).to(x.dtype),
+    lambda m, x: over(x, (1, -1)),
 ]
 LAYER_NORM_ATEN = [
     lambda m, x: m.w * (x - mean(x)) / torch.sqrt(x.var(-1, unbiased=False, keepdim=True) + 1e-5) + m.b,
     with_var_mean,
 ]
 NOT_LAYER_NORM = [
+    lambda m, x: over(x, (0, 1)),
+    lambda m, x: (x - mean(x)) / torch.sqrt((x - mean(x)).pow(2).mean((1, 2), keepdim=True) + 1e-5),
     lambda m, x: (x - mean(x)) / torch.sqrt(x.var(-1, keepdim=True) + 1e-5),
     lambda m, x: (x - mean(x)) / (x.std(-1, unbiased=False, keepdim=True) + 0.1),
     lambda m, x: (mean(x) - x) / torch.sqrt(x.var(-1, unbiased=False, keepdim=True) + 1e-5),
@@ -179,12 +202,19 @@ ATTENTION = [
     lambda m, x: (x @ x.sin()).softmax(-1) @ x,
     lambda m, x: attend(x, lambda s: s + m.mask + m.mask.t()),
     lambda m, x: attend(x, lambda s: s + m.mask[:1]),
-]
-ATTENTION_ATEN = [
+    lambda m, x: attend(x, lambda s: s + x[:, :1, :1]),
+    lambda m, x: attend_regrouped(x, lambda s: s + x[:, :1]),
+    lambda m, x: attend_regrouped(x, lambda s: s.masked_fill(x[:, :1] > 1, torch.finfo(s.dtype).min)),
+    lambda m, x: attend_grouped(x),
     lambda m, x: attend(x, lambda s: (s / 2).masked_fill(m.future, float("-inf"))),
     lambda m, x: attend(x, lambda s: torch.where(~m.future, s, torch.finfo(s.dtype).min)),
     lambda m, x: attend(x, lambda s: (s + m.mask).masked_fill(m.future, float("-inf"))),
     lambda m, x: attend(x, lambda s: (s * 64).masked_fill(~m.future, -1e9) if s.dtype == torch.float32 else s),
+    lambda m, x: attend(x[0], lambda s: s * 0.5 + m.mask),
+    lambda m, x: attend(x[0], lambda s: s + x[1]),
+    lambda m, x: (x.sin() @ x[:, :1].cos().transpose(2, 3)).softmax(-1) @ x[:, :1],
+]
+ATTENTION_ATEN = [
     lambda m, x: attend(x, lambda s: s * 0.5 / 3),
     lambda m, x: attend(x, lambda s: s.masked_fill(m.future.expand_as(s), float("-inf"))),
     lambda m, x: attend(x, lambda s: s + m.mask.bfloat16()),
@@ -192,10 +222,14 @@ ATTENTION_ATEN = [
     lambda m, x: attend_by_baddbmm(x[0], m.mask, beta=1),
     lambda m, x: attend_by_baddbmm(x[0], m.mask, beta=0),
     lambda m, x: (x.float() @ x.float().mT / 4).softmax(-1).to(x.dtype) @ x,
-    lambda m, x: attend(x[0], lambda s: s * 0.5 + m.mask),
     lambda m, x: attend(x.transpose(1, 2)[:, :3], lambda s: s).view(-1),
-    lambda m, x: (x.sin() @ x[:, :1].cos().transpose(2, 3)).softmax(-1) @ x[:, :1],
     lambda m, x: F.softmax(x.sin() @ x.cos().mT, -1, dtype=torch.float32).to(x.dtype) @ x,
+]
+# The last row of the first mask hides every key.
+DECOMPOSED = [
+    lambda m, x: F.scaled_dot_product_attention(x.sin(), x.cos(), x, m.future),
+    lambda m, x: F.scaled_dot_product_attention(x.sin(), x.cos(), x, m.mask),
+    lambda m, x: F.scaled_dot_product_attention(x.sin(), x.cos(), x, is_causal=True),
 ]
 NOT_ATTENTION = [
     lambda m, x: attend(x, lambda s: s, axis=-2),
@@ -212,11 +246,10 @@ NOT_ATTENTION = [
 ]
 
 
-def rewrite(source, rules):
+def rewrite(source, rules, *flags):
     target = source.with_name(f"rewritten{source.suffix}")
-    done = subprocess.run(
-        [GM, "rewrite", source, "--rules", rules, "--verify", "-o", target], capture_output=True, text=True, check=False
-    )
+    command = [GM, "rewrite", source, "--rules", rules, "--verify", *flags, "-o", target]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise RuntimeError(done.stderr)
     return target
@@ -265,9 +298,7 @@ class RulesTest(unittest.TestCase):
         x, path = torch.randn(shape), self.folder / "model.onnx"
         torch.onnx.export(model, (x,), path, dynamo=False, opset_version=min(opset, 20), do_constant_folding=False,
                           input_names=["x"], dynamic_axes={"x": {0: "batch"}})  # fmt: skip
-        if opset > 20:
-            onnx.save(onnx.version_converter.convert_version(onnx.load(path), opset), path)
-        target = rewrite(path, rules)
+        target = rewrite(path, rules, "--opset", str(opset))
         onnx.checker.check_model(target, full_check=True)
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
@@ -339,6 +370,22 @@ class RulesTest(unittest.TestCase):
     def test_attention(self):
         fusing = ATTENTION + ATTENTION_ATEN
         self.check_aten("attention", "scaled_dot_product_attention", fusing, NOT_ATTENTION, HEADS, core=False)
+
+    def test_attention_in_core_aten(self):
+        for dynamic in (False, True):
+            counts = self.through_pt2(Many(ATTENTION), HEADS, "attention", core=True, dynamic=dynamic)
+            self.assertEqual((counts["scaled_dot_product_attention"], counts["bmm"]), (len(ATTENTION), 0))
+
+    @unittest.skipIf(RELEASE < (2, 5), "the operator has neither groups nor a value for hidden rows")
+    def test_decomposed_attention_comes_back(self):
+        counts = self.through_pt2(Many(DECOMPOSED), HEADS, "attention", core=True)
+        self.assertEqual((counts["scaled_dot_product_attention"], counts["mul"]), (len(DECOMPOSED), 0))
+        self.assertEqual(self.through_onnx(Many(DECOMPOSED), HEADS, "attention", 23)["Softmax"], 0)
+
+    def test_grouped_keys_are_not_repeated(self):
+        model = Many([lambda m, x: attend_grouped(x)])
+        self.assertEqual(self.through_pt2(model, HEADS, "attention")["expand"], 0 if RELEASE >= (2, 5) else 2)
+        self.assertEqual(self.through_onnx(model, HEADS, "attention", 23)["Expand"], 0)
 
     def test_attention_with_a_mask_of_one_column(self):
         functions = [

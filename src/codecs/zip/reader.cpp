@@ -101,7 +101,8 @@ absl::StatusOr<ZipEntry> takeEntry(const Bytes& archive, std::string_view& direc
                  .size = numberAt(record, 24, 4),
                  .packedSize = numberAt(record, 20, 4),
                  .crc = static_cast<uint32_t>(numberAt(record, 16, 4)),
-                 .deflated = method == zip::kDeflated};
+                 .deflated = method == zip::kDeflated,
+                 .hasDescriptor = (numberAt(record, 8, 2) & zip::kDescriptorFlag) != 0};
   applyZip64(record.substr(zip::kCentralHeaderSize + nameSize, extraSize), entry);
   if (numberAt(record, 8, 2) & zip::kEncryptedFlag)
     return invalid("the archive is encrypted; zip it without a password");

@@ -23,6 +23,7 @@ struct ZipEntry {
   uint64_t packedSize = 0;
   uint32_t crc = 0;  ///< 0 if it was not recorded, which some writers allow.
   bool deflated = false;
+  bool hasDescriptor = false;  ///< Whether the checksum and the sizes follow the content.
   std::shared_ptr<Inflater> inflater;
   std::shared_ptr<const std::string> respelt;  ///< Holds `name` if the archive spells it otherwise.
 

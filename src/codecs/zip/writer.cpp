@@ -90,7 +90,14 @@ absl::Status ZipWriter::copy(std::string_view name, const ZipEntry& entry) {
   GM_ASSIGN_OR_RETURN(const Bytes packed, entry.packed());
   ZipEntry renamed = entry;
   renamed.name = name;
-  return addPacked(std::move(renamed), packed);
+  if (!entry.hasDescriptor || entry.deflated || hasLargeSize(entry)) return addPacked(std::move(renamed), packed);
+  // As it was streamed, so that the copy of an archive from this writer has the same bytes.
+  ZipEntry header{.name = name};
+  GM_RETURN_IF_ERROR(writeHeader(header, zip::kDescriptorFlag));
+  out_.stream(packed);
+  renamed.headerOffset = header.headerOffset;
+  finishStreamed(renamed);
+  return absl::OkStatus();
 }
 
 absl::Status ZipWriter::addPacked(ZipEntry entry, const Bytes& packed) {
@@ -108,13 +115,16 @@ absl::Status ZipWriter::addStreamed(std::string_view name, const std::function<a
   GM_RETURN_IF_ERROR(content.flush());
   entry.size = entry.packedSize = content.position();
   entry.crc = content.crc();
+  finishStreamed(entry);
+  return absl::OkStatus();
+}
 
+void ZipWriter::finishStreamed(const ZipEntry& entry) {
   std::string descriptor(zip::kDescriptor);
   putNumber(descriptor, entry.crc, 4);
   for (const uint64_t size : {entry.packedSize, entry.size}) putNumber(descriptor, size, hasLargeSize(entry) ? 8 : 4);
   out_.write(descriptor);
   addToDirectory(entry, zip::kDescriptorFlag);
-  return absl::OkStatus();
 }
 
 absl::Status ZipWriter::writeHeader(ZipEntry& entry, uint16_t flags) {

@@ -33,6 +33,7 @@ class ZipWriter {
  private:
   uint64_t position() const { return out_.position() - start_; }
   absl::Status addPacked(ZipEntry entry, const Bytes& packed);
+  void finishStreamed(const ZipEntry& entry);
   absl::Status writeHeader(ZipEntry& entry, uint16_t flags);
   void addToDirectory(const ZipEntry& entry, uint16_t flags);
 
