@@ -17,16 +17,7 @@ std::string spell(const Sizes& sizes) {
   return join(sizes, "\n", [](const Size& size) { return size.toDim().toString(); });
 }
 
-/// Whether `a` and `b` are computed alike from the same values.
-bool areComputedAlike(const Value& a, const Value& b, Operators& operators) {
-  if (&a == &b) return true;
-  if (a.constant() || b.constant())
-    return a.constant() && b.constant() && haveSameContent(*a.constant(), *b.constant());
-  // Only the few drafts are followed.
-  if (a.producer()->attached() || !b.producer()->isCall()) return false;
-  const auto isSame = [&](const Value& x, const Value& y) { return areComputedAlike(x, y, operators); };
-  return areSameCall(*a.producer(), *b.producer(), operators, isSame);
-}
+std::string spell(const Shape& shape) { return join(shape, "\n", std::mem_fn(&Dim::toString)); }
 
 class SizeTensors {
  public:
@@ -68,7 +59,7 @@ class SizeTensors {
     // One with more open sizes than any input, like the scores of attention, is large, and a fusion may want it gone.
     const auto openCount = std::count_if(shape->begin(), shape->end(), std::mem_fn(&Dim::isSymbolic));
     if (value.role() != Role::Result) mostOpenSizes_ = std::max(mostOpenSizes_, openCount);
-    if (openCount <= mostOpenSizes_) firstWithShape_.emplace(join(*shape, "\n", std::mem_fn(&Dim::toString)), &value);
+    if (openCount <= mostOpenSizes_) firstWithShape_.emplace(spell(*shape), &value);
   }
 
   void simplify(Node& node) {
@@ -83,9 +74,23 @@ class SizeTensors {
     if (sources.empty()) return;
     bench_.edit({&node}, [&](Splice& splice, Drafter& drafter) {
       Value* shortest = bench_.semantics().draftSizes(sources, rank == 0, drafter);
-      if (!shortest || areComputedAlike(*shortest, value, bench_.operators())) return;
+      if (!shortest || isAsShort(node, *shortest->producer(), sources)) return;
       splice.olds = {&value};
       splice.replacements = {shortest};
+    });
+  }
+
+  /// Sizes among the operands count by what they hold. Each is shortened on its own, and undoing that would never end.
+  bool isAsShort(const Node& node, const Node& draft, const std::vector<SizeSource>& sources) const {
+    const Value* holder = sources.front().holder;
+    const auto isOfHolder = [&](const SizeSource& source) { return source.holder == holder; };
+    const bool joinsParts = !holder || !std::all_of(sources.begin(), sources.end(), isOfHolder);
+    return areSameCall(draft, node, bench_.operators(), [&](const Value& drafted, const Value& given) {
+      if (drafted.constant()) return given.constant() && haveSameContent(*drafted.constant(), *given.constant());
+      if (drafted.producer()->attached()) return &drafted == &given;
+      const Sizes* content = bench_.contentOf(given);
+      if (joinsParts) return drafted.type() == given.type();
+      return content && spell(*content) == spell(holder->type().shape.value());
     });
   }
 
