@@ -24,7 +24,7 @@ function(graphmatch_test name)
 endfunction()
 
 graphmatch_test(core base codecs ir compute dialect analysis pattern run text io)
-graphmatch_test(rewriting match rewrite rules)
+graphmatch_test(rewriting match rewrite rules simplify)
 graphmatch_test(subgraph subgraph plugins passes)
 graphmatch_test(formats frameworks/* views/* conformance)
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: tools/install-torch.sh RELEASE [PACKAGE]
+# Usage: tools/install-torch.sh RELEASE [PACKAGE]...
 # Installs that PyTorch release, such as 2.13, in build/ unless it is there, and prints its interpreter.
 # It takes conda-forge's packages if micromamba is at hand, and otherwise pip's. From 2.13 on, ONNX Runtime comes too.
 # shellcheck source=tools/common.sh
@@ -8,7 +8,7 @@ source "$(dirname "$0")/common.sh"
 [[ ${1:-} =~ ^2\.([0-9]+)$ ]] || fail "expected a PyTorch release such as 2.13"
 release=$1
 minor=${BASH_REMATCH[1]}
-prefix=$PWD/build/torch-$release${2:+-$2}
+prefix=$PWD/build/torch-$(IFS=- && echo "$*")
 packages=(numpy "${@:2}")
 if ((minor >= 13)); then packages+=(onnx onnxruntime torchvision); fi
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <any>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -62,9 +63,9 @@ class Operators {
   /// The positions of two arguments that may be swapped without changing the result of `node`.
   std::optional<std::pair<size_t, size_t>> commutingPair(const Node& node);
 
-  /// The latest version that a call which could not be drafted has asked for, or 0.
-  int64_t wantedVersion() const { return wantedVersion_; }
-  void wantVersion(int64_t version) { wantedVersion_ = std::max(wantedVersion_, version); }
+  /// The later versions that calls which could not be drafted have asked for.
+  const std::set<int64_t>& wantedVersions() const { return wantedVersions_; }
+  void wantVersion(int64_t version) { wantedVersions_.insert(version); }
 
   /// What the dialect remembers about the model for as long as this object lives. It always asks for the same type.
   template <typename Notes>
@@ -105,7 +106,7 @@ class Operators {
   absl::flat_hash_map<const Node*, NestedEffects> nested_;
   absl::flat_hash_map<const Graph*, bool> randomFunctions_;
   std::any notes_;
-  int64_t wantedVersion_ = 0;
+  std::set<int64_t> wantedVersions_;
   uint32_t firstImpureOp_ = 0;  // Or the first that is not yet looked at.
 };
 

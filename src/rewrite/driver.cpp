@@ -43,7 +43,7 @@ absl::Status Driver::settle() {
 }
 
 void Driver::addTo(RewriteReport& report) {
-  report.wantedVersion = std::max(report.wantedVersion, operators_.wantedVersion());
+  report.wantedVersions.insert(operators_.wantedVersions().begin(), operators_.wantedVersions().end());
   if (verifier_) {
     const Verification& own = verifier_->report();
     Verification& all = report.verification;

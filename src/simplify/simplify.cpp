@@ -94,7 +94,7 @@ class Simplifier {
     report.nodesAfter = model_.nodeCount();
     for (const auto& [pass, record] : passes_) record.addTo(report, options_.explain);
     algebraDriver_->addTo(report);
-    report.wantedVersion = 0;
+    report.wantedVersions.clear();
     ruleDriver_->addTo(report);
     return report;
   }

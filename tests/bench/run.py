@@ -1,6 +1,6 @@
 """Runs gm beside its peers and prints the table of docs/benchmarks.md. tools/bench.sh sets it up.
 
-Usage: run.py BUILD PYTHON MODELS, where PYTHON has torch, torchvision and transformers, and MODELS keeps the models.
+Usage: run.py BUILD PYTHON MODELS, where PYTHON has the peers, and MODELS keeps the models.
 """
 
 import json
@@ -19,6 +19,7 @@ BUILD, PYTHON, MODELS = Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3])
 GM = BUILD / "gm"
 TURNS = 5
 WITH_TORCH = [PYTHON, Path(__file__).with_name("with_torch.py")]
+WITH_ONNX = [PYTHON, Path(__file__).with_name("with_onnx.py")]
 
 
 @dataclass
@@ -28,13 +29,13 @@ class Cost:
     megabytes: float
 
 
-def whole_process(*command, output=None):
+def whole_process(*command, output=None, printed=subprocess.DEVNULL):
     """The cost of one process, which starts without its output file."""
     with tempfile.NamedTemporaryFile("r") as peak:
         # A child of this process would report this process's memory as its own peak; one of GNU time does not.
         words = ["time", "-f", "%M", "-o", peak.name, *command, *([output] if output else [])]
         start = time.perf_counter()
-        child = subprocess.Popen(words, stdout=subprocess.DEVNULL)
+        child = subprocess.Popen(words, stdout=printed)
         _, child.returncode, usage = os.wait4(child.pid, 0)
         wall = time.perf_counter() - start
         if child.returncode != 0:
@@ -59,12 +60,12 @@ def in_turns(*jobs):
     return [Cost(*map(statistics.median, zip(*samples, strict=True))) for samples in costs]
 
 
-def exported(kind):
-    path = MODELS / f"{kind}.pt2"
+def exported(kind, extension="pt2"):
+    path = MODELS / f"{kind}.{extension}"
     if not path.exists():
         print(f"Writing {path}", file=sys.stderr)
         MODELS.mkdir(parents=True, exist_ok=True)
-        subprocess.run([*WITH_TORCH, "export", kind, path], check=True)
+        subprocess.run([*WITH_TORCH, "export" if extension == "pt2" else extension, kind, path], check=True)
     return path
 
 
@@ -156,6 +157,31 @@ def evaluating(scratch):
     )
 
 
+def simplifying(scratch):
+    model, target = exported("llama", "onnx"), scratch / "small.onnx"
+
+    def operators_in(path):
+        return int(subprocess.check_output([*WITH_ONNX, "count", path]))
+
+    def ours(source):
+        return 1, lambda: whole_process(GM, "simplify", "-q", source, "-o", output=target)
+
+    own, few, many = in_turns(ours(model), ours(exported("tiny32", "onnx")), ours(exported("tiny320", "onnx")))
+    subprocess.run([GM, "simplify", "-q", model, "-o", target], check=True)
+    left = operators_in(target)
+    row("`gm simplify`, llama, operators left", f"{left:,}", f"Exported: {operators_in(model):,}", "")
+    for peer in ("onnxslim", "onnxruntime", "onnxscript"):
+        with tempfile.TemporaryFile("r") as printed:
+            peak = whole_process(*WITH_ONNX, "simplify", peer, model, target, printed=printed).megabytes
+            printed.seek(0)
+            cpu = json.loads(printed.readlines()[-1])["cpu_s"]
+        theirs = operators_in(target)
+        row("The same, operators left", f"{left:,}", f"{peer}: {theirs:,}", f"{1 - left / theirs:.0%} fewer")
+        row("The same, CPU", ms(own.cpu), f"{peer}: {ms(cpu)}", f"{cpu / own.cpu:.0f} times less")
+        row("The same, peak memory", f"{own.megabytes:.0f} MB", f"{peer}: {peak:,.0f} MB", f"{peak / own.megabytes:.0f} times less")
+    row("`gm simplify`, 320 tiny layers, CPU", ms(many.cpu), f"Itself at 32: {ms(few.cpu)}", f"{many.cpu / few.cpu:.1f} times as much")
+
+
 def rewriting():
     ours = BUILD / "tests/rewrite_bench"
     peer, medium, small, large = in_turns(
@@ -189,6 +215,7 @@ def main():
         many_nodes(Path(scratch))
         heavy_weights(Path(scratch))
         evaluating(Path(scratch))
+        simplifying(Path(scratch))
     rewriting()
     version = subprocess.check_output([PYTHON, "-c", "import torch; print(torch.__version__)"], text=True).strip()
     print(f"\nPyTorch {version}; {os.cpu_count()} cores, {platform.machine()}.")

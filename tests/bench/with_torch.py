@@ -2,6 +2,7 @@
 
 with_torch.py export deep|heavy FILE    writes a Llama with 126 tiny layers, or one with 2.2 GB of weights
 with_torch.py export resnet|dense FILE  writes a ResNet-50, or a linear layer of 268 MB before a batch norm
+with_torch.py onnx KIND FILE            writes a Llama in ONNX: llama of 0.4 GB, or tiny with 32 or 320 layers
 with_torch.py run FILE                  loads a model and calls it on its example
 with_torch.py load FILE                 calls torch.export.load
 with_torch.py torchscript NODES         times TorchScript's C++ rewriter on the job of rewrite_bench.cpp
@@ -27,7 +28,20 @@ FULL = {
     "num_attention_heads": 32,
     "num_key_value_heads": 4,
 }
-LLAMAS = {"deep": (126, TINY, torch.float32), "heavy": (22, FULL, torch.bfloat16)}
+MEDIUM = {
+    "vocab_size": 8000,
+    "hidden_size": 512,
+    "intermediate_size": 1408,
+    "num_attention_heads": 8,
+    "num_key_value_heads": 2,
+}
+LLAMAS = {
+    "deep": (126, TINY, torch.float32),
+    "heavy": (22, FULL, torch.bfloat16),
+    "llama": (32, MEDIUM, torch.float32),
+    "tiny32": (32, TINY, torch.float32),
+    "tiny320": (320, TINY, torch.float32),
+}
 
 
 class HiddenStates(torch.nn.Module):
@@ -62,6 +76,12 @@ def export(kind, path):
     torch.export.save(torch.export.export(model.eval(), (example,)), path)
 
 
+def export_onnx(kind, path):
+    model, example = llama(kind)
+    axes = {"x": {0: "batch", 1: "length"}}
+    torch.onnx.export(model.eval(), (example,), path, dynamo=False, opset_version=17, input_names=["x"], dynamic_axes=axes)
+
+
 def run(path):
     program = torch.export.load(path)
     with torch.no_grad():
@@ -93,4 +113,5 @@ def torchscript(nodes):
 
 
 if __name__ == "__main__":
-    {"export": export, "load": torch.export.load, "run": run, "torchscript": torchscript}[sys.argv[1]](*sys.argv[2:])
+    jobs = {"export": export, "onnx": export_onnx, "load": torch.export.load, "run": run, "torchscript": torchscript}
+    jobs[sys.argv[1]](*sys.argv[2:])

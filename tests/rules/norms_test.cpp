@@ -22,7 +22,7 @@ TEST(RmsNorm, LeavesNearMisses) {
   EXPECT_TRUE(leaves("rms_norm", with(atenRmsNorm(), "[-1]", "[0]")));
   EXPECT_TRUE(leaves("rms_norm", with(atenRmsNorm(), "true", "false")));
   EXPECT_TRUE(leaves("rms_norm", with(atenRmsNorm(), "1e-06", "1e-06, alpha=2")));
-  EXPECT_TRUE(leaves("rms_norm", with(atenRmsNorm(), "f32[2, 4]", R"(f32[2, "s0"])")));
+  EXPECT_TRUE(leaves("rms_norm", with(atenRmsNorm(), "f32[2, 4]", "f32[2, ?]")));
 }
 
 TEST(RmsNorm, SaysWhenTheReleaseLacksTheOperator) {

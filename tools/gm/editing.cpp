@@ -119,7 +119,10 @@ Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edi
   seconds.rewrite = stopwatch.lap();
   summarise(report, loaded);
   edit.summarise(model, report);
-  const std::vector<Unlock> unlocks = findUnlocks(model, report, loaded, edit, settings);
+  const bool areUnlocksShown =
+      !options.report.empty() || graphmatch::Logger::instance().enabled(graphmatch::LogLevel::Info);
+  const std::vector<Unlock> unlocks =
+      areUnlocksShown ? findUnlocks(model, report, loaded, edit, settings) : std::vector<Unlock>();
   for (const Unlock& unlock : unlocks) note(unlock.toString());
   if (options.verify) summarise(report.verification);
   if (!options.explain && needsExplaining(report, loaded)) note("some matches were refused; --explain says why");

@@ -3,6 +3,8 @@
 #include <string_view>
 #include <utility>
 
+#include <absl/strings/ascii.h>
+
 #include "console.h"
 #include "failure.h"
 #include "flags.h"
@@ -178,14 +180,22 @@ void declare(CLI::App& app, RewriteOptions& options) {
   addOutput(app, options.output);
 }
 
+/// `1,3,8`, also as other tools print it: `[1, 3, 8]` or `1x3x8`.
+std::vector<int64_t> sizesIn(std::string text) {
+  std::erase_if(text, [](char c) { return c == '[' || c == ']' || c == '(' || c == ')'; });
+  std::replace(text.begin(), text.end(), 'x', ',');
+  std::vector<int64_t> sizes;
+  for (const std::string& size : escapedPartsOf(text, ',', text.size() + 1))
+    sizes.push_back(numberIn(std::string(absl::StripAsciiWhitespace(size)), "--shape", int64_t{0}));
+  return sizes;
+}
+
 void complete(const CLI::App& app, SimplifyOptions& options) { completeEditing(app, options); }
 
 void declare(CLI::App& app, SimplifyOptions& options) {
   const auto setShape = [&options](const std::string& word) {
     const auto [name, sizes] = assignmentIn(word, "--shape", "NAME=1,3,224,224");
-    std::vector<int64_t>& dims = options.sizes.shapes[name] = {};
-    for (const std::string& size : escapedPartsOf(sizes, ',', sizes.size() + 1))
-      dims.push_back(numberIn(size, "--shape", int64_t{0}));
+    options.sizes.shapes[name] = sizesIn(sizes);
   };
   addValue(app, "--shape", "NAME=1,3,224,224", "Fix the sizes of an input", setShape)->take_all();
   addDim(app, "Fix a symbolic size everywhere", options.sizes.dims);

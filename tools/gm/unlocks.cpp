@@ -38,25 +38,29 @@ std::string Unlock::toString() const {
 
 std::vector<Unlock> findUnlocks(const Model& model, const graphmatch::RewriteReport& report, const LoadedRules& loaded,
                                 const Edit& edit, const graphmatch::RewriteOptions& settings) {
-  std::vector<Unlock> unlocks;
-  const auto attempt = [&](const std::string& flag, const std::function<bool(Model&)>& useFlag) {
+  const auto gainOf = [&](std::string flag, const std::function<bool(Model&)>& useFlag) {
+    Unlock unlock{std::move(flag)};
     const Silence silence;
     const std::unique_ptr<Model> copy = model.clone();
-    if (!useFlag(*copy)) return;
+    if (!useFlag(*copy)) return unlock;
     const auto further = edit.apply(*copy, {.maxRounds = settings.maxRounds, .op = settings.op});
-    if (!further.ok()) return;
-    Unlock unlock{flag};
+    if (!further.ok()) return unlock;
     for (const graphmatch::RewriteReport::RuleCounts& rule : further->rules) {
       if (loaded.all.contains(rule.name)) unlock.rewrites += rule.applied;
     }
     if (edit.shrinks()) unlock.operators = report.nodesAfter - std::min(report.nodesAfter, further->nodesAfter);
-    if (unlock.rewrites > 0 || unlock.operators > 0) unlocks.push_back(unlock);
+    return unlock;
   };
-  if (report.wantedVersion > 0) {
-    attempt("--opset " + std::to_string(report.wantedVersion),
-            [&](Model& copy) { return graphmatch::raiseOpset(copy, report.wantedVersion).ok(); });
+  std::vector<Unlock> unlocks;
+  for (const int64_t opset : report.wantedVersions) {
+    const auto raise = [&](Model& copy) { return graphmatch::raiseOpset(copy, opset).ok(); };
+    Unlock unlock = gainOf("--opset " + std::to_string(opset), raise);
+    if (unlock.rewrites > (unlocks.empty() ? 0 : unlocks.back().rewrites)) unlocks.push_back(std::move(unlock));
   }
-  if (hasOpenWeights(model)) attempt("--freeze", [](Model& copy) { return graphmatch::freezeWeights(copy) > 0; });
+  if (hasOpenWeights(model)) {
+    Unlock unlock = gainOf("--freeze", [](Model& copy) { return graphmatch::freezeWeights(copy) > 0; });
+    if (unlock.rewrites > 0 || unlock.operators > 0) unlocks.push_back(std::move(unlock));
+  }
   return unlocks;
 }
 

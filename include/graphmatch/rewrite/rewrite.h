@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -65,8 +66,8 @@ struct RewriteReport {
   std::vector<NearMiss> nearMisses;  ///< What is left undone: by rule, then furthest first.
   Verification verification;         ///< Empty without `RewriteOptions::verify`.
 
-  /// The version, as `ModelInfo::opsets` counts it, that has all operators which replacements lacked. 0 if none did.
-  int64_t wantedVersion = 0;
+  /// The first version, as `ModelInfo::opsets` counts it, of each operator that a replacement lacked.
+  std::set<int64_t> wantedVersions;
 };
 
 /// Applies `rules` to every graph of `model` until none applies. In each round each rule, in order, sweeps its roots

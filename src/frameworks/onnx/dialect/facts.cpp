@@ -23,6 +23,19 @@ Facts Facts::of(const Tensor& tensor) {
   return facts;
 }
 
+Facts Facts::ofLiteral(const Term& literal) {
+  if (literal.asTensor()) return of(*literal.asTensor());
+  const bool isList = literal.is(Term::Kind::List);
+  const std::span<const Term> numbers = isList ? literal.items() : std::span(&literal, 1);
+  if (!std::all_of(numbers.begin(), numbers.end(), std::mem_fn(&Term::isNumberOrBool))) return {};
+  Facts facts{.shape = isList ? Sizes{std::ssize(numbers)} : Sizes()};
+  const auto isWhole = [](const Term& number) { return number.is(Term::Kind::Int); };
+  if (facts.smallShape() && std::all_of(numbers.begin(), numbers.end(), isWhole))
+    std::transform(numbers.begin(), numbers.end(), std::back_inserter(facts.values.emplace()),
+                   std::mem_fn(&Term::asInt));
+  return facts;
+}
+
 std::optional<std::vector<int64_t>> Facts::smallShape() const {
   if (!shape || !Size(kMostValues).isAtLeast(productOf(*shape))) return std::nullopt;
   std::vector<int64_t> dims;

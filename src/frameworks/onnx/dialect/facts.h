@@ -26,6 +26,9 @@ struct Facts {
   static Facts of(const Type& type);
   static Facts of(const Tensor& tensor);
 
+  /// Of a number or a list that stands for a constant, as it may in text. It has no dtype of its own.
+  static Facts ofLiteral(const Term& literal);
+
   /// The shape, if it is static and has at most kMostValues elements.
   std::optional<std::vector<int64_t>> smallShape() const;
 };

@@ -1,6 +1,7 @@
 #include "frameworks/onnx/dialect/types.h"
 
 #include <algorithm>
+#include <forward_list>
 
 #include <absl/container/node_hash_map.h>
 #include <absl/strings/ascii.h>
@@ -41,6 +42,12 @@ Rule ruleFor(std::string_view op) {
   }();
   const auto found = kRules.find(op);
   return found == kRules.end() ? nullptr : found->second;
+}
+
+bool isLiteral(const Term& term) {
+  bool hasValues = false;
+  forEachLeaf(term, [&](const Term& leaf) { hasValues = hasValues || leaf.asValue(); });
+  return !hasValues && !term.isNone();
 }
 
 size_t workIn(const std::optional<Sizes>& sizes) {
@@ -124,11 +131,16 @@ class Interpreter {
   std::vector<Facts> resultsOf(const Node& node, const Lookup& lookup) {
     Inputs inputs;
     Inputs captured;
+    std::forward_list<Facts> literals;
     for (const Argument& argument : node.arguments()) {
       if (argument.passing != Passing::Positional && argument.passing != Passing::Captured) continue;
       Inputs& list = argument.passing == Passing::Captured ? captured : inputs;
-      forEachLeaf(argument.term,
-                  [&](const Term& leaf) { list.push_back(leaf.asValue() ? &lookup(leaf.asValue()) : nullptr); });
+      const Term& term = argument.term;
+      if (isLiteral(term)) {
+        list.push_back(&literals.emplace_front(Facts::ofLiteral(term)));
+        continue;
+      }
+      forEachLeaf(term, [&](const Term& leaf) { list.push_back(leaf.asValue() ? &lookup(leaf.asValue()) : nullptr); });
     }
     const Operator& op = operatorOf(node);
     std::vector<Facts> results;
