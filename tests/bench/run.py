@@ -178,8 +178,18 @@ def simplifying(scratch):
         theirs = operators_in(target)
         row("The same, operators left", f"{left:,}", f"{peer}: {theirs:,}", f"{1 - left / theirs:.0%} fewer")
         row("The same, CPU", ms(own.cpu), f"{peer}: {ms(cpu)}", f"{cpu / own.cpu:.0f} times less")
-        row("The same, peak memory", f"{own.megabytes:.0f} MB", f"{peer}: {peak:,.0f} MB", f"{peak / own.megabytes:.0f} times less")
-    row("`gm simplify`, 320 tiny layers, CPU", ms(many.cpu), f"Itself at 32: {ms(few.cpu)}", f"{many.cpu / few.cpu:.1f} times as much")
+        row(
+            "The same, peak memory",
+            f"{own.megabytes:.0f} MB",
+            f"{peer}: {peak:,.0f} MB",
+            f"{peak / own.megabytes:.0f} times less",
+        )
+    row(
+        "`gm simplify`, 320 tiny layers, CPU",
+        ms(many.cpu),
+        f"Itself at 32: {ms(few.cpu)}",
+        f"{many.cpu / few.cpu:.1f} times as much",
+    )
 
 
 def rewriting():

@@ -79,7 +79,9 @@ def export(kind, path):
 def export_onnx(kind, path):
     model, example = llama(kind)
     axes = {"x": {0: "batch", 1: "length"}}
-    torch.onnx.export(model.eval(), (example,), path, dynamo=False, opset_version=17, input_names=["x"], dynamic_axes=axes)
+    torch.onnx.export(
+        model.eval(), (example,), path, dynamo=False, opset_version=17, input_names=["x"], dynamic_axes=axes
+    )
 
 
 def run(path):

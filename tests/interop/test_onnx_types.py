@@ -3,7 +3,7 @@
 import unittest
 import warnings
 
-from test_onnx import SHIPPED, Case, describe, np, numpy_helper, onnx, onnxruntime
+from test_onnx import SHIPPED, Case, describe, np, numpy_helper, onnx, onnxruntime, parse
 
 DTYPES = {"float": "f", "bfloat": "bf", "uint": "u", "int": "i", "complex": "c", "object": "string"}
 
@@ -90,11 +90,11 @@ class Inference(Case):
                     model.graph.input.remove(value)
 
         total, exact = self.check_shipped_models(freeze)
-        self.assertGreater(exact, 0.75 * total, (exact, total))
+        self.assertGreater(exact, 0.92 * total, (exact, total))
 
     def test_shipped_models_as_they_are(self):
         total, exact = self.check_shipped_models(lambda model, data: None)
-        self.assertGreater(exact, 0.6 * total, (exact, total))
+        self.assertGreater(exact, 0.8 * total, (exact, total))
 
     def test_shipped_models_with_symbolic_inputs(self):
         def name_sizes(model, _):
@@ -104,6 +104,35 @@ class Inference(Case):
                         dim.dim_param = f"is{dim.dim_value}"
 
         self.check_shipped_models(name_sizes)
+
+    def check_text(self, text, feeds, **weights):
+        """Returns the inferred shapes, which must be true."""
+        model = without_declarations(parse(text, opset=17, **weights))
+        model.opset_import.add(domain="com.microsoft", version=1)
+        inferred = describe(self.save(model))[0]
+        arrays = every_value(model, feeds)
+        self.assertEqual(self.assert_true_of(inferred, arrays, text), list(arrays))
+        return {name: inferred[name][1] for name in arrays}
+
+    def test_a_loop_keeps_only_the_sizes_that_last(self):
+        text = """g (float[2, 3] x) => (float y) {
+                    y, z, all = Loop(two, "", x, x) <body = b (int64[1] i, bool c, u, v) => (d, s, t, each) {
+                      d = Identity(c)  s = Concat <axis = 0> (u, x)  t = Neg(v)  each = Abs(v) }> }"""
+        shapes = self.check_text(text, {"x": np.ones((2, 3), "f4")}, two=np.array([2]))
+        self.assertEqual((shapes["y"][1], shapes["z"], shapes["all"][1:]), ("3", ["2", "3"], ["2", "3"]))
+
+    def test_operators_of_onnx_runtime(self):
+        text = """g (float[2, 5, 16] x, float[2, 5, 32] packed, int32[2, 5] ids) => (float y) {
+                    y = com.microsoft.Attention <num_heads = 2> (x, w, b)
+                    m = com.microsoft.MultiHeadAttention <num_heads = 2> (x, x, packed)
+                    n, , , sum = com.microsoft.SkipLayerNormalization(x, x, ones)
+                    e, index = com.microsoft.EmbedLayerNormalization(ids, , table, table, , ones, ones)
+                    q = com.microsoft.MatMulNBits <K = 16, N = 3, block_size = 16> (x, bits, scales) }"""
+        weights = {"w": (16, 24), "b": (24,), "ones": (16,), "table": (9, 16), "scales": (3,)}
+        weights = {name: np.ones(shape, "f4") for name, shape in weights.items()}
+        feeds = {"x": np.ones((2, 5, 16), "f4"), "packed": np.ones((2, 5, 32), "f4"), "ids": np.ones((2, 5), "i4")}
+        shapes = self.check_text(text, feeds, bits=np.ones((3, 1, 8), "u1"), **weights)
+        self.assertEqual([shapes[name][2] for name in ("y", "m", "sum", "e", "q")], ["8", "32", "16", "16", "3"])
 
     def test_exported_model_with_dynamic_axes(self):
         try:

@@ -101,8 +101,8 @@ class ShippedModels(SimplifyCase):
                 feeds = {value.name: numpy_helper.to_array(tensor) for value, tensor in zip(inputs, tensors)}
                 wanted = results_of(path, feeds)
                 for index, array in enumerate(wanted):
-                    recorded = numpy_helper.to_array(onnx.load_tensor(path.parent / f"test_data_set_0/output_{index}.pb"))
-                    np.testing.assert_allclose(array, recorded, rtol=1e-2, atol=1e-3)
+                    recorded = onnx.load_tensor(path.parent / f"test_data_set_0/output_{index}.pb")
+                    np.testing.assert_allclose(array, numpy_helper.to_array(recorded), rtol=1e-2, atol=1e-3)
             except Exception:  # noqa: BLE001, S112
                 continue
             yield path, model, feeds, wanted
@@ -184,8 +184,9 @@ class Passes(SimplifyCase):
 
     def test_a_loop_keeps_its_numbers(self):
         text = """g (float[N, 32] x) => (float[?, 32] y, float[?, ?] sizes) {
-                    y, sizes = Loop(three, "", x) <body = b (int64 i, bool c, float[?, 32] v) => (bool d, float[?, 32] w, float[2] t) {
-                      d = Identity(c)  s = Shape(v)  t = Cast <to = 1> (s)  w = Concat <axis = 0> (v, x) }> }"""  # noqa: E501
+                    y, sizes = Loop(three, "", x) <body = b (int64 i, bool c, float[?, 32] v)
+                                                            => (bool d, float[?, 32] w, float[2] t) {
+                      d = Identity(c)  s = Shape(v)  t = Cast <to = 1> (s)  w = Concat <axis = 0> (v, x) }> }"""
         self.check(parse(text, three=np.array(3)), "--dim", "N=2")
 
     def test_fixed_sizes_reach_the_outputs(self):
@@ -233,7 +234,8 @@ class Opsets(SimplifyCase):
     )
 
     def test_each_changed_operator_keeps_its_meaning(self):
-        weights = {"four": np.ones(4, "f4"), "up": np.array([1, 1, 1.5, 2], "f4"), "down": np.array([1, 1, 0.6, 0.5], "f4")}  # fmt: skip
+        numbers = {"four": [1, 1, 1, 1], "up": [1, 1, 1.5, 2], "down": [1, 1, 0.6, 0.5]}
+        weights = {name: np.array(each, np.float32) for name, each in numbers.items()}
         feeds = [{"x": np.random.default_rng(0).standard_normal((2, 4, 5, 6), dtype=np.float32)}]
         header = "g (float[N, 4, 5, 6] x) => (float[?, ?, ?, ?] y)"
         for opset, call in self.CALLS:

@@ -32,6 +32,7 @@ void inferEmbedding(const Call& call) {
   const Sizes words = call.in(2).shape.value_or(Sizes(2));
   need(ids.size() == 2 && words.size() == 2);
   call.out().shape = {ids[0], ids[1], words[1]};
+  call.out(1).shape = {ids[0]};
   call.out(2).shape = call.out().shape;
 }
 
