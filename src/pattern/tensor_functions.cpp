@@ -54,9 +54,9 @@ Result absFunction(Evaluator& evaluator, Arguments arguments) {
 Result isFiniteFunction(Evaluator& evaluator, Arguments arguments) {
   if (arguments[0].isNumber()) return Term::boolean(std::isfinite(arguments[0].asFloat()));
   GM_ASSIGN_OR_RETURN(const Tensor tensor, evaluator.toTensor(arguments[0]));
-  // Only an infinite number or NaN leaves anything when it is taken from itself.
+  // Only an infinite number or NaN leaves anything when it is multiplied by 0.
   const Tensor rests =
-      compute::mapTensors({tensor}, DType::F64, [](const compute::Arrays& x) { return wide(x[0] - x[0]); });
+      compute::mapTensors({tensor}, DType::F64, [](const compute::Arrays& x) { return wide(x[0] * 0.0); });
   const Tensor total =
       reduceTensor(rests, compute::axesBetween(0, rests.dims.size()), compute::Reduction::Sum, compute::kAdd);
   return Term::boolean(compute::exactArray(total).real() == 0);

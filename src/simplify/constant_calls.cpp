@@ -99,8 +99,8 @@ class LoneCall {
 
 Tensor elementByElement(const Node& node, GraphFacts& facts) {
   const auto call = std::make_shared<const LoneCall>(node, facts);
-  const Tensor result = compute::mapTensors(call->tensors(), node.result()->type().dtype,
-                                            [call](const compute::Arrays& elements) { return (*call)(elements); });
+  Tensor result = compute::mapTensors(call->tensors(), node.result()->type().dtype,
+                                      [call](const compute::Arrays& elements) { return (*call)(elements); });
   // An unknown operator or argument must show now, and not when the model is written.
   orFail(result.toDoubles(1));
   return result;

@@ -3,9 +3,11 @@
 
 #include <absl/strings/ascii.h>
 
+#include "analysis/operators.h"
 #include "base/failure.h"
 #include "dialect/semantics.h"
 #include "graphmatch/simplify/simplify.h"
+#include "rewrite/type_checks.h"
 #include "run/size_formula.h"
 #include "run/symbol_values.h"
 #include "simplify/interface_types.h"
@@ -69,8 +71,10 @@ class SizeFixer {
         for (Value* result : node->results()) types.emplace_back(result, fixed(*result, sizes));
       }
     }
-    for (const auto& [value, type] : types) {
-      if (type != value->type()) value->producer()->graph().setType(value, type);
+    swapTypes(types);
+    if (const absl::Status status = checkCalls(); !status.ok()) {
+      swapTypes(types);
+      failWith(status);
     }
     std::erase_if(model_.info().symbols,
                   [&](const SymbolRange& range) { return evaluateWith(range.symbol, numbers_); });
@@ -78,6 +82,30 @@ class SizeFixer {
 
  private:
   static Shape sizesOf(const Value& input) { return input.type().shape.value_or(Shape{input.type().scalar}); }
+
+  static void swapTypes(std::vector<std::pair<Value*, Type>>& types) {
+    for (auto& [value, type] : types) {
+      if (type != value->type()) value->producer()->graph().setType(value, std::exchange(type, value->type()));
+    }
+  }
+
+  /// An exporter's types hold only for the sizes that it expected: a squeeze keeps a symbolic size, but drops a 1.
+  absl::Status checkCalls() const {
+    if (!hasFormulas_) return absl::OkStatus();
+    Operators operators(model_);
+    for (const Node* node : model_.graph().nodes()) {
+      const std::string place = cat("with these sizes, ", quote(node->label()));
+      const absl::StatusOr<std::vector<Type>> found = operators.semantics().inferResults(*node, operators);
+      if (!found.ok()) return within(cat(place, " cannot run"), found.status());
+      for (size_t i = 0; i < std::min(found->size(), node->results().size()); ++i) {
+        const Type& recorded = node->result(i)->type();
+        if ((*found)[i].shape && typesConflict(Type::tensor(recorded.dtype, (*found)[i].shape), recorded))
+          return invalid(place, " gives ", (*found)[i].toString(), ", and not ", recorded.toString(),
+                         " as the export assumes");
+      }
+    }
+    return absl::OkStatus();
+  }
 
   void checkAreOfInputs(const Numbers& dims) const {
     std::set<std::string> symbols;
@@ -192,7 +220,7 @@ absl::Status fixSizes(Model& model, const FixedSizes& sizes) {
     SizeFixer(model).fix(sizes);
     InterfaceTypes interface(model);
     // This also gives numbers to what the graph computes from the sizes, and so to the sizes that follow from those.
-    const absl::Status status = orFail(simplifyPass("sizes"))->run(model).status();
+    absl::Status status = orFail(simplifyPass("sizes"))->run(model).status();
     semanticsOf(model.graph()).refineTypes(model);
     interface.restore(true);
     return status;

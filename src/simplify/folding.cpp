@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "base/failure.h"
 #include "graphmatch/base/limits.h"
@@ -54,6 +55,24 @@ void checkNotWidened(const Node& node, DType dtype, GraphFacts& facts) {
     fail("it widens a weight of ", nameOf(largest.dtype));
 }
 
+/// Of a small tensor. A large one is not read.
+bool hasInfinity(const Tensor& tensor) {
+  constexpr int64_t kMostElements = 1 << 16;
+  if (!isFloating(tensor.dtype) || tensor.elementCount() > kMostElements) return false;
+  const std::vector<double> numbers = orFail(tensor.toDoubles());
+  return std::any_of(numbers.begin(), numbers.end(), [](double number) { return std::isinf(number); });
+}
+
+/// Runtimes often keep such a result in single precision, where the next call may bring it back into range.
+void checkNoOverflow(const Node& node, const Tensor& result, GraphFacts& facts) {
+  const auto isFiniteHalf = [&](const Value* operand) {
+    return facts.constant(operand)->dtype == DType::F16 && !hasInfinity(*facts.constant(operand));
+  };
+  if (result.dtype != DType::F16 || node.operands().empty()) return;
+  if (std::all_of(node.operands().begin(), node.operands().end(), isFiniteHalf) && hasInfinity(result))
+    fail("it overflows in f16");
+}
+
 void checkBeforeComputing(const Node& node, Workbench& bench) {
   GraphFacts& facts = bench.facts();
   if (bench.semantics().quantises(node)) fail("it is a step of quantisation");
@@ -79,6 +98,7 @@ void fold(Node& node, Workbench& bench, Splice& splice) {
     const Tensor& content = contents[result->index()];
     if (result->useCount() == 0) continue;
     checkNotWidened(node, content.dtype, bench.facts());
+    checkNoOverflow(node, content, bench.facts());
     bytes += static_cast<double>(content.byteSize());
     bench.replaceByWeight(*result, content, splice);
   }

@@ -24,7 +24,7 @@ std::vector<Weights> groupsBy(const Weights& weights, Hash hashOf) {
   return groups;
 }
 
-bool mayBeShared(const Value& weight, Workbench& bench) {
+bool isSharableWeight(const Value& weight, Workbench& bench) {
   if (!weight.isWeight() || weight.useCount() == 0 || !bench.facts().constant(&weight)) return false;
   const bool callerSeesIt = bench.semantics().traits().hasMutableTensors && bench.facts().reachesOutput(&weight);
   const auto readsStorage = [&](const Use* use) {
@@ -46,7 +46,7 @@ void keepFirst(const Weights& alike, Workbench& bench) {
 
 /// An operator of which nothing is known may keep a state, whatever its framework promises. And a copy may be there to
 /// give an output its name.
-bool mayBeShared(const Node& node, Operators& operators) {
+bool isSharableCall(const Node& node, Operators& operators) {
   const bool isKnown =
       operators.signatureOf(node) || operators.functionOf(node) || operators.semantics().isBookkeeping(node);
   return isKnown && !node.hasSubgraphs() && node.op() != operators.traits().copyOperator &&
@@ -58,7 +58,7 @@ bool mayBeShared(const Node& node, Operators& operators) {
 // Each step reads more of fewer weights, so most are never read beyond their first page.
 void shareEqualWeights(Workbench& bench) {
   Weights weights = bench.graph().inputs();
-  std::erase_if(weights, [&](const Value* input) { return !mayBeShared(*input, bench); });
+  std::erase_if(weights, [&](const Value* input) { return !isSharableWeight(*input, bench); });
   const auto byType = [](const Value& weight) {
     return absl::HashOf(weight.constant()->dtype, weight.constant()->dims);
   };
@@ -76,7 +76,7 @@ void shareEqualCalls(Workbench& bench) {
   const auto isIdentical = [](const Value& a, const Value& b) { return &a == &b; };
   absl::flat_hash_map<size_t, Node*> latest;
   for (Node* node : bench.graph().nodes()) {
-    if (!mayBeShared(*node, operators)) continue;
+    if (!isSharableCall(*node, operators)) continue;
     Node*& earlier = latest[hashOfCall(*node, operators)];
     const bool repeats = earlier && earlier->attached() && areSameCall(*earlier, *node, operators, isIdentical);
     if (!repeats || !bench.share(*earlier, *node)) earlier = node;

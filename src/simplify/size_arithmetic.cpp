@@ -80,7 +80,8 @@ class SizeTensors {
     });
   }
 
-  /// Sizes among the operands count by what they hold. Each is shortened on its own, and undoing that would never end.
+  /// Whether `node` already is the call that `draft` is. An operand that holds the right sizes will do however it is
+  /// computed, since it is shortened on its own, and undoing that would never end.
   bool isAsShort(const Node& node, const Node& draft, const std::vector<SizeSource>& sources) const {
     const Value* holder = sources.front().holder;
     const auto isOfHolder = [&](const SizeSource& source) { return source.holder == holder; };

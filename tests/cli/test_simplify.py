@@ -66,6 +66,7 @@ class SimplifyTest(GmTest):
             (["--shape", "x=3,four"], "--shape"),
             (["--shape", "x=3,4", "--dim", "n=2"], "n would be 2, not 3"),
             (["--dim", "batch=2"], "they have 'n'"),
+            (["--dim", "n=2", "--dim", "n=3"], "two values for n"),
             (["--opset", "12"], "cannot be lowered"),
             (["--skip", "size"], "did you mean 'sizes'?"),
         ):

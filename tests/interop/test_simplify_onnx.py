@@ -158,6 +158,27 @@ class Passes(SimplifyCase):
         feeds = [{"x": X, "end": np.array([1])}]
         self.assertEqual(self.check(parse(text, zero=np.array([0])), feeds=feeds), {"Slice": 1})
 
+    def test_stale_inner_sizes_are_not_trusted(self):
+        text = """g (float[2, 32] x) => (float[?, 32] y) {
+                    a = Slice(x, one, far)  b = Slice(a, zero, three)  y = Neg(b) }"""
+        bounds = {name: np.array([bound]) for name, bound in {"zero": 0, "one": 1, "three": 3, "far": 99}.items()}
+        model = onnx.shape_inference.infer_shapes(parse(text, **bounds))
+        model.graph.input[0].type.tensor_type.shape.dim[0].dim_param = "N"
+        model.graph.output[0].type.tensor_type.shape.dim[0].dim_param = "M"
+        self.check(model, feeds=[{"x": W}])
+
+    def test_the_sizes_of_a_first_iteration_are_not_trusted(self):
+        text = """g (float[1] x) => (float[?] y) {
+                    y = Loop(five, "", x) <body = b (int64 i, bool c, float[1] v) => (bool d, float[?] w) {
+                      d = Identity(c)  both = Concat <axis = 0> (v, v)  w = Slice(both, zero, three) }> }"""
+        model = parse(text, five=np.array(5), zero=np.array([0]), three=np.array([3]))
+        self.check(model, feeds=[{"x": np.ones(1, np.float32)}])
+
+    def test_fixed_sizes_reach_an_output_that_a_rule_replaced(self):
+        text = "g (float[N, 32] x) => (float[A, 32] y) { s = Sigmoid(x)  y = Mul(x, s) }"
+        self.check(parse(text), "--dim", "N=2", "--opset", "24", "--rules", "silu")
+        self.assertEqual(onnx.load(self.folder / "out.onnx").graph.output[0].type.tensor_type.shape.dim[0].dim_value, 2)
+
     def test_sizes_without_a_real_name_are_not_equal(self):
         text = """g (float[A, A] x) => (float[?, ?] y) { s = Shape(x)  r = Gather(s, order)  y = Reshape(x, r) }"""
         for name in ("?", "-1", "None", ""):

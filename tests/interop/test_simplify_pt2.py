@@ -45,10 +45,11 @@ class SimplifyTest(unittest.TestCase):
         self.enterContext(torch.no_grad())
         warnings.simplefilter("ignore")
 
-    def gm(self, command, source, target, *flags):
+    def gm(self, command, source, target, *flags, status=0):
         done = subprocess.run([GM, command, self.folder / source, *flags, "-o", self.folder / target],
                               capture_output=True, text=True, check=False)  # fmt: skip
-        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done.stderr
 
     def export(self, model, x, sizes=None, core=False):
         program = torch.export.export(model, (x,), dynamic_shapes=sizes and (sizes,))
@@ -122,6 +123,22 @@ class SimplifyTest(unittest.TestCase):
         self.assertEqual(operators_of(self.check(model, [torch.randn(3, 8), torch.randn(6, 8)]))["cond"], 1)
         left = operators_of(self.check(model, [torch.randn(6, 8)], "--shape", "x=6,8"))
         self.assertEqual(left, {"add": 1, "sin": 1, "mul": 1})
+
+    def test_a_squeeze_of_a_symbolic_size_stays(self):
+        model = Many([lambda m, x: x.squeeze().sin()])
+        self.export(model, torch.randn(3, 8), {0: torch.export.Dim("batch", max=64)})
+        self.check(model, [torch.randn(1, 8)])
+        message = self.gm("simplify", "in.pt2", "out.pt2", "--shape", "x=1,8", status=2)
+        self.assertIn("gives f32[8], and not f32[1, 8] as the export assumes", message)
+
+    @unittest.skipIf(RELEASE < (2, 9), "an archive has no guards")
+    def test_fixing_a_size_keeps_the_guards(self):
+        model = Many([lambda m, x: x.sin() if x.shape[0] % 2 == 0 else x.cos()])
+        self.export(model, torch.randn(4, 8), {0: torch.export.Dim.AUTO})
+        self.check(model, [torch.randn(6, 8)], "--shape", "x=6,8")
+        self.assertIn("% 2) == 0", self.gm("simplify", "in.pt2", "out.pt2", "--shape", "x=7,8"))
+        with self.assertRaisesRegex(AssertionError, "Guard failed"):
+            torch.export.load(self.folder / "out.pt2").module()(torch.randn(7, 8))
 
     def test_merged_operators_are_inlined(self):
         model, x = Many([lambda m, x: (x * m.w).sin().cos()]), torch.randn(2, 8)

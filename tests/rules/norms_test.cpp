@@ -25,6 +25,18 @@ TEST(RmsNorm, LeavesNearMisses) {
   EXPECT_TRUE(leaves("rms_norm", with(atenRmsNorm(), "f32[2, 4]", "f32[2, ?]")));
 }
 
+TEST(RmsNorm, TakesEachOfTheLastAxesOnce) {
+  const auto over = [](std::string_view axes) {
+    const std::string body =
+        cat("%s: f32[2, 3, 4] = Mul(%x, %x); %y = Div(%x, Sqrt(Add(ReduceMean(%s, ", axes, "), 0.5))); return (%y)");
+    return after("rms_norm", program("onnx(23)", "%x: f32[2, 3, 4]", body));
+  };
+  for (const char* axes : {"[-1, -2]", "[1, 2]", "[1, -1]"})
+    EXPECT_THAT(over(axes), ::testing::HasSubstr("axis=-2")) << axes;
+  for (const char* axes : {"[-2, -2]", "[1, -2]", "[0, 2]"})
+    EXPECT_THAT(over(axes), ::testing::HasSubstr("ReduceMean")) << axes;
+}
+
 TEST(RmsNorm, SaysWhenTheReleaseLacksTheOperator) {
   EXPECT_THAT(whyNot("rms_norm", with(atenRmsNorm(), "213", "203")), HasSubstr("PyTorch 2.3 lacks rms_norm"));
 }

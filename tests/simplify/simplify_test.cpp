@@ -44,6 +44,8 @@ TEST(Simplify, SaysWhatItDoesNotFold) {
   EXPECT_THAT(reasonFor("Cast(%q, to=1)"), HasSubstr("widens a weight of i8"));
   EXPECT_THAT(reasonFor("Expand(%s, %n)"), HasSubstr("grow the weights by more than 1 MB"));
   EXPECT_THAT(reasonFor("acme.Unknown(%s)"), HasSubstr("acme.Unknown"));
+  EXPECT_THAT(whyItStays(onnxModel("%x, const %w: f16[] = [300]", "%y = Div(Mul(%w, %w), %x); return (%y)")),
+              HasSubstr("overflows in f16"));
 }
 
 TEST(Simplify, SharesOnlyEqualPureCalls) {

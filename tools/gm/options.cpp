@@ -60,10 +60,17 @@ void addLogFlags(CLI::App& app, LogLevel& level) {
       "-q,--quiet", [&level] { level = LogLevel::Error; }, "Log errors only");
 }
 
+template <typename Value>
+void setOnce(std::map<std::string, Value, std::less<>>& values, const std::string& name, const Value& value,
+             const std::string& flag) {
+  if (values.emplace(name, value).first->second != value)
+    throw Failure(flag + " gives two values for " + graphmatch::printable(name));
+}
+
 CLI::Option* addDim(CLI::App& app, const char* help, std::map<std::string, int64_t, std::less<>>& dims) {
   const auto setDim = [&dims](const std::string& word) {
     const auto [name, size] = assignmentIn(word, "--dim", "NAME=N");
-    dims[name] = numberIn(size, "--dim", int64_t{0});
+    setOnce(dims, name, numberIn(size, "--dim", int64_t{0}), "--dim");
   };
   return addValue(app, "--dim", "NAME=N", help, setDim)->take_all();
 }
@@ -195,7 +202,7 @@ void complete(const CLI::App& app, SimplifyOptions& options) { completeEditing(a
 void declare(CLI::App& app, SimplifyOptions& options) {
   const auto setShape = [&options](const std::string& word) {
     const auto [name, sizes] = assignmentIn(word, "--shape", "NAME=1,3,224,224");
-    options.sizes.shapes[name] = sizesIn(sizes);
+    setOnce(options.sizes.shapes, name, sizesIn(sizes), "--shape");
   };
   addValue(app, "--shape", "NAME=1,3,224,224", "Fix the sizes of an input", setShape)->take_all();
   addDim(app, "Fix a symbolic size everywhere", options.sizes.dims);

@@ -20,10 +20,18 @@ std::optional<Size> valueOf(const Facts* input) {
   return input && input->values && input->values->size() == 1 ? std::optional(input->values->front()) : std::nullopt;
 }
 
-Iteration ofLoop(std::span<const Facts* const> inputs, std::vector<Facts> passed) {
+/// The counter and the condition have one element, but only the body says whether they have an axis.
+Facts singleElement(DType dtype, const Graph& body, size_t index) {
+  std::vector<Value*> inputs = body.inputs();
+  std::erase_if(inputs, std::mem_fn(&Value::isWeight));
+  if (index >= inputs.size() || !inputs[index]->type().shape) return {dtype};
+  return {dtype, Sizes(inputs[index]->type().shape.value().size(), 1)};
+}
+
+Iteration ofLoop(const Graph& body, std::span<const Facts* const> inputs, std::vector<Facts> passed) {
   passed.resize(std::max<size_t>(passed.size(), 2));
-  passed[0] = {DType::I64};
-  passed[1] = {DType::Bool};
+  passed[0] = singleElement(DType::I64, body, 0);
+  passed[1] = singleElement(DType::Bool, body, 1);
   Iteration iteration{.firstCarried = 2, .carriedCount = passed.size() - 2, .firstResult = 1};
   iteration.inputs = std::move(passed);
   const auto isAtLeastOne = [](const Facts* input) { return !input || valueOf(input).value_or(0).isAtLeast(1); };
@@ -48,6 +56,7 @@ Iteration ofScan(const Node& node, std::vector<Facts> passed) {
 
 std::vector<Facts> runOnce(const Iteration& iteration, RunBody runBody, bool isTrial) {
   std::vector<const Facts*> passed;
+  passed.reserve(iteration.inputs.size());
   for (const Facts& input : iteration.inputs) passed.push_back(&input);
   std::vector<Facts> outputs = runBody(passed, isTrial);
   outputs.resize(std::max(outputs.size(), iteration.firstResult + iteration.carriedCount));
@@ -80,8 +89,10 @@ bool isLoop(const Node& node, int64_t opset) {
 
 std::vector<Facts> resultsOfLoop(const Node& node, const std::vector<const Facts*>& inputs, RunBody runBody) {
   std::vector<Facts> passed;
+  passed.reserve(inputs.size());
   for (const Facts* input : inputs) passed.push_back(input ? Facts{input->dtype, input->shape} : Facts());
-  Iteration iteration = node.op() == "Loop" ? ofLoop(inputs, std::move(passed)) : ofScan(node, std::move(passed));
+  Iteration iteration = node.op() == "Loop" ? ofLoop(*node.subgraphs().front(), inputs, std::move(passed))
+                                            : ofScan(node, std::move(passed));
   keepWhatLasts(iteration, runBody);
   std::vector<Facts> results = runOnce(iteration, runBody, /*isTrial=*/false);
   for (size_t i = 0; i < results.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "base/failure.h"
+#include "base/log.h"
 #include "base/word_list.h"
 #include "dialect/signature.h"
 #include "frameworks/onnx/dialect/call.h"
@@ -16,6 +17,7 @@ namespace {
 
 constexpr int64_t kOldestOpset = 7;
 constexpr int64_t kNewestOpset = 27;
+constexpr int64_t kNewestOpsetOfRuntime = 26;
 
 /// The call's first input, which every operator here has.
 Value* dataOf(const Sketch& call) {
@@ -149,6 +151,13 @@ void repeatForChannels(Sketch& call) {
   }
 }
 
+void warnOfOtherDivisor(Sketch& call) {
+  if (call.attribute("ceil_mode") != Term::integer(1) || call.attribute("count_include_pad") != Term::integer(1))
+    return;
+  warn("from opset 19, ONNX Runtime divides a window of the AveragePool ", quote(call.node().label()),
+       " by another count where it reaches beyond the padding, so its last row and column may change");
+}
+
 /// What an opset changed about some operators, in form or in meaning.
 struct Step {
   int64_t opset;
@@ -180,6 +189,7 @@ constexpr Step kSteps[] = {
     {18, "ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd ReduceSumSquare",
      moveAxes},
     {18, "Split", countParts},
+    {19, "AveragePool", warnOfOtherDivisor},
     {20, "DFT", moveTransformAxis},
     {20, "GridSample", renameSamplingMode},
     {21, "GroupNormalization", repeatForChannels},
@@ -238,6 +248,7 @@ absl::Status raiseOpset(Model& model, int64_t opset) {
     return invalid("the model has opset ", from, ", and only ", kOldestOpset, " and later can be raised");
   return guarded([&] {
     convertAll(model, from, opset);
+    if (opset > kNewestOpsetOfRuntime) warn("ONNX Runtime 1.26 loads no opset above ", kNewestOpsetOfRuntime);
     return absl::OkStatus();
   });
 }

@@ -7,6 +7,7 @@
 #include <absl/strings/ascii.h>
 
 #include "base/log.h"
+#include "base/word_list.h"
 #include "dialect/signature.h"
 #include "frameworks/onnx/dialect/call.h"
 #include "frameworks/onnx/dialect/loop_types.h"
@@ -284,12 +285,21 @@ class Interpreter {
     if (!isInterface) value.producer()->graph().setType(&value, typeOf(facts));
   }
 
+  /// Stated sizes are often wrong: named by hand, left from one example or iteration, or older than an edit of the
+  /// inputs. Runtimes do not check them, so they count only where inference has nothing to go by.
+  bool isOnlySourceOfSizes(const Value& value) {
+    const Node& producer = *value.producer();
+    const Graph& graph = producer.graph();
+    const auto isControlFlow = [](const Node& node) { return node.body() || isAmong(node.op(), "If Loop Scan"); };
+    if (value.role() != Role::Result) return value.isWeight() || !graph.owner() || !isControlFlow(*graph.owner());
+    const Operator& op = operatorOf(producer);
+    return !op.rule && !op.function && !isControlFlow(producer) && !interface_.contains(&value);
+  }
+
   void overrule(Value& value, Facts& facts) {
     Graph& graph = value.producer()->graph();
     Type stated = value.type();
-    // People name the sizes of outputs by hand, or leave those of one example, and runtimes check neither.
-    if (stated.shape && value.role() == Role::Result && interface_.contains(&value))
-      stated.shape = Shape(stated.shape->size());
+    if (stated.shape && !isOnlySourceOfSizes(value)) stated.shape = Shape(stated.shape->size());
     if (!contradict(facts, stated)) complete(facts, stated);
     nameUnknownSizes(facts, value.role() == Role::Result || &graph != &model_.graph());
     if (const Type type = typeOf(facts); type != value.type()) graph.setType(&value, type);

@@ -46,13 +46,23 @@ Type bestTypeOf(const Value& value) {
   return value.stored().tensor ? value.stored().tensor->type() : Type();
 }
 
+/// Whether `type` is `declared`, but with numbers for some of its open sizes.
+bool onlyFixesSizes(const Type& type, const Type& declared) {
+  const auto isSameOrFixed = [](const Dim& size, const Dim& old) { return size == old || size.isStatic(); };
+  return type.shape && declared.shape && type.shape != declared.shape &&
+         std::equal(type.shape->begin(), type.shape->end(), declared.shape->begin(), declared.shape->end(),
+                    isSameOrFixed);
+}
+
 /// Whether `declaration` may stand for `value` after the edits to its graph.
 bool stillHolds(std::string_view declaration, const Value& value) {
   if (!value.producer()->graph().edited()) return true;
   const bool isOwn = isSameMessage(value.source(), declaration);
   if (isOwn && !value.edited()) return true;
   const Type type = bestTypeOf(value);
-  return isOwn && type.isTensor() ? declaredType(declaration) == type : !contradicts(declaredType(declaration), type);
+  const Type declared = declaredType(declaration);
+  if (isOwn && type.isTensor()) return declared == type;
+  return !contradicts(declared, type) && !onlyFixesSizes(type, declared);
 }
 
 }  // namespace

@@ -15,6 +15,12 @@ std::vector<Term> userOutputsAmong(std::span<const Argument> outputs) {
   return terms;
 }
 
+bool isNarrowing(const Type& old, const Type& type) {
+  if (type.dtype != old.dtype || !old.shape || !type.shape) return type.dtype == old.dtype && type.shape == old.shape;
+  const auto mayBecome = [](const Dim& before, const Dim& after) { return before == after || before.isSymbolic(); };
+  return std::equal(old.shape->begin(), old.shape->end(), type.shape->begin(), type.shape->end(), mayBecome);
+}
+
 }  // namespace
 
 Interface::Interface(const Graph& graph, const Pt2Envelope& envelope) : model_(graph.model()), inputs_(graph.inputs()) {
@@ -53,6 +59,7 @@ void Interface::compareInputs(const Pt2Envelope& envelope) {
     before.push_back(input);
     const Type& type = input->type();
     inputTypesChanged_ |= type.dtype != record.type->dtype || type.shape != record.type->shape;
+    inputTypesOnlyNarrowed_ &= isNarrowing(*record.type, type);
   }
   inputsChanged_ = before != userInputs_;
 }

@@ -31,6 +31,9 @@ class Interface {
   /// Whether a caller passes other things, or the same things with other types; and whether it gets other things.
   bool inputsChanged() const { return inputsChanged_; }
   bool inputTypesChanged() const { return inputTypesChanged_; }
+
+  /// Whether they changed, if at all, only in sizes that were symbolic.
+  bool inputTypesOnlyNarrowed() const { return inputTypesOnlyNarrowed_; }
   bool outputsChanged() const { return outputsChanged_; }
 
   /// Whether this is another program than the file's, as after cutting a part out.
@@ -48,6 +51,7 @@ class Interface {
   size_t userOutputCount_ = 0;
   bool inputsChanged_ = false;
   bool inputTypesChanged_ = false;
+  bool inputTypesOnlyNarrowed_ = true;
   bool outputsChanged_ = false;
 };
 

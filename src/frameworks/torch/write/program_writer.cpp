@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/log.h"
 #include "frameworks/torch/archive/failure.h"
 #include "frameworks/torch/archive/symbol_ranges.h"
 #include "frameworks/torch/write/graph_writer.h"
@@ -25,6 +26,11 @@ std::string flatOutputTree(size_t count) {
   return cat("[1, ", count == 1 ? std::string(kLeafTree) : tupleTree(std::vector(count, kLeafTree)), ']');
 }
 
+void warnOfUnchecked(std::string_view guard) {
+  warn("the export is only right where ", printable(guard),
+       "; PyTorch will check that of the new sizes, but gm has not");
+}
+
 class ProgramWriter {
  public:
   ProgramWriter(WritePlan& plan, JsonWriter& json)
@@ -45,8 +51,12 @@ class ProgramWriter {
     json_.endArray();
     module.finish();
     writeRanges(program.field("range_constraints"));
-    if (envelope_.program()["guards_code"] && (interface_.inputsChanged() || interface_.inputTypesChanged())) {
-      program.field("guards_code").raw("[]");
+    if (const Json guards = envelope_.program()["guards_code"]) {
+      if (interface_.inputsChanged() || !interface_.inputTypesOnlyNarrowed()) {
+        program.field("guards_code").raw("[]");
+      } else if (interface_.inputTypesChanged()) {
+        for (const Json guard : guards) warnOfUnchecked(guard.text());
+      }
     }
     program.finish();
   }

@@ -9,7 +9,7 @@ namespace {
 
 /// Before opset 7, `axis` says where the second operand's axes lie among those of the first.
 Array secondOperand(Call& call, const Array& first) {
-  const Array second = call.tensor(1);
+  Array second = call.tensor(1);
   if (!call.flag("broadcast") || !call.has("axis")) return second;
   return withTrailingAxes(second, first.rank() - axisOf(call, first));
 }
