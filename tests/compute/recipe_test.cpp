@@ -65,7 +65,8 @@ Twins randomStep(Dice& dice, const Twins& x) {
 }
 
 TEST(Recipes, GiveTheNumbersOfTheWholeComputation) {
-  for (uint32_t seed = 0; seed < seedCount(12); ++seed) {
+  constexpr uint32_t kSeedsPerCase = 100;  // Its cases are that much larger than those of other tests.
+  for (uint32_t seed = 0; seed * kSeedsPerCase < seedCount(1200); ++seed) {
     Dice dice(seed);
     Twins x = randomWeight(dice, dice.oneIn(2) ? Dims{37, 9, 811} : Dims{2, 140'001});
     for (int step = 0; step < 4; ++step) x = randomStep(dice, x);

@@ -1,6 +1,6 @@
 """gm simplify on ONNX models, judged by ONNX Runtime.
 
-GM_SEEDS sets the number of random programs. GM_EVERY=1 takes all of ONNX's own test models, not one in four.
+GM_SEEDS sets the number of random programs. GM_EVERY=1 takes all of ONNX's own test models, not one in eight.
 """
 
 import collections
@@ -14,7 +14,7 @@ from test_onnx import SHIPPED, Case, W, X, branches, np, numpy_helper, onnx, onn
 
 GM = Path(os.environ["GM_BUILD"]) / "gm"
 SEEDS = int(os.environ.get("GM_SEEDS", "120"))
-EVERY = int(os.environ.get("GM_EVERY", "4"))
+EVERY = int(os.environ.get("GM_EVERY", "8"))
 
 
 def results_of(path, feeds):

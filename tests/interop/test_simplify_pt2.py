@@ -52,7 +52,7 @@ class SimplifyTest(unittest.TestCase):
         return done.stderr
 
     def export(self, model, x, sizes=None, core=False):
-        program = torch.export.export(model, (x,), dynamic_shapes=sizes and (sizes,))
+        program = torch.export.export(model, (x,), dynamic_shapes=sizes and (sizes,), strict=False)
         torch.export.save(program.run_decompositions() if core else program, self.folder / "in.pt2")
 
     def check(self, model, inputs, *flags):
