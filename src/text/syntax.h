@@ -86,6 +86,8 @@ class Syntax {
   Expr argument();
   Expr item();
   Expr binary(size_t level);
+  Expr negation();
+  void addRightOperands(size_t level, const Expr& opening, Expr& left);
   Expr unary();
   Expr subscripted();
   Expr subscript();

@@ -56,17 +56,25 @@ Expr Syntax::item() {
   return finish(std::move(spread));
 }
 
+// It is on the stack once for each level in each bracket, so the rarer work has frames of its own.
 Expr Syntax::binary(size_t level) {
   if (level == kOperatorLevels.size()) return unary();
-  if (level == kComparisonLevel && at("not")) {
-    const Nesting nesting(depth_, token_.where);
-    Expr negation = start(Expr::Kind::Operator);
-    negation.name = advance().text;
-    negation.children.push_back(binary(level));
-    return finish(std::move(negation));
-  }
+  if (level == kComparisonLevel && at("not")) return negation();
   const Expr opening = start(level == kChoiceLevel ? Expr::Kind::Choice : Expr::Kind::Operator);
   Expr left = binary(level + 1);
+  addRightOperands(level, opening, left);
+  return left;
+}
+
+Expr Syntax::negation() {
+  const Nesting nesting(depth_, token_.where);
+  Expr expr = start(Expr::Kind::Operator);
+  expr.name = advance().text;
+  expr.children.push_back(binary(kComparisonLevel));
+  return finish(std::move(expr));
+}
+
+void Syntax::addRightOperands(size_t level, const Expr& opening, Expr& left) {
   std::optional<Nesting> nesting;
   while (at(token_.text) && isAmong(token_.text, kOperatorLevels[level])) {
     if (level == kComparisonLevel && nesting) failAt(token_.where, "comparisons do not chain; join them with 'and'");
@@ -87,7 +95,6 @@ Expr Syntax::binary(size_t level) {
     left.children.push_back(binary(level + 1));
     left = finish(std::move(left));
   }
-  return left;
 }
 
 Expr Syntax::unary() {
