@@ -167,7 +167,7 @@ class Frame final : public compute::Machine {
 
 Data interpret(const Program& program, Bindings inputs, Operators& operators, const ValueObserver& observe) {
   Frame frame(operators, nullptr, 0);
-  for (auto&& [value, datum] : std::move(inputs)) frame.bind(value, std::move(datum));
+  for (auto& input : inputs) frame.bind(input.first, std::move(input.second));
   frame.execute(program, observe);
   Data results;
   for (const Value* result : program.results) results.push_back(frame.valueOf(*result));
