@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "analysis/nesting.h"
+#include "simplify/called_functions.h"
 #include "simplify/passes.h"
 
 namespace graphmatch {
@@ -24,17 +25,7 @@ void dropUnreadOperands(Node& owner, Workbench& bench) {
 void dropUncalledFunctions(Workbench& bench) {
   Model& model = bench.graph().model();
   if (model.functions().empty()) return;
-  absl::flat_hash_set<const Graph*> called;
-  for (std::vector<const Graph*> pending = {&model.graph()}; !pending.empty();) {
-    const Graph* next = pending.back();
-    pending.pop_back();
-    for (const Graph* graph : graphsWithin(*next)) {
-      for (const Node* node : graph->nodes()) {
-        const Graph* function = bench.operators().functionOf(*node);
-        if (function && called.insert(function).second) pending.push_back(function);
-      }
-    }
-  }
+  const absl::flat_hash_set<const Graph*> called = functionsCalledFrom(model.graph(), bench.operators());
   for (const Graph* function : std::vector(model.functions())) {
     if (called.contains(function)) continue;
     model.eraseFunction(*function);

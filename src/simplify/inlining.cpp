@@ -1,12 +1,11 @@
 // Putting a graph in the place of the node that runs it.
 #include <algorithm>
 
-#include <absl/container/flat_hash_set.h>
-
 #include "analysis/nesting.h"
 #include "base/failure.h"
 #include "graphmatch/base/limits.h"
 #include "ir/clone.h"
+#include "simplify/called_functions.h"
 #include "simplify/passes.h"
 
 namespace graphmatch {
@@ -98,18 +97,7 @@ void draftFunction(const Graph& function, Splice& splice) {
 
 /// Inlining a function that leads back to itself would never end.
 bool isRecursive(const Graph& function, Operators& operators) {
-  absl::flat_hash_set<const Graph*> reached;
-  for (std::vector<const Graph*> pending = {&function}; !pending.empty();) {
-    const Graph* next = pending.back();
-    pending.pop_back();
-    for (const Graph* graph : graphsWithin(*next)) {
-      for (const Node* node : graph->nodes()) {
-        const Graph* called = operators.functionOf(*node);
-        if (called && reached.insert(called).second) pending.push_back(called);
-      }
-    }
-  }
-  return reached.contains(&function);
+  return functionsCalledFrom(function, operators).contains(&function);
 }
 
 std::optional<bool> truthOf(const Term& condition, GraphFacts& facts) {

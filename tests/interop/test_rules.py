@@ -266,13 +266,15 @@ class TypeAuditor(torch.fx.Interpreter):
         return real
 
 
-class RulesTest(unittest.TestCase):
+class InferenceCase(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.enterContext(warnings.catch_warnings())
         self.enterContext(torch.no_grad())
         warnings.simplefilter("ignore")
 
+
+class RulesTest(InferenceCase):
     def assert_close(self, got, wanted):
         tolerance = 5e-5 if wanted[0].dtype == torch.float32 else 4e-2
         torch.testing.assert_close(tuple(got), tuple(wanted), rtol=tolerance, atol=tolerance)

@@ -3,14 +3,11 @@
 import collections
 import os
 import subprocess
-import tempfile
 import unittest
-import warnings
-from pathlib import Path
 
 import torch
 from random_moves import Chains
-from test_rules import GM, RELEASE, Many
+from test_rules import GM, RELEASE, InferenceCase, Many
 
 SEEDS = int(os.environ.get("GM_SEEDS", "30"))
 
@@ -38,13 +35,7 @@ def checked(_, x):
     return x
 
 
-class SimplifyTest(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.enterContext(warnings.catch_warnings())
-        self.enterContext(torch.no_grad())
-        warnings.simplefilter("ignore")
-
+class SimplifyTest(InferenceCase):
     def gm(self, command, source, target, *flags, status=0):
         done = subprocess.run([GM, command, self.folder / source, *flags, "-o", self.folder / target],
                               capture_output=True, text=True, check=False)  # fmt: skip
