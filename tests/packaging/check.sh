@@ -3,7 +3,7 @@
 #   check.sh installed BUILD   after `cmake --install`, through find_package and pkg-config
 #   check.sh packaged BUILD    the same from CPack's .tar.gz; and gm from its .deb
 #   check.sh fetched           through FetchContent, from a git repository with the files of the checkout. It
-#                              compiles file by file, which no other check does
+#                              compiles file by file with Clang, which no other check does
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/../../tools/common.sh"
 
@@ -59,7 +59,8 @@ case ${1:-} in
     snapshot=(git --git-dir="$work/graphmatch.git" --work-tree=. -c user.name=test -c user.email=test@localhost)
     "${snapshot[@]}" add --all
     "${snapshot[@]}" commit --quiet --no-gpg-sign --message=Snapshot
-    build_project converter -DGRAPHMATCH_GIT_URL="file://$work/graphmatch.git"
+    build_project converter -DGRAPHMATCH_GIT_URL="file://$work/graphmatch.git" -DCMAKE_CXX_COMPILER=clang++ \
+      -DCMAKE_PROJECT_graphmatch_INCLUDE="$work/packaging/system_headers.cmake"
     check_converter "$work/converter/build/converter"
     ;;
   *) fail "expected installed BUILD, packaged BUILD or fetched" ;;

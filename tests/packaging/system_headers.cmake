@@ -1,0 +1,13 @@
+# For check.sh, which includes it in graphmatch's project. Parsing the system's headers for each of several hundred
+# files takes most of a build, so they are precompiled. Each file must still include the project's own headers.
+set(headers algorithm array chrono deque filesystem functional map memory mutex optional set span sstream string
+  unordered_map vector absl/container/flat_hash_map.h absl/container/flat_hash_set.h absl/container/inlined_vector.h
+  absl/functional/function_ref.h absl/status/statusor.h)
+list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n")
+set(header "${PROJECT_BINARY_DIR}/system_headers.h")
+file(WRITE "${header}" ${headers})
+execute_process(
+  COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -fPIC -fvisibility=hidden -fvisibility-inlines-hidden
+          -fno-semantic-interposition -fpch-instantiate-templates -x c++-header "${header}" -o "${header}.pch"
+  COMMAND_ERROR_IS_FATAL ANY)
+add_compile_options("SHELL:-include-pch ${header}.pch")
