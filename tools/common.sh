@@ -6,8 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 JOBS=${JOBS:-$(nproc)}
 # shellcheck disable=SC2034 # The scripts read these.
 {
-  BUILD_PACKAGES=(g++ cmake ninja-build libabsl-dev libcli11-dev libdeflate-dev libeigen3-dev libprotobuf-dev
-    protobuf-compiler libsimdjson-dev libutfcpp-dev nlohmann-json3-dev zlib1g-dev)
+  BUILD_PACKAGES=(g++ cmake ninja-build libabsl-dev libcli11-dev libdeflate-dev libeigen3-dev libflatbuffers-dev
+    libprotobuf-dev protobuf-compiler libsimdjson-dev libutfcpp-dev nlohmann-json3-dev zlib1g-dev)
   TEST_PACKAGES=(libgtest-dev libgmock-dev python3 graphviz locales)
 }
 

@@ -28,6 +28,7 @@ Dependencies::Dependencies(const Graph& graph, GraphFacts& facts) : graph_(graph
   };
   absl::flat_hash_map<size_t, Accesses> storages;
   const Node* lastInSequence = nullptr;
+  const Node* lastWithState = nullptr;
   for (const Node* node : graph.nodes()) {
     const auto follow = [&](const Node* earlier, Tie tie) {
       if (earlier && earlier != node) hidden_[node].push_back({earlier, tie});
@@ -43,6 +44,10 @@ Dependencies::Dependencies(const Graph& graph, GraphFacts& facts) : graph_(graph
       Accesses& accesses = storages[facts.storageOf(target)];
       for (const Node* reader : accesses.readersSince) follow(reader, Tie::Read);
       accesses = {node, {}};
+    }
+    if (effects.stateful) {
+      follow(lastWithState, Tie::Write);
+      lastWithState = node;
     }
     if (effects.random || actsOnTheWorld(*node, operators)) {
       follow(lastInSequence, Tie::Sequence);

@@ -67,7 +67,8 @@ Operators::NestedEffects Operators::analyseNested(const Node& node) {
   const bool mayShare = traits().hasMutableTensors;
   for (const Graph* graph : node.subgraphs()) {
     GraphFacts facts(*graph, *this);
-    const std::vector<Value*> inputs = graph->inputs();
+    std::vector<Value*> inputs = graph->inputs();
+    if (graph == node.body()) inputs.resize(node.operands().size());
     // Only a body says which operand each input stands for; for the others, any may be any.
     const auto mark = [&](size_t input, std::vector<bool>& operands) {
       if (graph == node.body()) {
@@ -85,6 +86,7 @@ Operators::NestedEffects Operators::analyseNested(const Node& node) {
       const Effects innerEffects = effectsOf(*inner);
       effects.others.reshapes |= innerEffects.reshapes;
       effects.others.random |= innerEffects.random;
+      effects.others.stateful |= innerEffects.stateful;
       effects.others.observable |= innerEffects.observable;
     }
   }

@@ -52,6 +52,7 @@ void Effects::add(const Effects& more) {
   resultsOverlap |= more.resultsOverlap;
   reshapes |= more.reshapes;
   random |= more.random;
+  stateful |= more.stateful;
   observable |= more.observable;
 }
 
@@ -71,7 +72,10 @@ Effects::Values tensorOperands(const Node& node) {
 }
 
 Effects declaredEffects(const Node& node, const Signature& signature) {
-  Effects effects{.reshapes = signature.reshapes, .random = signature.random, .observable = signature.asserts};
+  Effects effects{.reshapes = signature.reshapes,
+                  .random = signature.random || signature.stateful,
+                  .stateful = signature.stateful,
+                  .observable = signature.asserts};
   if (std::any_of(signature.parameters.begin(), signature.parameters.end(), isMarked)) {
     addMarkedOperands(node, signature, effects);
   }

@@ -16,8 +16,9 @@ struct Effects {
   bool surelyAliases = false;   ///< Every result is a view of the one aliased operand, on every run.
   bool resultsOverlap = false;  ///< Its results may share storage with each other, even if with no operand.
   bool reshapes = false;        ///< A write changes a shape in place, as `unsqueeze_` does.
-  bool random = false;
-  bool observable = false;  ///< It matters even if nothing uses it, as an assertion does.
+  bool random = false;          ///< It keeps its place among the other calls that are.
+  bool stateful = false;        ///< It is `random` because it uses the state of the model.
+  bool observable = false;      ///< It matters even if nothing uses it, as an assertion does.
 
   /// Whether it may be moved or dropped as far as dataflow allows.
   bool pure() const { return written.empty() && !random && !observable; }

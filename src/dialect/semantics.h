@@ -172,6 +172,9 @@ class Semantics {
   /// Whether nothing but a caller who overrides it can change `weight`, which is not a constant.
   virtual bool mayFreeze(const Value& /*weight*/) const { return false; }
 
+  /// Makes constants of the variables beside the weights that nothing updates, and returns their number.
+  virtual size_t freezeState(Model& /*model*/) const { return 0; }
+
   /// Whether the replacements may stand for the old values, beyond what dtypes, shapes and effects tell. If so, it
   /// gives the types that have to change with them.
   virtual absl::StatusOr<std::vector<Retyping>> admit(const Substitution& /*substitution*/,
@@ -182,6 +185,9 @@ class Semantics {
   /// Fails, with a clause that says why, if an inner `value` cannot become an input or an output of its model.
   virtual absl::Status checkAsInput(const Value& /*value*/) const { return absl::OkStatus(); }
   virtual absl::Status checkAsOutput(const Value& /*value*/) const { return absl::OkStatus(); }
+
+  /// Drops what a model no longer needs once a region has been cut out of its main graph.
+  virtual void dropAfterCut(Model& /*model*/) const {}
 
   /// A node that needs `input` to have the unusual strides that its type records; or null.
   virtual const Node* findStrideDependent(const Value& /*input*/, GraphFacts& /*facts*/) const { return nullptr; }

@@ -90,6 +90,7 @@ struct Signature {
   bool pointwise = false;     ///< The result has the broadcast shape of the tensor arguments.
   bool random = false;        ///< It draws from the random generator.
   bool asserts = false;       ///< It matters even if nothing uses its results.
+  bool stateful = false;      ///< It reads or writes what the model keeps between runs, beside its operands.
   bool copy = false;          ///< The result has the content of the first operand.
   bool cast = false;          ///< The result is the first operand in the result's dtype.
   bool view = false;          ///< Every result is a view of the first operand, on every run.

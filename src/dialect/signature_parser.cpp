@@ -29,10 +29,11 @@ constexpr std::array<std::pair<std::string_view, ParameterType>, 22> kParameterT
     {"Storage", ParameterType::Any},    {"Stream", ParameterType::Any},
 }};
 
-constexpr std::array<std::pair<std::string_view, bool Signature::*>, 12> kSignatureTags = {{
+constexpr std::array<std::pair<std::string_view, bool Signature::*>, 13> kSignatureTags = {{
     {"pointwise", &Signature::pointwise},
     {"random", &Signature::random},
     {"asserts", &Signature::asserts},
+    {"stateful", &Signature::stateful},
     {"copy", &Signature::copy},
     {"cast", &Signature::cast},
     {"view", &Signature::view},

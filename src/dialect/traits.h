@@ -40,6 +40,10 @@ struct DialectTraits {
   bool hasListResults = false;        ///< Whether a node can hand its results back as one list.
   bool hasNestedWeights = true;       ///< Otherwise a nested graph gets its weights as operands of its owner.
 
+  bool statesEveryType = false;  ///< Whether a file needs the dtype and the rank of each value.
+  bool isChannelsLast = false;   ///< Whether its images have their channels last, rather than after the batch.
+  bool hasEntryPoints = false;   ///< Whether users run a model's functions, so that one needs no caller.
+
   std::string_view copyOperator;  ///< Its result is its one operand under another name.
 
   /// The precision in which a file holds a float argument, unless that is double.

@@ -9,6 +9,8 @@
 #include "frameworks/generic/dialect/semantics.h"
 #include "frameworks/onnx/dialect/semantics.h"
 #include "frameworks/onnx/onnx.h"
+#include "frameworks/tflite/dialect/semantics.h"
+#include "frameworks/tflite/tflite.h"
 #include "frameworks/tnn/dialect/semantics.h"
 #include "frameworks/tnn/tnn.h"
 #include "frameworks/torch/dialect/semantics.h"
@@ -16,7 +18,7 @@
 #include "views/dot/dot.h"
 #include "views/explorer/explorer.h"
 
-// The core library has every dialect, but goes without the formats that need Protobuf.
+// The core library has every dialect, but goes without the formats that need Protobuf or FlatBuffers.
 #ifdef GRAPHMATCH_CORE_ONLY
 #define OUTSIDE_CORE(codec) nullptr
 #else
@@ -28,10 +30,7 @@ namespace {
 
 // In the order of the enumerators.
 constexpr std::array kDialects = {
-    generic::semantics,
-    aten::semantics,
-    onnx::semantics,
-    tnn::semantics,
+    generic::semantics, aten::semantics, onnx::semantics, tnn::semantics, tflite::semantics,
 };
 
 struct FormatRow {
@@ -48,6 +47,7 @@ constexpr std::array kFormats = {
     FormatRow{Format::Tnn, "tnnproto", tnn::codec},
     FormatRow{Format::Pt2, "pt2", pt2::codec},
     FormatRow{Format::Onnx, "onnx", OUTSIDE_CORE(onnx::codec)},
+    FormatRow{Format::Tflite, "tflite", OUTSIDE_CORE(tflite::codec)},
 };
 
 std::vector<const Codec*> availableCodecs() {

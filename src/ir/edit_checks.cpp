@@ -156,7 +156,7 @@ class ArgumentChecker {
   absl::Status checkBody() const {
     const size_t inputs = body_->inputs().size();
     const size_t outputs = body_->outputs().size();
-    if (inputs == operandCount_ && outputs == site_.resultCount) return absl::OkStatus();
+    if (takesOperands(*body_, operandCount_) && outputs == site_.resultCount) return absl::OkStatus();
     return invalid("the body has ", counted(inputs, "input"), " and ", counted(outputs, "output"), ", but the call ",
                    counted(operandCount_, "operand"), " and ", counted(site_.resultCount, "result"));
   }
@@ -240,6 +240,12 @@ absl::Status checkNodeSpec(const NodeSpec& spec) {
 
 absl::Status checkArguments(std::span<const Argument> arguments, const CallSite& site) {
   return ArgumentChecker(site).check(arguments);
+}
+
+bool takesOperands(const Graph& body, size_t count) {
+  const std::vector<Value*> inputs = body.inputs();
+  if (inputs.size() < count) return false;
+  return std::all_of(inputs.begin() + static_cast<ptrdiff_t>(count), inputs.end(), std::mem_fn(&Value::isWeight));
 }
 
 }  // namespace graphmatch

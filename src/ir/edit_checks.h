@@ -43,4 +43,7 @@ struct CallSite {
 
 absl::Status checkArguments(std::span<const Argument> arguments, const CallSite& site);
 
+/// Whether `body` has that many inputs, apart from weights of its own that follow them.
+bool takesOperands(const Graph& body, size_t count);
+
 }  // namespace graphmatch

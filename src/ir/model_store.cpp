@@ -16,7 +16,10 @@ size_t ModelStore::HashOfType::operator()(const Type* type) const {
   for (const std::optional<Shape>* dims : {&type->shape, &type->strides}) {
     if (*dims) std::for_each((*dims)->begin(), (*dims)->end(), mix);
   }
-  return hash;
+  if (!type->quantisation) return hash;
+  // One that has no scales to read equals only itself.
+  const absl::StatusOr<std::vector<double>> firstScale = type->quantisation->scales.toDoubles(1);
+  return firstScale.ok() ? absl::HashOf(hash, *firstScale) : absl::HashOf(hash, type->quantisation.get());
 }
 
 ModelStore::ModelStore() { tables_.unknownType = &pool_->types.emplace_back(); }

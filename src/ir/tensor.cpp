@@ -173,6 +173,7 @@ absl::StatusOr<std::vector<int64_t>> Tensor::toInts(int64_t limit) const {
   GM_ASSIGN_OR_RETURN(const Bytes bytes, bytesBehind(*this, count));
   std::vector<int64_t> numbers;
   forEachIndex(*this, count, [&](int64_t index) { numbers.push_back(loadInteger(dtype, bytes.data(), index)); });
+  bytes.releasePages();
   return numbers;
 }
 

@@ -1,8 +1,10 @@
 #include "graphmatch/ir/type.h"
 
 #include <array>
+#include <tuple>
 
 #include "base/text.h"
+#include "ir/quantisation.h"
 #include "ir/spelling.h"
 
 namespace graphmatch {
@@ -48,6 +50,13 @@ constexpr std::array<DTypeFacts, static_cast<size_t>(DType::String) + 1> kDTypes
 
 std::string spellDim(const Dim& dim) { return dim.isSymbolic() ? stringLiteral(dim.expression()) : dim.toString(); }
 
+std::string spellTensor(const Type& type) {
+  constexpr int64_t kMostChannelsShown = 4;
+  std::string text = cat(nameOf(type.dtype), '[', type.shape ? join(*type.shape, ", ", spellDim) : "*", ']');
+  if (type.quantisation) append(text, '{', spell(*type.quantisation, kMostChannelsShown), '}');
+  return text;
+}
+
 }  // namespace
 
 std::string_view nameOf(DType dtype) { return kDTypes[static_cast<size_t>(dtype)].name; }
@@ -88,7 +97,7 @@ Type Type::tensor(DType dtype, std::optional<Shape> shape) {
 std::string Type::toString() const {
   const std::string known = scalar.isKnown() ? cat('(', spellDim(scalar), ')') : "";
   switch (kind) {
-    case Kind::Tensor: return cat(nameOf(dtype), '[', shape ? join(*shape, ", ", spellDim) : "*", ']');
+    case Kind::Tensor: return spellTensor(*this);
     case Kind::Int: return "int" + known;
     case Kind::Float: return "float" + known;
     case Kind::Bool: return "bool" + known;
@@ -97,6 +106,19 @@ std::string Type::toString() const {
     case Kind::Unknown: break;
   }
   return "?";
+}
+
+bool Type::isQuantisedLike(const Type& other) const {
+  if (!quantisation || !other.quantisation) return quantisation == other.quantisation;
+  return areSame(*quantisation, *other.quantisation);
+}
+
+bool Type::operator==(const Type& other) const {
+  const auto plainFields = [](const Type& type) {
+    return std::tie(type.kind, type.dtype, type.shape, type.strides, type.storageOffset, type.device, type.layout,
+                    type.requiresGrad, type.scalar, type.description);
+  };
+  return plainFields(*this) == plainFields(other) && isQuantisedLike(other);
 }
 
 }  // namespace graphmatch

@@ -1,5 +1,6 @@
 #include "base/status.h"
 #include "graphmatch/ir/graph.h"
+#include "ir/edit_checks.h"
 
 namespace graphmatch {
 namespace {
@@ -41,7 +42,7 @@ absl::Status verifyNesting(const Node& node) {
     if (nested->owner() != &node) return broken(node, "shares a nested graph with another node");
   }
   const Graph* body = node.body();
-  if (body && (body->inputs().size() != node.operands().size() || body->outputs().size() != node.results().size())) {
+  if (body && (!takesOperands(*body, node.operands().size()) || body->outputs().size() != node.results().size())) {
     return broken(node, "and its body differ in their inputs or outputs");
   }
   return absl::OkStatus();

@@ -21,6 +21,7 @@ bool sameRests(const std::vector<PairedArgument>& first, const std::vector<Paire
 bool hasType(const Type& type, const Type& wanted) {
   if (wanted.kind != Type::Kind::Unknown && wanted.kind != type.kind) return false;
   if (wanted.dtype != DType::Unknown && wanted.dtype != type.dtype) return false;
+  if (wanted.quantisation && !wanted.isQuantisedLike(type)) return false;
   if (!wanted.shape) return true;
   if (!type.shape) return false;
   const auto fits = [](const Dim& want, const Dim& have) { return !want.isKnown() || want == have; };

@@ -53,6 +53,8 @@ bool saysTheSame(Evaluator& evaluator, const Term& wanted, const Term& found, co
   if (wanted.isNone() || found.isNone()) return false;
   const Tensor* content = evaluator.contentOf(found);
   if (found.asValue() && !content) return false;
+  // The integers of a quantised constant are not its numbers.
+  if (found.asValue() && found.asValue()->type().quantisation) return false;
   if (wanted.is(Term::Kind::List) || found.is(Term::Kind::List))
     return sameLists(evaluator, wanted, found, site, approximately);
   if (wanted.is(Term::Kind::Enum)) return evaluator.encodesDtype(found, wanted);

@@ -15,6 +15,7 @@
 #include "pattern/arithmetic.h"
 #include "pattern/elements.h"
 #include "pattern/hints.h"
+#include "pattern/quantisation.h"
 
 namespace graphmatch {
 namespace {
@@ -288,11 +289,13 @@ absl::StatusOr<Dim> Evaluator::evaluateDim(const Expr& expr) {
 }
 
 absl::StatusOr<Type> Evaluator::evaluateType(const Expr& expr) {
+  if (expr.is(Expr::Kind::Quantised)) return evaluateQuantisedType(expr, *this);
   if (expr.is(Expr::Kind::Function) && expr.name == "like") {
     GM_ASSIGN_OR_RETURN(const std::vector<Term> arguments, evaluateAll(expr.children));
     if (!arguments[0].asValue()) return invalid("like() needs a value, not ", spell(arguments[0]));
     Type type = arguments[0].asValue()->type();
     if (arguments.size() > 1) type.dtype = dtypeNamed(arguments[1].text()).value_or(DType::Unknown);
+    if (type.dtype != arguments[0].asValue()->type().dtype) type.quantisation = nullptr;
     type.requiresGrad = type.requiresGrad && isFloating(type.dtype);
     return type;
   }

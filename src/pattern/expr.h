@@ -34,6 +34,7 @@ struct Expr {
     Subscript,  ///< `child[children]`.
     Slice,      ///< `child:child:child`, among subscripts. A part that is left out is None.
     Spread,     ///< `child...`, among arguments or in a list: any number of them.
+    Quantised,  ///< `child{children}`: a type, and its quantisation as named arguments.
   };
 
   Kind kind = Kind::Literal;

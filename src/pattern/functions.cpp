@@ -8,6 +8,7 @@
 #include "ir/spelling.h"
 #include "pattern/arithmetic.h"
 #include "pattern/evaluator.h"
+#include "pattern/quantisation.h"
 
 namespace graphmatch {
 namespace {
@@ -273,8 +274,10 @@ const BuiltinFunction* findAmong(BuiltinFunctions functions, std::string_view na
 BuiltinFunctions questionFunctions() { return kFunctions; }
 
 const BuiltinFunction* findKeywordFunction(std::string_view name) {
-  const BuiltinFunction* question = findAmong(questionFunctions(), name);
-  return question ? question : findAmong(tensorFunctions(), name);
+  for (const BuiltinFunctions functions : {questionFunctions(), tensorFunctions(), quantisationFunctions()}) {
+    if (const BuiltinFunction* function = findAmong(functions, name)) return function;
+  }
+  return nullptr;
 }
 
 const BuiltinFunction* findNumericFunction(std::string_view name) { return findAmong(numericFunctions(), name); }

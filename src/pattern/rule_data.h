@@ -38,6 +38,7 @@ struct Replacement {
   std::vector<Step> steps;
   std::vector<Expr> results;
   size_t slotCount = 0;
+  bool knowsQuantisation = false;  ///< Whether it or a guard of its pattern speaks of that.
 };
 
 struct RuleData {

@@ -44,7 +44,8 @@ class PluginRun {
   PluginRun(const Plugin& plugin, const std::vector<Plugin>& all, Model& model, const PluginOptions& options)
       : plugin_(plugin), all_(all), model_(model), options_(options), operators_(model) {
     request_.op = request_.rule = plugin.opType;
-    request_.layout = plugin.layout == Layout::Nchw ? options.layout : Layout::Nchw;
+    const bool isChannelsLast = plugin.layout == Layout::Nhwc || operators_.traits().isChannelsLast;
+    request_.layout = isChannelsLast ? Layout::Nchw : options.layout;
   }
 
   absl::StatusOr<PluginReport> run() {

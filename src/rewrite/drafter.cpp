@@ -64,9 +64,11 @@ std::string_view Drafter::nameAfter(const Node& predecessor, std::string_view op
   return graph_.model().freshName(cat(predecessor.name(), '_', semantics_.names().plainName(op)));
 }
 
-absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hint, const Node* beside) {
+absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hint, const Node* beside,
+                                       std::shared_ptr<const Quantisation> quantisation) {
   for (const Node* node : splice_.matched) {
     for (Value* operand : node->operands()) {
+      if (operand->type().quantisation != quantisation) continue;
       const Tensor* content = evaluator_.contentOf(Term::value(operand));
       if (content && content->storage && Term::tensor(*content) == Term::tensor(tensor)) return operand;
     }
@@ -78,6 +80,7 @@ absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hi
   const std::string_view key = model.freshName(cat(weightFolder(*beside), hint));
   GM_ASSIGN_OR_RETURN(WeightForm form, semantics_.weightOf(content, key, model));
   if (!beside->operands().empty()) form.type.device = beside->operands()[0]->type().device;
+  form.type.quantisation = std::move(quantisation);
   Value* value = graph_.draftInput({form.name, model.intern(form.type)}, form.role, {key, &content, true});
   splice_.drafts.push_back(value->producer());
   return value;

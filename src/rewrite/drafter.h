@@ -22,7 +22,8 @@ class Drafter final : public CallBuilder {
                              std::span<const ValueSpec> results, std::string_view name = {});
 
   /// `tensor` as a new weight, or the matched constant that already holds it. `beside` lends it its module.
-  absl::StatusOr<Value*> weight(const Tensor& tensor, std::string_view hint, const Node* beside = nullptr);
+  absl::StatusOr<Value*> weight(const Tensor& tensor, std::string_view hint, const Node* beside = nullptr,
+                                std::shared_ptr<const Quantisation> quantisation = nullptr);
 
   Value* build(std::string_view op, std::span<const Argument> arguments) override;
   Term list(std::span<const int64_t> numbers) override;

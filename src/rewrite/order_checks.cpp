@@ -56,11 +56,12 @@ class OrderChecker {
   absl::Status checkCrossing(const Node& node) {
     const Stretch crossed = crossedBy(node);
     GM_RETURN_IF_ERROR(checkUnwritten(node.operands(), crossed));
-    if (!operators_.effectsOf(node).random) return absl::OkStatus();
+    const Effects effects = operators_.effectsOf(node);
+    if (!effects.random) return absl::OkStatus();
     const Node* draw = facts_.randomBetween(crossed.after, crossed.before, isRemoved_);
     if (!draw) return absl::OkStatus();
-    return invalid("it would change the order of random draws with ", quote(draw->label()),
-                   hintAtDeclaring(std::array{&node, draw}));
+    return invalid("it would change the order of ", effects.stateful ? "uses of the model's state" : "random draws",
+                   " with ", quote(draw->label()), hintAtDeclaring(std::array{&node, draw}));
   }
 
   /// A matched node that stays does not move. But the rule takes its results for a function of its operands, which they

@@ -26,6 +26,7 @@ class ReplacementBuilder final : public Evaluator {
         drafter_(splice_, *this) {}
 
   absl::StatusOr<Splice> build(const Replacement& replacement) {
+    splice_.isForFloats = !replacement.knowsQuantisation;
     for (const Replacement::Step& step : replacement.steps) GM_RETURN_IF_ERROR(run(step));
     for (const Expr& result : replacement.results) {
       faultAt_ = result.where;
@@ -78,11 +79,22 @@ class ReplacementBuilder final : public Evaluator {
 
   /// An annotation gives the type of a new value where it cannot be worked out, and must be true where it can.
   absl::Status annotate(const Replacement::Target& target) {
-    Value* value = slots_[target.slot].asValue();
-    if (!target.type || !value) return absl::OkStatus();
+    Term& slot = slots_[target.slot];
+    if (!target.type || (!slot.asValue() && !slot.asTensor())) return absl::OkStatus();
     faultAt_ = target.type->where;
+    if (slot.asTensor() && !target.type->is(Expr::Kind::Quantised)) return absl::OkStatus();
     GM_ASSIGN_OR_RETURN(Type stated, evaluateType(*target.type));
-    if (typesConflict(stated, value->type())) {
+    if (stated.quantisation && stated.quantisation->scheme.empty() && !stated.quantisation->scales.storage)
+      return invalid("a quantisation needs a scale=");
+    // A constant has no place for a quantisation until it is a weight.
+    if (stated.quantisation && contentOf(slot)) {
+      GM_ASSIGN_OR_RETURN(Value * weight, drafter_.weight(*contentOf(slot), std::string_view(target.name).substr(1),
+                                                          nullptr, stated.quantisation));
+      slot = Term::value(weight);
+    }
+    Value* value = slot.asValue();
+    const bool isFinal = value->producer()->attached() && stated.quantisation;
+    if (typesConflict(stated, value->type()) || (isFinal && !stated.isQuantisedLike(value->type()))) {
       return invalid(printable(target.name), " is ", value->type().toString(), ", not ", stated.toString());
     }
     const Node& producer = *value->producer();

@@ -26,6 +26,9 @@ struct Splice {
   bool isOutline = false;
 
   absl::InlinedVector<Wording, 2> wordings;  ///< Of the drafts' results, where a rule made them.
+
+  /// It is that of a rule which does not speak of quantisation.
+  bool isForFloats = false;
 };
 
 /// What a splice did. Erased nodes stay readable.

@@ -19,6 +19,7 @@ Type completed(Type type, const Type& other) {
   }
   if (type.dtype == DType::Unknown) type.dtype = other.dtype;
   if (type.device.empty()) type.device = other.device;
+  if (!type.quantisation) type.quantisation = other.quantisation;
   if (!type.shape) type.shape = other.shape;
   for (size_t axis = 0; other.shape && axis < std::min(type.shape->size(), other.shape->size()); ++axis) {
     if (!(*type.shape)[axis].isKnown()) (*type.shape)[axis] = (*other.shape)[axis];
@@ -30,6 +31,46 @@ bool isComplete(const Type& type) {
   if (!type.isTensor()) return type.kind != Type::Kind::Unknown;
   return type.dtype != DType::Unknown && type.shape &&
          std::all_of(type.shape->begin(), type.shape->end(), std::mem_fn(&Dim::isKnown));
+}
+
+/// Whether a file that states a dtype and a rank for each value could not for `result`. Unknown ranks spread.
+bool lacksDtypeOrRank(const Value& result, const Operators& operators) {
+  if (!operators.traits().statesEveryType || result.type().kind == Type::Kind::Other) return false;
+  const auto hasRank = [](const Value* value) { return value->type().shape.has_value(); };
+  const std::span<Value* const> operands = result.producer()->operands();
+  return result.type().dtype == DType::Unknown ||
+         (!hasRank(&result) && std::all_of(operands.begin(), operands.end(), hasRank));
+}
+
+/// The result of a new call that has no quantisation yet takes that of `old`.
+bool changesQuantisation(const Type& old, const Value& replacement) {
+  const bool isOpen =
+      !replacement.producer()->attached() && !replacement.isWeight() && !replacement.type().quantisation;
+  return !isOpen && !old.isQuantisedLike(replacement.type());
+}
+
+/// To drop a quantised value is to skip its rounding, or to have taken its integers for numbers. What an operator of
+/// the user's own does with them is not ours to say.
+absl::Status checkRuleForFloats(const Plan& plan, Operators& operators) {
+  const auto isRead = [&](const Value* value) {
+    const auto reads = [&](const Node* draft) {
+      return std::count(draft->operands().begin(), draft->operands().end(), value) > 0;
+    };
+    return std::count(plan.replacements.begin(), plan.replacements.end(), value) > 0 ||
+           std::any_of(plan.drafts.begin(), plan.drafts.end(), reads);
+  };
+  const auto isCustom = [&](const Node* draft) {
+    return draft->isCall() && !isBuiltinOperator(operators.dialect(), draft->op());
+  };
+  for (const Node* node : plan.removed) {
+    for (const Value* operand : node->operands()) {
+      if (!operand->type().quantisation || isRead(operand)) continue;
+      if (std::any_of(plan.drafts.begin(), plan.drafts.end(), isCustom)) return absl::OkStatus();
+      return invalid("it would drop the quantised value ", quote(operand->name()),
+                     "; a rule that is meant for such values must ask about them, as with is_quantised()");
+    }
+  }
+  return absl::OkStatus();
 }
 
 /// The shape that the tag `@pointwise` gives the one result of `draft` in any dialect, if it is certain.
@@ -78,6 +119,7 @@ bool typesConflict(const Type& a, const Type& b) {
   if (a.kind != b.kind) return a.kind != Type::Kind::Unknown && b.kind != Type::Kind::Unknown;
   if (a.dtype != b.dtype && a.dtype != DType::Unknown && b.dtype != DType::Unknown) return true;
   if (a.device != b.device && !a.device.empty() && !b.device.empty()) return true;
+  if (a.quantisation && b.quantisation && !a.isQuantisedLike(b)) return true;
   if (!a.shape || !b.shape) return false;
   const auto mayAgree = [](const Dim& x, const Dim& y) {
     return x == y || !Size::parse(x, {}).differsFrom(Size::parse(y, {}));
@@ -101,7 +143,7 @@ absl::Status inferTypes(const Node& draft, Operators& operators) {
 
 absl::Status stateType(Value& value, const Type& stated, Operators& operators) {
   const Node& producer = *value.producer();
-  if (isComplete(value.type())) return absl::OkStatus();
+  if (isComplete(value.type()) && !stated.quantisation) return absl::OkStatus();
   producer.graph().setType(&value, completed(value.type(), stated));
   return producer.isCall() ? inferTypes(producer, operators) : absl::OkStatus();
 }
@@ -113,15 +155,15 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
   for (size_t i = 0; i < plan.olds.size(); ++i) {
     const Type& old = plan.olds[i]->type();
     Value& replacement = *plan.replacements[i];
-    if (typesConflict(old, replacement.type())) {
+    if (typesConflict(old, replacement.type()) || changesQuantisation(old, replacement)) {
       return invalid("the replacement gives ", replacement.type().toString(), " where the match gives ",
                      old.toString());
     }
     if (replacement.producer()->attached() || old.kind == Type::Kind::Unknown) continue;
     if (recordsAllTypes && old.isTensor()) {
       GM_RETURN_IF_ERROR(stateType(replacement, old, operators));
-    } else if (!replacement.isWeight() && (old.shape || !replacement.type().shape)) {
-      graph.setType(&replacement, old);
+    } else if (!replacement.isWeight()) {
+      graph.setType(&replacement, old.shape || !replacement.type().shape ? old : completed(replacement.type(), old));
     }
   }
   for (const Node* draft : plan.drafts) {
@@ -129,7 +171,8 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
     for (const Value* result : draft->results()) {
       const bool inherits =
           std::find(plan.replacements.begin(), plan.replacements.end(), result) != plan.replacements.end();
-      if (!recordsAllTypes || isComplete(result->type()) || (inherits && result->type().isTensor())) continue;
+      const bool lacksType = recordsAllTypes ? !isComplete(result->type()) : lacksDtypeOrRank(*result, operators);
+      if (!lacksType || (inherits && result->type().isTensor())) continue;
       return needsAnnotation(*draft, plan.substitution().wordingOf(result));
     }
   }
@@ -138,6 +181,7 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
 
 absl::Status checkSubstitution(Plan& plan, GraphFacts& facts) {
   if (plan.isOutline) return absl::OkStatus();
+  if (plan.isForFloats) GM_RETURN_IF_ERROR(checkRuleForFloats(plan, facts.operators()));
   GM_ASSIGN_OR_RETURN(plan.retypings, facts.operators().semantics().admit(plan.substitution(), facts));
   return absl::OkStatus();
 }

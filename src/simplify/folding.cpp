@@ -76,6 +76,9 @@ void checkNoOverflow(const Node& node, const Tensor& result, GraphFacts& facts) 
 void checkBeforeComputing(const Node& node, Workbench& bench) {
   GraphFacts& facts = bench.facts();
   if (bench.semantics().quantises(node)) fail("it is a step of quantisation");
+  for (const Value* operand : node.operands()) {
+    if (operand->type().quantisation) fail("its operand is quantised");
+  }
   const Signature* signature = bench.operators().signatureOf(node);
   if (signature && signature->readsStorage) fail("it reads the storage behind its operand");
   double bytes = 0;

@@ -22,8 +22,8 @@ void draftBody(const Graph& graph, std::vector<Value*> given, Splice& splice) {
   Cloner cloner(target);
   auto next = given.begin();
   for (const Value* input : graph.inputs()) {
-    if (input->isWeight() && &graph != owner.body()) {
-      const ValueSpec spec{target.model().freshName(input->name()), &input->type()};
+    if (input->isWeight() && (&graph != owner.body() || next == given.end())) {
+      const ValueSpec spec{target.model().freshName(input->name()), &input->type(), input->source()};
       cloner.map(input, target.draftInput(spec, input->role(), input->stored()));
       splice.drafts.push_back(cloner[input]->producer());
     } else {

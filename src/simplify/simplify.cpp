@@ -162,7 +162,7 @@ absl::Status raiseOpset(Model& model, int64_t opset) { return semanticsOf(model.
 
 size_t freezeWeights(Model& model) {
   Graph& graph = model.graph();
-  size_t count = 0;
+  size_t count = semanticsOf(graph).freezeState(model);
   for (Value* input : graph.inputs()) {
     Stored stored = input->stored();
     if (!input->isWeight() || !stored.tensor || stored.constant || !semanticsOf(graph).mayFreeze(*input)) continue;

@@ -35,6 +35,16 @@ void warnOfLostWrites(const Region& region, const NodeSet& kept, GraphFacts& fac
   }
 }
 
+void warnOfLostState(const Graph& graph, const NodeSet& kept, Operators& operators) {
+  const auto usesState = [&](const Node* node) { return operators.effectsOf(*node).stateful; };
+  if (std::none_of(kept.begin(), kept.end(), usesState)) return;
+  for (const Node* node : graph.nodes()) {
+    const bool mayWrite = node->hasSubgraphs() || !operators.effectsOf(*node).written.empty();
+    if (kept.contains(node) || !mayWrite || !usesState(node)) continue;
+    return warn(quote(node->label()), " updates the model's state outside the region, so the extracted model does not");
+  }
+}
+
 void warnOfDemands(const Value& input, GraphFacts& facts) {
   const Type& type = input.type();
   if (type.kind == Type::Kind::Int) {

@@ -13,4 +13,7 @@ void warnOfLostWrites(const Region& region, const NodeSet& kept, GraphFacts& fac
 /// After the cut: warns if a new input is a size, or has unusual strides on which the results depend.
 void warnOfDemands(const Value& input, GraphFacts& facts);
 
+/// Warns if the nodes that stay use the model's state, and one that goes may update it.
+void warnOfLostState(const Graph& graph, const NodeSet& kept, Operators& operators);
+
 }  // namespace graphmatch

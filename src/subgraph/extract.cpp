@@ -39,10 +39,12 @@ absl::Status planCut(Extraction& extraction, const ResolvedBounds& bounds) {
   GM_RETURN_IF_ERROR(checkWrites(extraction));
   deriveSizes(extraction);
   keepAssertions(extraction);
+  keepInitialisers(extraction);
   GM_RETURN_IF_ERROR(checkInterface(extraction));
   GM_RETURN_IF_ERROR(checkStorageReaders(extraction));
   if (!bounds.starts.empty()) addSideOutputs(extraction);
   warnOfLostWrites(extraction.region, extraction.kept, extraction.facts);
+  warnOfLostState(extraction.graph, extraction.kept, extraction.operators);
   return absl::OkStatus();
 }
 
@@ -96,6 +98,7 @@ Region commitCut(Extraction& extraction) {
   }
   for (const Extraction::DerivedSize& size : extraction.derivedSizes) replaceByMeasuring(extraction, size);
   eraseAllBut(graph, extraction.kept);
+  extraction.semantics().dropAfterCut(graph.model());
   GraphFacts factsAfterCut(graph, extraction.operators);
   for (const Value* input : newInputs) warnOfDemands(*input, factsAfterCut);
   region.members.assign(graph.nodes().begin(), graph.nodes().end());

@@ -58,6 +58,9 @@ void deriveSizes(Extraction& extraction);
 /// Keeps the assertions about values that stay. They also tell the framework the ranges of sizes that depend on data.
 void keepAssertions(Extraction& extraction);
 
+/// Keeps the calls that set up the model's state, if a node that stays uses it.
+void keepInitialisers(Extraction& extraction);
+
 // What goes out.
 
 /// The nodes that write in place to those ends that are outputs of the model. The caller gets such an end after all

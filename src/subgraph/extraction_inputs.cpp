@@ -145,6 +145,14 @@ void deriveSizes(Extraction& extraction) {
   }
 }
 
+void keepInitialisers(Extraction& extraction) {
+  const auto usesState = [&](const Node* node) { return extraction.operators.effectsOf(*node).stateful; };
+  if (std::none_of(extraction.kept.begin(), extraction.kept.end(), usesState)) return;
+  for (const Node* node : extraction.graph.nodes()) {
+    if (node->operands().empty() && node->results().empty() && usesState(node)) extraction.kept.insert(node);
+  }
+}
+
 void keepAssertions(Extraction& extraction) {
   NodeSet computable;
   const auto isAtHand = [&](const Value* value) {

@@ -125,9 +125,29 @@ class Merger {
 absl::StatusOr<std::vector<Node*>> merge(MergeRequest request) {
   GM_RETURN_IF_ERROR(checkOperatorName(request.op));
   if (request.regions.empty()) return std::vector<Node*>();
+  const Region& first = request.regions[0];
+  if (!first.members.empty() && semanticsOf(first.members[0]->graph()).traits().isChannelsLast)
+    request.layout = Layout::Nchw;
   Merger merger(std::move(request));
   GM_RETURN_IF_ERROR(merger.plan());
   return merger.commit();
+}
+
+absl::StatusOr<size_t> dropBodies(Model& model) {
+  const DialectTraits& traits = semanticsOf(model.graph()).traits();
+  if (traits.namesEveryArgument)
+    return invalid("a merged operator of ", traits.framework, " needs its body, from which its schema is made");
+  size_t count = 0;
+  for (Graph* graph : model.graphs(false)) {
+    for (Node* node : graph->nodes()) {
+      if (!node->body() || node->rule().empty() || !node->source().empty()) continue;
+      std::vector<Argument> arguments(node->arguments().begin(), node->arguments().end());
+      std::erase_if(arguments, [](const Argument& argument) { return argument.passing == Passing::Body; });
+      graph->setArguments(node, arguments);
+      ++count;
+    }
+  }
+  return count;
 }
 
 absl::StatusOr<std::vector<Node*>> mergeRegions(const std::vector<Region>& regions, std::string_view op,

@@ -2,6 +2,7 @@
 
 #include "pattern/evaluator.h"
 #include "pattern/pattern.h"
+#include "pattern/quantisation.h"
 #include "text/source.h"
 #include "text/syntax.h"
 
@@ -10,7 +11,8 @@ namespace {
 
 std::string nearestFunction(std::string_view name) {
   std::vector<std::string_view> known;
-  for (const BuiltinFunctions functions : {questionFunctions(), tensorFunctions(), numericFunctions()}) {
+  for (const BuiltinFunctions functions :
+       {questionFunctions(), tensorFunctions(), quantisationFunctions(), numericFunctions()}) {
     for (const BuiltinFunction& function : functions) known.push_back(function.name);
   }
   return didYouMean(name, known);
@@ -62,6 +64,11 @@ Expr Names::resolve(Expr expr, bool allowCalls) const {
 }
 
 Expr Names::resolveType(Expr type) const {
+  if (type.is(Expr::Kind::Quantised)) {
+    type.children[0] = resolveType(std::move(type.children[0]));
+    for (Expr& field : std::span(type.children).subspan(1)) field = resolve(std::move(field), false);
+    return type;
+  }
   for (Expr& child : type.children) {
     if (!child.is(Expr::Kind::Wildcard)) child = resolve(std::move(child), false);
   }

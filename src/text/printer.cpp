@@ -82,8 +82,10 @@ class Printer {
     const Tensor* tensor = value.constant();
     if (!tensor) return definitionText(value);
     const std::string content = smallContent(*tensor);
-    return cat("const ", valueReference((*names_)[&value]), ": ", tensor->type().toString(),
-               content.empty() ? "" : " = ", content);
+    Type type = tensor->type();
+    type.quantisation = value.type().quantisation;
+    return cat("const ", valueReference((*names_)[&value]), ": ", type.toString(), content.empty() ? "" : " = ",
+               content);
   }
 
   std::string statementText(const Node& node) {

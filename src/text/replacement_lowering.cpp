@@ -1,5 +1,6 @@
 #include "graphmatch/base/limits.h"
 #include "pattern/functions.h"
+#include "pattern/quantisation.h"
 #include "text/rule_lowering.h"
 
 namespace graphmatch {
@@ -25,6 +26,17 @@ void markConstantPlaces(Expr& expr, bool needsConstant) {
       childNeedsConstant = needsConstant;
     markConstantPlaces(expr.children[i], childNeedsConstant);
   }
+}
+
+bool knowsQuantisation(const Pattern& pattern, const Replacement& replacement) {
+  bool knows = std::any_of(replacement.results.begin(), replacement.results.end(), mentionsQuantisation);
+  for (const Pattern::Guard& guard : pattern.guards) knows = knows || mentionsQuantisation(guard.condition);
+  for (const Replacement::Step& step : replacement.steps) {
+    knows = knows || mentionsQuantisation(step.expr);
+    for (const Replacement::Target& target : step.targets)
+      knows = knows || (target.type && mentionsQuantisation(*target.type));
+  }
+  return knows;
 }
 
 }  // namespace
@@ -62,6 +74,7 @@ Replacement lowerReplacement(const Block& block, Names names, const Fragments& f
     failAt(block.results.empty() ? block.where : block.results[0].where, "the pattern returns ",
            counted(pattern.outputs.size(), "value"), ", the replacement ", replacement.results.size());
   }
+  replacement.knowsQuantisation = knowsQuantisation(pattern, replacement);
   return replacement;
 }
 

@@ -4,6 +4,7 @@
 #include "base/word_list.h"
 #include "graphmatch/base/limits.h"
 #include "ir/clone.h"
+#include "ir/edit_checks.h"
 #include "pattern/evaluator.h"
 #include "text/graph_readers.h"
 #include "text/syntax.h"
@@ -70,7 +71,7 @@ class SsaReader {
     graph.setArguments(graph.returnNode(), argumentsOf(syntax_.returnStatement()));
     const Node* owner = graph.owner();
     if (owner && owner->body() == &graph &&
-        (graph.inputs().size() != owner->operands().size() || graph.outputs().size() != owner->results().size())) {
+        (!takesOperands(graph, owner->operands().size()) || graph.outputs().size() != owner->results().size())) {
       failAt(where, "this body and its operator differ in their inputs or outputs");
     }
   }
@@ -89,8 +90,10 @@ class SsaReader {
     if (!input.constant) return define(input, graph_->addInput(spec));
     if (!input.type) failAt(input.where, "a constant needs a type, such as f32[8]");
     const Term content = constantOf(input.asTensor());
-    define(input, graph_->addInput(spec, graph_->owner() ? Role::Input : Role::Parameter,
-                                   {spec.name, content.asTensor(), true}));
+    const Node* owner = graph_->owner();
+    const bool isPassed = owner && (owner->body() != graph_ || values_.size() < owner->operands().size());
+    define(input,
+           graph_->addInput(spec, isPassed ? Role::Input : Role::Parameter, {spec.name, content.asTensor(), true}));
   }
 
   void define(const Definition& definition, Value* value) {

@@ -18,7 +18,8 @@ std::string describeToken(const Token& token) {
 }  // namespace
 
 Expr Definition::asTensor() const {
-  Expr tensor{.kind = Expr::Kind::Function, .where = type->where, .name = "tensor", .children = {*type}};
+  const Expr& plainType = type->is(Expr::Kind::Quantised) ? type->children[0] : *type;
+  Expr tensor{.kind = Expr::Kind::Function, .where = type->where, .name = "tensor", .children = {plainType}};
   if (content) tensor.children.push_back(*content);
   return tensor;
 }
@@ -84,8 +85,24 @@ Definition Syntax::definition() {
   if (token_.kind != Token::Kind::Variable) failExpecting("a name such as %x");
   defined.name = advance().content;
   defined.optional = accept("?");
-  if (accept(":")) defined.type = unary();
+  if (!accept(":")) return defined;
+  defined.type = unary();
+  if (at("{")) defined.type = quantised(*std::move(defined.type));
   return defined;
+}
+
+Expr Syntax::quantised(Expr type) {
+  Expr whole{.kind = Expr::Kind::Quantised, .where = type.where, .text = type.text};
+  whole.children.push_back(std::move(type));
+  expect("{");
+  commaSeparated("}", [&] {
+    const Expr& field = whole.children.emplace_back(argument());
+    if (!isAmong(field.keyword, "scale zero_point axis scheme"))
+      failAt(field.where, "expected scale=, zero_point= or axis=, found ",
+             quote(field.keyword.empty() ? field.text : field.keyword));
+  });
+  whole.text = {whole.text.data(), previousEnd_};
+  return whole;
 }
 
 std::vector<Definition> Syntax::header() {

@@ -96,6 +96,7 @@ class Syntax {
   Expr number(const Token& digits, bool negative);
   Expr call(Expr callee, bool mayBeFunction);
   Expr type(Expr element);
+  Expr quantised(Expr type);
   Expr start(Expr::Kind kind) const;
   Expr finish(Expr expr) const;
 

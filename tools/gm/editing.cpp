@@ -9,6 +9,7 @@
 #include "graphmatch/base/messages.h"
 #include "graphmatch/base/output_set.h"
 #include "graphmatch/formats/view.h"
+#include "graphmatch/subgraph/region.h"
 #include "reports.h"
 #include "unlocks.h"
 
@@ -116,6 +117,7 @@ Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edi
     return Exit::Missed;
   }
   const RewriteReport report = orFail(std::move(outcome), options.input.path);
+  if (options.noBody) orFail(graphmatch::dropBodies(model), options.input.path);
   seconds.rewrite = stopwatch.lap();
   summarise(report, loaded);
   edit.summarise(model, report);

@@ -74,6 +74,7 @@ Exit run(const MergeOptions& options) {
     throw Failure(graphmatch::printable(options.input.path) + ": nothing matches " +
                   graphmatch::quote(reports[0].opType) + (reports.size() > 1 ? " or any other " + kind : ""));
   }
+  if (options.noBody) orFail(graphmatch::dropBodies(model), options.input.path);
   for (const PluginReport& report : reports) {
     if (options.dryRun) listRegions(report);
     note(graphmatch::printable(report.opType) + ": " + graphmatch::counted(report.regions.size(), "region"));

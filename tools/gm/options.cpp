@@ -15,6 +15,8 @@
 namespace gm {
 namespace {
 
+constexpr const char* kNoBodyHelp = "Write merged operators as bare custom ones, for a vendor's toolchain";
+
 using graphmatch::didYouMean;
 using graphmatch::LogLevel;
 using graphmatch::quote;
@@ -175,6 +177,7 @@ void declare(CLI::App& app, RewriteOptions& options) {
   addNumber(app, "--opset", "Raise an ONNX model to this opset first", int64_t{1}, options.opset);
   app.add_flag("--freeze", options.freeze, "Treat weights that are also inputs as constants");
   addText(app, "--op", "NAME", "The operator that a pattern merges into; by default its name", options.op);
+  app.add_flag("--no-body", options.noBody, kNoBodyHelp);
   addNumber(app, "--max-rounds", "Give up on rules that still fire after this many rounds", 1, options.maxRounds);
   app.add_flag("--explain", options.explain, "Show near misses and refusals, grouped by cause");
   app.add_flag("--dry-run", options.dryRun, "Count the rewrites, and write no model");
@@ -235,6 +238,7 @@ void declare(CLI::App& app, MergeOptions& options) {
   const auto addPlugin = [&options](const std::string& path) { options.plugins.push_back(path); };
   addValue(app, "--plugin", "FILE", "A JSON file or shared library that describes the merge", addPlugin)->take_all();
   addText(app, "--op", "NAME", "The new operator", options.op);
+  app.add_flag("--no-body", options.noBody, kNoBodyHelp);
   addChoice<bool>(app, "--layout", "With nhwc, the operator takes and gives channels last, between transposes",
                   {{"nchw", false}, {"nhwc", true}}, options.nhwc);
   addNumber(app, "--batch", "Have the plugin adapt its operator to this batch size", int64_t{1}, options.batch);

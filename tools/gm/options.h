@@ -75,6 +75,7 @@ struct RewriteOptions {
   graphmatch::TrialOptions trial;
   std::optional<int64_t> opset;
   bool freeze = false;
+  bool noBody = false;
 };
 
 struct SimplifyOptions : RewriteOptions {
@@ -99,6 +100,7 @@ struct MergeOptions {
   std::string op;     ///< Given with `starts` and `module`, unless in a dry run; never with `plugins`.
   bool nhwc = false;  ///< `--layout nhwc`.
   std::optional<int64_t> batch;
+  bool noBody = false;
   bool dryRun = false;
 };
 

@@ -22,6 +22,10 @@ inline constexpr size_t kNodes = 4'000'000;
 /// Fields of one ONNX model outside its tensors and types: nodes, operands, results, attributes, their items and so on.
 inline constexpr size_t kOnnxFields = 24'000'000;
 
+/// Items of one .tflite outside its weights: tables, operands, sizes, options, and each 16 bytes of a name or of
+/// scales. What several tables share, or several operators call, counts each time.
+inline constexpr uint64_t kTfliteItems = 24'000'000;
+
 /// Size to which the parsed entries of one archive, such as its graph and pickles, may inflate together. Also the size
 /// to which one compressed or sparse tensor is expanded.
 inline constexpr uint64_t kInflatedBytes = uint64_t{256} << 20;

@@ -73,6 +73,18 @@ struct Tensor {
   absl::StatusOr<Bytes> packedBytes() const;
 };
 
+/// The real number behind a stored `q` is `scale * (q - zeroPoint)`.
+struct Quantisation {
+  Tensor scales;      ///< An f32 vector: one for the whole tensor, or one for each position of `axis`.
+  Tensor zeroPoints;  ///< An i64 vector of the same length, or of one for all.
+  int64_t axis = 0;
+
+  /// The name of any other way to quantise, such as `blockwise`. The fields above then say nothing.
+  std::string scheme;
+
+  bool isPerTensor() const { return scheme.empty() && scales.elementCount() == 1; }
+};
+
 /// An input or a result of a run, or an array of a file.
 struct NamedTensor {
   std::string name;

@@ -113,7 +113,7 @@ enum class Passing : uint8_t {
   Keyword,     ///< By name: an ONNX attribute.
   Named,       ///< By name, in a .pt2 that does not say whether the caller used a keyword.
   Captured,    ///< An outer value that the node's nested ONNX graphs read. These come last.
-  Body,        ///< The graph that a merged operator stands for. Its inputs are the node's operands, in order.
+  Body,        ///< The graph that a merged operator stands for. It takes the operands, then its own weights.
 };
 
 /// A term with its place in a call.

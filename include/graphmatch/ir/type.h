@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -95,6 +96,8 @@ class Dim {
 
 using Shape = std::vector<Dim>;
 
+struct Quantisation;
+
 /// What is known about a value. A default Type knows nothing.
 struct Type {
   enum class Kind : uint8_t {
@@ -118,6 +121,9 @@ struct Type {
   Dim scalar;               ///< The number or expression of an Int, Float or Bool.
   std::string description;  ///< What an Other is, for people.
 
+  /// How the integers of a tensor stand for real numbers; null if they stand for themselves.
+  std::shared_ptr<const Quantisation> quantisation;
+
   /// A tensor of which only the element type and the shape are known.
   static Type tensor(DType dtype, std::optional<Shape> shape);
 
@@ -126,10 +132,14 @@ struct Type {
   /// Whether it is an Int, Float or Bool. A tensor of rank 0 is not.
   bool isScalar() const { return kind == Kind::Int || kind == Kind::Float || kind == Kind::Bool; }
 
-  /// As SSA text spells it: `f32[1, "s0", ?]`, `f32[*]` for an unknown rank, `int`, `?`.
+  /// As SSA text spells it: `f32[1, "s0", ?]`, `f32[*]` for an unknown rank, `int`, `?`,
+  /// `i8[4]{scale=0.5, zero_point=-3}`.
   std::string toString() const;
 
-  bool operator==(const Type& other) const = default;
+  /// Whether neither is quantised, or both are in a way that is known to be the same.
+  bool isQuantisedLike(const Type& other) const;
+
+  bool operator==(const Type& other) const;
 };
 
 }  // namespace graphmatch

@@ -56,6 +56,11 @@ enum class Layout : uint8_t { Nchw, Nhwc };
 absl::StatusOr<std::vector<Node*>> mergeRegions(const std::vector<Region>& regions, std::string_view op,
                                                 Layout layout = Layout::Nchw);
 
+/// Takes the bodies off the operators that were merged since the model was read, and returns their number. They are
+/// then plain custom operators, which run only where they are implemented. It fails, changing nothing, if the model's
+/// framework has no such operators.
+absl::StatusOr<size_t> dropBodies(Model& model);
+
 /// Cuts the main graph down to the region within `bounds`, and returns what is left. Outside values become inputs,
 /// except weights and what is computed from them alone. The outputs are the ends' results, then other results that are
 /// used outside. With no starts, everything that the ends need stays, and they are the only outputs. An error changes

@@ -18,6 +18,9 @@ class ZipWriter {
   /// The archive starts at the present position of `out`.
   explicit ZipWriter(Output& out) : out_(out), start_(out.position()) {}
 
+  /// The same for an archive whose offsets count from `start` instead, as when it is the end of a larger file.
+  ZipWriter(Output& out, uint64_t start) : out_(out), start_(start) {}
+
   /// Adds a stored entry.
   absl::Status add(std::string_view name, const Bytes& content);
 

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/status.h"
 #include "dialect/semantics.h"
+#include "ir/quantisation.h"
 
 namespace graphmatch::explorer {
 namespace {
@@ -23,6 +24,7 @@ DocumentWriter::DocumentWriter(const Model& model, const ViewOptions& options, O
       python_(semanticsOf(model.graph()).traits().shownEnumPrefix),
       style_(options.style),
       edgesByUser_(drawing_.traits().hasEdgesByUser && options.edgeIds != ViewOptions::EdgeIds::Port),
+      mostChannelsShown_(options.constElementCountLimit < 0 ? INT64_MAX : options.constElementCountLimit),
       out_(out),
       highlights_(options),
       attributes_(model, drawing_, options) {}
@@ -198,6 +200,9 @@ void DocumentWriter::writeOutputPort(size_t port, const Value* value, ArrayMembe
   ports.add(R"({"id":")", port, R"(","attrs":[)");
   if (!shape.empty()) put(out_, R"({"key":"tensor_shape","value":")", shape, named ? R"("},)" : R"("})");
   if (named) put(out_, R"({"key":"tensor_name","value":")", Escaped{value->name()}, R"("})");
+  if (const Quantisation* quantisation = value->type().quantisation.get()) {
+    put(out_, R"(,{"key":"quantization","value":")", Escaped{spell(*quantisation, mostChannelsShown_)}, R"("})");
+  }
   out_.write("]}");
 }
 

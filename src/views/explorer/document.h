@@ -60,6 +60,7 @@ class DocumentWriter {
   PythonText python_;
   ViewOptions::Style style_;
   bool edgesByUser_;
+  int64_t mostChannelsShown_;
   Output& out_;
   Highlights highlights_;
   AttributeWriter attributes_;

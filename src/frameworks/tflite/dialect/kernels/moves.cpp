@@ -1,0 +1,212 @@
+#include <algorithm>
+#include <numeric>
+
+#include "frameworks/tflite/dialect/kernels/table.h"
+#include "frameworks/tflite/dialect/strided_slice.h"
+
+namespace graphmatch::compute::tflite {
+namespace {
+
+using graphmatch::tflite::SliceStep;
+
+Dims numbersOfLength(Call& call, std::string_view name, size_t length) {
+  Dims numbers = call.integers(name);
+  if (numbers.size() != length) fail(name, " must be ", counted(length, "number"), ", not ", numbers.size());
+  return numbers;
+}
+
+/// The kernel turns to the option unless the operand is a vector.
+Datum reshaped(Call& call) {
+  const MaybeArray operand = call.optionalTensor("shape");
+  Dims dims = call.integers("new_shape");
+  if (dims == Dims{0}) dims.clear();
+  if (operand && operand->rank() == 1 && operand->dtype == DType::I32) dims = operand->integers();
+  return reshape(call.tensor(0), dims);
+}
+
+Datum expanded(Call& call) {
+  const Array x = call.tensor(0);
+  return unsqueeze(x, axisIn(call.integer("axis"), x.rank() + 1));
+}
+
+Datum squeezed(Call& call) {
+  const Array x = call.tensor(0);
+  const Dims named = call.integers("squeeze_dims");
+  if (!named.empty()) return squeeze(x, axesIn(named, x.rank()));
+  Dims dims = x.dims;
+  std::erase(dims, 1);
+  return reshape(x, dims);
+}
+
+Datum transposed(Call& call) {
+  const Array x = call.tensor(0);
+  return permute(x, axesIn(numbersOfLength(call, "perm", x.rank()), x.rank()));
+}
+
+Datum unpacked(Call& call) {
+  const Array x = call.tensor(0);
+  return Datum::several(dataOf(unstack(x, axisIn(call.integer("axis"), x.rank()))));
+}
+
+Datum parts(Call& call) {
+  const Array x = call.tensor("input");
+  const size_t axis = axisIn(call.integer("axis"), x.rank());
+  const size_t count = call.node().results().size();
+  Dims sizes(count, x.dims[axis] / static_cast<int64_t>(count));
+  if (call.has("size_splits")) sizes = numbersOfLength(call, "size_splits", count);
+  if (const auto open = std::find(sizes.begin(), sizes.end(), -1); open != sizes.end()) {
+    *open = 0;
+    *open = x.dims[axis] - std::accumulate(sizes.begin(), sizes.end(), int64_t{0}, addSizes);
+  }
+  return Datum::several(dataOf(splitBySizes(x, axis, sizes)));
+}
+
+Datum sliced(Call& call) {
+  Array x = call.tensor(0);
+  const Dims begin = numbersOfLength(call, "begin", x.rank());
+  const Dims sizes = numbersOfLength(call, "size", x.rank());
+  for (size_t axis = 0; axis < x.rank(); ++axis)
+    x = slice(x, axis, {begin[axis], sizes[axis] == -1 ? x.dims[axis] - addSizes(begin[axis], 0) : sizes[axis]});
+  return x;
+}
+
+Datum slicedWithStrides(Call& call) {
+  call.ignore("begin_mask end_mask ellipsis_mask new_axis_mask shrink_axis_mask");
+  Array x = call.tensor(0);
+  const Dims strides = call.integers("strides");
+  const Dims begin = numbersOfLength(call, "begin", strides.size());
+  const Dims end = numbersOfLength(call, "end", strides.size());
+  const auto option = [&](std::string_view name) { return call.integer(name); };
+  size_t axis = 0;
+  for (const SliceStep& step : graphmatch::tflite::stepsOfStridedSlice(x.rank(), strides.size(), option)) {
+    const size_t at = step.position;
+    if (step.kind == SliceStep::Kind::Pick) {
+      if (strides[at] < 0) failUnknown("a negative stride on an axis that is dropped");
+      x = select(x, axis, step.ignoresBegin ? 0 : indexIn(begin[at], x.dims[axis]));
+      continue;
+    }
+    if (step.kind == SliceStep::Kind::NewAxis) x = unsqueeze(x, axis);
+    if (step.kind == SliceStep::Kind::Stretch) {
+      const int64_t first = strides[at] > 0 ? INT32_MIN : INT32_MAX;
+      const int64_t last = strides[at] > 0 ? INT32_MAX : INT32_MIN;
+      x = slice(x, axis,
+                stretchOf(step.ignoresBegin ? first : begin[at], step.ignoresEnd ? last : end[at], strides[at],
+                          x.dims[axis]));
+    }
+    ++axis;
+  }
+  return x;
+}
+
+Datum gathered(Call& call) {
+  const Array x = call.tensor(0);
+  const Array indices = call.tensor("indices");
+  requireNotNegative(indices);
+  return take(x, axisIn(call.integer("axis"), x.rank()), indices);
+}
+
+Datum gatheredByCoordinates(Call& call) {
+  const Array x = call.tensor(0);
+  const Array indices = call.tensor("indices");
+  requireNotNegative(indices);
+  const Arrays coordinates = unstack(indices, axisIn(-1, indices.rank()));
+  if (coordinates.size() > x.rank()) fail("the indices do not fit ", x.spell());
+  return gather(x, pickedAlong(x, axesBetween(0, coordinates.size()), coordinates, 0));
+}
+
+Datum lookedUp(Call& call) {
+  const Array rows = call.tensor("value");
+  requireNotNegative(call.tensor("lookup"));
+  return take(rows, axisIn(0, rows.rank()), call.tensor("lookup"));
+}
+
+/// Unlike Padding::Reflect, it repeats the element at the edge.
+Array mirrored(Array x, const Dims& before, const Dims& after) {
+  for (size_t axis = 0; axis < x.rank(); ++axis) {
+    const Array front = slice(x, axis, {0, before[axis]});
+    const Array back = slice(x, axis, {x.dims[axis] - after[axis], after[axis]});
+    x = concat({flip(front, {axis}), x, flip(back, {axis})}, static_cast<int64_t>(axis));
+  }
+  return x;
+}
+
+Datum padded(Call& call) {
+  const Array x = call.tensor(0);
+  const Dims pairs = numbersOfLength(call, "paddings", 2 * x.rank());
+  Dims before;
+  Dims after;
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    if (pairs[i] < 0) fail("a padding cannot be ", pairs[i]);
+    (i % 2 == 0 ? before : after).push_back(pairs[i]);
+  }
+  if (call.text("mode") == "SYMMETRIC") return mirrored(x, before, after);
+  const auto padding = choose<Padding>(call, "mode", {{"", Padding::Constant}, {"REFLECT", Padding::Reflect}});
+  return pad(x, before, after, padding, call.optionalTensor("constant_values").value_or(scalarOf(0, x.dtype)));
+}
+
+template <Array (*Move)(const Array&, int64_t, bool)>
+Datum movedBlocks(Call& call) {
+  const Array x = call.tensor(0);
+  requireRank(x, 4);
+  return moveAxis(Move(moveAxis(x, 3, 1), call.integer("block_size"), false), 1, 3);
+}
+
+Datum oneHot(Call& call) {
+  const Array indices = castTo(call.tensor("indices"), DType::I64);
+  const size_t axis = axisIn(call.integer("axis"), indices.rank() + 1);
+  const Array classes = alongAxis(Array::iota(call.integer("depth")), axis, indices.rank() + 1);
+  return where(compare(unsqueeze(indices, axis), Relation::Equal, classes), call.tensor("on_value"),
+               call.tensor("off_value"));
+}
+
+/// For floats the kernel adds up its steps, and so rounds otherwise.
+Datum counting(Call& call) {
+  const Array start = call.tensor("start");
+  if (start.isReal()) failUnknown("a range of floats");
+  return castTo(range(start, call.tensor("limit"), call.tensor("delta")), start.dtype);
+}
+
+Datum shapeOfOperand(Call& call) {
+  call.ignore("out_type");
+  return castTo(Array::ofIntegers(call.tensor(0).dims), dtypeOfResult(call));
+}
+
+Datum reversed(Call& call) {
+  const Array x = call.tensor(0);
+  return flip(x, axesIn(call.integers("axis"), x.rank()));
+}
+
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
+constexpr KernelRow kMoveKernels[] = {
+    {"RESHAPE", reshaped},
+    {"EXPAND_DIMS", expanded},
+    {"SQUEEZE", squeezed},
+    {"TRANSPOSE", transposed},
+    {"REVERSE_V2", reversed},
+    {"CONCATENATION", [](Call& call) -> Datum { return concat(call.tensors(0), call.integer("axis")); }},
+    {"PACK", [](Call& call) -> Datum { return stack(call.tensors(0), call.integer("axis")); }},
+    {"UNPACK", unpacked},
+    {"SPLIT SPLIT_V", parts},
+    {"SLICE", sliced},
+    {"STRIDED_SLICE", slicedWithStrides},
+    {"GATHER", gathered},
+    {"GATHER_ND", gatheredByCoordinates},
+    {"EMBEDDING_LOOKUP", lookedUp},
+    {"MIRROR_PAD PAD PADV2", padded},
+    {"DEPTH_TO_SPACE", movedBlocks<depthToSpace>},
+    {"SPACE_TO_DEPTH", movedBlocks<spaceToDepth>},
+    {"TILE", [](Call& call) -> Datum { return tile(call.tensor(0), call.integers("multiples")); }},
+    {"BROADCAST_TO", [](Call& call) -> Datum { return broadcastTo(call.tensor(0), call.integers("shape")); }},
+    {"FILL", [](Call& call) -> Datum { return filled(call.tensor("value"), call.integers("dims")); }},
+    {"ZEROS_LIKE", [](Call& call) -> Datum { return Array::zeros(call.tensor(0).dtype, call.tensor(0).dims); }},
+    {"ONE_HOT", oneHot},
+    {"RANGE", counting},
+    {"SHAPE", shapeOfOperand},
+    {"RANK", [](Call& call) -> Datum { return scalarOf(static_cast<double>(call.tensor(0).rank()), DType::I32); }},
+};
+
+}  // namespace
+
+KernelRows moveKernels() { return kMoveKernels; }
+
+}  // namespace graphmatch::compute::tflite

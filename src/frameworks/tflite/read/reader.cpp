@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "base/failure.h"
+#include "frameworks/tflite/dialect/types.h"
+#include "frameworks/tflite/read/graph_reader.h"
+#include "frameworks/tflite/tflite.h"
+
+namespace graphmatch::tflite {
+namespace {
+
+size_t subgraphOfSignature(const SourceFile& file, std::string_view key) {
+  std::vector<std::string_view> keys;
+  for (const Table& signature : file.root.tables("signature_defs")) {
+    if (signature.bytes("signature_key") == key) return signature.integer("subgraph_index");
+    keys.push_back(signature.bytes("signature_key"));
+  }
+  fail("has no signature ", quote(key), keys.empty() ? "" : cat("; there are ", printable(join(keys, ", "))));
+}
+
+std::string namesIn(const std::vector<Table>& tables) {
+  return join(tables, ", ", [](const Table& table) { return table.bytes("name"); });
+}
+
+void describe(const SourceFile& file, ModelInfo& info) {
+  info.format = Format::Tflite;
+  info.dialect = Dialect::Tflite;
+  info.formatVersion = cat("schema ", kSchemaVersion);
+  info.producer = file.root.bytes("description");
+  for (const Table& signature : file.root.tables("signature_defs")) {
+    info.properties.emplace_back(
+        cat("signature ", signature.bytes("signature_key")),
+        cat('(', namesIn(signature.tables("inputs")), ") -> (", namesIn(signature.tables("outputs")), ')'));
+  }
+  const std::vector<Table> metadata = file.root.tables("metadata");
+  for (const Table& entry : metadata) file.bufferAt(entry.integer("buffer"));
+  if (!metadata.empty()) info.properties.emplace_back("metadata", namesIn(metadata));
+  if (file.zip) info.properties.emplace_back("files", join(file.zip->entries(), ", ", std::mem_fn(&ZipEntry::name)));
+}
+
+/// A rewrite keeps only the outputs of a graph, so those must be all that a signature names.
+void checkSignature(const Table& signature, SourceFile& file) {
+  const size_t index = signature.integer("subgraph_index");
+  for (const std::string_view side : {"inputs", "outputs"}) {
+    std::vector<int64_t> listed = file.subgraphs[index].table.integers(side);
+    std::sort(listed.begin(), listed.end());
+    for (const Table& entry : signature.tables(side)) {
+      file.tensorAt(index, entry.integer("tensor_index"));
+      if (!std::binary_search(listed.begin(), listed.end(), entry.integer("tensor_index")))
+        file.obstacle =
+            cat("a signature names ", quote(entry.bytes("name")), ", which is not among its subgraph's ", side);
+    }
+  }
+}
+
+bool hasOpenSize(const Model& model) {
+  for (size_t id = 0; id < model.valueIdLimit(); ++id) {
+    const std::optional<Shape>& shape = model.valueWithId(id)->type().shape;
+    if (shape && !std::all_of(shape->begin(), shape->end(), std::mem_fn(&Dim::isKnown))) return true;
+  }
+  return false;
+}
+
+std::unique_ptr<Model> readModel(const Bytes& bytes, std::string_view signatureKey) {
+  auto file = std::make_unique<SourceFile>(bytes);
+  if (file->root.integer("version") != kSchemaVersion)
+    fail("the model has schema version ", file->root.integer("version"), ", and only ", kSchemaVersion, " exists");
+  if (!signatureKey.empty()) file->mainSubgraph = subgraphOfSignature(*file, signatureKey);
+  auto model = std::make_unique<Model>();
+  model->keep(file->bytes);
+  describe(*file, model->info());
+  ReadState state(*model, *file);
+  if (file->mainSubgraph != 0) state.functionFor(0);
+  for (const Table& signature : file->root.tables("signature_defs")) {
+    const int64_t index = signature.integer("subgraph_index");
+    if (std::cmp_not_equal(index, file->mainSubgraph)) state.functionFor(index);
+    const Table& subgraph = file->subgraphs[index].table;
+    state.spend((subgraph.bytes("inputs").size() + subgraph.bytes("outputs").size()) / 4);
+    checkSignature(signature, *file);
+  }
+  readGraph(model->graph(), state);
+  state.readFunctions();
+  file->functionCount = model->functions().size();
+  if (hasOpenSize(*model)) refineTfliteTypes(*model);
+  model->setEnvelope(std::move(file));
+  model->markUnedited();
+  return model;
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& bytes, std::string_view signature) {
+  return guarded([&]() -> absl::StatusOr<std::unique_ptr<Model>> { return readModel(bytes, signature); });
+}
+
+}  // namespace graphmatch::tflite
