@@ -49,6 +49,16 @@ std::span<const Framework> frameworks() {
        .otherUnary = "ReLU6",
        .binary = "Add",
        .weightRefusals = {"a .tnnproto holds no weights"}},
+      {.format = Format::Tflite,
+       .dialect = Dialect::Tflite,
+       .fixtures = "*.tflite",
+       .unary = "SIN",
+       .otherUnary = "COS",
+       .binary = "ADD",
+       .draw = "RANDOM_UNIFORM",
+       .write = "ASSIGN_VARIABLE",
+       .mergeRefusals = {"needs a composite to have an operand"},
+       .extractRefusals = {"which a model cannot return"}},
   };
   return rows;
 }

@@ -179,7 +179,7 @@ class GraphReader {
     state_.spend(call.op.size() / 16);
     if (hasUnknownOptions(op, code)) {
       // No two operators are known to have the same ones.
-      const std::string_view place = scratch_.text(cat("at byte ", op.address() - file_.bytes.data()));
+      const std::string_view place = scratch_.text(cat("of operator ", graph_.size(), " in subgraph ", index_));
       call.arguments.push_back(Argument::keyword(kUnknownOptions, Term::string(place)));
     }
     return call;

@@ -44,7 +44,9 @@ std::vector<Argument> readBuiltinOptions(const Table& op, int64_t code, const Si
     const Term term = optionOf(options, field, readSubgraph, scratch);
     const std::optional<size_t> position = signature ? signature->find(field.name) : std::nullopt;
     const bool goesWithoutSaying = position ? isDefault(signature->parameters[*position], term) : term.isNone();
-    if (options.has(field.name) || !goesWithoutSaying) arguments.push_back(Argument::keyword(field.name, term));
+    const bool isSet =
+        options && field.kind == Field::Kind::Scalar && options.integer(field.name) != field.defaultValue;
+    if (isSet || !goesWithoutSaying) arguments.push_back(Argument::keyword(field.name, term));
   }
   return arguments;
 }

@@ -13,7 +13,7 @@ namespace graphmatch::tflite {
 /// Gives the argument for the subgraph with that index, which the field names.
 using SubgraphReader = absl::FunctionRef<Term(const Field&, int64_t)>;
 
-/// A keyword argument for each option that the table `op` stores, or that differs from its default in `signature`,
+/// A keyword argument for each option of the table `op` that differs from its default in the schema, or in `signature`,
 /// which may be null. They point into `scratch` and into the file.
 std::vector<Argument> readBuiltinOptions(const Table& op, int64_t code, const Signature* signature,
                                          SubgraphReader readSubgraph, Scratch& scratch);

@@ -6,6 +6,7 @@
 #include "frameworks/tflite/dialect/semantics.h"
 #include "frameworks/tflite/file/flex_options.h"
 #include "frameworks/tflite/file/operator_names.h"
+#include "frameworks/tflite/write/early_values.h"
 #include "frameworks/tflite/write/options_writer.h"
 #include "frameworks/tflite/write/tensor_writer.h"
 #include "frameworks/tflite/write/versions.h"
@@ -49,6 +50,7 @@ class GraphWriter {
       operators.push_back(inContext(place, [&] { return recordOfCall(*node); }));
     }
     for (const Value* output : graph_.outputs()) written.outputs.push_back(tensors_.indexOf(output));
+    if (graph_.owner() && graph_.owner()->body() == &graph_) copyEarlyOutputs(operators, written.outputs);
     if (graph_.returnNode()->arguments().size() != written.outputs.size())
       fail("each output of a .tflite is one tensor");
     Record& record = written.record;
@@ -62,6 +64,18 @@ class GraphWriter {
   }
 
  private:
+  void copyEarlyOutputs(std::vector<Record>& operators, std::vector<int64_t>& outputs) {
+    const absl::flat_hash_set<const Value*> early = findEarlyValues(graph_);
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (!early.contains(graph_.outputs()[i])) continue;
+      Record& copy = operators.emplace_back("Operator");
+      copy.setInteger("opcode_index", state_.indexOf({codeOfBuiltin("CAST").value()}));
+      copy.setIntegers("inputs", {&outputs[i], 1});
+      outputs[i] = tensors_.addLike(*graph_.outputs()[i]);
+      copy.setIntegers("outputs", {&outputs[i], 1});
+    }
+  }
+
   /// A new call also gets the version of the one that it descends from, whose options it may carry.
   OperatorCode codeOf(const Node& call) {
     OperatorCode code{call.body() ? kCompositeCode : codeOfBuiltin(call.op()).value_or(kCustomCode)};

@@ -17,6 +17,9 @@ class TensorWriter {
   /// The index by which operators read or write `value`; -1 for one that is absent.
   int64_t indexOf(const Value* value);
 
+  /// The index of a further tensor with the name and the type of `result`.
+  int64_t addLike(const Value& result) { return tensors_.add(recordOf(result)); }
+
   /// The index of a copy of a tensor that no value stands for, such as the scales of blocks.
   int64_t copyOf(size_t oldSubgraph, int64_t oldIndex);
 

@@ -102,7 +102,6 @@ int64_t versionForForm(const Node& call, const Type& data) {
   const size_t rank = data.shape ? data.shape->size() : 0;
   if (call.op() == "BROADCAST_TO") return 2;
   if (call.op() == "DEQUANTIZE" && data.dtype == DType::F16) return 3;
-  if (call.op() == "FULLY_CONNECTED" && call.operands().size() == 2) return 6;
   if (call.op() == "TRANSPOSE" && rank > 5) return 6;
   if (call.op() == "SLICE" && rank > 4) return 5;
   return isAmong(call.op(), "PAD PADV2 STRIDED_SLICE TRANSPOSE") && rank > 4 ? 4 : 1;

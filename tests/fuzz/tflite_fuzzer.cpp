@@ -1,0 +1,42 @@
+#include <cstdint>
+
+#include "base/status.h"
+#include "frameworks/tflite/tflite.h"
+#include "graphmatch/base/logger.h"
+#include "graphmatch/io/io.h"
+#include "graphmatch/simplify/simplify.h"
+
+namespace graphmatch {
+namespace {
+
+/// Whatever is written must read back as a sound model.
+void checkWriting(const Model& model, bool forceReencode) {
+  StringOutput out;
+  if (!tflite::write(model, out, forceReencode).ok()) return;
+  const auto again = tflite::read(Bytes(out.take()));
+  GM_CHECK(again.ok() && (*again)->verify().ok() && (*again)->graph().size() == model.graph().size());
+}
+
+void checkModel(std::string content) {
+  if (tflite::codec().recognise(content) == Confidence::None) return;
+  const auto loaded = tflite::read(Bytes(std::move(content)));
+  if (!loaded.ok()) return;
+  Model& model = **loaded;
+  GM_CHECK(model.verify().ok());
+  GM_CHECK(saveToString(model, Format::Explorer).ok());
+  checkWriting(model, true);
+  freezeWeights(model);
+  // The rules of the algebra take too long to parse for each input.
+  for (const std::string_view name : simplifyPassNames()) (*simplifyPass(name))->run(model).IgnoreError();
+  GM_CHECK(model.verify().ok());
+  checkWriting(model, false);
+}
+
+}  // namespace
+}  // namespace graphmatch
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  graphmatch::Logger::instance().setLevel(graphmatch::LogLevel::Off);
+  graphmatch::checkModel({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

@@ -1,0 +1,119 @@
+"""Runs gm, and lets TensorFlow's own interpreter judge what it writes."""
+
+import collections
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+import warnings
+import zlib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+FIXTURES = ROOT / "tests" / "fixtures" / "tflite"
+GM = Path(os.environ["GM_BUILD"]) / "gm"
+sys.path.append(str(FIXTURES))
+
+from building import np, tf  # noqa: E402
+
+RESOLVERS = tf.lite.experimental.OpResolverType
+
+
+def interpreter_of(path, resolver=RESOLVERS.BUILTIN_WITHOUT_DEFAULT_DELEGATES, **settings):
+    """Given as bytes, the file is verified."""
+    with warnings.catch_warnings(action="ignore"):
+        return tf.lite.Interpreter(model_content=path.read_bytes(), experimental_op_resolver_type=resolver, **settings)
+
+
+def drawn(name, tensor, turn=0):
+    """Numbers for an input. An open size is 3."""
+    random = np.random.default_rng([zlib.crc32(name.encode()), turn])
+    sizes = [3 if size < 0 else size for size in tensor["shape_signature"]]
+    spread = 2 if np.dtype(tensor["dtype"]).kind == "f" else 40
+    return random.normal(0, spread, sizes).astype(tensor["dtype"])
+
+
+def invoke(interpreter, feeds):
+    """`feeds` maps the names of the input tensors to arrays. The results go by their positions."""
+    for tensor in interpreter.get_input_details():
+        if tensor["shape"].tolist() != list(feeds[tensor["name"]].shape):
+            interpreter.resize_tensor_input(tensor["index"], feeds[tensor["name"]].shape, strict=True)
+    interpreter.allocate_tensors()
+    for tensor in interpreter.get_input_details():
+        interpreter.set_tensor(tensor["index"], feeds[tensor["name"]])
+    interpreter.invoke()
+    return {place: interpreter.get_tensor(tensor["index"]) for place, tensor in enumerate(interpreter.get_output_details())}
+
+
+def feeds_for(interpreter, turn=0):
+    return {tensor["name"]: drawn(tensor["name"], tensor, turn) for tensor in interpreter.get_input_details()}
+
+
+def results_of(path, **settings):
+    """Of three calls of each signature, or of the first subgraph, so that state shows."""
+    interpreter, results = interpreter_of(path, **settings), {}
+    for turn in range(3):
+        for key in sorted(interpreter.get_signature_list()):
+            run = interpreter.get_signature_runner(key)
+            feeds = {name: drawn(name, tensor, turn) for name, tensor in run.get_input_details().items()}
+            results |= {(turn, key, name): array for name, array in run(**feeds).items()}
+        if not interpreter.get_signature_list():
+            results |= {(turn, name): array for name, array in invoke(interpreter, feeds_for(interpreter, turn)).items()}
+    return results
+
+
+def runs_with_delegate(path):
+    try:
+        results_of(path, resolver=RESOLVERS.AUTO)
+    except RuntimeError:
+        return False
+    return True
+
+
+def by_name(results, model):
+    """The results of `invoke`, under the names that the parsed `model` gives them."""
+    graph = model.subgraphs[0]
+    return {graph.tensors[index].name.decode(): results[place] for place, index in enumerate(graph.outputs)}
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def save(self, data, name="in.tflite"):
+        path = self.folder / name
+        path.write_bytes(data if isinstance(data, bytes) else data.encode())
+        return path
+
+    def attempt(self, *words):
+        return subprocess.run([GM, *words], capture_output=True, text=True, check=False)
+
+    def gm(self, *words):
+        done = self.attempt(*words)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done
+
+    def edited(self, command, source, *flags):
+        self.gm(command, source, *flags, "-o", self.folder / "out.tflite")
+        return self.folder / "out.tflite"
+
+    def operators_of(self, path):
+        return collections.Counter(json.loads(self.gm("info", "--json", path).stdout)["operators"])
+
+    def assert_same(self, got, wanted, tolerance=1e-5):
+        self.assertTrue(wanted)
+        self.assertEqual(sorted(got), sorted(wanted))
+        for key, array in wanted.items():
+            limit = tolerance if array.dtype.kind == "f" else 0
+            self.assertEqual((got[key].dtype, got[key].shape), (array.dtype, array.shape), key)
+            np.testing.assert_allclose(got[key].astype(float), array.astype(float), limit, limit, err_msg=str(key))
+
+    def check(self, command, source, *flags, tolerance=1e-5):
+        """The edited model must give the same results, and run under XNNPACK if its source does. Returns its operators."""
+        target = self.edited(command, source, *flags)
+        self.assert_same(results_of(target), results_of(source), tolerance)
+        if runs_with_delegate(source):
+            results_of(target, resolver=RESOLVERS.AUTO)
+        return self.operators_of(target)
