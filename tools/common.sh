@@ -53,3 +53,23 @@ configure_release() {
     cmake --preset release --log-level=WARNING "$@"
   fi
 }
+
+# install_python_environment TITLE PREFIX CONDA_PACKAGES PIP_PACKAGES: unless it is there. It prints the interpreter.
+install_python_environment() {
+  local prefix=$2 for_conda for_pip
+  read -ra for_conda <<<"$3"
+  read -ra for_pip <<<"$4"
+  if [[ ! -f $prefix/.complete ]]; then
+    echo "Installing $1 in $prefix" >&2
+    rm -rf "$prefix"
+    mkdir -p build
+    if command -v micromamba >/dev/null; then
+      micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "${for_conda[@]}" >&2
+    else
+      python3 -m venv "$prefix" >&2
+      "$prefix/bin/python" -m pip install --quiet "${for_pip[@]}" >&2
+    fi
+    touch "$prefix/.complete"
+  fi
+  echo "$prefix/bin/python"
+}

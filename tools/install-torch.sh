@@ -12,23 +12,9 @@ prefix=$PWD/build/torch-$(IFS=- && echo "$*")
 packages=(numpy "${@:2}")
 if ((minor >= 13)); then packages+=(onnx onnxruntime torchvision); fi
 
-with_micromamba() {
-  local python=3.11 variant='cpu_generic*'
-  if ((minor >= 14)); then python=3.13 variant='cpu*'; fi
-  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
-    "python=$python" "pytorch=$release.*=$variant" "${packages[@]/torchvision/torchvision=*=cpu*}"
-}
+python=3.11 variant='cpu_generic*'
+if ((minor >= 14)); then python=3.13 variant='cpu*'; fi
 
-with_pip() {
-  python3 -m venv "$prefix"
-  "$prefix/bin/python" -m pip install --quiet "torch==$release.*" "${packages[@]}"
-}
-
-if [[ ! -f $prefix/.complete ]]; then
-  echo "Installing PyTorch $release in $prefix" >&2
-  rm -rf "$prefix"
-  mkdir -p build
-  if command -v micromamba >/dev/null; then with_micromamba >&2; else with_pip >&2; fi
-  touch "$prefix/.complete"
-fi
-echo "$prefix/bin/python"
+install_python_environment "PyTorch $release" "$prefix" \
+  "python=$python pytorch=$release.*=$variant ${packages[*]/torchvision/torchvision=*=cpu*}" \
+  "torch==$release.* ${packages[*]}"

@@ -5,13 +5,14 @@ source "$(dirname "$0")/common.sh"
 
 usage() {
   cat <<'END'
-Usage: tools/test.sh [--interop] [--torch RELEASE]... [--python INTERPRETER]... [-DSETTING=VALUE]...
+Usage: tools/test.sh [--interop] [--tensorflow] [--torch RELEASE]... [--python INTERPRETER]... [-DSETTING=VALUE]...
 
 Installs what is missing, builds in build/ and runs the tests. These options add the interop tests, which run written
-models in real PyTorch and ONNX Runtime:
+models in the real runtimes:
 
-  --interop             with PyTorch 2.13, which it installs in build/
-  --torch RELEASE       with another release that it installs, such as 2.7
+  --interop             with PyTorch 2.13, ONNX Runtime and TensorFlow, which it installs in build/
+  --tensorflow          with TensorFlow alone, for TFLite
+  --torch RELEASE       with a release of PyTorch that it installs, such as 2.7
   --python INTERPRETER  with an interpreter that has torch, and if possible onnx and onnxruntime
 END
 }
@@ -19,9 +20,11 @@ END
 releases=()
 interpreters=()
 settings=()
+tensorflow=false
 while (($#)); do
   case $1 in
-    --interop) releases+=(2.13) ;;
+    --interop) releases+=(2.13) && tensorflow=true ;;
+    --tensorflow) tensorflow=true ;;
     --torch) releases+=("${2:?needs a release}") && shift ;;
     --python)
       found=$(cd "$caller" && realpath --no-symlinks "$(command -v "${2:?needs an interpreter}")" 2>/dev/null) ||
@@ -36,11 +39,14 @@ while (($#)); do
   shift
 done
 
-if ((${#releases[@]})) && ! command -v micromamba >/dev/null; then TEST_PACKAGES+=(python3-venv); fi
+if { ((${#releases[@]})) || $tensorflow; } && ! command -v micromamba >/dev/null; then TEST_PACKAGES+=(python3-venv); fi
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
 
-# PyTorch downloads while the compiler works.
-(for release in "${releases[@]}"; do tools/install-torch.sh "$release" >/dev/null; done) &
+# The runtimes download while the compiler works.
+{
+  for release in "${releases[@]}"; do tools/install-torch.sh "$release"; done
+  if $tensorflow; then tools/install-tensorflow.sh; fi
+} >/dev/null &
 downloads=$!
 trap 'kill "$downloads" 2>/dev/null || true' EXIT
 
@@ -56,3 +62,7 @@ for python in "${interpreters[@]}"; do
   echo "Interop tests with $python"
   GM_BUILD=$PWD/build "$python" -B -m unittest discover --start-directory tests/interop
 done
+if $tensorflow; then
+  echo "Interop tests with TensorFlow"
+  GM_BUILD=$PWD/build "$(tools/install-tensorflow.sh)" -B -m unittest discover --start-directory tests/interop/tflite
+fi

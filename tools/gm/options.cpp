@@ -26,7 +26,7 @@ using graphmatch::ViewOptions;
 
 void addInput(CLI::App& app, InputOptions& input) {
   addText(app, "IN", "", "The model, in any format that gm reads; by default standard input", input.path);
-  addText(app, "--model", "NAME", "Which program of a .pt2 that holds several", input.load.program);
+  addText(app, "--model", "NAME", "Which program of a .pt2, or which signature of a .tflite", input.load.program);
 }
 
 std::string formatHelp() {
@@ -175,7 +175,8 @@ void declare(CLI::App& app, RewriteOptions& options) {
   addValue(app, "--pattern", "FILE", "A rule file, or a pattern to merge", later)->take_all();
   addValue(app, "--rules", "A,B", "Built-in rule sets; see 'gm rules'", later)->take_all();
   addNumber(app, "--opset", "Raise an ONNX model to this opset first", int64_t{1}, options.opset);
-  app.add_flag("--freeze", options.freeze, "Treat weights that are also inputs as constants");
+  app.add_flag("--freeze", options.freeze,
+               "Treat weights that are also inputs, and unchanging variables, as constants");
   addText(app, "--op", "NAME", "The operator that a pattern merges into; by default its name", options.op);
   app.add_flag("--no-body", options.noBody, kNoBodyHelp);
   addNumber(app, "--max-rounds", "Give up on rules that still fire after this many rounds", 1, options.maxRounds);
@@ -272,7 +273,8 @@ void complete(const CLI::App& app, DiffOptions& options) {
 void declare(CLI::App& app, DiffOptions& options) {
   addText(app, "A", "", "The first model", options.first.path)->required();
   addText(app, "B", "", "The second model", options.second.path)->required();
-  addText(app, "--model", "NAME", "Which program of .pt2 files that hold several", options.first.load.program);
+  addText(app, "--model", "NAME", "Which program of .pt2 files, or which signature of .tflite files",
+          options.first.load.program);
   app.add_flag("--run")->description("Evaluate both on the same inputs, and compare their outputs");
   addFeed(app, options.feed, true);
   app.add_flag("--json", options.json, "Print JSON");

@@ -21,12 +21,13 @@
 namespace graphmatch {
 
 struct LoadOptions {
-  /// Which program of a .pt2 that holds several. Empty picks `model`, or the only one.
+  /// Which program of a .pt2 that holds several. Empty picks `model`, or the only one. In a .tflite, the signature
+  /// whose subgraph is the main graph.
   std::string program;
 };
 
-/// Opens a .pt2, ONNX, .tnnproto, SSA text or TextGraph, told apart by content. "-" is standard input. Weights stay in
-/// the file until they are needed. An error starts with the path.
+/// Opens a .pt2, ONNX, .tflite, .tnnproto, SSA text or TextGraph, told apart by content. "-" is standard input. Weights
+/// stay in the file until they are needed. An error starts with the path.
 absl::StatusOr<std::unique_ptr<Model>> loadModel(const std::filesystem::path& path, const LoadOptions& options = {});
 
 /// The same for bytes at hand. `path` names them in messages, and its folder is where ONNX external data is sought.
@@ -47,7 +48,7 @@ struct SaveOptions {
 };
 
 /// The format with this name or extension, in any case and without the dot: `json`, `txt`, `dot`, `tnnproto`, `pt2`,
-/// `onnx`.
+/// `onnx`, `tflite`.
 absl::StatusOr<Format> formatNamed(std::string_view name);
 
 /// The usual name of each format.

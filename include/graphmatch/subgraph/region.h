@@ -52,7 +52,8 @@ absl::StatusOr<std::vector<Region>> findPatternRegions(const Model& model, const
 enum class Layout : uint8_t { Nchw, Nhwc };
 
 /// Replaces each region by a call of `op` that keeps the members as its body, and returns the calls. With Nhwc they
-/// take and give 4-D activations channels last, between transposes. An error, such as a cycle, changes nothing.
+/// take and give 4-D activations channels last, between transposes, unless the framework has them so. An error, such as
+/// a cycle, changes nothing.
 absl::StatusOr<std::vector<Node*>> mergeRegions(const std::vector<Region>& regions, std::string_view op,
                                                 Layout layout = Layout::Nchw);
 

@@ -23,7 +23,8 @@ RESOLVERS = tf.lite.experimental.OpResolverType
 
 def interpreter_of(path, resolver=RESOLVERS.BUILTIN_WITHOUT_DEFAULT_DELEGATES, **settings):
     """Given as bytes, the file is verified."""
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         return tf.lite.Interpreter(model_content=path.read_bytes(), experimental_op_resolver_type=resolver, **settings)
 
 
@@ -80,7 +81,9 @@ def by_name(results, model):
 
 class Case(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
 
     def save(self, data, name="in.tflite"):
         path = self.folder / name

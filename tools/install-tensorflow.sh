@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Installs TensorFlow 2.19 in build/ unless it is there, and prints its interpreter.
+# It takes conda-forge's packages if micromamba is at hand, and otherwise pip's.
+# shellcheck source=tools/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_python_environment TensorFlow "$PWD/build/tensorflow" "python=3.12 tensorflow-cpu=2.19.1" "tensorflow==2.19.*"
