@@ -2,7 +2,7 @@
 # Usage: tools/bench.sh [PYTHON [FOLDER]]
 # Runs the benchmarks beside their peers, and prints the table of docs/benchmarks.md. PYTHON has torch, torchvision,
 # transformers, onnxruntime, onnxscript and onnxslim; by default one is installed in build/. FOLDER keeps the models
-# between runs, and needs 7 GB.
+# between runs, and needs 11 GB.
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -10,4 +10,4 @@ install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" time >&2
 configure_release -DGRAPHMATCH_TESTS=ON >&2
 cmake --build build --parallel "$JOBS" --target gm benchmarks >&2
 python=${1:-$(tools/install-torch.sh 2.13 transformers onnxscript onnxslim)}
-python3 -B tests/bench/run.py build "$python" "${2:-build/models}"
+python3 -B tests/bench/run.py build "$python" "${2:-build/models}" "$(tools/install-tensorflow.sh)"

@@ -106,6 +106,7 @@ std::optional<std::pair<size_t, size_t>> Operators::commutingPair(const Node& no
   if (!signature || !signature->commutes) return std::nullopt;
   const Binding binding = bindArguments(*signature, node.arguments());
   if (binding.variadic.size() > 2) return std::nullopt;
+  if (semantics_.commutes(node)) return signature->commutes;
   for (size_t i = signature->commutes->second + 1; i < binding.given.size(); ++i) {
     if (binding.given[i] && !isDefault(signature->parameters[i], binding.given[i]->term)) return std::nullopt;
   }

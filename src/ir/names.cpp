@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "graphmatch/ir/model.h"
 
 namespace graphmatch {
 namespace {
@@ -20,6 +21,13 @@ std::vector<const Value*> byRightToName(const Graph& graph) {
 }
 
 }  // namespace
+
+std::string_view nameMeantBy(std::string_view name, const Graph& graph) {
+  const Model& model = graph.model();
+  const auto port = model.info().portNames.find(name);
+  if (port == model.info().portNames.end() || &graph != &model.graph()) return name;
+  return graph.getNodeByTensorName(name) ? name : port->second;
+}
 
 std::string UniqueNames::claim(std::string_view hint) {
   std::string name(hint);

@@ -11,6 +11,9 @@
 
 namespace graphmatch {
 
+/// The name of the value that a user means by `name`: that itself, unless only a signature of `graph` has it.
+std::string_view nameMeantBy(std::string_view name, const Graph& graph);
+
 /// Hands out names that differ from each other.
 class UniqueNames {
  public:

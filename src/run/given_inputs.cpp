@@ -8,6 +8,7 @@
 #include "compute/tensors.h"
 #include "compute/views.h"
 #include "ir/elements.h"
+#include "ir/names.h"
 #include "ir/spelling.h"
 #include "run/model_run.h"
 
@@ -19,8 +20,9 @@ using compute::Datum;
 
 /// A weight counts if the file lets a caller override it.
 const Value* inputNamed(const Graph& graph, std::string_view name) {
+  const std::string_view meant = nameMeantBy(name, graph);
   for (const Value* input : graph.inputs()) {
-    if (input->name() != name) continue;
+    if (input->name() != meant) continue;
     if (input->isWeight() && input->constant()) fail(quote(name), " is a weight, not an input");
     return input;
   }

@@ -7,6 +7,7 @@
 #include "base/failure.h"
 #include "dialect/semantics.h"
 #include "graphmatch/simplify/simplify.h"
+#include "ir/names.h"
 #include "rewrite/type_checks.h"
 #include "run/size_formula.h"
 #include "run/symbol_values.h"
@@ -217,7 +218,10 @@ class SizeFixer {
 absl::Status fixSizes(Model& model, const FixedSizes& sizes) {
   if (sizes.shapes.empty() && sizes.dims.empty()) return absl::OkStatus();
   return guarded([&] {
-    SizeFixer(model).fix(sizes);
+    FixedSizes byValueNames = sizes;
+    byValueNames.shapes.clear();
+    for (const auto& [name, dims] : sizes.shapes) byValueNames.shapes.emplace(nameMeantBy(name, model.graph()), dims);
+    SizeFixer(model).fix(byValueNames);
     InterfaceTypes interface(model);
     // This also gives numbers to what the graph computes from the sizes, and so to the sizes that follow from those.
     absl::Status status = orFail(simplifyPass("sizes"))->run(model).status();

@@ -114,10 +114,10 @@ std::optional<bool> truthOf(const Term& condition, GraphFacts& facts) {
 }  // namespace
 
 void inlineCalls(Workbench& bench) {
-  // Functions stay as they are: their calls go, and then they do.
+  // Functions stay as they are, unless they are entry points: their calls go, and then they do.
   const Graph* outermost = &bench.graph();
   while (outermost->owner()) outermost = &outermost->owner()->graph();
-  if (outermost != &outermost->model().graph()) return;
+  if (outermost != &outermost->model().graph() && !bench.semantics().traits().hasEntryPoints) return;
   std::vector<Node*> pending(bench.graph().nodes().begin(), bench.graph().nodes().end());
   for (size_t i = 0; i < pending.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
     Node& node = *pending[i];

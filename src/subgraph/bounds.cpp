@@ -4,6 +4,7 @@
 
 #include "base/status.h"
 #include "base/string_map.h"
+#include "ir/names.h"
 #include "subgraph/border.h"
 
 namespace graphmatch {
@@ -28,15 +29,15 @@ void forEachName(const Graph& graph, const Visit& visit) {
 class NameLookup {
  public:
   NameLookup(const Graph& graph, const Bounds& bounds) : graph_(graph) {
-    for (const std::string& name : bounds.starts) exact_[name];
-    for (const std::string& name : bounds.ends) exact_[name];
+    for (const std::string& name : bounds.starts) exact_[nameMeantBy(name, graph)];
+    for (const std::string& name : bounds.ends) exact_[nameMeantBy(name, graph)];
     forEachName(graph, [&](std::string_view name, const Hit& hit) {
       if (const auto found = exact_.find(name); found != exact_.end() && !name.empty()) found->second.push_back(hit);
     });
   }
 
   Bound operator[](std::string_view name) const {
-    Bound bound{name, false, exact_.at(name)};
+    Bound bound{name, false, exact_.at(nameMeantBy(name, graph_))};
     const auto isTensor = [](const Hit& hit) { return hit.value != nullptr; };
     if (!std::all_of(bound.hits.begin(), bound.hits.end(), isTensor)) std::erase_if(bound.hits, isTensor);
     // A name with several hits, such as a blob that layers rewrite in place, is treated like a glob.

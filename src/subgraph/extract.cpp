@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "base/status.h"
+#include "dialect/semantics.h"
 #include "subgraph/caveats.h"
 #include "subgraph/extraction.h"
 
@@ -109,9 +110,10 @@ Region commitCut(Extraction& extraction) {
 
 absl::StatusOr<Region> extractRegion(Model& model, const Bounds& bounds) {
   GM_ASSIGN_OR_RETURN(const std::vector<ResolvedBounds> places, resolveBounds(model, bounds));
-  if (places[0].graph != &model.graph()) {
-    return invalid("the region is in a nested graph; only the main one can be cut");
-  }
+  const Graph& graph = *places[0].graph;
+  if (&graph != &model.graph() && !graph.owner() && semanticsOf(graph).traits().hasEntryPoints)
+    return invalid("the region is in ", quote(graph.name()), "; make its signature the main graph with --model");
+  if (&graph != &model.graph()) return invalid("the region is in a nested graph; only the main one can be cut");
   Extraction extraction(model);
   GM_RETURN_IF_ERROR(planCut(extraction, places[0]));
   return commitCut(extraction);

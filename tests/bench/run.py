@@ -1,6 +1,7 @@
 """Runs gm beside its peers and prints the table of docs/benchmarks.md. tools/bench.sh sets it up.
 
-Usage: run.py BUILD PYTHON MODELS, where PYTHON has the peers, and MODELS keeps the models.
+Usage: run.py BUILD PYTHON MODELS TENSORFLOW, where the interpreter PYTHON has the peers, MODELS keeps the models, and
+the interpreter TENSORFLOW has that.
 """
 
 import json
@@ -20,6 +21,7 @@ GM = BUILD / "gm"
 TURNS = 5
 WITH_TORCH = [PYTHON, Path(__file__).with_name("with_torch.py")]
 WITH_ONNX = [PYTHON, Path(__file__).with_name("with_onnx.py")]
+WITH_TENSORFLOW = [sys.argv[4], "-B", Path(__file__).with_name("with_tensorflow.py")]
 
 
 @dataclass
@@ -123,6 +125,21 @@ def heavy_weights(scratch):
     )
 
 
+def heavy_tflite(scratch):
+    model = MODELS / "heavy.tflite"
+    if not model.exists():
+        subprocess.run([*WITH_TENSORFLOW, "export", model], check=True)
+    load = whole_process(*WITH_TENSORFLOW, "load", model).megabytes
+    costs = in_turns(
+        (1, lambda: whole_process(GM, "info", model)),
+        (1, lambda: whole_process(GM, "convert", model, "-o", output=scratch / "graph.json")),
+        (1, lambda: whole_process(GM, "rewrite", "-q", model, "--rules", "tflite", "-o", output=scratch / "fused.tflite")),
+    )
+    for job, cost in zip(("info", "convert", "rewrite --rules tflite"), costs, strict=True):
+        row(f"`gm {job}`, heavy.tflite, peak memory", f"{cost.megabytes:.0f} MB", f"TensorFlow's analyzer: {load:,.0f} MB",
+            f"{load / cost.megabytes:.0f} times less")
+
+
 def evaluating(scratch):
     rewrite = [GM, "rewrite", "-q", "--rules", "all"]
     deep, resnet, dense = exported("deep"), exported("resnet"), exported("dense")
@@ -224,6 +241,7 @@ def main():
     with tempfile.TemporaryDirectory(dir=MODELS) as scratch:
         many_nodes(Path(scratch))
         heavy_weights(Path(scratch))
+        heavy_tflite(Path(scratch))
         evaluating(Path(scratch))
         simplifying(Path(scratch))
     rewriting()

@@ -73,6 +73,14 @@ class MergeTest(GmTest):
         self.assertEqual(self.merged("--pattern", "pair.txt").count("conv_strides="), 3)
         self.assertEqual(self.merged("--plugin", "conv_relu.json").count("by ConvRelu"), 3)
 
+    def test_a_body_is_left_out_where_the_format_allows_it(self):
+        self.assertIn("Sigmoid(", self.merged(*HEAD, "--op", "Decode"))
+        self.assertNotIn("Sigmoid(", self.merged(*HEAD, "--op", "Decode", "--no-body"))
+        program = ROOT / "tests/fixtures/pt2/raw/weights.pt2"
+        self.write("any.txt", b"graph(%x):\n    return (AnyType(%x, ...))\n")
+        self.assert_refused(["merge", program, "--pattern", "any.txt", "--op", "M", "--no-body", "-o", "m.pt2"],
+                            "needs its body")
+
     def test_a_json_plugin_adapts_its_params(self):
         self.assertIn("channel_axis=1, batch=1", self.merged("--plugin", "decode.json"))
         text = self.merged("--plugin", "decode.json", "--layout", "nhwc", "--batch", "4")

@@ -111,6 +111,13 @@ class Types(Case):
         merged = self.merge(self.model(text), "a", "b")
         self.assertIn("%b: f32[4]", self.gm("convert", merged, suffix=".txt").read_text())
 
+    def test_an_operator_without_a_body_keeps_its_types(self):
+        text = "g (float[N, 4] x) => (float[N, 4] y) { a = Neg(x)  b = Relu(a)  y = Abs(b) }"
+        bare = self.merge(self.model(text), "a", "b", "--no-body")
+        onnx.checker.check_model(bare, full_check=True)
+        self.assertEqual((operators(bare), list(onnx.load(bare).functions)), (["Block", "Abs"], []))
+        self.assertIn('%b: f32["N", 4] = graphmatch.Block(%x)', self.gm("convert", bare, suffix=".txt").read_text())
+
     def test_a_cut_declares_its_border_once(self):
         text = (
             "g (float[N, 4] x) => (float[N, 4] y) <float[1, 4] a, float[1, 4] b> { a = Abs(x) b = Neg(a) y = Relu(b) }"

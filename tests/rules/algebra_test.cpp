@@ -8,6 +8,7 @@ namespace graphmatch {
 namespace {
 
 constexpr std::string_view kOnnx = "onnx(18)";
+constexpr std::string_view kTflite = "tflite";
 constexpr std::string_view kAten = "aten(torch=213)";
 
 struct Example {
@@ -329,6 +330,50 @@ std::vector<Example> foldsIntoLayers() {
   };
 }
 
+std::vector<Example> inTflite() {
+  return {
+      {"neutral_operand",
+       kTflite,
+       "%x: f32[2, 3], const %k: f32[] = [1]",
+       "%t: f32[*] = MUL(%x, %k); %y = SIN(%t)",
+       "SIN",
+       {"%k)", "%k, fused_activation_function=\"RELU\")"}},
+      {"lone_operand", kTflite, "%x: f32[2, 3]", "%y = SIN(CONCATENATION(%x, axis=1))", "SIN", {"(%x,", "(%x, %x,"}},
+      {"double_negation", kTflite, "%x: f32[2, 3]", "%y = SIN(NEG(NEG(%x)))", "SIN", {"NEG(%x)", "ABS(%x)"}},
+      {"repeated_relu", kTflite, "%x: f32[2, 3]", "%y = RELU(RELU6(%x))", "RELU6", {"RELU(RELU6", "RELU6(RELU"}},
+      {"idle_move",
+       kTflite,
+       "%x: f32[3, 3], const %k: i32[2] = [0, 1]",
+       "%t: f32[*] = TRANSPOSE(%x, %k); %y = SIN(%t)",
+       "SIN",
+       {"[0, 1]", "[1, 0]"}},
+      {"constant_reshape",
+       kTflite,
+       "%x: f32[?, 6], %z: f32[?, 2, 3], const %k: i32[1] = [-1]",
+       "%r: f32[*] = RESHAPE(%x, %k); %s: i32[*] = SHAPE(%x); %y: f32[*] = RESHAPE(%r, %s)",
+       "RESHAPE RESHAPE",
+       {"f32[?, 6]", "f32[?, ?]"}},
+      {"two_reshapes",
+       kTflite,
+       "%x: f32[?, 6], const %k: i32[2] = [-1, 3], const %a: i32[] = [0]",
+       "%t: f32[*] = RESHAPE(%x, %k); %y: f32[*] = EXPAND_DIMS(%t, %a)",
+       "RESHAPE",
+       {"EXPAND_DIMS", "SUM"}},
+      {"two_transposes",
+       kTflite,
+       "%x: f32[2, 3, 4], const %k: i32[3] = [1, 2, 0]",
+       "%t: f32[*] = TRANSPOSE(%x, %k); %y: f32[*] = TRANSPOSE(%t, %k)",
+       "TRANSPOSE",
+       {"TRANSPOSE(%x", "REVERSE_V2(%x"}},
+      {"two_concats",
+       kTflite,
+       "%x: f32[2, 2]",
+       "%t: f32[*] = CONCATENATION(%x, %x, axis=-1); %y: f32[*] = CONCATENATION(%t, %x, axis=-1)",
+       "CONCATENATION",
+       {"%x, %x, axis=-1", "%x, %x, axis=0"}},
+  };
+}
+
 /// Gives the values what a model's file would record, and text does not.
 void completeTypes(Model& model) {
   semanticsOf(model.graph()).refineTypes(model);
@@ -375,10 +420,11 @@ void check(const std::vector<Example>& examples) {
 TEST(Algebra, Identities) { check(identities()); }
 TEST(Algebra, Moves) { check(moves()); }
 TEST(Algebra, FoldsIntoLayers) { check(foldsIntoLayers()); }
+TEST(Algebra, Tflite) { check(inTflite()); }
 
 TEST(Algebra, EveryRuleHasAnExample) {
   std::multiset<std::string> tested;
-  for (const std::vector<Example>& examples : {identities(), moves(), foldsIntoLayers()}) {
+  for (const std::vector<Example>& examples : {identities(), moves(), foldsIntoLayers(), inTflite()}) {
     for (const Example& example : examples) tested.emplace(example.rule);
   }
   for (const std::string_view set : {"cleanup", "fold_batch_norm"}) {

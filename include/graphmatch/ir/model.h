@@ -48,6 +48,10 @@ struct ModelInfo {
   bool functional = false;  ///< Whether the format forbids in-place operators here, as in Core ATen.
   std::vector<SymbolRange> symbols;
   std::vector<std::pair<std::string, std::string>> properties;  ///< Anything else worth showing.
+
+  /// What a signature calls the main graph's inputs and outputs, and the names of those values. Where a function asks
+  /// for a name of a value and none has it, one of these will do.
+  std::map<std::string, std::string, std::less<>> portNames;
 };
 
 /// What a format keeps of a file beyond the graph, in order to write it back. A model shares it with its clones, so it

@@ -57,7 +57,7 @@ std::string htmlText(std::string_view text) {
       html += "\\\\";  // Even in HTML, Graphviz would expand `\N`.
     } else if (character == "\uFFFE" || character == "\uFFFF") {
       html += "\uFFFD";  // XML forbids the two.
-    } else if (character.find_first_of("&<>\"") == 0) {
+    } else if (character.find_first_of("&<>\"{}") == 0) {
       append(html, "&#", static_cast<int>(character[0]), ';');
     } else {
       html += character;

@@ -125,7 +125,9 @@ class Extracting(Case):
     def test_another_signature_can_be_cut(self):
         source = FIXTURES / "stateful.tflite"
         (output,) = json.loads(self.gm("info", source, "--model", "scaled", "--json").stdout)["outputs"]
-        target = self.edited("extract", source, "--model", "scaled", "--end", output["name"])
+        refusal = self.attempt("extract", source, "--end", output["name"], "-o", self.folder / "out.tflite").stderr
+        self.assertIn("make its signature the main graph with --model", refusal)
+        target = self.edited("extract", source, "--model", "scaled", "--end", "y")
         x = np.float32([1, 2, 3])
         self.assertEqual(list(interpreter_of(target).get_signature_list()), ["scaled"])
         self.assert_same(interpreter_of(target).get_signature_runner()(x=x), {"y": normal(3) * x})
@@ -216,6 +218,21 @@ class Rewriting(Case):
         before, after = ({(code.builtinCode, code.version) for code in parsed(path.read_bytes()).operatorCodes}
                          for path in (source, self.folder / "out.tflite"))
         self.assertEqual(after, before)
+
+    def test_the_placeholders_of_an_old_converter_are_no_sizes(self):
+        def masked_mean(x):
+            return tf.reduce_mean(tf.boolean_mask(x, x > 0)) * tf.cast(tf.shape(tf.where(x > 0))[0], tf.float32)
+
+        def growing(x):
+            invariants = (tf.TensorShape([]), tf.TensorShape([None]))
+            grown = tf.while_loop(lambda n, _: n < 2, lambda n, y: (n + 1, tf.concat([y, x], 0)), (0, x[:1]), invariants)
+            return x * tf.cast(tf.shape(grown[1])[0], tf.float32)
+
+        for function, has_rank in [(masked_mean, False), (masked_mean, True), (growing, False)]:
+            model = parsed(converted({"f": (function, tf.TensorSpec([16]))}))
+            for tensor in (tensor for graph in model.subgraphs for tensor in graph.tensors):
+                tensor.shapeSignature, tensor.hasRank = None, has_rank
+            self.assertIn("SHAPE", self.check("simplify", self.save(packed(model))))
 
     def test_freezing_takes_the_variables_that_nothing_updates(self):
         module = tf.Module()

@@ -67,6 +67,7 @@ def moves(x):
             tf.slice(x, [0, 1, 2, 0], [-1, 2, -1, 3]), tf.gather(x, [[3, 0], [1, 1]], axis=2),
             tf.gather_nd(x, tf.stack([classes * 0, classes], -1)), tf.pad(x, pads), tf.pad(x, pads, constant_values=2),
             tf.pad(x, pads, "REFLECT"), tf.pad(x, pads, "SYMMETRIC"), tf.nn.depth_to_space(x, 2), tf.nn.space_to_depth(x, 2),
+            tf.space_to_batch(x, [2, 3], [[1, 1], [0, 1]]), tf.batch_to_space(tf.tile(x, [6, 1, 1, 1]), [3, 2], [[1, 2], [0, 1]]),
             tf.tile(x, [1, 2, 1, 3]), tf.broadcast_to(x[:, :1], tf.shape(x)), tf.fill([batch, 2], x[0, 0, 0, 0]),
             tf.zeros_like(x), tf.one_hot(classes, 5, axis=1), tf.range(batch * 2), tf.shape(x, tf.int64)]
 

@@ -9,6 +9,19 @@
 namespace graphmatch::tflite {
 namespace {
 
+constexpr std::string_view kCopyingOperators =
+    "AVERAGE_POOL_2D BATCH_TO_SPACE_ND BROADCAST_TO CONCATENATION DEPTH_TO_SPACE DILATE DYNAMIC_UPDATE_SLICE "
+    "EXPAND_DIMS FILL GATHER GATHER_ND MATRIX_SET_DIAG MAXIMUM MAX_POOL_2D MINIMUM MIRROR_PAD PACK PAD PADV2 "
+    "REDUCE_MAX REDUCE_MIN RESHAPE RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR REVERSE_SEQUENCE REVERSE_V2 SELECT "
+    "SELECT_V2 SLICE SPACE_TO_BATCH_ND SPACE_TO_DEPTH SPLIT SPLIT_V SQUEEZE STRIDED_SLICE TILE TOPK_V2 TRANSPOSE "
+    "UNPACK";
+
+// They take floats, and some of them quantised values.
+constexpr std::string_view kOperatorsOnReals =
+    "ATAN2 AVERAGE_POOL_2D BATCH_MATMUL CEIL CONV_2D CONV_3D COS DEPTHWISE_CONV_2D ELU EXP FLOOR FULLY_CONNECTED GELU "
+    "HARD_SWISH L2_NORMALIZATION L2_POOL_2D LEAKY_RELU LOCAL_RESPONSE_NORMALIZATION LOG LOGISTIC LOG_SOFTMAX "
+    "MAX_POOL_2D PRELU RELU RELU6 RELU_0_TO_1 RELU_N1_TO_1 ROUND RSQRT SIN SOFTMAX SQRT TANH";
+
 void setOption(Node& draft, std::string_view name, int64_t number) {
   std::vector<Argument> arguments(draft.arguments().begin(), draft.arguments().end());
   std::erase_if(arguments, [&](const Argument& argument) { return argument.name == name; });
@@ -38,6 +51,22 @@ void checkActivation(const Node& call) {
   if (!activation || activation->text() == "NONE" || isRecurrent) return;
   if (isAmong(call.op(), "CONCATENATION L2_NORMALIZATION") || !isAmong(activation->text(), "RELU RELU6 RELU_N1_TO_1"))
     fail("the interpreter does not apply ", activation->text(), " there");
+}
+
+void checkTakesDtype(const Node& call) {
+  const DType dtype = call.operands().empty() ? DType::Unknown : call.operands()[0]->type().dtype;
+  const bool isWhole = dtype == DType::Bool || (isInteger(dtype) && bitsOf(dtype) > 16);
+  if (isWhole && isAmong(call.op(), kOperatorsOnReals)) fail("the interpreter has no kernel of it for ", nameOf(dtype));
+}
+
+void checkCopiesAlike(const Node& call) {
+  const Value* first = nullptr;
+  for (const Value* operand : call.operands()) {
+    if (!operand->type().quantisation) continue;
+    if (!first) first = operand;
+    if (operand->type().isQuantisedLike(first->type())) continue;
+    fail("it does not rescale, so ", quote(first->name()), " and ", quote(operand->name()), " must be quantised alike");
+  }
 }
 
 bool hasBias(const Node& call, Operators& operators) {
@@ -73,9 +102,19 @@ void fillInCounts(Node& draft) {
     setOption(draft, "depth_multiplier", channelsOf(*draft.operands()[1]) / channelsOf(*draft.operands()[0]));
 }
 
+bool copiesIntegers(const Node& call) {
+  const bool isOnBytes = !call.operands().empty() && call.operands()[0]->type().dtype == DType::U8;
+  return isAmong(call.op(), kCopyingOperators) && !(isOnBytes && call.op() == "CONCATENATION");
+}
+
 void checkNewCall(const Node& call, Operators& operators) {
+  if (call.body()) return;
   const std::optional<int64_t> code = codeOfBuiltin(call.op());
+  if (!code && !operators.signatureOf(call) && operators.isMerged(call.op()))
+    fail("the new call would lack the composite's body; declare it with `op` if you implement it yourself");
   if (!code) return;
+  checkTakesDtype(call);
+  if (copiesIntegers(call)) checkCopiesAlike(call);
   checkEnumerators(call, fieldsOf(optionsOfBuiltin(*code)));
   checkActivation(call);
   if (isAmong(call.op(), "CONV_2D DEPTHWISE_CONV_2D") && !hasBias(call, operators))

@@ -10,6 +10,9 @@ namespace graphmatch::tflite {
 /// Sets the options that only repeat how many operands, results or channels `draft` has.
 void fillInCounts(Node& draft);
 
+/// Whether the kernel of `call` passes quantised integers on as they are, whatever its result's quantisation says.
+bool copiesIntegers(const Node& call);
+
 /// Throws Failure for a call that the interpreter would refuse, or would run as another one.
 void checkNewCall(const Node& call, Operators& operators);
 

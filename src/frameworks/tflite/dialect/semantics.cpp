@@ -67,6 +67,8 @@ class TfliteSemantics final : public Semantics {
     return op == "LSTM" ? basicLstmWritesStates : nullptr;
   }
 
+  bool commutes(const Node& node) const override { return node.op() == "ADD" || node.op() == "MUL"; }
+
   /// The reader puts the operands of an IF after its graphs.
   std::optional<SharedOperandsPlace> sharedOperandsOf(const Node& owner) const override {
     if (!branchesOf(owner)) return std::nullopt;

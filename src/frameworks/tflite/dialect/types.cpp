@@ -6,6 +6,7 @@
 #include "base/word_list.h"
 #include "dialect/binding.h"
 #include "dialect/broadcast.h"
+#include "frameworks/tflite/dialect/new_calls.h"
 #include "frameworks/tflite/dialect/semantics.h"
 #include "frameworks/tflite/dialect/typed_call.h"
 #include "graphmatch/base/limits.h"
@@ -15,11 +16,11 @@ namespace {
 
 constexpr std::string_view kMadeUpPrefix = "unk";
 
-// Their kernels copy integers, whatever the result's quantisation says.
-constexpr std::string_view kMovingOperators =
-    "AVERAGE_POOL_2D BATCH_TO_SPACE_ND BROADCAST_TO DEPTH_TO_SPACE EXPAND_DIMS GATHER GATHER_ND MAX_POOL_2D MIRROR_PAD "
-    "PAD PADV2 RESHAPE RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR REVERSE_V2 SLICE SPACE_TO_BATCH_ND SPACE_TO_DEPTH SPLIT "
-    "SPLIT_V SQUEEZE STRIDED_SLICE TILE TRANSPOSE UNPACK";
+// Inference has no rule for these, and the sizes that they give depend on the numbers that they get.
+constexpr std::string_view kSizedByData =
+    "DILATE EMBEDDING_LOOKUP_SPARSE MULTINOMIAL NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5 RFFT2D SEGMENT_SUM "
+    "SKIP_GRAM SPARSE_TO_DENSE UNIQUE UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_MIN UNSORTED_SEGMENT_PROD "
+    "UNSORTED_SEGMENT_SUM READ_VARIABLE WHERE";
 
 std::vector<Sizes> broadcastOperands(const TypedCall& call) {
   Sizes whole;
@@ -87,8 +88,7 @@ Type elementsOfResult(const Node& node, size_t index, const Signature& signature
   if (const Value* operand = operandOfType(node, signature, variable)) {
     type.dtype = operand->type().dtype;
     const std::shared_ptr<const Quantisation>& quantisation = operand->type().quantisation;
-    if (quantisation && quantisation->isPerTensor() && isAmong(node.op(), kMovingOperators))
-      type.quantisation = quantisation;
+    if (quantisation && quantisation->isPerTensor() && copiesIntegers(node)) type.quantisation = quantisation;
   }
   for (const Term* option : {operators.argumentOf(node, "output_type"), operators.argumentOf(node, "out_type"),
                              node.argument("out_data_type")}) {
@@ -99,7 +99,7 @@ Type elementsOfResult(const Node& node, size_t index, const Signature& signature
 
 class Refiner {
  public:
-  explicit Refiner(Model& model) : model_(model), operators_(model) {}
+  Refiner(Model& model, ValueSet doubted) : model_(model), operators_(model), doubted_(std::move(doubted)) {}
 
   SizeContents refine() {
     std::vector<Graph*> entryPoints = model_.functions();
@@ -153,11 +153,29 @@ class Refiner {
     setShape(value, shape);
   }
 
+  static void forgetSizes(Value& value) {
+    if (value.type().shape) setShape(value, Shape(value.type().shape->size()));
+  }
+
+  /// For a call whose sizes inference does not know.
+  bool maySizesVary(const Node& call) {
+    const auto hasOpenSize = [](const Value* operand) {
+      const Shape shape = operand->type().shape.value_or(Shape());
+      return !std::all_of(shape.begin(), shape.end(), std::mem_fn(&Dim::isStatic));
+    };
+    const Signature* signature = operators_.signatureOf(call);
+    return call.hasSubgraphs() || call.op().starts_with("Flex") || isAmong(call.op(), kSizedByData) ||
+           (signature && sizeRuleFor(*signature)) ||
+           std::any_of(call.operands().begin(), call.operands().end(), hasOpenSize);
+  }
+
   void refineCalls(const Graph& graph) {
     for (const Node* node : graph.nodes()) {
       const std::vector<std::optional<Shape>> shapes = node->hasSubgraphs() ? refineOwner(*node) : shapesOf(*node);
-      for (Value* result : node->results())
+      for (Value* result : node->results()) {
+        if (doubted_.contains(result) && (!shapes.empty() || maySizesVary(*node))) forgetSizes(*result);
         learn(*result, result->index() < shapes.size() ? shapes[result->index()] : std::nullopt);
+      }
       noteContent(*node);
     }
   }
@@ -175,8 +193,9 @@ class Refiner {
     for (const Graph* graph : owner.subgraphs()) {
       const std::vector<Value*> inputs = graph->inputs();
       for (size_t i = 0; i < inputs.size(); ++i) {
-        if (!inputs[i]->isWeight())
-          learn(*inputs[i], runsOnce && i < passed.size() ? passed[i]->type().shape : std::nullopt);
+        if (inputs[i]->isWeight()) continue;
+        if (doubted_.contains(inputs[i])) forgetSizes(*inputs[i]);
+        learn(*inputs[i], runsOnce && i < passed.size() ? passed[i]->type().shape : std::nullopt);
       }
       refineCalls(*graph);
     }
@@ -206,6 +225,7 @@ class Refiner {
 
   Model& model_;
   Operators operators_;
+  ValueSet doubted_;
   SizeContents contents_;
   StringSet takenSymbols_;
   size_t symbolCount_ = 0;
@@ -227,7 +247,7 @@ std::vector<Type> inferTfliteResults(const Node& node, Operators& operators) {
   return types;
 }
 
-SizeContents refineTfliteTypes(Model& model) { return Refiner(model).refine(); }
+SizeContents refineTfliteTypes(Model& model, ValueSet doubted) { return Refiner(model, std::move(doubted)).refine(); }
 
 bool mentionsMadeUpSize(const Dim& size) { return size.expression().find(kMadeUpPrefix) != std::string::npos; }
 

@@ -51,8 +51,12 @@ SourceFile::SourceFile(const Bytes& file) : bytes(aligned(file)), sizeWithoutZip
 
 void SourceFile::readEnd(uint64_t start) {
   const Bytes rest = bytes.slice(start);
-  if (rest.view().find_first_not_of('\0') == std::string_view::npos) return;
+  const size_t padding = rest.view().find_first_not_of('\0');
+  if (padding == std::string_view::npos) return;
   absl::StatusOr<ZipReader> archive = ZipReader::open(bytes);
+  const Bytes appended = rest.slice(padding);
+  if (!archive.ok() && appended.view().starts_with("PK\3\4") && !ZipReader::open(appended).ok())
+    failCorrupt("the zip at its end is incomplete");
   uint64_t zipStart = bytes.size();
   for (size_t i = 0; archive.ok() && i < archive->entries().size(); ++i)
     zipStart = std::min(zipStart, archive->entries()[i].headerOffset);

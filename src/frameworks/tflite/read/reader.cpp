@@ -37,6 +37,18 @@ void describe(const SourceFile& file, ModelInfo& info) {
   if (file.zip) info.properties.emplace_back("files", join(file.zip->entries(), ", ", std::mem_fn(&ZipEntry::name)));
 }
 
+void notePortNames(const SourceFile& file, ModelInfo& info) {
+  for (const Table& signature : file.root.tables("signature_defs")) {
+    if (std::cmp_not_equal(signature.integer("subgraph_index"), file.mainSubgraph)) continue;
+    for (const std::string_view side : {"inputs", "outputs"}) {
+      for (const Table& entry : signature.tables(side)) {
+        const Table& tensor = file.tensorAt(file.mainSubgraph, entry.integer("tensor_index"));
+        info.portNames.emplace(entry.bytes("name"), tensor.bytes("name"));
+      }
+    }
+  }
+}
+
 /// A rewrite keeps only the outputs of a graph, so those must be all that a signature names.
 void checkSignature(const Table& signature, SourceFile& file) {
   const size_t index = signature.integer("subgraph_index");
@@ -60,6 +72,27 @@ bool hasOpenSize(const Model& model) {
   return false;
 }
 
+/// Its size is never known before a run, so a file that states one states placeholders.
+bool hasSizeThatCannotBeKnown(const Value& value) {
+  const std::optional<Shape>& shape = value.type().shape;
+  return value.producer()->op() == "WHERE" && shape && !shape->empty() && shape->front().isStatic();
+}
+
+/// Open sizes came with `shape_signature`, but only `has_rank`, which came later, shows that a size is really fixed.
+ValueSet valuesWithDoubtfulSizes(const Model& model, const SourceFile& file) {
+  bool statesPlaceholders = false;
+  for (size_t id = 0; id < model.valueIdLimit() && !statesPlaceholders; ++id)
+    statesPlaceholders = hasSizeThatCannotBeKnown(*model.valueWithId(id));
+  ValueSet values;
+  for (size_t id = 0; id < model.valueIdLimit(); ++id) {
+    const Value* value = model.valueWithId(id);
+    const Table tensor = file.tableOf(value->source(), "Tensor");
+    if (!tensor || value->isWeight()) continue;
+    if (statesPlaceholders || (!tensor.has("shape_signature") && tensor.integer("has_rank") == 0)) values.insert(value);
+  }
+  return values;
+}
+
 std::unique_ptr<Model> readModel(const Bytes& bytes, std::string_view signatureKey) {
   auto file = std::make_unique<SourceFile>(bytes);
   if (file->root.integer("version") != kSchemaVersion)
@@ -80,7 +113,9 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, std::string_view signatureK
   readGraph(model->graph(), state);
   state.readFunctions();
   file->functionCount = model->functions().size();
-  if (hasOpenSize(*model)) refineTfliteTypes(*model);
+  ValueSet doubted = valuesWithDoubtfulSizes(*model, *file);
+  if (!doubted.empty() || hasOpenSize(*model)) refineTfliteTypes(*model, std::move(doubted));
+  notePortNames(*file, model->info());
   model->setEnvelope(std::move(file));
   model->markUnedited();
   return model;

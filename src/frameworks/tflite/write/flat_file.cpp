@@ -5,9 +5,15 @@
 #include <cstring>
 
 #include "base/failure.h"
+#include "base/word_list.h"
 
 namespace graphmatch::tflite {
 namespace {
+
+std::string describe(const Table& table) {
+  const bool hasName = isAmong(table.type(), "Tensor SubGraph");
+  return cat("the table ", table.type(), hasName ? cat(" of ", quote(table.bytes("name"))) : "");
+}
 
 constexpr uint64_t kAlignment = 16;
 constexpr uint64_t kSizeOfLength = sizeof(flatbuffers::uoffset_t);
@@ -57,7 +63,7 @@ class FlatFile::TableWriter {
 
   Distance buildTable(const Record& record) {
     if (record.old().hasUnknownFields())
-      fail("the edit changes a table of the kind ", record.old().type(), ", which has fields from a newer schema");
+      fail("the edit changes ", describe(record.old()), ", which has fields from a newer schema");
     const Fields fields = record.old().fields();
     std::vector<std::optional<Distance>> targets;
     for (const Field& field : fields)

@@ -63,8 +63,7 @@ Table TensorWriter::sourceOf(const Value& value) const {
   return inner && inner->role() == Role::Result ? sourceOf(*inner) : source_.tableOf(value.source(), "Tensor");
 }
 
-Record TensorWriter::recordOf(const Value& value) {
-  const Table old = sourceOf(value);
+Record TensorWriter::recordOf(const Value& value, const Table& old) {
   Record tensor(old);
   const Type oldType = old ? typeOfTensor(old, source_) : Type();
   const Type& type = value.type();
@@ -132,8 +131,11 @@ int64_t TensorWriter::add(Record tensor) {
 }
 
 int64_t TensorWriter::addInput(const Value& input) {
-  const int64_t index = inContext([&] { return quote(input.name()); }, [&] { return add(recordOf(input)); });
-  if (!passedWeightOf(input)) indices_.emplace(&input, index);
+  // Nothing reads the input for a weight, so it can do without fields that cannot be copied.
+  const bool isForWeight = passedWeightOf(input) != nullptr;
+  const Table old = isForWeight && sourceOf(input).hasUnknownFields() ? Table("Tensor") : sourceOf(input);
+  const int64_t index = inContext([&] { return quote(input.name()); }, [&] { return add(recordOf(input, old)); });
+  if (!isForWeight) indices_.emplace(&input, index);
   return index;
 }
 
@@ -146,7 +148,7 @@ int64_t TensorWriter::indexOf(const Value* value) {
   const Value& described = passed ? *passed : *value;
   const int64_t index = inContext([&] { return quote(value->name()); },
                                   [&] {
-                                    Record tensor = recordOf(described);
+                                    Record tensor = recordOf(described, sourceOf(described));
                                     if (described.isWeight()) setContent(tensor, described);
                                     return add(std::move(tensor));
                                   });

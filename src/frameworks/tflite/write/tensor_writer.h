@@ -18,7 +18,7 @@ class TensorWriter {
   int64_t indexOf(const Value* value);
 
   /// The index of a further tensor with the name and the type of `result`.
-  int64_t addLike(const Value& result) { return tensors_.add(recordOf(result)); }
+  int64_t addLike(const Value& result) { return tensors_.add(recordOf(result, sourceOf(result))); }
 
   /// The index of a copy of a tensor that no value stands for, such as the scales of blocks.
   int64_t copyOf(size_t oldSubgraph, int64_t oldIndex);
@@ -27,7 +27,7 @@ class TensorWriter {
 
  private:
   Table sourceOf(const Value& value) const;
-  Record recordOf(const Value& value);
+  Record recordOf(const Value& value, const Table& old);
   void setQuantisation(Record& tensor, const Type& type, const Type& old);
   void renumberDetails(Record& tensor);
   void setContent(Record& tensor, const Value& weight);

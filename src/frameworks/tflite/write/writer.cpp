@@ -54,9 +54,9 @@ absl::Status writeAnew(const Model& model, const SourceFile& source, FileForm fo
   WriteState state(model, source, form);
   const Record root = recordOfModel(state);
   if (!form.keepsOldBytes && root.needsOldBytes()) {
-    form.keepsOldBytes = true;
-    return writeAnew(model, source, form, out);
+    return writeAnew(model, source, {.keepsOldBytes = true, .hasPayloads = form.hasPayloads}, out);
   }
+  if (!root.isChanged()) return Blob::of(source.bytes).write(out);
   if (!state.file().finish(root, kFileIdentifier)) {
     if (form.hasPayloads)
       return overLimit("even without its weights, the model exceeds the 2 GB that a FlatBuffer can hold");
@@ -81,10 +81,8 @@ absl::Status write(const Model& model, Output& out, bool forceReencode) {
   const SourceFile& source = envelope ? *envelope : none;
   if (!source.root.bytes("external_buffers").empty())
     warn("the model has weights in other files, which are not copied with it");
-  if (envelope && !model.edited() && model.functions().size() == source.functionCount && !forceReencode) {
-    out.stream(source.bytes);
-    return absl::OkStatus();
-  }
+  if (envelope && !model.edited() && model.functions().size() == source.functionCount && !forceReencode)
+    return Blob::of(source.bytes).write(out);
   if (!source.obstacle.empty()) return invalid("an edit of this model cannot be saved: ", source.obstacle);
   return guarded(
       [&] { return writeAnew(model, source, {.hasPayloads = source.hasPayloads, .reencodes = forceReencode}, out); });

@@ -151,6 +151,65 @@ Datum movedBlocks(Call& call) {
   return moveAxis(Move(moveAxis(x, 3, 1), call.integer("block_size"), false), 1, 3);
 }
 
+/// The axes of [N, H/h, h, W/w, w, C] in the order [h, w, N, H/h, W/w, C], for any number of blocks.
+Axes orderOfBatches(size_t blockCount) {
+  Axes order;
+  for (size_t i = 0; i < blockCount; ++i) order.push_back(2 * i + 2);
+  order.push_back(0);
+  for (size_t i = 0; i <= blockCount; ++i) order.push_back(2 * i + 1);
+  return order;
+}
+
+Dims blocksOf(Call& call, const Array& x) {
+  if (x.rank() < 3) fail("it takes an image or a sequence");
+  const Dims blocks = numbersOfLength(call, "block_shape", x.rank() - 2);
+  if (*std::min_element(blocks.begin(), blocks.end()) < 1) fail("a block cannot be empty");
+  return blocks;
+}
+
+Datum spaceToBatch(Call& call) {
+  Array x = call.tensor(0);
+  const Dims blocks = blocksOf(call, x);
+  const Dims pairs = numbersOfLength(call, "paddings", 2 * blocks.size());
+  Dims before(x.rank());
+  Dims after(x.rank());
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    before[i + 1] = pairs[2 * i];
+    after[i + 1] = pairs[2 * i + 1];
+  }
+  x = pad(x, before, after, Padding::Constant, scalarOf(0, x.dtype));
+  Dims parted = {x.dims[0]};
+  Dims dims = x.dims;
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    dims[0] = multiplySizes(dims[0], blocks[i]);
+    dims[i + 1] /= blocks[i];
+    parted.insert(parted.end(), {dims[i + 1], blocks[i]});
+  }
+  parted.push_back(x.dims.back());
+  return reshape(permute(reshape(x, parted), orderOfBatches(blocks.size())), dims);
+}
+
+Datum batchToSpace(Call& call) {
+  Array x = call.tensor(0);
+  const Dims blocks = blocksOf(call, x);
+  const Dims crops = numbersOfLength(call, "crops", 2 * blocks.size());
+  Dims dims = x.dims;
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    dims[0] /= blocks[i];
+    dims[i + 1] = multiplySizes(dims[i + 1], blocks[i]);
+  }
+  Dims parted = blocks;
+  parted.push_back(dims[0]);
+  parted.insert(parted.end(), x.dims.begin() + 1, x.dims.end());
+  const Axes order = orderOfBatches(blocks.size());
+  Axes inverse(order.size());
+  for (size_t i = 0; i < order.size(); ++i) inverse[order[i]] = i;
+  x = reshape(permute(reshape(x, parted), inverse), dims);
+  for (size_t i = 0; i < blocks.size(); ++i)
+    x = slice(x, i + 1, {crops[2 * i], dims[i + 1] - addSizes(crops[2 * i], crops[2 * i + 1])});
+  return x;
+}
+
 Datum oneHot(Call& call) {
   const Array indices = castTo(call.tensor("indices"), DType::I64);
   const size_t axis = axisIn(call.integer("axis"), indices.rank() + 1);
@@ -195,6 +254,8 @@ constexpr KernelRow kMoveKernels[] = {
     {"MIRROR_PAD PAD PADV2", padded},
     {"DEPTH_TO_SPACE", movedBlocks<depthToSpace>},
     {"SPACE_TO_DEPTH", movedBlocks<spaceToDepth>},
+    {"SPACE_TO_BATCH_ND", spaceToBatch},
+    {"BATCH_TO_SPACE_ND", batchToSpace},
     {"TILE", [](Call& call) -> Datum { return tile(call.tensor(0), call.integers("multiples")); }},
     {"BROADCAST_TO", [](Call& call) -> Datum { return broadcastTo(call.tensor(0), call.integers("shape")); }},
     {"FILL", [](Call& call) -> Datum { return filled(call.tensor("value"), call.integers("dims")); }},
