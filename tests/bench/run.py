@@ -130,14 +130,15 @@ def heavy_tflite(scratch):
     if not model.exists():
         subprocess.run([*WITH_TENSORFLOW, "export", model], check=True)
     load = whole_process(*WITH_TENSORFLOW, "load", model).megabytes
+    rewrite = [GM, "rewrite", "-q", model, "--rules", "tflite"]
     costs = in_turns(
         (1, lambda: whole_process(GM, "info", model)),
         (1, lambda: whole_process(GM, "convert", model, "-o", output=scratch / "graph.json")),
-        (1, lambda: whole_process(GM, "rewrite", "-q", model, "--rules", "tflite", "-o", output=scratch / "fused.tflite")),
+        (1, lambda: whole_process(*rewrite, "-o", output=scratch / "fused.tflite")),
     )
     for job, cost in zip(("info", "convert", "rewrite --rules tflite"), costs, strict=True):
-        row(f"`gm {job}`, heavy.tflite, peak memory", f"{cost.megabytes:.0f} MB", f"TensorFlow's analyzer: {load:,.0f} MB",
-            f"{load / cost.megabytes:.0f} times less")
+        row(f"`gm {job}`, heavy.tflite, peak memory", f"{cost.megabytes:.0f} MB",
+            f"TensorFlow's analyzer: {load:,.0f} MB", f"{load / cost.megabytes:.0f} times less")
 
 
 def evaluating(scratch):

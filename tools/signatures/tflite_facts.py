@@ -22,7 +22,8 @@ def states(*names: str) -> str:
 def lstm_weights(side: str = "") -> str:
     return tensors(*(f"{side}{source}_to_{gate}_weights" for source in ("input", "recurrent") for gate in GATES),
                    *(f"{side}cell_to_{gate}_weights" for gate in GATES if gate != "cell"),
-                   *(f"{side}{gate}_gate_bias" for gate in GATES), f"{side}projection_weights", f"{side}projection_bias")
+                   *(f"{side}{gate}_gate_bias" for gate in GATES),
+                   f"{side}projection_weights", f"{side}projection_bias")
 
 
 def rnn_operands(side: str = "") -> str:

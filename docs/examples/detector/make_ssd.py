@@ -10,8 +10,18 @@ np = importlib.import_module("numpy")
 tf = importlib.import_module("tensorflow")
 
 CELLS = 4
-OPTIONS = {"max_detections": 5, "max_classes_per_detection": 1, "num_classes": 3, "nms_score_threshold": 0.2,
-           "nms_iou_threshold": 0.5, "y_scale": 10.0, "x_scale": 10.0, "h_scale": 5.0, "w_scale": 5.0, "use_regular_nms": False}
+OPTIONS = {
+    "max_detections": 5,
+    "max_classes_per_detection": 1,
+    "num_classes": 3,
+    "nms_score_threshold": 0.2,
+    "nms_iou_threshold": 0.5,
+    "y_scale": 10.0,
+    "x_scale": 10.0,
+    "h_scale": 5.0,
+    "w_scale": 5.0,
+    "use_regular_nms": False,
+}
 KINDS = {int: "i", float: "f", bool: "b"}
 ATTRIBUTES = [f'attr {{ key: "{name}" value {{ {KINDS[type(value)]}: {value} }} }}' for name, value in OPTIONS.items()]
 random = np.random.default_rng(1)
@@ -32,7 +42,9 @@ def detect(image: Any) -> Any:
     logits = tf.reshape(layer(features, 4, 1, "head/classes"), [1, -1, 4], name="post/logits")
     centres = (np.indices([CELLS, CELLS]).reshape(2, -1).T + 0.5) / CELLS
     anchors = np.pad(centres, [(0, 0), (0, 2)], constant_values=1 / CELLS).astype("f")
-    decode = tf.function(stand_in, experimental_implements=" ".join(['name: "TFLite_Detection_PostProcess"', *ATTRIBUTES]))
+    decode = tf.function(
+        stand_in, experimental_implements=" ".join(['name: "TFLite_Detection_PostProcess"', *ATTRIBUTES])
+    )
     return decode(boxes, tf.sigmoid(logits, name="post/scores"), tf.constant(anchors, name="post/anchors"))
 
 

@@ -45,7 +45,9 @@ def invoke(interpreter, feeds):
     for tensor in interpreter.get_input_details():
         interpreter.set_tensor(tensor["index"], feeds[tensor["name"]])
     interpreter.invoke()
-    return {place: interpreter.get_tensor(tensor["index"]) for place, tensor in enumerate(interpreter.get_output_details())}
+    return {
+        place: interpreter.get_tensor(tensor["index"]) for place, tensor in enumerate(interpreter.get_output_details())
+    }
 
 
 def feeds_for(interpreter, turn=0):
@@ -61,7 +63,9 @@ def results_of(path, **settings):
             feeds = {name: drawn(name, tensor, turn) for name, tensor in run.get_input_details().items()}
             results |= {(turn, key, name): array for name, array in run(**feeds).items()}
         if not interpreter.get_signature_list():
-            results |= {(turn, name): array for name, array in invoke(interpreter, feeds_for(interpreter, turn)).items()}
+            results |= {
+                (turn, name): array for name, array in invoke(interpreter, feeds_for(interpreter, turn)).items()
+            }
     return results
 
 
@@ -114,7 +118,7 @@ class Case(unittest.TestCase):
             np.testing.assert_allclose(got[key].astype(float), array.astype(float), limit, limit, err_msg=str(key))
 
     def check(self, command, source, *flags, tolerance=1e-5):
-        """The edited model must give the same results, and run under XNNPACK if its source does. Returns its operators."""
+        """The edited model must give the same results, and run under XNNPACK if its source does. Counts its calls."""
         target = self.edited(command, source, *flags)
         self.assert_same(results_of(target), results_of(source), tolerance)
         if runs_with_delegate(source):

@@ -26,7 +26,7 @@ def results_with_operands(path):
 def with_payloads_inside(model, source):
     for buffer in model.buffers:
         if buffer.offset > 1:
-            vars(buffer).update(data=list(source.read_bytes()[buffer.offset:][:buffer.size]), offset=0, size=0)
+            vars(buffer).update(data=list(source.read_bytes()[buffer.offset :][: buffer.size]), offset=0, size=0)
     return packed(model)
 
 
@@ -35,7 +35,9 @@ class Merging(Case):
         for source in RUNNING:
             for name in results_with_operands(source):
                 with self.subTest(source.name, name=name):
-                    left = self.check("merge", source, "--start", escaped(name), "--end", escaped(name), "--op", "Block", tolerance=0)
+                    left = self.check(
+                        "merge", source, "--start", escaped(name), "--end", escaped(name), "--op", "Block", tolerance=0
+                    )
                     self.assertEqual(left["Block"], 1)
 
     def test_composites_nest_and_can_be_inlined(self):
@@ -52,22 +54,38 @@ class Merging(Case):
     def test_a_body_may_give_what_is_computed_only_once(self):
         graph = Subgraph()
         x = graph.input("x", [4])
-        once = [graph.call("DEQUANTIZE", [graph.weight("halves", np.float16([1, 2, 3, 4]))], graph.tensor("widened", [4])),
-                graph.call("ADD", [graph.weight("a", normal(4)), graph.weight("b", normal(4, seed=1))], graph.tensor("sum", [4])),
-                graph.call("CAST", [graph.weight("whole", np.int32([5, 6, 7, 8]))], graph.tensor("cast", [4]))]
+        once = [
+            graph.call("DEQUANTIZE", [graph.weight("halves", np.float16([1, 2, 3, 4]))], graph.tensor("widened", [4])),
+            graph.call(
+                "ADD", [graph.weight("a", normal(4)), graph.weight("b", normal(4, seed=1))], graph.tensor("sum", [4])
+            ),
+            graph.call("CAST", [graph.weight("whole", np.int32([5, 6, 7, 8]))], graph.tensor("cast", [4])),
+        ]
         for step, factor in enumerate(once * 2):
-            x = graph.call("SIN", [graph.call("MUL", [x, factor], graph.tensor(f"product_{step}", [4]))], graph.tensor(f"sine_{step}", [4]))
+            x = graph.call(
+                "SIN",
+                [graph.call("MUL", [x, factor], graph.tensor(f"product_{step}", [4]))],
+                graph.tensor(f"sine_{step}", [4]),
+            )
         pattern = self.save("graph():\n return ({DEQUANTIZE, ADD, CAST}(...))", "once.txt")
-        self.assertEqual(self.check("merge", self.save(packed(graph.returning(x))), "--pattern", pattern, "--op", "Once")["Once"], 3)
+        self.assertEqual(
+            self.check("merge", self.save(packed(graph.returning(x))), "--pattern", pattern, "--op", "Once")["Once"], 3
+        )
 
     def test_a_bare_operator_has_its_params_in_a_flexbuffer(self):
         pattern = self.save("CONV_2D@conv", "conv.txt")
-        target = self.edited("merge", FIXTURES / "quantised.tflite", "--pattern", pattern, "--op", "npu_conv", "--no-body")
+        target = self.edited(
+            "merge", FIXTURES / "quantised.tflite", "--pattern", pattern, "--op", "npu_conv", "--no-body"
+        )
         model = parsed(target.read_bytes())
-        (call,) = [op for op in model.subgraphs[0].operators if model.operatorCodes[op.opcodeIndex].customCode == b"npu_conv"]
+        (call,) = [
+            op for op in model.subgraphs[0].operators if model.operatorCodes[op.opcodeIndex].customCode == b"npu_conv"
+        ]
         self.assertEqual(len(model.subgraphs), 1)
-        self.assertEqual(flexbuffers.Loads(bytes(call.customOptions)),
-                         {"conv_stride_w": 2, "conv_stride_h": 2, "conv_fused_activation_function": "RELU6"})
+        self.assertEqual(
+            flexbuffers.Loads(bytes(call.customOptions)),
+            {"conv_stride_w": 2, "conv_stride_h": 2, "conv_fused_activation_function": "RELU6"},
+        )
         with self.assertRaisesRegex(RuntimeError, "unresolved custom op: npu_conv"):
             interpreter_of(target).allocate_tensors()
 
@@ -87,7 +105,12 @@ class Extracting(Case):
         for source in RUNNING:
             model = parsed(source.read_bytes())
             graph = model.subgraphs[0]
-            graph.outputs = [index for op in graph.operators for index in op.outputs if graph.tensors[index].type != schema.TensorType.RESOURCE]
+            graph.outputs = [
+                index
+                for op in graph.operators
+                for index in op.outputs
+                if graph.tensors[index].type != schema.TensorType.RESOURCE
+            ]
             whole = interpreter_of(self.save(with_payloads_inside(model, source)))
             inner = feeds_for(whole) | by_name(invoke(whole, feeds_for(whole)), model)
             for name in results_with_operands(source):
@@ -102,25 +125,35 @@ class Extracting(Case):
         source = FIXTURES / "quantised.tflite"
         convolution = results_with_operands(source)[1]
         target = self.edited("extract", source, "--end", escaped(convolution))
-        self.assertEqual(interpreter_of(target).get_signature_list(), {"classify": {"inputs": ["image"], "outputs": [convolution.decode()]}})
+        self.assertEqual(
+            interpreter_of(target).get_signature_list(),
+            {"classify": {"inputs": ["image"], "outputs": [convolution.decode()]}},
+        )
         self.assertEqual(zipfile.ZipFile(target).read("labels.txt"), b"ash\nbirch\ncedar\n")
         self.assertEqual(self.described_ports(source), [["picture"], ["first output", "second output"]])
         self.assertEqual(self.described_ports(target), [["picture"], [None]])
         self.assertLess(len(parsed(target.read_bytes()).buffers), 8)
 
     def described_ports(self, path):
-        """The tables of the metadata start with a name, as a TensorMap does; and have lists of tables, as a Model does."""
+        """The metadata's tables start with a name, as a TensorMap does, and have lists of tables, as a Model does."""
         model = parsed(path.read_bytes())
         (entry,) = [entry for entry in model.metadata if entry.name == b"TFLITE_METADATA"]
         data = bytearray(model.buffers[entry.buffer].data)
 
         def tables(owner, slot):
             offset = owner.Offset(4 + 2 * slot)
-            return [type(owner)(data, owner.Indirect(owner.Vector(offset) + 4 * i)) for i in range(owner.VectorLen(offset))]
+            return [
+                type(owner)(data, owner.Indirect(owner.Vector(offset) + 4 * i)) for i in range(owner.VectorLen(offset))
+            ]
 
         (subgraph,) = tables(schema.Model.GetRootAs(data)._tab, 3)
-        return [[port.String(port.Pos + port.Offset(4)).decode() if port.Offset(4) else None for port in tables(subgraph, slot)]
-                for slot in (2, 3)]
+        return [
+            [
+                port.String(port.Pos + port.Offset(4)).decode() if port.Offset(4) else None
+                for port in tables(subgraph, slot)
+            ]
+            for slot in (2, 3)
+        ]
 
     def test_another_signature_can_be_cut(self):
         source = FIXTURES / "stateful.tflite"
@@ -138,15 +171,27 @@ def unfused_layers(activation):
     graph = Subgraph()
     x, volume = graph.input("x", [1, 4, 4, 2]), graph.input("volume", [1, 2, 2, 2, 2])
     window, bias = {"strideW": 1, "strideH": 1}, graph.weight("bias", normal(2))
-    pool, cube = table("Pool2DOptions", filterWidth=2, filterHeight=2, **window), table("Conv3DOptions", strideD=1, **window)
+    pool, cube = (
+        table("Pool2DOptions", filterWidth=2, filterHeight=2, **window),
+        table("Conv3DOptions", strideD=1, **window),
+    )
     filters, cubes = graph.weight("filters", normal(2, 3, 3, 2) * 4), graph.weight("cubes", normal(1, 1, 1, 2, 2) * 8)
     calls = {
         **{op: ([x, graph.weight(op, normal(2) * 8)], None) for op in ("ADD", "SUB", "MUL", "DIV")},
         **{op: ([x], pool) for op in ("AVERAGE_POOL_2D", "MAX_POOL_2D", "L2_POOL_2D")},
         "CONV_2D": ([x, filters, bias], table("Conv2DOptions", **window)),
-        "DEPTHWISE_CONV_2D": ([x, graph.weight("slices", normal(1, 3, 3, 2) * 4), bias], table("DepthwiseConv2DOptions", depthMultiplier=1, **window)),
-        "TRANSPOSE_CONV": ([graph.weight("sizes", np.int32([1, 4, 4, 2])), filters, x], table("TransposeConvOptions", **window)),
-        "FULLY_CONNECTED": ([x, graph.weight("matrix", normal(2, 2) * 8), -1], table("FullyConnectedOptions", keepNumDims=True)),
+        "DEPTHWISE_CONV_2D": (
+            [x, graph.weight("slices", normal(1, 3, 3, 2) * 4), bias],
+            table("DepthwiseConv2DOptions", depthMultiplier=1, **window),
+        ),
+        "TRANSPOSE_CONV": (
+            [graph.weight("sizes", np.int32([1, 4, 4, 2])), filters, x],
+            table("TransposeConvOptions", **window),
+        ),
+        "FULLY_CONNECTED": (
+            [x, graph.weight("matrix", normal(2, 2) * 8), -1],
+            table("FullyConnectedOptions", keepNumDims=True),
+        ),
         "CONV_3D": ([volume, cubes], cube),
         "CONV_3D_TRANSPOSE": ([graph.weight("cube_sizes", np.int32([1, 2, 2, 2, 2])), cubes, volume], cube),
     }
@@ -166,7 +211,9 @@ class Rewriting(Case):
     def test_activations_fuse_where_they_are_honoured(self):
         for activation in ("RELU", "RELU6", "RELU_N1_TO_1", "TANH"):
             with self.subTest(activation):
-                left = self.check("rewrite", self.save(unfused_layers(activation)), "--rules", "tflite", "--verify", tolerance=0)
+                left = self.check(
+                    "rewrite", self.save(unfused_layers(activation)), "--rules", "tflite", "--verify", tolerance=0
+                )
                 self.assertEqual(left[activation], 13 if activation == "TANH" else 0)
 
     def test_a_batch_normalisation_folds_into_each_layer(self):
@@ -177,22 +224,43 @@ class Rewriting(Case):
         for op in graph.table.operators[1::2]:
             op.inputs = [op.inputs[0], graph.weight("scale", normal(2, seed=1))]
         relu = table("AddOptions", fusedActivationFunction=ACTIVATION.RELU)
-        shifted = [graph.call("ADD", [y, graph.weight("shift", normal(2, seed=2))], graph.tensor(f"shifted_{y}", graph.table.tensors[y].shape), relu)
-                   for y in graph.table.outputs]
-        left = self.check("rewrite", self.save(packed(graph.returning(*shifted))), "--rules", "fold_batch_norm", "--verify", tolerance=1e-4)
+        shifted = [
+            graph.call(
+                "ADD",
+                [y, graph.weight("shift", normal(2, seed=2))],
+                graph.tensor(f"shifted_{y}", graph.table.tensors[y].shape),
+                relu,
+            )
+            for y in graph.table.outputs
+        ]
+        left = self.check(
+            "rewrite",
+            self.save(packed(graph.returning(*shifted))),
+            "--rules",
+            "fold_batch_norm",
+            "--verify",
+            tolerance=1e-4,
+        )
         self.assertEqual((left["MUL"], left["ADD"]), (1 + 13 - 4, 1 + 13 - 4))
 
     def test_gelu_and_hardswish_fuse_in_floats_only(self):
         def activations(x):
             return [gelu_of(x), tf.minimum(tf.nn.relu(3 + x), 6.0) / 6 * x]
+
         signature = {"main": (activations, tf.TensorSpec([2, 8], name="x"))}
-        self.assertEqual(self.check("rewrite", self.save(converted(signature)), "--rules", "all", "--verify"), {"GELU": 1, "HARD_SWISH": 1})
+        self.assertEqual(
+            self.check("rewrite", self.save(converted(signature)), "--rules", "all", "--verify"),
+            {"GELU": 1, "HARD_SWISH": 1},
+        )
         quantised = self.save(converted(signature, to_int8([2, 8])))
-        self.assertTrue(self.edited("rewrite", quantised, "--rules", "all,algebra,tflite").read_bytes() == quantised.read_bytes())
+        self.assertTrue(
+            self.edited("rewrite", quantised, "--rules", "all,algebra,tflite").read_bytes() == quantised.read_bytes()
+        )
 
     def test_gelu_fuses_around_a_flex_operator(self):
         def allow_flex(converter):
             converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS, tf.lite.OpsSet.SELECT_TF_OPS]
+
         function = {"main": (lambda x: x * ((tf.math.erf(x / 2**0.5) + 1) / 2), tf.TensorSpec([None, 8], name="x"))}
         source = self.save(converted(function, allow_flex))
         self.assertEqual(self.operators_of(source)["FlexErf"], 1)
@@ -205,7 +273,9 @@ class Rewriting(Case):
             $scale = max(abs($w), [1]) / 127
             $q: like($w, i8){scale=$scale, axis=0} = cast(round($w / reshape($scale, [-1, 1])), i8)
             return (FULLY_CONNECTED(%x, $q, $b, ...options))"""
-        self.check("rewrite", FIXTURES / "payloads.tflite", "--pattern", self.save(rule, "quantise.txt"), tolerance=0.05)
+        self.check(
+            "rewrite", FIXTURES / "payloads.tflite", "--pattern", self.save(rule, "quantise.txt"), tolerance=0.05
+        )
         model = parsed((self.folder / "out.tflite").read_bytes())
         self.assertIn(schema.TensorType.INT8, [tensor.type for tensor in model.subgraphs[0].tensors])
         self.assertEqual(max(code.version for code in model.operatorCodes), 12)
@@ -215,8 +285,10 @@ class Rewriting(Case):
         rule = f"graph(%all):\n return ({ops}@call(%all..., ...rest))\nreplace:\n return (@call(%all..., ...rest))"
         source = FIXTURES / "quantised.tflite"
         self.check("rewrite", source, "--pattern", self.save(rule, "anew.txt"), "--expect", "anew=7", tolerance=0)
-        before, after = ({(code.builtinCode, code.version) for code in parsed(path.read_bytes()).operatorCodes}
-                         for path in (source, self.folder / "out.tflite"))
+        before, after = (
+            {(code.builtinCode, code.version) for code in parsed(path.read_bytes()).operatorCodes}
+            for path in (source, self.folder / "out.tflite")
+        )
         self.assertEqual(after, before)
 
     def test_the_placeholders_of_an_old_converter_are_no_sizes(self):
@@ -225,7 +297,9 @@ class Rewriting(Case):
 
         def growing(x):
             invariants = (tf.TensorShape([]), tf.TensorShape([None]))
-            grown = tf.while_loop(lambda n, _: n < 2, lambda n, y: (n + 1, tf.concat([y, x], 0)), (0, x[:1]), invariants)
+            grown = tf.while_loop(
+                lambda n, _: n < 2, lambda n, y: (n + 1, tf.concat([y, x], 0)), (0, x[:1]), invariants
+            )
             return x * tf.cast(tf.shape(grown[1])[0], tf.float32)
 
         for function, has_rank in [(masked_mean, False), (masked_mean, True), (growing, False)]:
@@ -238,8 +312,10 @@ class Rewriting(Case):
         module = tf.Module()
         module.gain, module.total = tf.Variable(normal(3), name="gain"), tf.Variable(normal(3, seed=1), name="total")
         spec = tf.TensorSpec([3], name="x")
-        functions = {"add": (lambda x: {"y": module.total.assign_add(x * module.gain)}, spec),
-                     "set": (lambda x: {"y": module.gain.assign(x) + 0}, spec)}
+        functions = {
+            "add": (lambda x: {"y": module.total.assign_add(x * module.gain)}, spec),
+            "set": (lambda x: {"y": module.gain.assign(x) + 0}, spec),
+        }
         both = self.save(converted(functions, module=module), "both.tflite")
         self.assertEqual(self.check("simplify", both, "--freeze")["ASSIGN_VARIABLE"], 4)
         (output,) = json.loads(self.gm("info", both, "--json").stdout)["outputs"]
@@ -261,11 +337,18 @@ class LargeModels(Case):
         rows, start = 2**27 + 1, 4096
         graph = Subgraph()
         graph.model.buffers.append(table("Buffer", offset=start, size=rows * 16))
-        found = graph.call("GATHER", [graph.tensor("table", [rows, 4], buffer=1), graph.input("rows", [2], "INT32")], graph.tensor("found", [2, 4]))
+        found = graph.call(
+            "GATHER",
+            [graph.tensor("table", [rows, 4], buffer=1), graph.input("rows", [2], "INT32")],
+            graph.tensor("found", [2, 4]),
+        )
         source = self.save(packed(graph.returning(graph.call("NEG", [found], graph.tensor("y", [2, 4])))))
         with source.open("r+b") as file:
             file.seek(start + (rows - 1) * 16)
             file.write(np.float32([1, 2, 3, 4]).tobytes())
         rule = self.save("graph(%x):\n return (NEG(%x))\nreplace:\n return (MUL(%x, -2.0))", "double.txt")
-        got = invoke(tf.lite.Interpreter(str(self.edited("rewrite", source, "--pattern", rule))), {"rows": np.int32([0, rows - 1])})
+        got = invoke(
+            tf.lite.Interpreter(str(self.edited("rewrite", source, "--pattern", rule))),
+            {"rows": np.int32([0, rows - 1])},
+        )
         self.assert_same(got, {0: np.float32([[0, 0, 0, 0], [-2, -4, -6, -8]])})

@@ -14,26 +14,74 @@ DIALECT = ROOT / "src" / "frameworks" / "tflite" / "dialect"
 
 def elementwise(x):
     y, whole, positive = tf.reverse(x, [2]), tf.cast(x * 5, tf.int32), tf.abs(x) + 0.5
-    unary = [tf.math.ceil, tf.cos, tf.exp, tf.floor, tf.sigmoid, tf.negative, tf.nn.relu, tf.round, tf.sign, tf.sin,
-             tf.tanh, tf.nn.relu6, tf.nn.leaky_relu, tf.nn.elu, tf.square, tf.nn.softmax, tf.nn.log_softmax]
-    binary = [tf.add, tf.subtract, tf.multiply, tf.maximum, tf.minimum, tf.math.squared_difference, tf.atan2, tf.less,
-              tf.less_equal, tf.greater, tf.greater_equal]
-    return [*(function(x) for function in unary), *(function(x, y) for function in binary),
-            *(function(positive) for function in (tf.math.log, tf.sqrt, tf.math.rsqrt)),
-            *(function(whole, 3) for function in (tf.equal, tf.not_equal, tf.math.floordiv, tf.math.floormod, tf.bitwise.bitwise_xor)),
-            x / positive, positive**y, tf.nn.gelu(x, approximate=True), x * tf.nn.relu6(x + 3) / 6, tf.add_n([x, y, positive]),
-            tf.clip_by_value(x, -1, 1), tf.clip_by_value(x, 0, 1), tf.nn.relu(x - y * 2), tf.cast(whole, tf.float32),
-            tf.logical_and(x > 0, y > 0), tf.logical_or(x > 1, tf.logical_not(y > 0)), tf.where(x > y, x, y),
-            tf.where(x > y, x, 1.0), tf.nn.relu(x) + normal(4) * -tf.nn.relu(-x), tf.math.l2_normalize(x, -1)]
+    unary = [
+        tf.math.ceil,
+        tf.cos,
+        tf.exp,
+        tf.floor,
+        tf.sigmoid,
+        tf.negative,
+        tf.nn.relu,
+        tf.round,
+        tf.sign,
+        tf.sin,
+        tf.tanh,
+        tf.nn.relu6,
+        tf.nn.leaky_relu,
+        tf.nn.elu,
+        tf.square,
+        tf.nn.softmax,
+        tf.nn.log_softmax,
+    ]
+    binary = [
+        tf.add,
+        tf.subtract,
+        tf.multiply,
+        tf.maximum,
+        tf.minimum,
+        tf.math.squared_difference,
+        tf.atan2,
+        tf.less,
+        tf.less_equal,
+        tf.greater,
+        tf.greater_equal,
+    ]
+    return [
+        *(function(x) for function in unary),
+        *(function(x, y) for function in binary),
+        *(function(positive) for function in (tf.math.log, tf.sqrt, tf.math.rsqrt)),
+        *(
+            function(whole, 3)
+            for function in (tf.equal, tf.not_equal, tf.math.floordiv, tf.math.floormod, tf.bitwise.bitwise_xor)
+        ),
+        x / positive,
+        positive**y,
+        tf.nn.gelu(x, approximate=True),
+        x * tf.nn.relu6(x + 3) / 6,
+        tf.add_n([x, y, positive]),
+        tf.clip_by_value(x, -1, 1),
+        tf.clip_by_value(x, 0, 1),
+        tf.nn.relu(x - y * 2),
+        tf.cast(whole, tf.float32),
+        tf.logical_and(x > 0, y > 0),
+        tf.logical_or(x > 1, tf.logical_not(y > 0)),
+        tf.where(x > y, x, y),
+        tf.where(x > y, x, 1.0),
+        tf.nn.relu(x) + normal(4) * -tf.nn.relu(-x),
+        tf.math.l2_normalize(x, -1),
+    ]
 
 
 def layers(x):
     results = []
     for padding in ("SAME", "VALID"):
         for stride in (1, 2):
-            results += [tf.nn.relu6(tf.nn.conv2d(x, normal(2, 3, 4, 5), [stride, 1], padding) + normal(5)),
-                        tf.nn.depthwise_conv2d(x, normal(3, 2, 4, 2), [1, stride, stride, 1], padding),
-                        tf.nn.max_pool2d(x, [2, 3], [1, stride], padding), tf.nn.avg_pool2d(x, [3, 2], stride, padding)]
+            results += [
+                tf.nn.relu6(tf.nn.conv2d(x, normal(2, 3, 4, 5), [stride, 1], padding) + normal(5)),
+                tf.nn.depthwise_conv2d(x, normal(3, 2, 4, 2), [1, stride, stride, 1], padding),
+                tf.nn.max_pool2d(x, [2, 3], [1, stride], padding),
+                tf.nn.avg_pool2d(x, [3, 2], stride, padding),
+            ]
         results.append(tf.nn.conv2d(x, normal(2, 2, 2, 6), 1, padding, dilations=[2, 3]))
     batch, rows = tf.shape(x)[0], x[:, 0]
     for corners, centres in [(False, False), (True, False), (False, True)]:
@@ -41,11 +89,21 @@ def layers(x):
             results.append(resize(images=x, size=[4, 13], align_corners=corners, half_pixel_centers=centres))
     for reduce in (tf.reduce_sum, tf.reduce_prod, tf.reduce_max, tf.reduce_min, tf.reduce_mean):
         results += [reduce(x, [1, -1], keepdims=True), reduce(x, 2)]
-    return [*results, tf.reduce_any(x > 2, 1), tf.reduce_all(x > -2, 2), tf.argmax(x, 1), tf.argmin(x, -1, tf.int32),
-            tf.nn.conv2d_transpose(x, normal(3, 3, 2, 4), [batch, 12, 16, 2], 2, "SAME"),
-            tf.nn.conv2d_transpose(x, normal(3, 2, 2, 4), [batch, 13, 16, 2], 2, "VALID"),
-            rows @ normal(4, 3) + normal(3), rows[:, 0] @ normal(4, 2), tf.matmul(x, x, transpose_b=True),
-            tf.matmul(rows, rows, transpose_a=True), tf.cumsum(x, 1, exclusive=True, reverse=True), *tf.math.top_k(x, 2)]
+    return [
+        *results,
+        tf.reduce_any(x > 2, 1),
+        tf.reduce_all(x > -2, 2),
+        tf.argmax(x, 1),
+        tf.argmin(x, -1, tf.int32),
+        tf.nn.conv2d_transpose(x, normal(3, 3, 2, 4), [batch, 12, 16, 2], 2, "SAME"),
+        tf.nn.conv2d_transpose(x, normal(3, 2, 2, 4), [batch, 13, 16, 2], 2, "VALID"),
+        rows @ normal(4, 3) + normal(3),
+        rows[:, 0] @ normal(4, 2),
+        tf.matmul(x, x, transpose_b=True),
+        tf.matmul(rows, rows, transpose_a=True),
+        tf.cumsum(x, 1, exclusive=True, reverse=True),
+        *tf.math.top_k(x, 2),
+    ]
 
 
 def random_slice(random):
@@ -53,6 +111,7 @@ def random_slice(random):
         bounds = [random.choice([None, *range(-size - 1, size + 2)]) for _ in range(2)]
         stretch = slice(*bounds, random.choice([None, 2, -1, -3]))
         return stretch if range(size)[stretch] else int(random.integers(-size, size))
+
     height, width, channels = part(6), part(8), part(4)
     whole = slice(None)
     return [(whole, height, width), (..., channels), (whole, height, None, ..., channels)][random.integers(3)]
@@ -61,15 +120,37 @@ def random_slice(random):
 def moves(x):
     random, batch = np.random.default_rng(0), tf.shape(x)[0]
     pads, classes = [[0, 0], [1, 2], [2, 0], [0, 1]], tf.argmax(x, -1, tf.int32)
-    return [*(x[random_slice(random)] for _ in range(40)), tf.reshape(x, [batch, -1, 2]), tf.reshape(x, [batch * 6, 32]),
-            tf.expand_dims(x, -2), tf.squeeze(x[:, :1], 1), tf.transpose(x, [2, 0, 3, 1]), tf.concat([x, -x], -2),
-            tf.stack([x, -x], 2), *tf.unstack(x, axis=3), *tf.split(x, 2, 2), *tf.split(x, [1, -1, 2], 1),
-            tf.slice(x, [0, 1, 2, 0], [-1, 2, -1, 3]), tf.gather(x, [[3, 0], [1, 1]], axis=2),
-            tf.gather_nd(x, tf.stack([classes * 0, classes], -1)), tf.pad(x, pads), tf.pad(x, pads, constant_values=2),
-            tf.pad(x, pads, "REFLECT"), tf.pad(x, pads, "SYMMETRIC"), tf.nn.depth_to_space(x, 2), tf.nn.space_to_depth(x, 2),
-            tf.space_to_batch(x, [2, 3], [[1, 1], [0, 1]]), tf.batch_to_space(tf.tile(x, [6, 1, 1, 1]), [3, 2], [[1, 2], [0, 1]]),
-            tf.tile(x, [1, 2, 1, 3]), tf.broadcast_to(x[:, :1], tf.shape(x)), tf.fill([batch, 2], x[0, 0, 0, 0]),
-            tf.zeros_like(x), tf.one_hot(classes, 5, axis=1), tf.range(batch * 2), tf.shape(x, tf.int64)]
+    return [
+        *(x[random_slice(random)] for _ in range(40)),
+        tf.reshape(x, [batch, -1, 2]),
+        tf.reshape(x, [batch * 6, 32]),
+        tf.expand_dims(x, -2),
+        tf.squeeze(x[:, :1], 1),
+        tf.transpose(x, [2, 0, 3, 1]),
+        tf.concat([x, -x], -2),
+        tf.stack([x, -x], 2),
+        *tf.unstack(x, axis=3),
+        *tf.split(x, 2, 2),
+        *tf.split(x, [1, -1, 2], 1),
+        tf.slice(x, [0, 1, 2, 0], [-1, 2, -1, 3]),
+        tf.gather(x, [[3, 0], [1, 1]], axis=2),
+        tf.gather_nd(x, tf.stack([classes * 0, classes], -1)),
+        tf.pad(x, pads),
+        tf.pad(x, pads, constant_values=2),
+        tf.pad(x, pads, "REFLECT"),
+        tf.pad(x, pads, "SYMMETRIC"),
+        tf.nn.depth_to_space(x, 2),
+        tf.nn.space_to_depth(x, 2),
+        tf.space_to_batch(x, [2, 3], [[1, 1], [0, 1]]),
+        tf.batch_to_space(tf.tile(x, [6, 1, 1, 1]), [3, 2], [[1, 2], [0, 1]]),
+        tf.tile(x, [1, 2, 1, 3]),
+        tf.broadcast_to(x[:, :1], tf.shape(x)),
+        tf.fill([batch, 2], x[0, 0, 0, 0]),
+        tf.zeros_like(x),
+        tf.one_hot(classes, 5, axis=1),
+        tf.range(batch * 2),
+        tf.shape(x, tf.int64),
+    ]
 
 
 def control(x):
@@ -83,28 +164,41 @@ def rare_calls():
     x = graph.input("x", [2, 4, 4, 3])
     pool = table("Pool2DOptions", strideW=1, strideH=2, filterWidth=3, filterHeight=2)
     channels = graph.weight("channels", np.int8([[1, -2], [3, 4]]), scale=[0.5, 0.25])
-    flags = graph.call("LOGICAL_NOT", [graph.weight("flags", np.array([True, False]))], graph.tensor("negated", [2], "BOOL"))
+    flags = graph.call(
+        "LOGICAL_NOT", [graph.weight("flags", np.array([True, False]))], graph.tensor("negated", [2], "BOOL")
+    )
     wider = graph.tensor("wider", [1, 2, 4, 4, 3])
-    return packed(graph.returning(
-        graph.call("L2_POOL_2D", [x], graph.tensor("pooled", [2, 2, 4, 3]), pool),
-        graph.call("GELU", [x], graph.tensor("exact", [2, 4, 4, 3])),
-        graph.call("RELU_0_TO_1", [x], graph.tensor("clamped", [2, 4, 4, 3])),
-        graph.call("PRELU", [x, graph.weight("slopes", normal(1, 1, 3))], graph.tensor("sloped", [2, 4, 4, 3])),
-        graph.call("SELECT", [flags, x, graph.weight("other", normal(2, 4, 4, 3))], graph.tensor("picked", [2, 4, 4, 3])),
-        graph.call("BROADCAST_TO", [x, graph.weight("sizes", np.int32([1, 2, 4, 4, 3]))], wider),
-        graph.call("SQUEEZE", [wider], graph.tensor("squeezed", [2, 4, 4, 3])),
-        graph.call("RANK", [x], graph.tensor("rank", [], "INT32")),
-        graph.call("SOFTMAX", [x], graph.tensor("without_options", [2, 4, 4, 3])),
-        graph.call("RESHAPE", [x], graph.tensor("by_option", [8, 12]), table("ReshapeOptions", newShape=[-1, 12])),
-        graph.call("DEQUANTIZE", [channels], graph.tensor("dequantised", [2, 2])),
-        graph.call("EMBEDDING_LOOKUP", [graph.weight("rows", np.int32([1, 0, 1])), x], graph.tensor("looked_up", [3, 4, 4, 3]))))
+    return packed(
+        graph.returning(
+            graph.call("L2_POOL_2D", [x], graph.tensor("pooled", [2, 2, 4, 3]), pool),
+            graph.call("GELU", [x], graph.tensor("exact", [2, 4, 4, 3])),
+            graph.call("RELU_0_TO_1", [x], graph.tensor("clamped", [2, 4, 4, 3])),
+            graph.call("PRELU", [x, graph.weight("slopes", normal(1, 1, 3))], graph.tensor("sloped", [2, 4, 4, 3])),
+            graph.call(
+                "SELECT", [flags, x, graph.weight("other", normal(2, 4, 4, 3))], graph.tensor("picked", [2, 4, 4, 3])
+            ),
+            graph.call("BROADCAST_TO", [x, graph.weight("sizes", np.int32([1, 2, 4, 4, 3]))], wider),
+            graph.call("SQUEEZE", [wider], graph.tensor("squeezed", [2, 4, 4, 3])),
+            graph.call("RANK", [x], graph.tensor("rank", [], "INT32")),
+            graph.call("SOFTMAX", [x], graph.tensor("without_options", [2, 4, 4, 3])),
+            graph.call("RESHAPE", [x], graph.tensor("by_option", [8, 12]), table("ReshapeOptions", newShape=[-1, 12])),
+            graph.call("DEQUANTIZE", [channels], graph.tensor("dequantised", [2, 2])),
+            graph.call(
+                "EMBEDDING_LOOKUP",
+                [graph.weight("rows", np.int32([1, 0, 1])), x],
+                graph.tensor("looked_up", [3, 4, 4, 3]),
+            ),
+        )
+    )
 
 
 class Operators(Case):
     @classmethod
     def setUpClass(cls):
         spec = tf.TensorSpec([None, 6, 8, 4], name="x")
-        cls.models = {make.__name__: converted({"main": (make, spec)}) for make in (elementwise, layers, moves, control)}
+        cls.models = {
+            make.__name__: converted({"main": (make, spec)}) for make in (elementwise, layers, moves, control)
+        }
 
     def all_models(self):
         weights = ROOT / "tests" / "fixtures" / "tflite" / "payloads.tflite"
@@ -118,7 +212,9 @@ class Operators(Case):
                 feeds = feeds_for(interpreter)
                 np.savez(self.folder / "in.npz", **feeds)
                 self.gm("run", source, "--inputs", self.folder / "in.npz", "-o", self.folder / "out.npz")
-                self.assert_same(dict(enumerate(np.load(self.folder / "out.npz").values())), invoke(interpreter, feeds), 1e-4)
+                self.assert_same(
+                    dict(enumerate(np.load(self.folder / "out.npz").values())), invoke(interpreter, feeds), 1e-4
+                )
 
     def test_each_kernel_is_called(self):
         rows = "".join(path.read_text() for path in (DIALECT / "kernels").glob("*.cpp"))
@@ -161,12 +257,17 @@ class Operators(Case):
             with self.subTest(name):
                 source = self.save(self.models[name])
                 ops = sorted(set(self.operators_of(source)) & builtins - {"SPLIT", "SPLIT_V", "UNPACK", "TOPK_V2"})
-                rule = f"graph(%all):\n return ({{{', '.join(ops)}}}@call(%all..., ...rest))\nreplace:\n return (@call(%all..., ...rest))"
+                call = "@call(%all..., ...rest)"
+                rule = f"graph(%all):\n return ({{{', '.join(ops)}}}{call})\nreplace:\n return ({call})"
                 self.check("rewrite", source, "--pattern", self.save(rule, "anew.txt"))
                 done = self.gm("rewrite", source, "--pattern", self.folder / "anew.txt", "--dry-run", "--explain")
                 self.assertNotIn("refused", done.stderr)
 
     def test_the_generated_tables_are_current(self):
-        subprocess.run([sys.executable, "-B", ROOT / "tools" / "signatures" / "tflite.py", self.folder], check=True, capture_output=True)
+        subprocess.run(
+            [sys.executable, "-B", ROOT / "tools" / "signatures" / "tflite.py", self.folder],
+            check=True,
+            capture_output=True,
+        )
         for made in Path(self.folder).iterdir():
             self.assertEqual(made.read_text().splitlines()[1:], (DIALECT / made.name).read_text().splitlines()[1:])
