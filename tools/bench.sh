@@ -2,7 +2,7 @@
 # Usage: tools/bench.sh [PYTHON [FOLDER]]
 # Runs the benchmarks beside their peers, and prints the table of docs/benchmarks.md. PYTHON has torch, torchvision,
 # transformers, onnxruntime, onnxscript and onnxslim; by default one is installed in build/. FOLDER keeps the models
-# between runs, and needs 11 GB.
+# between runs, and needs 15 GB.
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
