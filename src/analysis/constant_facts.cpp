@@ -12,6 +12,7 @@ constexpr int kDeepestComputation = 2;
 /// Whether the result of `node` has the content and the type of its first operand.
 bool copiesOperand(const Node& node, Operators& operators) {
   if (node.operands().empty() || node.results().size() != 1) return false;
+  if (operators.semantics().mayBeFed(*node.result())) return false;
   const Signature* signature = operators.signatureOf(node);
   if (!signature) return node.op() == operators.traits().copyOperator;
   const DType dtype = node.result()->type().dtype;
@@ -42,6 +43,7 @@ const Tensor* GraphFacts::computed(const Node& node, int depth) {
   const Signature* signature = operators_.signatureOf(node);
   const bool castsToFloat = signature && signature->cast && isFloating(node.result()->type().dtype);
   if (!castsToFloat && !operators_.semantics().disguisesConstant(node)) return nullptr;
+  if (operators_.semantics().mayBeFed(*node.result())) return nullptr;
   const auto constantOf = [&](const Value* operand) { return constantWithin(operand, depth - 1); };
   std::optional<Tensor> content = evaluateSmallCall(node, constantOf, operators_);
   if (!content) return nullptr;

@@ -21,7 +21,7 @@ bool actsOnTheWorld(const Node& node, Operators& operators) {
 
 Dependencies::Dependencies(const Graph& graph, GraphFacts& facts) : graph_(graph) {
   Operators& operators = facts.operators();
-  if (!operators.anyEffects()) return;
+  if (!operators.anyEffects() || operators.traits().hasControlEdges) return;
   struct Accesses {
     const Node* writer = nullptr;
     std::vector<const Node*> readersSince;

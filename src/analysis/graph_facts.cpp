@@ -4,6 +4,9 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "analysis/upstream.h"
+#include "ir/waiting.h"
+
 namespace graphmatch {
 namespace {
 
@@ -122,6 +125,14 @@ const Node* GraphFacts::writerBetween(const Value* value, uint64_t after, uint64
 
 const Node* GraphFacts::randomBetween(uint64_t after, uint64_t before, const NodeFilter& exempt) {
   return analysed() ? firstBetween(random_, after, before, exempt) : nullptr;
+}
+
+bool GraphFacts::carriesOrder(const Value* value) {
+  const auto isKnownTo = [&](const Value* operand) { return carriesOrder_.at(operand->producer()); };
+  return computeFromUpstream(*value->producer(), carriesOrder_, [&](const Node& node) {
+    return !waitsOf(node).empty() || !operators_.effectsOf(node).pure() ||
+           std::any_of(node.operands().begin(), node.operands().end(), isKnownTo);
+  });
 }
 
 bool GraphFacts::reachesInput(const Value* value) { return analysed() && classOf(value).hasInput; }

@@ -54,6 +54,9 @@ class GraphFacts {
   /// own result shows it afterwards.
   bool writesHarmlessly(const Node& writer);
 
+  /// Whether more than data leads to `value`: a wait, or a call that is not pure. Not to read it then loses an order.
+  bool carriesOrder(const Value* value);
+
   /// Keep the facts true as the graph changes. Call `forget` before erasing a node, and `learn` after inserting one.
   void learn(const Node& node);
   void forget(const Node& node);
@@ -98,6 +101,7 @@ class GraphFacts {
   absl::flat_hash_map<const Value*, size_t> classIndex_;
   std::deque<AliasClass> classes_;
   OrderedNodes random_;
+  absl::flat_hash_map<const Node*, bool> carriesOrder_;
   absl::flat_hash_map<const Node*, std::unique_ptr<Tensor>> computed_;
 };
 

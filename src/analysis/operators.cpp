@@ -56,6 +56,12 @@ const Graph* Operators::functionNamed(std::string_view op) {
   return found == functions_.end() ? nullptr : found->second;
 }
 
+const Graph* Operators::functionOf(const Node& node) {
+  if (!node.isCall() || model_.functions().empty()) return nullptr;
+  const std::string_view callee = semantics_.calleeOf(node);
+  return callee.empty() ? entryOf(node.opId()).function : functionNamed(callee);
+}
+
 bool Operators::isMerged(std::string_view op) {
   for (; nodesSearchedForBodies_ < model_.nodeIdLimit(); ++nodesSearchedForBodies_) {
     const Node* node = model_.nodeWithId(nodesSearchedForBodies_);

@@ -49,7 +49,7 @@ class Operators {
 
   /// The model's own definition of an operator, or null. Of several, the last counts.
   const Graph* functionNamed(std::string_view op);
-  const Graph* functionOf(const Node& node) { return node.isCall() ? entryOf(node.opId()).function : nullptr; }
+  const Graph* functionOf(const Node& node);
 
   /// Whether the model has, or has had, a merged operator `op`: with its body, or saved as an overload.
   bool isMerged(std::string_view op);

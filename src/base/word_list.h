@@ -27,4 +27,11 @@ ViewMap<Item> indexByWords(const Table& table) {
   return index;
 }
 
+/// What such an index of pointers has for `word`, or null.
+template <typename Pointer>
+Pointer findOrNull(const ViewMap<Pointer>& index, std::string_view word) {
+  const auto found = index.find(word);
+  return found == index.end() ? nullptr : found->second;
+}
+
 }  // namespace graphmatch

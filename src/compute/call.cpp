@@ -24,7 +24,7 @@ Call::Call(const Node& node, std::span<const Argument> arguments, const Signatur
     : node_(node), signature_(signature), version_(version), machine_(machine) {
   if (!signature) {
     for (const Argument& argument : arguments) {
-      if (argument.passing != Passing::Captured) slots_.push_back({argument.name, argument.term, true});
+      if (!isHidden(argument)) slots_.push_back({argument.name, argument.term, true});
     }
     return;
   }
@@ -52,6 +52,11 @@ bool Call::wants(size_t result) const {
   return result < node_.results().size() && node_.result(result)->type().kind != Type::Kind::None;
 }
 
+DType Call::dtypeOfResult(size_t result) const {
+  if (!wants(result) || node_.result(result)->type().dtype == DType::Unknown) failUnknown("the dtype of its result");
+  return node_.result(result)->type().dtype;
+}
+
 Call::Slot* Call::find(const Key& key) {
   if (key.position >= 0) return key.position < parameterCount() ? &slots_[key.position] : nullptr;
   const auto found =
@@ -73,8 +78,12 @@ bool Call::has(Key key) {
 
 Term Call::required(const Key& key) {
   if (has(key)) return term(key);
+  fail("the argument ", quote(nameOf(key)), " is missing");
+}
+
+std::string_view Call::nameOf(Key key) {
   const Slot* slot = find(key);
-  fail("the argument ", quote(slot ? slot->name : key.name), " is missing");
+  return slot ? slot->name : key.name;
 }
 
 Datum Call::resolve(const Term& term) {

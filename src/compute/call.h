@@ -60,8 +60,14 @@ class Call {
   /// Whether the node has that result, and does not leave it out.
   bool wants(size_t result) const;
 
+  /// The dtype that the graph states for a result. It fails if there is none.
+  DType dtypeOfResult(size_t result = 0) const;
+
   /// Whether the operator has the parameter, and its argument is not None.
   bool has(Key key);
+
+  /// What the signature calls the parameter.
+  std::string_view nameOf(Key key);
 
   /// The argument as it is written, or None.
   Term term(Key key);

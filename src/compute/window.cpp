@@ -42,6 +42,13 @@ Taps startTaps(Dims sizes) {
 
 int64_t WindowAxis::span() const { return multiplySizes(kernel - 1, dilation) + 1; }
 
+void WindowAxis::padToCover() {
+  const int64_t reach = multiplySizes(divideUp(size, stride) - 1, stride) + span();
+  const int64_t padding = std::max<int64_t>(reach - size, 0);
+  padBefore = padding / 2;
+  padAfter = padding - padBefore;
+}
+
 void WindowAxis::countPlaces(bool roundsUp) {
   const int64_t room = size + padBefore + padAfter - span() + (roundsUp ? stride - 1 : 0);
   if (room < 0) fail("a window of ", span(), " does not fit a padded size of ", size + padBefore + padAfter);

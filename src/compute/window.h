@@ -20,6 +20,9 @@ struct WindowAxis {
   /// The distance that the window covers.
   int64_t span() const;
 
+  /// Pads both ends, the last one more, so that the window stops once for each stride.
+  void padToCover();
+
   /// Sets `places`. With `roundsUp` the last window may reach past the padding, but may not start in it.
   void countPlaces(bool roundsUp = false);
 };

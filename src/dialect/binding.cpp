@@ -8,7 +8,7 @@ Binding bindArguments(const Signature& signature, std::span<const Argument> argu
   binding.given.resize(parameters.size());
   size_t next = 0;
   for (const Argument& argument : arguments) {
-    if (argument.passing == Passing::Captured || argument.passing == Passing::Body) continue;
+    if (isHidden(argument)) continue;
     while (next < parameters.size() && (parameters[next].keywordOnly || parameters[next].attribute)) ++next;
     // Files name arguments in order, so the next parameter is nearly always the one.
     const bool isNext = argument.name.empty() || (next < parameters.size() && parameters[next].name == argument.name);

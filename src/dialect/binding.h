@@ -8,6 +8,12 @@
 
 namespace graphmatch {
 
+/// Whether `argument` is one that no signature or pattern speaks of.
+inline bool isHidden(const Argument& argument) {
+  const Passing passing = argument.passing;
+  return passing == Passing::Captured || passing == Passing::Body || passing == Passing::After;
+}
+
 /// A call's arguments laid against a signature, as Python would bind them.
 struct Binding {
   /// Per parameter, the argument given for it, or null. A variadic parameter has null here.
@@ -16,7 +22,7 @@ struct Binding {
   /// What a variadic parameter takes.
   absl::InlinedVector<const Argument*, 4> variadic;
 
-  /// Arguments that fit no parameter. Captured operands and bodies are in none of the three.
+  /// Arguments that fit no parameter. Hidden ones are in none of the three.
   absl::InlinedVector<const Argument*, 2> extra;
 };
 

@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "dialect/binding.h"
+#include "ir/waiting.h"
 
 namespace graphmatch {
 namespace {
@@ -66,7 +67,8 @@ Effects::Values tensorsIn(const Term& term) {
 
 Effects::Values tensorOperands(const Node& node) {
   Effects::Values values;
-  std::copy_if(node.operands().begin(), node.operands().end(), std::back_inserter(values),
+  const std::span<Value* const> operands = readOperandsOf(node);
+  std::copy_if(operands.begin(), operands.end(), std::back_inserter(values),
                [](const Value* operand) { return !operand->type().isScalar(); });
   return values;
 }

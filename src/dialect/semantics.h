@@ -49,6 +49,7 @@ struct Branches {
   Term condition;
   const Graph* ifTrue;
   const Graph* ifFalse;
+  std::span<Value* const> operands;  ///< Of graphs that are functions of the model, rather than nested in the call.
 };
 
 /// What the operators of one dialect mean. Everything outside a framework's folder asks here, and never looks at an
@@ -96,6 +97,19 @@ class Semantics {
 
   /// Whether `node` marks where numbers are quantised, which a back end must still see if its operands are constant.
   virtual bool quantises(const Node& /*node*/) const { return false; }
+
+  /// The name of the function that a call of another name runs once on its operands; or nothing.
+  virtual std::string_view calleeOf(const Node& /*node*/) const { return {}; }
+
+  /// The names of all functions that the attributes of `node` refer to.
+  virtual std::vector<std::string_view> functionsNamedBy(const Node& /*node*/) const { return {}; }
+
+  /// Whether `node` decides which of the calls after it run, or how often. Waiting for it is not the same as reading
+  /// it.
+  virtual bool steers(const Node& /*node*/) const { return false; }
+
+  /// Whether the file lets callers pass the result `value`, so that its producer does not tell what it holds.
+  virtual bool mayBeFed(const Value& /*value*/) const { return false; }
 
   // What a call gives.
 
@@ -166,6 +180,9 @@ class Semantics {
   /// Whether the file of `model` records the whole type of every value, so that a new one needs one too.
   virtual bool recordsAllTypes(const ModelInfo& /*model*/) const { return false; }
 
+  /// Whether users run the functions of `model`, so that one needs no caller.
+  virtual bool hasEntryPoints(const ModelInfo& /*model*/) const { return false; }
+
   /// Converts `model` to a later `version` of the operators. On failure it has not changed.
   virtual absl::Status raiseVersion(Model& model, int64_t version) const;
 
@@ -180,6 +197,21 @@ class Semantics {
   virtual absl::StatusOr<std::vector<Retyping>> admit(const Substitution& /*substitution*/,
                                                       GraphFacts& /*facts*/) const {
     return std::vector<Retyping>();
+  }
+
+  /// The same for the calls of a graph that take the place of the node which ran it.
+  virtual absl::Status admitInlined(const Substitution& /*substitution*/, GraphFacts& /*facts*/) const {
+    return absl::OkStatus();
+  }
+
+  /// Fails if `region` cannot be taken out of its graph.
+  virtual absl::Status checkRegion(const RegionBorder& /*region*/, GraphFacts& /*facts*/) const {
+    return absl::OkStatus();
+  }
+
+  /// What to do in order to cut a region out of a function.
+  virtual std::string_view howToReachFunction() const {
+    return "inline that function first, with gm simplify --inline";
   }
 
   /// Fails, with a clause that says why, if an inner `value` cannot become an input or an output of its model.

@@ -57,6 +57,7 @@ struct Parameter {
   std::optional<Term> defaultValue;  ///< The default, with enums as Enum terms. An optional input has None.
   char aliasSet = 0;                 ///< The `a` of `Tensor(a)`; '*' if it may end up in any result.
   bool written = false;              ///< `Tensor(a!)`.
+  std::string lengthVariable;        ///< The attribute that counts the items of a list, or else lists their dtypes.
   std::string typeVariable;          ///< Parameters and results that share it have one dtype. May name a dtype.
   Versions versions;
 
@@ -75,6 +76,8 @@ struct ResultSignature {
   bool optional = false;  ///< An output that a node may leave out.
   char aliasSet = 0;      ///< It is a view of the parameters with the same set.
   std::string typeVariable;
+  std::string lengthVariable;
+  std::string name;  ///< Empty if the signature gives none.
 };
 
 /// What an operator takes and gives. Inputs come first, then attributes, ordered so that a position means the same in

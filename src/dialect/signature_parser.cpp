@@ -49,7 +49,7 @@ constexpr std::array<std::pair<std::string_view, bool Signature::*>, 13> kSignat
 ///
 ///     signature:  name "(" parameters [";" attributes] ")" ["->" (type | "(" types ")")] {"@" tag}
 ///     parameter:  "*" | [type] name ["=" literal] {"@" tag}
-///     type:       name ["<" variable ">"] ["(" alias sets ")"] ["?"] ["[" [size] "]" ["?"]] ["..."]
+///     type:       name ["<" [variable] ["*" length] ">"] ["(" alias sets ")"] ["?"] ["[" [size] "]" ["?"]] ["..."]
 class SignatureParser {
  public:
   explicit SignatureParser(std::string_view text) : text_(text) {}
@@ -143,7 +143,9 @@ class SignatureParser {
     Parameter parameter;
     parameter.type = baseType();
     if (accept("<")) {
-      parameter.typeVariable = word("a type variable");
+      const bool listsTypes = accept("*");
+      if (!listsTypes) parameter.typeVariable = word("a type variable");
+      if (listsTypes || accept("*")) parameter.lengthVariable = word("the name of an attribute");
       expect(">");
     }
     if (accept("(")) aliasSets(parameter);
@@ -209,12 +211,14 @@ class SignatureParser {
 
   void result() {
     Parameter parsed = type();
-    if (!peekWord().empty()) word("a name");
+    const std::string_view name = peekWord().empty() ? "" : word("a name");
     signature_.results.push_back({.type = parsed.type,
                                   .isList = parsed.isList || parsed.variadic,
                                   .optional = parsed.optional,
                                   .aliasSet = parsed.aliasSet,
-                                  .typeVariable = std::move(parsed.typeVariable)});
+                                  .typeVariable = std::move(parsed.typeVariable),
+                                  .lengthVariable = std::move(parsed.lengthVariable),
+                                  .name = std::string(name)});
   }
 
   void signatureTag() {

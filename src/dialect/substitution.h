@@ -24,6 +24,7 @@ struct Substitution {
   std::span<Node* const> drafts;         ///< In topological order.
   std::span<Node* const> removed;        ///< In topological order.
   std::span<const Wording> wordings;
+  std::span<Value* const> awaited;  ///< Inner values that go. What waits for them then waits for the first replacement.
 
   bool removes(const Node* node) const { return isAmongOrdered(node, removed); }
 
@@ -32,6 +33,14 @@ struct Substitution {
     const auto found = std::find_if(wordings.rbegin(), wordings.rend(), isThis);
     return found == wordings.rend() ? Wording() : *found;
   }
+};
+
+/// Calls of one graph, with the values that they read from outside and those that they give.
+struct RegionBorder {
+  std::span<Node* const> members;
+  std::span<Value* const> inputs;
+  std::span<Value* const> outputs;
+  bool becomesCall = true;  ///< Otherwise it becomes a model of its own.
 };
 
 /// A type that a value must be given along with a substitution.

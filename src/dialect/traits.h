@@ -28,6 +28,8 @@ struct DialectTraits {
 
   /// Whether the framework rules out that an operator without a signature writes, draws or has any other effect.
   bool unknownOperatorsArePure = false;
+  /// Whether only operands and waits order its calls. A call then runs just if something needs it, wherever it stands.
+  bool hasControlEdges = false;
 
   // Calls.
 
@@ -42,7 +44,6 @@ struct DialectTraits {
 
   bool statesEveryType = false;  ///< Whether a file needs the dtype and the rank of each value.
   bool isChannelsLast = false;   ///< Whether its images have their channels last, rather than after the batch.
-  bool hasEntryPoints = false;   ///< Whether users run a model's functions, so that one needs no caller.
 
   std::string_view copyOperator;  ///< Its result is its one operand under another name.
 

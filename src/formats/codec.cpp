@@ -23,6 +23,12 @@ uint64_t Codec::estimateSize(const Model& model) const {
   return model.nodeCount() * kBytesPerNode;
 }
 
+absl::StatusOr<std::unique_ptr<Model>> located(const ModelSource& source,
+                                               absl::StatusOr<std::unique_ptr<Model>> model) {
+  const bool hasCaret = messageOf(model.status()).ends_with('^');
+  return prefixed(source.shown + (hasCaret ? ":" : ": "), std::move(model));
+}
+
 absl::StatusOr<std::unique_ptr<Model>> prefixed(std::string_view prefix, absl::StatusOr<std::unique_ptr<Model>> model) {
   if (model.ok()) return model;
   return absl::Status(model.status().code(), cat(prefix, messageOf(model.status())));

@@ -35,9 +35,10 @@ enum class Confidence : uint8_t {
 /// What a model is read from.
 struct ModelSource {
   Bytes bytes;
-  std::filesystem::path path;  ///< Files that go with the model are sought beside it.
-  std::string shown;           ///< What messages call it.
-  std::string program;         ///< Which of several; empty for the default.
+  std::filesystem::path path;         ///< Files that go with the model are sought beside it.
+  std::string shown;                  ///< What messages call it.
+  std::string program;                ///< Which of several; empty for the default.
+  std::filesystem::path weightsFile;  ///< Empty for the default.
 };
 
 /// Where a model is written to.
@@ -85,7 +86,7 @@ class Codec {
  public:
   /// From the most particular format to the most general.
   enum class Reach : uint8_t {
-    OwnModels,     ///< It writes only the models that it read.
+    OwnModels,     ///< It writes only the models that it read, and those of its `relatives`.
     OthersAsView,  ///< It writes other models too, with what it cannot hold left out.
     AllModels,     ///< It reads and writes models of any dialect.
     ViewOnly,      ///< It writes any model and reads none.
@@ -99,6 +100,9 @@ class Codec {
     bool isText = false;                ///< If so, `limits::kTextModelBytes` applies.
     bool holdsPrograms = false;         ///< Whether a file may have several to pick from.
     std::vector<Lookalike> lookalikes;  ///< The framework's other files, which are refused with advice.
+    std::vector<Format> relatives;      ///< The framework's other formats, whose models it writes too.
+    bool isFolder = false;
+    bool takesWeightsFile = false;
   };
 
   explicit Codec(Traits traits) : traits_(std::move(traits)) {}
@@ -110,6 +114,10 @@ class Codec {
 
   /// Judges the content of a file. Of a long stream, that is only the first megabytes.
   virtual Confidence recognise(std::string_view /*content*/) const { return Confidence::None; }
+
+  /// For a file of the framework that is no model and has no magic number: what it is and what to do about it, after
+  /// "this is". Otherwise empty.
+  virtual std::string_view diagnose(std::string_view /*content*/) const { return {}; }
 
   /// The file to read, if `folder` is a model in this format.
   virtual std::optional<std::filesystem::path> fileIn(const std::filesystem::path& /*folder*/) const { return {}; }
@@ -139,6 +147,9 @@ class Codec {
  private:
   Traits traits_;
 };
+
+/// `model`, or its error after the name of its file. A line and a column go straight after the name.
+absl::StatusOr<std::unique_ptr<Model>> located(const ModelSource& source, absl::StatusOr<std::unique_ptr<Model>> model);
 
 /// `model`, or its error with `prefix` before the message.
 absl::StatusOr<std::unique_ptr<Model>> prefixed(std::string_view prefix, absl::StatusOr<std::unique_ptr<Model>> model);

@@ -6,9 +6,11 @@
 #include "dialect/semantics.h"
 #include "formats/codecs.h"
 #include "formats/text_codec.h"
+#include "frameworks/caffe/dialect/semantics.h"
 #include "frameworks/generic/dialect/semantics.h"
 #include "frameworks/onnx/dialect/semantics.h"
 #include "frameworks/onnx/onnx.h"
+#include "frameworks/tensorflow/dialect/semantics.h"
 #include "frameworks/tflite/dialect/semantics.h"
 #include "frameworks/tflite/tflite.h"
 #include "frameworks/tnn/dialect/semantics.h"
@@ -30,7 +32,8 @@ namespace {
 
 // In the order of the enumerators.
 constexpr std::array kDialects = {
-    generic::semantics, aten::semantics, onnx::semantics, tnn::semantics, tflite::semantics,
+    generic::semantics, aten::semantics,       onnx::semantics,  tnn::semantics,
+    tflite::semantics,  tensorflow::semantics, caffe::semantics,
 };
 
 struct FormatRow {

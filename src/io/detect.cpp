@@ -71,12 +71,18 @@ absl::StatusOr<const Codec*> detectCodec(std::string_view content, const Codec* 
   for (const Codec* codec : readingCodecs()) {
     const Confidence confidence = codec->recognise(content);
     if (confidence == Confidence::Certain) return codec;
-    if (confidence <= highest) continue;
+    // Where several could read it, the name decides, and else the most general.
+    const bool isBetterGuess = confidence == Confidence::Possible && highest == confidence && surest != claimed;
+    if (confidence <= highest && !isBetterGuess) continue;
     surest = codec;
     highest = confidence;
   }
   // Views come last, since a model may start with a brace too.
   if (const Lookalike* view = findAmong(kViews, content)) return invalid("this is ", view->diagnosis);
+  for (const Codec* codec : allCodecs()) {
+    const std::string_view diagnosis = highest < Confidence::Likely ? codec->diagnose(content) : "";
+    if (!diagnosis.empty()) return invalid("this is ", diagnosis);
+  }
   if (highest == Confidence::None) return notAModel(content, claimed);
   if (highest == Confidence::Likely || surest == claimed) return surest;
   // A guess is not good enough for a file that is empty, or that is named as another kind of model.

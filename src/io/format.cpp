@@ -34,14 +34,17 @@ const Codec* codecNamed(std::string_view name) {
 }
 
 bool canWrite(const Codec& codec, const Model& model) {
-  return codec.traits().reach != Codec::Reach::OwnModels || codec.traits().format == model.info().format;
+  const Codec::Traits& traits = codec.traits();
+  const Format own = model.info().format;
+  return traits.reach != Codec::Reach::OwnModels || traits.format == own ||
+         std::ranges::count(traits.relatives, own) > 0;
 }
 
 /// Those in which `model` can be written. One that only this model's kind has comes first.
 std::string extensionsFor(const Model& model) {
   std::vector<std::string> extensions;
   for (const Codec* codec : allCodecs()) {
-    if (!canWrite(*codec, model)) continue;
+    if (!canWrite(*codec, model) || codec->traits().isFolder) continue;
     const bool exclusive = codec->traits().reach == Codec::Reach::OwnModels;
     extensions.insert(exclusive ? extensions.begin() : extensions.end(), cat('.', codec->traits().names.front()));
   }
@@ -89,6 +92,8 @@ std::vector<std::string> formatNames() {
 
 bool isBinary(Format format) { return !codecOf(format).traits().isText; }
 
+bool isFolder(Format format) { return codecOf(format).traits().isFolder; }
+
 absl::StatusOr<Format> formatToSave(const Model& model, const std::filesystem::path& path,
                                     std::optional<Format> wanted) {
   const Format own = model.info().format;
@@ -102,6 +107,8 @@ absl::StatusOr<Format> formatToSave(const Model& model, const std::filesystem::p
   }
   const Format format = codec->traits().format;
   if (!canWrite(*codec, model)) {
+    // Several frameworks call their files .pb.
+    if (!wanted && extension == extensionOf(model.info().fileName)) return own;
     return absl::UnimplementedError(cat(where, "cannot write ", nameOf(own), " as ", nameOf(format),
                                         ": translating operators between frameworks is out of scope; use ",
                                         extensionsFor(model)));

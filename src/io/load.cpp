@@ -50,11 +50,17 @@ std::filesystem::path placeOf(const std::filesystem::path& path) {
 
 Loaded decode(const Bytes& bytes, const std::filesystem::path& path, const std::filesystem::path& place,
               const LoadOptions& options) {
-  const ModelSource source{.bytes = bytes, .path = place, .shown = shownAs(path), .program = options.program};
+  const ModelSource source{.bytes = bytes,
+                           .path = place,
+                           .shown = shownAs(path),
+                           .program = options.program,
+                           .weightsFile = options.weightsFile};
   GM_ASSIGN_OR_RETURN(const Codec* codec, admit(bytes.view(), bytes.size(), path));
   GM_RETURN_IF_ERROR(checkProgram(*codec, source));
+  if (!source.weightsFile.empty() && !codec->traits().takesWeightsFile)
+    return invalid(source.shown, ": this kind of model (", codec->traits().title, ") takes no file of weights");
   GM_ASSIGN_OR_RETURN(std::unique_ptr<Model> model, guarded([&] { return codec->read(source); }));
-  if (place == "-" && !codec->companions(*model, {}).empty()) {
+  if (place == "-" && source.weightsFile.empty() && !codec->companions(*model, {}).empty()) {
     warn(source.shown, ": a stream has no folder, so the model's data files are taken from the current one; ",
          "pass its path if they are elsewhere");
   }

@@ -111,6 +111,7 @@ ModelSummary summarize(const Model& model) {
     if (!input->isWeight()) summary.inputs.push_back(inputPort(*input));
   }
   for (const Argument& output : model.graph().returnNode()->arguments()) {
+    if (output.passing == Passing::After) continue;
     forEachLeaf(output.term, [&](const Term& leaf) { summary.outputs.push_back(outputPort(leaf, output.name)); });
   }
   WeightTally tally;

@@ -126,6 +126,12 @@ class ArgumentChecker {
 
  private:
   absl::Status checkPassing(const Argument& argument) {
+    if (argument.passing == Passing::After) {
+      hasWaits_ = true;
+      if (body_ || capturedCount_ > 0) return invalid("a wait cannot follow a body or a captured value");
+      return argument.term.asValue() ? absl::OkStatus() : invalid("only a value can be waited for");
+    }
+    if (hasWaits_ && argument.passing != Passing::Body) return invalid("waits come last");
     if (argument.passing == Passing::Captured) {
       ++capturedCount_;
       return argument.term.asValue() ? absl::OkStatus() : invalid("only a value can be captured");
@@ -165,6 +171,7 @@ class ArgumentChecker {
   const Graph& graph_;
   size_t operandCount_;
   size_t capturedCount_ = 0;
+  bool hasWaits_ = false;
   std::vector<Graph*> graphs_;
   const Graph* body_ = nullptr;
 };

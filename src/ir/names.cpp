@@ -29,6 +29,17 @@ std::string_view nameMeantBy(std::string_view name, const Graph& graph) {
   return graph.getNodeByTensorName(name) ? name : port->second;
 }
 
+const Scope* scopeOfPath(Model& model, std::string_view path) {
+  constexpr int kDeepest = 24;
+  const Scope* scope = nullptr;
+  size_t slash = path.find('/', 1);
+  for (int depth = 0; depth < kDeepest && slash != std::string_view::npos; ++depth) {
+    scope = model.intern(Scope{.parent = scope, .path = path.substr(0, slash)});
+    slash = path.find('/', slash + 2);
+  }
+  return scope;
+}
+
 std::string UniqueNames::claim(std::string_view hint) {
   std::string name(hint);
   if (reserve(name)) return name;

@@ -8,11 +8,15 @@
 
 #include "base/string_map.h"
 #include "graphmatch/ir/graph.h"
+#include "graphmatch/ir/model.h"
 
 namespace graphmatch {
 
 /// The name of the value that a user means by `name`: that itself, unless only a signature of `graph` has it.
 std::string_view nameMeantBy(std::string_view name, const Graph& graph);
+
+/// The module of a node that is called `path`, with slashes between its levels. Null if it has no slash.
+const Scope* scopeOfPath(Model& model, std::string_view path);
 
 /// Hands out names that differ from each other.
 class UniqueNames {

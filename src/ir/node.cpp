@@ -8,8 +8,11 @@ std::string_view Node::label() const {
 }
 
 const Term* Node::argument(std::string_view name) const {
+  const auto isHidden = [](const Argument& argument) {
+    return argument.passing == Passing::Captured || argument.passing == Passing::After;
+  };
   for (const Argument& candidate : arguments()) {
-    if (candidate.name == name && candidate.passing != Passing::Captured) return &candidate.term;
+    if (candidate.name == name && !isHidden(candidate)) return &candidate.term;
   }
   return nullptr;
 }

@@ -20,4 +20,12 @@ inline const StreamedStorage* streamedStorageOf(const Tensor& tensor) {
   return isWhole ? dynamic_cast<const StreamedStorage*>(tensor.storage.get()) : nullptr;
 }
 
+/// Appends all of `storage`, without holding more of it than it must.
+inline absl::Status writeStorage(const Storage& storage, Output& out) {
+  if (const auto* computed = dynamic_cast<const StreamedStorage*>(&storage)) return computed->writeTo(out);
+  const absl::StatusOr<Bytes> bytes = storage.read(storage.size());
+  if (bytes.ok()) out.stream(bytes->slice(0, storage.size()));
+  return bytes.status();
+}
+
 }  // namespace graphmatch

@@ -13,10 +13,6 @@ PairedArgument unpaired(const Argument& argument, const Parameter* parameter = n
   return {.term = argument.term, .parameter = parameter, .given = &argument, .name = argument.name};
 }
 
-bool isHidden(const Argument& argument) {
-  return argument.passing == Passing::Captured || argument.passing == Passing::Body;
-}
-
 /// One pair per value that the node reads. With `withGaps`, an omitted input keeps its place.
 void listOperands(const Node& node, bool withGaps, std::vector<PairedArgument>& pairs) {
   for (const Argument& argument : node.arguments()) {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "ir/waiting.h"
 #include "match/literals.h"
 
 namespace graphmatch {
@@ -100,6 +101,13 @@ std::optional<Objection> Conditions::checkGuards(const Match& match) {
   return std::nullopt;
 }
 
+/// Calls that only wait for an inner value can wait for the replacement instead.
+static bool isOnlyAwaitedOutside(const Value& value, const Match& match) {
+  return std::all_of(value.uses().begin(), value.uses().end(), [&](const Use* use) {
+    return match.contains(use->user()) || (use->user()->isCall() && onlyWaits(*use));
+  });
+}
+
 /// It counts the uses inside the match, since a result may have any number of them outside.
 std::optional<Objection> Conditions::findEscapes(Match& match) {
   innerUses_.clear();
@@ -114,6 +122,7 @@ std::optional<Objection> Conditions::findEscapes(Match& match) {
       const auto [begin, end] = std::equal_range(innerUses_.begin(), innerUses_.end(), result, byAddress);
       if (std::cmp_equal(end - begin, result->useCount())) continue;
       if (std::find(match.outputs.begin(), match.outputs.end(), result) != match.outputs.end()) continue;
+      if (rule_.replacement && isOnlyAwaitedOutside(*result, match)) continue;
       if (rule_.replacement && !match.callOf(node).keep)
         return Objection{.kind = Objection::Kind::Escape, .value = result};
       match.escapes.push_back(result);

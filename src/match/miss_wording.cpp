@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "base/word_list.h"
 #include "ir/spelling.h"
+#include "ir/waiting.h"
 
 namespace graphmatch {
 namespace {
@@ -140,7 +141,9 @@ Miss guardMiss(const Expr& condition, const Node& root, Evaluator& evaluator) {
 }
 
 Miss escapeMiss(const Value& value, const Match& match) {
-  const auto isOutside = [&](const Use* use) { return !match.contains(use->user()); };
+  const auto isOutside = [&](const Use* use) {
+    return !match.contains(use->user()) && !(use->user()->isCall() && onlyWaits(*use));
+  };
   const Use* outside = *std::find_if(value.uses().begin(), value.uses().end(), isOutside);
   const Node& user = *outside->user();
   Miss miss = refusal(match.callOf(value.producer()).where, value.producer(), "");

@@ -70,7 +70,9 @@ OpInfo describeForPlugin(const Node& node, GraphFacts& facts) {
   for (size_t i = 0; i < binding.given.size(); ++i) {
     if (binding.given[i]) names[binding.given[i] - node.arguments().data()] = signature->parameters[i].name;
   }
-  for (size_t i = 0; i < names.size(); ++i) add(names[i], node.arguments()[i].term);
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (node.arguments()[i].passing != Passing::After) add(names[i], node.arguments()[i].term);
+  }
   for (size_t i = 0; i < binding.given.size(); ++i) {
     const Parameter& parameter = signature->parameters[i];
     if (!binding.given[i] && parameter.defaultValue) add(parameter.name, *parameter.defaultValue);

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "graphmatch/match/match.h"
+#include "ir/waiting.h"
 #include "match/find_matches.h"
 #include "plugins/op_infos.h"
 #include "plugins/pattern.h"
@@ -106,7 +107,8 @@ class PluginRun {
       std::vector<const Node*>& nodes = patternNodes_.emplace_back();
       for (size_t i = 0; i < pattern.calls.size(); ++i) {
         const Node* node = nodes.emplace_back(match.nodeOfCall(pattern.calls[i]));
-        region.inputs.insert(region.inputs.end(), node->operands().begin(), node->operands().end());
+        const std::span<Value* const> operands = readOperandsOf(*node);
+        region.inputs.insert(region.inputs.end(), operands.begin(), operands.end());
         if (!pattern.isSink[i]) continue;
         for (Value* result : presentResults(*node)) region.outputs.push_back(result);
       }

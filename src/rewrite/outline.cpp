@@ -11,6 +11,7 @@
 #include "graphmatch/base/limits.h"
 #include "ir/clone.h"
 #include "ir/names.h"
+#include "ir/waiting.h"
 #include "match/match_state.h"
 
 namespace graphmatch {
@@ -90,6 +91,31 @@ std::vector<Argument> literalsAsParameters(const AnchorGraph& match) {
   return parameters;
 }
 
+using ValueSet = absl::flat_hash_set<const Value*>;
+
+/// The values that `members` wait for and do not read.
+ValueSet onlyAwaitedBy(const std::vector<Node*>& members) {
+  ValueSet awaited;
+  for (const Node* member : members) awaited.insert(awaitedBy(*member).begin(), awaitedBy(*member).end());
+  if (awaited.empty()) return awaited;
+  for (const Node* member : members) {
+    for (const Value* operand : readOperandsOf(*member)) awaited.erase(operand);
+  }
+  return awaited;
+}
+
+/// The outline of a match as a call of `op`, unless it cannot be one.
+absl::StatusOr<Outline> checkedOutlineOf(const Match& match, std::string_view op, GraphFacts& facts) {
+  Outline outline = outlineOf(AnchorGraph(match));
+  outline.op = op;
+  outline.name = inheritedName(outline.members);
+  outline.rule = match.rule->name;
+  GM_RETURN_IF_ERROR(checkDepth(outline.members));
+  GM_RETURN_IF_ERROR(
+      facts.operators().semantics().checkRegion({outline.members, outline.inputs, outline.outputs}, facts));
+  return outline;
+}
+
 Splice draftOutline(const Outline& outline) {
   Graph& graph = outline.members[0]->graph();
   Model& model = graph.model();
@@ -98,8 +124,14 @@ Splice draftOutline(const Outline& outline) {
       outline.op.find('.') == std::string_view::npos && semantics.names().isReserved(outline.op);
   const std::string op = cat(needsNamespace ? "graphmatch." : "", outline.op);
   std::vector<Argument> arguments;
-  for (Value* input : outline.inputs) arguments.push_back(Argument::positional(input));
+  const ValueSet awaited = onlyAwaitedBy(outline.members);
+  for (Value* input : outline.inputs) {
+    if (!awaited.contains(input)) arguments.push_back(Argument::positional(input));
+  }
   arguments.insert(arguments.end(), outline.parameters.begin(), outline.parameters.end());
+  for (Value* input : outline.inputs) {
+    if (awaited.contains(input)) arguments.push_back(waitFor(input));
+  }
   arguments.push_back({{}, Passing::Body, Term::graph(copyAsBody(outline, model))});
   std::vector<ValueSpec> results;
   for (const Value* output : outline.outputs) results.push_back({output->name(), &output->type()});
@@ -131,6 +163,12 @@ std::vector<Value*> presentResults(const Node& node) {
   return results;
 }
 
+void putWaitsLast(std::vector<Value*>& inputs, const std::vector<Node*>& members) {
+  const ValueSet awaited = onlyAwaitedBy(members);
+  if (awaited.empty()) return;
+  std::stable_partition(inputs.begin(), inputs.end(), [&](const Value* input) { return !awaited.contains(input); });
+}
+
 void completeInterface(Outline& outline) {
   const NodeSet members(outline.members.begin(), outline.members.end());
   const auto isInner = [&](const Value* value) { return members.contains(value->producer()); };
@@ -145,6 +183,7 @@ void completeInterface(Outline& outline) {
   std::erase_if(outline.inputs, [&](const Value* value) { return isInner(value) || !listed.insert(value).second; });
   std::erase_if(outline.outputs, [&](const Value* value) { return !isInner(value) || !listed.insert(value).second; });
   if (outline.outputs.empty()) outline.outputs = presentResults(*outline.members.back());
+  putWaitsLast(outline.inputs, outline.members);
 }
 
 Outline outlineOf(const AnchorGraph& match, const NodeSet& taken) {
@@ -187,19 +226,13 @@ absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts, V
 }
 
 absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts, Verifier* verifier) {
-  Outline outline = outlineOf(AnchorGraph(match));
-  outline.op = op;
-  outline.name = inheritedName(outline.members);
-  outline.rule = match.rule->name;
-  GM_RETURN_IF_ERROR(checkDepth(outline.members));
+  GM_ASSIGN_OR_RETURN(const Outline outline, checkedOutlineOf(match, op, facts));
   GM_ASSIGN_OR_RETURN(Merged merged, applyOutline(outline, facts, verifier));
   return std::move(merged.change);
 }
 
 absl::Status checkMerge(const Match& match, std::string_view op, GraphFacts& facts) {
-  Outline outline = outlineOf(AnchorGraph(match));
-  outline.op = op;
-  GM_RETURN_IF_ERROR(checkDepth(outline.members));
+  GM_ASSIGN_OR_RETURN(const Outline outline, checkedOutlineOf(match, op, facts));
   return checkSplice(draftOutline(outline), facts);
 }
 

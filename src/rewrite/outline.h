@@ -25,6 +25,9 @@ struct Outline {
 /// The results that `node` does not leave out.
 std::vector<Value*> presentResults(const Node& node);
 
+/// Moves to the end those of `inputs` that `members` only wait for, as a call has them.
+void putWaitsLast(std::vector<Value*>& inputs, const std::vector<Node*>& members);
+
 /// Drops repeated and inner values from the inputs and outputs, and appends the missing ones. If nothing reads the
 /// members, the last one's results are the outputs.
 void completeInterface(Outline& outline);
@@ -45,7 +48,8 @@ struct Merged {
 };
 
 /// Replaces the members by the operator, with a copy of them as its body, and warns if a runtime may not load that.
-/// `outline` must be complete and have passed `checkDepth`. An error says why not, and nothing has changed.
+/// `outline` must be complete and have passed `checkDepth` and its dialect's `checkRegion`. An error says why not, and
+/// nothing has changed.
 absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts, Verifier* verifier = nullptr);
 
 /// Merges the nodes of a bare pattern's match into a call of `op`. An error says why not, and nothing has changed.

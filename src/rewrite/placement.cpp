@@ -52,6 +52,7 @@ absl::Status findMoved(Plan& plan, const Node& latest) {
     });
   };
   std::for_each(plan.olds.begin(), plan.olds.end(), follow);
+  std::for_each(plan.awaited.begin(), plan.awaited.end(), follow);
   for (size_t i = 0; i < plan.moved.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
     const Node* node = plan.moved[i];
     if (sources.contains(node)) return cycleThrough(node, predecessors, plan);
@@ -70,11 +71,11 @@ absl::Status choosePosition(Plan& plan) {
     if (!latestSource || source->order() > latestSource->order()) latestSource = source;
   });
   Node* firstUser = end;
-  for (const Value* old : plan.olds) {
-    forEachOutsideUser(plan, old, [&](Node* user) {
-      if (user->order() < firstUser->order()) firstUser = user;
-    });
-  }
+  const auto noteUser = [&](Node* user) {
+    if (user->order() < firstUser->order()) firstUser = user;
+  };
+  for (const Value* old : plan.olds) forEachOutsideUser(plan, old, noteUser);
+  for (const Value* inner : plan.awaited) forEachOutsideUser(plan, inner, noteUser);
   Node* root = plan.matched.back();
   plan.position = precedes(root, firstUser) ? root : firstUser;
   if (!latestSource || precedes(latestSource, plan.position)) return absl::OkStatus();

@@ -16,8 +16,9 @@ struct Plan : Splice {
   Node* position = nullptr;               ///< The drafts go before it; it may be the return node.
   std::vector<Node*> moved;               ///< Nodes before `position` that must go behind the drafts, in order.
   std::vector<Retyping> retypings;
+  std::vector<Value*> awaited;  ///< Inner values that go. What waits for them then waits for the first replacement.
 
-  Substitution substitution() const { return {olds, replacements, drafts, removed, wordings}; }
+  Substitution substitution() const { return {olds, replacements, drafts, removed, wordings, awaited}; }
   bool removes(const Node* node) const { return isAmongOrdered(node, removed); }
   bool moves(const Node* node) const { return isAmongOrdered(node, moved); }
 };
@@ -27,6 +28,9 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators);
 
 /// Asks the dialect whether the replacements may stand for the old values, and sets `retypings`.
 absl::Status checkSubstitution(Plan& plan, GraphFacts& facts);
+
+/// Lets the replacements wait for all that the removed nodes did, and sets `awaited`. It may add drafts.
+absl::Status inheritWaits(Plan& plan, GraphFacts& facts);
 
 /// Sets `position` and `moved`, or describes the cycle. It costs the outside uses, and in the rare case that one of
 /// them precedes an input, the nodes between the two.

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/status.h"
+#include "ir/waiting.h"
 #include "rewrite/plan.h"
 #include "rewrite/verifier.h"
 
@@ -70,13 +71,14 @@ absl::Status pinOutputs(Plan& plan, const Semantics& semantics) {
   return absl::OkStatus();
 }
 
-/// For each result of the matched nodes, how many of its uses would survive the splice.
+/// For each result of the matched nodes, how many of its uses would survive the splice, apart from waits.
 class SurvivingUses {
  public:
-  explicit SurvivingUses(const std::vector<Node*>& matched) : matched_(matched) {
+  SurvivingUses(const std::vector<Node*>& matched, bool mayBeAwaited) : matched_(matched) {
     for (const Node* node : matched) {
       firstResults_.push_back(counts_.size());
-      for (const Value* result : node->results()) counts_.push_back(static_cast<int64_t>(result->useCount()));
+      for (const Value* result : node->results())
+        counts_.push_back(static_cast<int64_t>(result->useCount() - (mayBeAwaited ? countWaitingCalls(*result) : 0)));
     }
   }
 
@@ -97,9 +99,9 @@ class SurvivingUses {
   int64_t ignored_ = 0;
 };
 
-/// A matched node goes unless something that stays, or a draft, still needs one of its results.
-void findRemoved(Plan& plan) {
-  SurvivingUses uses(plan.matched);
+/// A matched node goes unless something that stays, or a draft, still reads one of its results.
+void findRemoved(Plan& plan, const DialectTraits& traits) {
+  SurvivingUses uses(plan.matched, traits.hasControlEdges);
   const auto keep = [&](const Value* value) { uses[value] = INT64_MAX; };
   for (const Value* old : plan.olds) uses[old] = 0;
   for (const Node* draft : plan.drafts) std::for_each(draft->operands().begin(), draft->operands().end(), keep);
@@ -109,7 +111,7 @@ void findRemoved(Plan& plan) {
     const auto needed = [&](const Value* result) { return uses[result] > 0; };
     if (std::any_of((*node)->results().begin(), (*node)->results().end(), needed)) continue;
     plan.removed.push_back(*node);
-    for (const Value* operand : (*node)->operands()) --uses[operand];
+    for (const Value* operand : readOperandsOf(**node)) --uses[operand];
   }
   std::reverse(plan.removed.begin(), plan.removed.end());
 }
@@ -165,6 +167,11 @@ void redirectUses(const Plan& plan) {
       if (!plan.removes(use->user())) edits.emplace_back(use, plan.replacements[i]);
     }
   }
+  for (const Value* inner : plan.awaited) {
+    for (Use* use : inner->uses()) {
+      if (!plan.removes(use->user())) edits.emplace_back(use, plan.replacements[0]);
+    }
+  }
   for (const auto& [use, value] : edits) use->user()->graph().setOperand(*use, value);
 }
 
@@ -193,10 +200,11 @@ absl::Status validate(Plan& plan, GraphFacts& facts) {
   if (!plan.isOutline) dropDeadDrafts(plan, operators);
   GM_RETURN_IF_ERROR(reconcileTypes(plan, operators));
   GM_RETURN_IF_ERROR(pinOutputs(plan, operators.semantics()));
-  findRemoved(plan);
+  findRemoved(plan, operators.traits());
   const auto isUsed = [](const Value* old) { return old->useCount() > 0; };
   if (plan.removed.empty() && std::none_of(plan.olds.begin(), plan.olds.end(), isUsed))
     return invalid("it would change nothing");
+  GM_RETURN_IF_ERROR(inheritWaits(plan, facts));
   GM_RETURN_IF_ERROR(choosePosition(plan));
   GM_RETURN_IF_ERROR(checkOrder(plan, facts));
   GM_RETURN_IF_ERROR(checkAliases(plan, facts));

@@ -29,6 +29,7 @@ struct Splice {
 
   /// It is that of a rule which does not speak of quantisation.
   bool isForFloats = false;
+  bool inlines = false;  ///< It is an outline whose drafts are the calls of a graph that the matched node ran.
 };
 
 /// What a splice did. Erased nodes stay readable.

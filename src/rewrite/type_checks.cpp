@@ -203,6 +203,7 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
 }
 
 absl::Status checkSubstitution(Plan& plan, GraphFacts& facts) {
+  if (plan.inlines) return facts.operators().semantics().admitInlined(plan.substitution(), facts);
   if (plan.isOutline) return absl::OkStatus();
   if (plan.isForFloats) GM_RETURN_IF_ERROR(checkRuleForFloats(plan, facts.operators()));
   GM_ASSIGN_OR_RETURN(plan.retypings, facts.operators().semantics().admit(plan.substitution(), facts));

@@ -9,6 +9,7 @@
 #include "compute/call.h"
 #include "compute/tensors.h"
 #include "graphmatch/base/limits.h"
+#include "ir/waiting.h"
 
 namespace graphmatch {
 namespace {
@@ -117,7 +118,8 @@ class Frame final : public compute::Machine {
   Data resultsOf(const Node& node) {
     if (const Graph* body = node.body()) {
       Data operands;
-      for (const Value* operand : node.operands()) operands.push_back(valueOf(*operand));
+      for (const Value* operand : readOperandsOf(node)) operands.push_back(valueOf(*operand));
+      operands.resize(node.operands().size());
       return run(*body, operands);
     }
     const std::vector<Argument> arguments = argumentsOf(node);

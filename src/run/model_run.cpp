@@ -21,7 +21,8 @@ using compute::Datum;
 std::vector<Term> userOutputsOf(const Graph& graph) {
   std::vector<Term> leaves;
   for (const Argument& output : graph.returnNode()->arguments()) {
-    if (output.name.empty()) forEachLeaf(output.term, [&](const Term& leaf) { leaves.push_back(leaf); });
+    if (output.name.empty() && output.passing != Passing::After)
+      forEachLeaf(output.term, [&](const Term& leaf) { leaves.push_back(leaf); });
   }
   return leaves;
 }
@@ -74,7 +75,7 @@ std::vector<StateSlot> stateSlotsOf(const Model& model) {
   std::vector<StateSlot> slots;
   for (const Value* input : model.graph().inputs()) slots.push_back({input->name(), input, facts.isWritten(input)});
   for (const Argument& output : model.graph().returnNode()->arguments()) {
-    const Value* value = output.term.asValue();
+    const Value* value = output.passing == Passing::After ? nullptr : output.term.asValue();
     if (!output.name.empty() && value && value->type().isTensor()) slots.push_back({output.name, value, true});
   }
   return slots;

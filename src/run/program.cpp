@@ -4,6 +4,8 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "ir/waiting.h"
+
 namespace graphmatch {
 namespace {
 
@@ -36,7 +38,7 @@ Program sliceOfGraph(const Node* last, std::vector<const Value*> results, bool w
 }  // namespace
 
 Program programForOutputs(const Graph& graph, std::vector<const Value*> outputs, GraphFacts& facts) {
-  return sliceOfGraph(graph.lastNode(), std::move(outputs), true, facts);
+  return sliceOfGraph(graph.lastNode(), std::move(outputs), !facts.operators().traits().hasControlEdges, facts);
 }
 
 Program programForValues(std::vector<const Value*> values, GraphFacts& facts) {
@@ -55,7 +57,7 @@ std::vector<const Value*> inputsOf(const Program& program) {
     if (seen.insert(value).second) inputs.push_back(value);
   };
   for (const Node* node : program.nodes) {
-    std::for_each(node->operands().begin(), node->operands().end(), read);
+    for (const Value* operand : readOperandsOf(*node)) read(operand);
     seen.insert(node->results().begin(), node->results().end());
   }
   std::for_each(program.results.begin(), program.results.end(), read);

@@ -24,7 +24,7 @@ void dropUnreadOperands(Node& owner, Workbench& bench) {
 
 void dropUncalledFunctions(Workbench& bench) {
   Model& model = bench.graph().model();
-  if (model.functions().empty() || bench.semantics().traits().hasEntryPoints) return;
+  if (model.functions().empty() || bench.semantics().hasEntryPoints(model.info())) return;
   const absl::flat_hash_set<const Graph*> called = functionsCalledFrom(model.graph(), bench.operators());
   for (const Graph* function : std::vector(model.functions())) {
     if (called.contains(function)) continue;

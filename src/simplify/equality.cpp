@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "dialect/binding.h"
+#include "ir/waiting.h"
 
 namespace graphmatch {
 namespace {
@@ -31,6 +32,7 @@ Terms argumentsInOrder(const Node& node, Operators& operators) {
   }
   for (const Argument* argument : binding.variadic) terms.push_back(argument->term);
   for (const Argument* argument : binding.extra) addWithName(*argument);
+  for (const Argument& wait : waitsOf(node)) addWithName(wait);
   return terms;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/failure.h"
 #include "graphmatch/base/limits.h"
+#include "ir/waiting.h"
 #include "simplify/constant_calls.h"
 #include "simplify/passes.h"
 
@@ -15,7 +16,7 @@ bool isConstantCall(const Node& node, Workbench& bench) {
   const auto isOther = [](const Value* result) {
     return result->type().isScalar() || result->type().kind == Type::Kind::Other;
   };
-  if (!std::all_of(node.operands().begin(), node.operands().end(), isConstant)) return false;
+  if (!waitsOf(node).empty() || !std::all_of(node.operands().begin(), node.operands().end(), isConstant)) return false;
   if (std::any_of(node.results().begin(), node.results().end(), isOther)) return false;
   // A copy may be there to give an output its name.
   if (node.op() == bench.semantics().traits().copyOperator && isGraphOutput(node.results().front())) return false;
@@ -114,6 +115,7 @@ void turnIntoWeight(Value& constant, Workbench& bench) {
   const Term* given = constant.producer()->arguments().empty() ? nullptr : &constant.producer()->arguments()[0].term;
   const bool isDense = given && !given->is(Term::Kind::Opaque);
   if (!isInMainGraph || !isDense || !constant.constant()->storage || isGraphOutput(&constant)) return;
+  if (!waitsOf(*constant.producer()).empty()) return;
   bench.edit({constant.producer()}, [&](Splice& splice, Drafter& /*drafter*/) {
     bench.replaceByWeight(constant, *constant.constant(), splice);
   });

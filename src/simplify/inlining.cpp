@@ -5,11 +5,44 @@
 #include "base/failure.h"
 #include "graphmatch/base/limits.h"
 #include "ir/clone.h"
+#include "ir/waiting.h"
 #include "simplify/called_functions.h"
 #include "simplify/passes.h"
 
 namespace graphmatch {
 namespace {
+
+absl::flat_hash_set<const Node*> draftsLeadingTo(const Value& value, const std::vector<Node*>& drafts) {
+  absl::flat_hash_set<const Node*> found = {value.producer()};
+  for (auto draft = drafts.rbegin(); draft != drafts.rend(); ++draft) {
+    if (!found.contains(*draft)) continue;
+    for (const Value* operand : (*draft)->operands()) found.insert(operand->producer());
+  }
+  return found;
+}
+
+/// A call is not done before the nodes that its graph waits for are. So its results wait for those too.
+void awaitSideEffects(const Graph& graph, const Cloner& cloner, Splice& splice) {
+  if (waitsOf(*graph.returnNode()).empty()) return;
+  if (splice.replacements.empty() || !semanticsOf(graph).copyOf(splice.replacements[0]))
+    fail("no result could wait for the side effects of the graph");
+  for (Value*& result : splice.replacements) {
+    const absl::flat_hash_set<const Node*> before = draftsLeadingTo(*result, splice.drafts);
+    std::vector<Value*> missing;
+    for (const Value* awaited : awaitedBy(*graph.returnNode())) {
+      if (!before.contains(cloner[awaited]->producer())) missing.push_back(cloner[awaited]);
+    }
+    if (missing.empty()) continue;
+    const Node& owner = *splice.matched[0];
+    const CallForm copy = semanticsOf(graph).copyOf(result).value();
+    const ValueSpec spec{.type = &result->type()};
+    Node* draft = owner.graph().draft(
+        {.op = copy.op, .arguments = copy.arguments, .results = {&spec, 1}, .origin = &owner.origin()});
+    addWaits(*draft, missing);
+    splice.drafts.push_back(draft);
+    result = draft->result();
+  }
+}
 
 /// Drafts the calls of `graph` for the one node that `splice` matches. `given` has an operand for each input that is no
 /// weight, or for every input; null stands for one that is left out.
@@ -33,12 +66,14 @@ void draftBody(const Graph& graph, std::vector<Value*> given, Splice& splice) {
   if (next != given.end()) fail("the graph has too few inputs");
   for (const Node* node : graph.nodes()) splice.drafts.push_back(cloner.draft(*node));
   for (Value* result : owner.results()) {
-    if (result->type().kind == Type::Kind::None) continue;
+    if (result->type().kind == Type::Kind::None && (!owner.body() || result->useCount() == 0)) continue;
     splice.olds.push_back(result);
     splice.replacements.push_back(cloner[graph.outputs()[result->index()]]);
     if (!splice.replacements.back()) fail("an output is an input that the call leaves out");
   }
+  awaitSideEffects(graph, cloner, splice);
   splice.isOutline = true;
+  splice.inlines = true;
 }
 
 Type withoutSymbols(Type type) {
@@ -77,11 +112,17 @@ void specialise(Node& node, std::span<const Argument> attributes) {
   }
 }
 
-void draftFunction(const Graph& function, Splice& splice) {
-  std::vector<Value*> inputs;
+std::vector<Value*> positionalOperandsOf(const Node& call) {
+  std::vector<Value*> operands;
+  for (const Argument& argument : call.arguments()) {
+    if (argument.passing == Passing::Positional) operands.push_back(argument.term.asValue());
+  }
+  return operands;
+}
+
+void draftFunction(const Graph& function, std::vector<Value*> inputs, Splice& splice) {
   std::vector<Argument> attributes;
   for (const Argument& argument : splice.matched[0]->arguments()) {
-    if (argument.passing == Passing::Positional) inputs.push_back(argument.term.asValue());
     if (argument.passing == Passing::Keyword) attributes.push_back(argument);
   }
   const std::span<const Argument> defaults = semanticsOf(function).defaultsOf(function);
@@ -117,7 +158,7 @@ void inlineCalls(Workbench& bench) {
   // Functions stay as they are, unless they are entry points: their calls go, and then they do.
   const Graph* outermost = &bench.graph();
   while (outermost->owner()) outermost = &outermost->owner()->graph();
-  if (outermost != &outermost->model().graph() && !bench.semantics().traits().hasEntryPoints) return;
+  if (outermost != &outermost->model().graph() && !bench.semantics().hasEntryPoints(outermost->model().info())) return;
   std::vector<Node*> pending(bench.graph().nodes().begin(), bench.graph().nodes().end());
   for (size_t i = 0; i < pending.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
     Node& node = *pending[i];
@@ -129,7 +170,7 @@ void inlineCalls(Workbench& bench) {
       } else if (isRecursive(*function, bench.operators())) {
         fail("the function calls itself");
       } else {
-        draftFunction(*function, splice);
+        draftFunction(*function, positionalOperandsOf(node), splice);
       }
       pending.insert(pending.end(), splice.drafts.begin(), splice.drafts.end());
     });
@@ -138,16 +179,21 @@ void inlineCalls(Workbench& bench) {
 
 void takeKnownBranches(Workbench& bench) {
   for (Node* node : bench.graph().nodes()) {
-    const std::optional<Branches> branches = node->hasSubgraphs() ? bench.semantics().branchesOf(*node) : std::nullopt;
+    const std::optional<Branches> branches = bench.semantics().branchesOf(*node);
     const std::optional<bool> holds = branches ? truthOf(branches->condition, bench.facts()) : std::nullopt;
     if (!branches || !holds) continue;
     bench.edit({node}, [&](Splice& splice, Drafter& /*drafter*/) {
+      const Graph& taken = *holds ? *branches->ifTrue : *branches->ifFalse;
+      if (!taken.owner()) {
+        if (isRecursive(taken, bench.operators())) fail("the function calls itself");
+        return draftFunction(taken, {branches->operands.begin(), branches->operands.end()}, splice);
+      }
       const std::optional<std::vector<Term>> shared = sharedTermsOf(*node);
       if (!shared) fail("its operands do not fit its graphs");
       std::vector<Value*> given;
       for (const Term& term : *shared) given.push_back(term.asValue());
       if (std::count(given.begin(), given.end(), nullptr) > 0) fail("one of its operands is a literal");
-      draftBody(*holds ? *branches->ifTrue : *branches->ifFalse, std::move(given), splice);
+      draftBody(taken, std::move(given), splice);
     });
   }
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "ir/waiting.h"
+
 namespace graphmatch {
 
 bool isUsedOutside(const Value& value, const NodeSet& members) {
@@ -17,7 +19,7 @@ std::vector<const Use*> outsideUses(const Region& region) {
   for (const Node* member : region.members) {
     for (const Value* result : member->results()) {
       std::copy_if(result->uses().begin(), result->uses().end(), std::back_inserter(uses),
-                   [&](const Use* use) { return !inside.contains(use->user()); });
+                   [&](const Use* use) { return !inside.contains(use->user()) && !onlyWaits(*use); });
     }
   }
   return uses;
@@ -33,6 +35,7 @@ void completeBorder(Region& region) {
   if (!region.pattern.empty()) return;
   std::stable_partition(region.inputs.begin(), region.inputs.end(),
                         [](const Value* input) { return !isFixed(*input); });
+  putWaitsLast(region.inputs, region.members);
 }
 
 void absorbBookkeeping(std::vector<Region>& regions) {

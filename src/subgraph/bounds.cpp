@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "base/string_map.h"
 #include "ir/names.h"
+#include "ir/waiting.h"
 #include "subgraph/border.h"
 
 namespace graphmatch {
@@ -104,7 +105,8 @@ void addBorderOf(const ResolvedBounds& bounds, const NodeSet& onPath, const Node
     for (const Hit& hit : start.hits) {
       if (!onPath.contains(hit.node)) continue;
       if (hit.node->isCall()) {
-        region.inputs.insert(region.inputs.end(), hit.node->operands().begin(), hit.node->operands().end());
+        const std::span<Value* const> operands = readOperandsOf(*hit.node);
+        region.inputs.insert(region.inputs.end(), operands.begin(), operands.end());
       } else if (std::any_of(hit.value->uses().begin(), hit.value->uses().end(), isByMember)) {
         region.inputs.push_back(hit.value);
       }

@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "dialect/semantics.h"
+#include "ir/waiting.h"
 #include "subgraph/caveats.h"
 #include "subgraph/extraction.h"
 
@@ -44,6 +45,7 @@ absl::Status planCut(Extraction& extraction, const ResolvedBounds& bounds) {
   GM_RETURN_IF_ERROR(checkInterface(extraction));
   GM_RETURN_IF_ERROR(checkStorageReaders(extraction));
   if (!bounds.starts.empty()) addSideOutputs(extraction);
+  GM_RETURN_IF_ERROR(checkAsRegion(extraction));
   warnOfLostWrites(extraction.region, extraction.kept, extraction.facts);
   warnOfLostState(extraction.graph, extraction.kept, extraction.operators);
   return absl::OkStatus();
@@ -73,6 +75,20 @@ void replaceByMeasuring(Extraction& extraction, const Extraction::DerivedSize& s
   graph.replaceAllUses(size.value, node->result());
 }
 
+void dropWaitsForOthers(Graph& graph, const NodeSet& kept) {
+  const auto isForOther = [&](const Argument& argument) {
+    if (argument.passing != Passing::After) return false;
+    const Node* source = argument.term.asValue()->producer();
+    return source->isCall() && !kept.contains(source);
+  };
+  for (Node* node : graph.nodes()) {
+    if (!kept.contains(node) || std::ranges::none_of(waitsOf(*node), isForOther)) continue;
+    std::vector<Argument> arguments(node->arguments().begin(), node->arguments().end());
+    std::erase_if(arguments, isForOther);
+    graph.setArguments(node, arguments);
+  }
+}
+
 void eraseAllBut(Graph& graph, const NodeSet& kept) {
   for (Node* node = graph.lastNode(); node;) {
     Node* previous = node->previous();
@@ -98,6 +114,7 @@ Region commitCut(Extraction& extraction) {
     }
   }
   for (const Extraction::DerivedSize& size : extraction.derivedSizes) replaceByMeasuring(extraction, size);
+  dropWaitsForOthers(graph, extraction.kept);
   eraseAllBut(graph, extraction.kept);
   extraction.semantics().dropAfterCut(graph.model());
   GraphFacts factsAfterCut(graph, extraction.operators);
@@ -111,8 +128,8 @@ Region commitCut(Extraction& extraction) {
 absl::StatusOr<Region> extractRegion(Model& model, const Bounds& bounds) {
   GM_ASSIGN_OR_RETURN(const std::vector<ResolvedBounds> places, resolveBounds(model, bounds));
   const Graph& graph = *places[0].graph;
-  if (&graph != &model.graph() && !graph.owner() && semanticsOf(graph).traits().hasEntryPoints)
-    return invalid("the region is in ", quote(graph.name()), "; make its signature the main graph with --model");
+  if (&graph != &model.graph() && !graph.owner())
+    return invalid("the region is in ", quote(graph.name()), "; ", semanticsOf(graph).howToReachFunction());
   if (&graph != &model.graph()) return invalid("the region is in a nested graph; only the main one can be cut");
   Extraction extraction(model);
   GM_RETURN_IF_ERROR(planCut(extraction, places[0]));

@@ -83,6 +83,9 @@ absl::Status checkWrites(Extraction& extraction);
 /// Fails if the dialect cannot take one of the inputs or return one of the outputs.
 absl::Status checkInterface(const Extraction& extraction);
 
+/// Asks the dialect whether what is kept can run without the rest.
+absl::Status checkAsRegion(Extraction& extraction);
+
 /// Fails if a member addresses the storage behind a view that becomes an input, and so loses that storage.
 absl::Status checkStorageReaders(Extraction& extraction);
 

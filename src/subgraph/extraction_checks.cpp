@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "base/status.h"
+#include "ir/waiting.h"
 #include "subgraph/extraction.h"
 
 namespace graphmatch {
@@ -53,6 +54,21 @@ absl::Status checkInterface(const Extraction& extraction) {
     if (!fault.ok()) return invalid(messageOf(fault), "; choose another end");
   }
   return absl::OkStatus();
+}
+
+absl::Status checkAsRegion(Extraction& extraction) {
+  std::vector<Node*> members;
+  std::vector<Value*> inputs = extraction.region.inputs;
+  for (Node* node : extraction.graph.nodes()) {
+    if (!extraction.kept.contains(node)) continue;
+    members.push_back(node);
+    for (Value* awaited : awaitedBy(*node)) {
+      if (extraction.keeps(awaited)) continue;
+      if (node->body()) return invalid("the merged operator ", quote(node->label()), " waits for a node outside");
+      inputs.push_back(awaited);
+    }
+  }
+  return extraction.semantics().checkRegion({members, inputs, extraction.region.outputs, false}, extraction.facts);
 }
 
 absl::Status checkStorageReaders(Extraction& extraction) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/string_map.h"
+#include "ir/waiting.h"
 #include "rewrite/outline.h"
 #include "subgraph/extraction.h"
 
@@ -17,7 +18,8 @@ class OutsideConstants {
   void visit(const Node& node) {
     const Effects effects = facts_.operators().effectsOf(node);
     const auto isIntact = [&](const Value* operand) { return isConstant(operand) && !isOverwritten(operand); };
-    if (!effects.random && std::all_of(node.operands().begin(), node.operands().end(), isIntact)) {
+    const std::span<Value* const> operands = readOperandsOf(node);
+    if (!effects.random && std::all_of(operands.begin(), operands.end(), isIntact)) {
       nodes_.insert(&node);
     } else {
       for (const Value* target : effects.written) overwritten_.insert(facts_.storageOf(target));
@@ -57,7 +59,7 @@ void keepConstants(Extraction& extraction, const NodeSet& constants, const Extra
   while (!pending.empty()) {
     const Node* node = pending.back();
     pending.pop_back();
-    for (const Value* operand : node->operands()) {
+    for (const Value* operand : readOperandsOf(*node)) {
       if (!passed.contains(operand)) keep(operand->producer());
     }
     extraction.dependencies.forEachBefore(*node, Dependencies::Tie::Write, [&](const Node* earlier) {
@@ -100,7 +102,7 @@ void findInputs(Extraction& extraction) {
       constants.visit(*node);
       continue;
     }
-    for (Value* operand : node->operands()) {
+    for (Value* operand : readOperandsOf(*node)) {
       if (extraction.keeps(operand)) continue;
       if (operand->isWeight() && constants.isOverwritten(operand)) extraction.staleWeight = operand;
       if (constants.isConstant(operand)) continue;

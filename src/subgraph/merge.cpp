@@ -31,6 +31,9 @@ class Merger {
     for (const Graph* graph : graphs_) {
       GraphPlan& plan = plans_.at(graph);
       GraphFacts facts(*graph, operators);
+      for (const Region* region : plan.regions)
+        GM_RETURN_IF_ERROR(
+            operators.semantics().checkRegion({region->members, region->inputs, region->outputs}, facts));
       GM_ASSIGN_OR_RETURN(plan.order, scheduleAsUnits(*graph, plan.regions, facts));
       if (request_.layout != Layout::Nhwc) continue;
       for (const Region* region : plan.regions) {

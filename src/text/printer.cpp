@@ -109,6 +109,8 @@ class Printer {
       const std::string term = termText(argument.term);
       if (argument.passing == Passing::Captured) return cat("captures ", term);
       if (argument.passing == Passing::Body) return cat("body ", term);
+      if (argument.passing == Passing::After)
+        return cat("after ", argument.name.empty() ? "" : wordOrString(argument.name) + '=', term);
       return inOrder || argument.name.empty() ? term : cat(wordOrString(argument.name), '=', term);
     });
   }

@@ -153,7 +153,14 @@ class SsaReader {
   std::vector<Argument> argumentsOf(const std::vector<Expr>& exprs) {
     std::vector<Argument> arguments;
     arguments.reserve(exprs.size());
-    for (const Expr& expr : exprs) arguments.push_back({expr.keyword, expr.passing, termOf(expr)});
+    for (const Expr& expr : exprs) {
+      const bool followsWait = !arguments.empty() && arguments.back().passing == Passing::After;
+      const bool isWait = expr.passing == Passing::After;
+      const bool endsWaits = expr.passing == Passing::Body && &expr == &exprs.back();
+      if (followsWait && !isWait && !endsWaits) failAt(expr.where, "what a call waits for comes last");
+      arguments.push_back({expr.keyword, expr.passing, termOf(expr)});
+      if (isWait && !arguments.back().term.asValue()) failAt(expr.where, "only a value can be waited for");
+    }
     return arguments;
   }
 

@@ -230,6 +230,11 @@ Expr Syntax::type(Expr element) {
   return finish(std::move(element));
 }
 
+/// Whether `token` is the value that an `after` waits for, or the name of that wait.
+static bool startsWait(const Token& token) {
+  return token.kind == Token::Kind::Variable || token.kind == Token::Kind::Word || token.kind == Token::Kind::String;
+}
+
 Expr Syntax::argument() {
   if (at("...")) {
     Expr rest = start(Expr::Kind::Rest);
@@ -239,10 +244,14 @@ Expr Syntax::argument() {
   }
   std::string keyword;
   Passing passing = Passing::Positional;
+  if (at("after") && startsWait(peek())) {
+    advance();
+    passing = Passing::After;
+  }
   if (token_.kind == Token::Kind::Word || token_.kind == Token::Kind::String) {
     const Token after = peek();
     if (after.is("=")) {
-      passing = Passing::Keyword;
+      if (passing != Passing::After) passing = Passing::Keyword;
       keyword = name("a name");
       advance();
     } else if ((at("captures") && after.kind == Token::Kind::Variable) ||

@@ -19,6 +19,7 @@ USES = {
     "dialect": ["ir"],
     "compute": ["dialect"],
     "analysis": ["compute"],
+    "typing": ["analysis"],
     "run": ["analysis"],
     "pattern": ["analysis"],
     "text": ["pattern"],
@@ -31,7 +32,7 @@ USES = {
     "plugins": ["subgraph"],
     "formats": ["text"],
     "views": ["formats", "codecs/json"],
-    **{f"{name}/dialect": ["analysis"] for name in FRAMEWORKS},
+    **{f"{name}/dialect": ["typing"] for name in FRAMEWORKS},
     **{name: [f"{name}/dialect", "views", *CODECS] for name in FRAMEWORKS},
     "io": ["formats", "codecs/json", "codecs/zip"],
 }

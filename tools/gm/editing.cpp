@@ -65,13 +65,16 @@ absl::Status addReport(OutputSet& files, const std::string& path, std::string_vi
 
 /// Fails before the work begins if the flags name files that cannot be written.
 void checkOutputs(const graphmatch::Model& model, const RewriteOptions& options) {
-  const bool ownFormat = outputFormat(model, options.output) == model.info().format;
+  const graphmatch::Format format = outputFormat(model, options.output);
+  const bool ownFormat = format == model.info().format;
   const OutputSet::FileOptions modelFile{.role = ownFormat ? OutputSet::Role::Model : OutputSet::Role::Other};
   const auto nothing = [](graphmatch::Output& /*out*/) { return absl::OkStatus(); };
   Outputs trial(model, options.input, ruleFiles(options));
   OutputSet& files = trial.files();
   if (!options.diff.empty()) orFail(files.rehearse([&] { return files.addFolder(options.diff); }));
-  if (options.output.given() || !options.dryRun) {
+  if (graphmatch::isFolder(format) && options.output.pathOrDash() != "-") {
+    orFail(files.rehearse([&] { return files.addFolder(options.output.path); }));
+  } else if (options.output.given() || !options.dryRun) {
     orFail(files.rehearse([&] { return files.add(options.output.pathOrDash(), nothing, modelFile); }));
   }
   if (!options.report.empty()) orFail(files.rehearse([&] { return addReport(files, options.report, ""); }));

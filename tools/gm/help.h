@@ -9,7 +9,8 @@ struct Page {
   const char* footer;
 };
 
-inline constexpr Page kGm = {"gm", "grep and sed for ML graphs: .pt2, ONNX, .tflite, .tnnproto and text.", R"(
+inline constexpr Page kGm = {"gm", "grep and sed for ML graphs: .pt2, ONNX, TFLite, TensorFlow, Caffe, TNN and text.",
+                             R"(
 Exit status: 0 done, 1 no match, a missed --expect, a wrong rewrite or models that differ, 2 any error.
 'gm COMMAND --help' lists a command's flags.
 

@@ -24,9 +24,16 @@ using graphmatch::ViewOptions;
 
 // Flags that commands share.
 
+void addWeightsFile(CLI::App& app, const std::string& help, InputOptions& input) {
+  const auto set = [&input](const std::string& path) { input.load.weightsFile = path; };
+  app.add_option_function<std::string>("--weights-file", set, help)->type_name("FILE");
+}
+
 void addInput(CLI::App& app, InputOptions& input) {
   addText(app, "IN", "", "The model, in any format that gm reads; by default standard input", input.path);
-  addText(app, "--model", "NAME", "Which program of a .pt2, or which signature of a .tflite", input.load.program);
+  addText(app, "--model", "NAME", "Which program of a .pt2, signature of a .tflite or tags of a SavedModel",
+          input.load.program);
+  addWeightsFile(app, "The .caffemodel of a .prototxt; by default the one with the same stem", input);
 }
 
 std::string formatHelp() {
@@ -267,14 +274,15 @@ void complete(const CLI::App& app, DiffOptions& options) {
   if (app.count("--run") == 0) throw Failure("diff compares the numbers that two models give, and needs --run");
   if (options.first.path == "-" && options.second.path == "-")
     throw Failure("only one model can come from standard input");
-  options.second.load = options.first.load;
+  options.second.load.program = options.first.load.program;
 }
 
 void declare(CLI::App& app, DiffOptions& options) {
   addText(app, "A", "", "The first model", options.first.path)->required();
   addText(app, "B", "", "The second model", options.second.path)->required();
-  addText(app, "--model", "NAME", "Which program of .pt2 files, or which signature of .tflite files",
+  addText(app, "--model", "NAME", "Which program of .pt2 files, signature of .tflite files or tags of SavedModels",
           options.first.load.program);
+  addWeightsFile(app, "The .caffemodel of the first model; by default the one with the same stem", options.first);
   app.add_flag("--run")->description("Evaluate both on the same inputs, and compare their outputs");
   addFeed(app, options.feed, true);
   app.add_flag("--json", options.json, "Print JSON");

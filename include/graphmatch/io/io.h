@@ -22,12 +22,14 @@ namespace graphmatch {
 
 struct LoadOptions {
   /// Which program of a .pt2 that holds several. Empty picks `model`, or the only one. In a .tflite, the signature
-  /// whose subgraph is the main graph.
+  /// whose subgraph is the main graph. In a SavedModel, the tags of a MetaGraph, joined by commas.
   std::string program;
+  /// The .caffemodel of a .prototxt. By default it is the one beside it with the same stem, if there is one.
+  std::filesystem::path weightsFile;
 };
 
-/// Opens a .pt2, ONNX, .tflite, .tnnproto, SSA text or TextGraph, told apart by content. "-" is standard input. Weights
-/// stay in the file until they are needed. An error starts with the path.
+/// Opens a .pt2, ONNX, .tflite, GraphDef, SavedModel, .prototxt, .tnnproto, SSA text or TextGraph, told apart by
+/// content. "-" is standard input. Weights stay in the file until they are needed. An error starts with the path.
 absl::StatusOr<std::unique_ptr<Model>> loadModel(const std::filesystem::path& path, const LoadOptions& options = {});
 
 /// The same for bytes at hand. `path` names them in messages, and its folder is where ONNX external data is sought.
@@ -48,7 +50,7 @@ struct SaveOptions {
 };
 
 /// The format with this name or extension, in any case and without the dot: `json`, `txt`, `dot`, `tnnproto`, `pt2`,
-/// `onnx`, `tflite`.
+/// `onnx`, `tflite`, `pb`, `pbtxt`, `saved_model`, `prototxt`.
 absl::StatusOr<Format> formatNamed(std::string_view name);
 
 /// The usual name of each format.
@@ -57,6 +59,9 @@ std::vector<std::string> formatNames();
 /// Whether files of this format are binary, and so unfit for a terminal.
 bool isBinary(Format format);
 
+/// Whether a model in this format is a folder.
+bool isFolder(Format format);
+
 /// The format in which `saveModel` would write to `path`: `wanted`, or else that of the extension. No extension, or an
 /// unknown one that the model's own file had too, means the model's own format. Fails for any other extension, and
 /// for a format that would need the operators translated.
@@ -64,9 +69,9 @@ absl::StatusOr<Format> formatToSave(const Model& model, const std::filesystem::p
                                     std::optional<Format> wanted = std::nullopt);
 
 /// Writes `model` in its own format or as a view; operators are never translated between frameworks. "-" is standard
-/// output. The file appears whole or not at all, so `path` may be the model's own input. ONNX external data, and the
-/// `STEM_ops.py` of a .pt2 with merged operators, go beside it and appear with it. It refuses to replace a data
-/// file of `model`.
+/// output. The file appears whole or not at all, so `path` may be the model's own input. ONNX external data, a
+/// .caffemodel, and the `STEM_ops.py` of a .pt2 with merged operators go beside it and appear with it. It refuses to
+/// replace a data file of `model`.
 absl::Status saveModel(const Model& model, const std::filesystem::path& path, const SaveOptions& options = {});
 
 /// The same into a string. It fails for a model that needs files beside it.

@@ -17,10 +17,10 @@
 namespace graphmatch {
 
 /// The kinds of file that the library reads or writes. Explorer and Dot are views: they are only written.
-enum class Format : uint8_t { Text, Pt2, Onnx, Tnn, Explorer, Dot, Tflite };
+enum class Format : uint8_t { Text, Pt2, Onnx, Tnn, Explorer, Dot, Tflite, GraphDef, GraphDefText, SavedModel, Caffe };
 
 /// The operator set that a model's nodes speak. Generic operators are names with no known meaning.
-enum class Dialect : uint8_t { Generic, Aten, Onnx, Tnn, Tflite };
+enum class Dialect : uint8_t { Generic, Aten, Onnx, Tnn, Tflite, Tensorflow, Caffe };
 
 /// The name by which users choose it, such as `text`, `pt2` or `json`; and `generic` or `aten`.
 std::string_view nameOf(Format format);

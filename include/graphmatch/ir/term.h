@@ -114,6 +114,9 @@ enum class Passing : uint8_t {
   Named,       ///< By name, in a .pt2 that does not say whether the caller used a keyword.
   Captured,    ///< An outer value that the node's nested ONNX graphs read. These come last.
   Body,        ///< The graph that a merged operator stands for. It takes the operands, then its own weights.
+  /// A value that the call waits for and does not read: a control edge. These follow all other values. Among the
+  /// outputs of a graph, a value that must stay, and is no result.
+  After,
 };
 
 /// A term with its place in a call.

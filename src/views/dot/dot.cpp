@@ -7,6 +7,7 @@
 
 #include "base/string_map.h"
 #include "base/text.h"
+#include "ir/waiting.h"
 #include "views/appearance.h"
 #include "views/dot/labels.h"
 
@@ -97,9 +98,11 @@ class DotWriter {
   void writeGraph(const Graph& graph) {
     writeModule(modulesOf(graph), 0);
     for (const Node* node : graph.nodes()) {
-      for (const Value* operand : node->operands()) writeEdge(*operand, cat('n', node->id()));
+      for (const Value* operand : readOperandsOf(*node)) writeEdge(*operand, cat('n', node->id()));
+      for (const Value* awaited : awaitedBy(*node))
+        line('n', awaited->producer()->id(), " -> n", node->id(), " [style=dotted]");
     }
-    for (size_t i = 0; i < graph.outputs().size(); ++i) {
+    for (size_t i = 0; i < readOperandsOf(*graph.returnNode()).size(); ++i) {
       const Value& output = *graph.outputs()[i];
       const std::string name = cat('n', graph.returnNode()->id(), '_', i);
       line(name, " [label=<", htmlText(output.name().empty() ? "output" : output.name()), '>', kTerminalStyle, ']');

@@ -62,7 +62,8 @@ void AttributeWriter::write(const Box& box, const Diagram& diagram, ArrayMember&
 
 const std::vector<std::string_view>& AttributeWriter::argumentNames(const Node& node) {
   names_.clear();
-  for (const Argument& argument : node.arguments()) names_.push_back(argument.name);
+  for (const Argument& argument : node.arguments())
+    names_.push_back(argument.passing == Passing::After && argument.name.empty() ? "after" : argument.name);
   const Signature* signature = signatureOf(node);
   if (!signature || std::find(names_.begin(), names_.end(), "") == names_.end()) return names_;
   const Binding binding = bindArguments(*signature, node.arguments());

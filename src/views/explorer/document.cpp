@@ -132,6 +132,7 @@ void DocumentWriter::findEdges(const Box& box, const Diagram& diagram) {
   if (box.kind != Box::Kind::Call && box.kind != Box::Kind::Output) return;
   const std::span<const Argument> arguments = box.node->arguments();
   for (int64_t i = 0; i < std::ssize(arguments); ++i) {
+    if (box.kind == Box::Kind::Output && arguments[i].passing == Passing::After) continue;
     forEachLeaf(arguments[i].term, [&](const Term& leaf) {
       const int64_t source = diagram.sourceOf(leaf);
       if (source < 0) return;

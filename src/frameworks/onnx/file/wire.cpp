@@ -16,13 +16,7 @@ absl::Status corruptModel(std::string_view fault) {
 
 Rope::Deferred deferredBytes(std::shared_ptr<const Storage> storage) {
   const uint64_t size = storage->size();
-  const auto write = [storage = std::move(storage), size](Output& out) {
-    if (const auto* computed = dynamic_cast<const StreamedStorage*>(storage.get())) return computed->writeTo(out);
-    const absl::StatusOr<Bytes> bytes = storage->read(size);
-    if (bytes.ok()) out.stream(bytes->slice(0, size));
-    return bytes.status();
-  };
-  return {size, write};
+  return {size, [storage = std::move(storage)](Output& out) { return writeStorage(*storage, out); }};
 }
 
 }  // namespace graphmatch::onnx

@@ -12,6 +12,7 @@
 #include "frameworks/tflite/dialect/schema.h"
 #include "frameworks/tflite/dialect/state.h"
 #include "frameworks/tflite/dialect/types.h"
+#include "typing/refinement.h"
 
 namespace graphmatch::tflite {
 namespace {
@@ -25,7 +26,6 @@ constexpr DialectTraits kTraits = {
     .storesAttributesOnly = true,
     .statesEveryType = true,
     .isChannelsLast = true,
-    .hasEntryPoints = true,
     .floatArguments = DType::F32,
 };
 
@@ -91,7 +91,7 @@ class TfliteSemantics final : public Semantics {
   }
 
   SizeContents refineTypes(Model& model) const override { return refineTfliteTypes(model); }
-  bool dependsOnData(const Dim& size) const override { return mentionsMadeUpSize(size); }
+  bool dependsOnData(const Dim& size) const override { return typing::mentionsMadeUpSize(size); }
 
   absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators) const override {
     return guarded([&]() -> absl::StatusOr<std::vector<Type>> {
@@ -122,6 +122,8 @@ class TfliteSemantics final : public Semantics {
     return Semantics::weightOf(content, key, model);
   }
 
+  bool hasEntryPoints(const ModelInfo& /*model*/) const override { return true; }
+
   size_t freezeState(Model& model) const override { return freezeVariables(model); }
 
   absl::StatusOr<std::vector<Retyping>> admit(const Substitution& substitution, GraphFacts& facts) const override {
@@ -138,6 +140,8 @@ class TfliteSemantics final : public Semantics {
     if (value.type().isTensor()) return absl::OkStatus();
     return invalid(quote(value.name()), " is a ", printable(value.type().description), ", which a model cannot return");
   }
+
+  std::string_view howToReachFunction() const override { return "make its signature the main graph with --model"; }
 
   void dropAfterCut(Model& model) const override { dropOtherEntryPoints(model); }
 };

@@ -5,16 +5,13 @@
 #include "base/failure.h"
 #include "base/word_list.h"
 #include "dialect/binding.h"
-#include "dialect/broadcast.h"
 #include "frameworks/tflite/dialect/new_calls.h"
 #include "frameworks/tflite/dialect/semantics.h"
-#include "frameworks/tflite/dialect/typed_call.h"
-#include "graphmatch/base/limits.h"
+#include "frameworks/tflite/dialect/size_rules.h"
+#include "typing/refinement.h"
 
 namespace graphmatch::tflite {
 namespace {
-
-constexpr std::string_view kMadeUpPrefix = "unk";
 
 // Inference has no rule for these, and the sizes that they give depend on the numbers that they get.
 constexpr std::string_view kSizedByData =
@@ -22,52 +19,12 @@ constexpr std::string_view kSizedByData =
     "SKIP_GRAM SPARSE_TO_DENSE UNIQUE UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_MIN UNSORTED_SEGMENT_PROD "
     "UNSORTED_SEGMENT_SUM READ_VARIABLE WHERE";
 
-std::vector<Sizes> broadcastOperands(const TypedCall& call) {
-  Sizes whole;
-  for (const Value* operand : call.node().operands()) {
-    Broadcast both = broadcastTogether(whole, TypedCall::sizesOf(*operand));
-    if (both.clash) fail("the sizes ", both.clash->first, " and ", both.clash->second, " do not broadcast");
-    whole = std::move(both.sizes);
-  }
-  return {whole};
-}
-
-SizeRule sizeRuleFor(const Signature& signature) {
-  static const ViewMap<SizeRule> rules = [] {
-    ViewMap<SizeRule> all = indexByWords<SizeRule>(sizeRulesOfLayers());
-    all.merge(indexByWords<SizeRule>(sizeRulesOfMoves()));
-    return all;
-  }();
-  if (signature.pointwise) return broadcastOperands;
-  const auto found = rules.find(signature.op);
-  return found == rules.end() ? nullptr : found->second;
-}
-
-Shape shapeOf(const Sizes& sizes) {
-  if (sizes.size() > limits::kRank) fail("it gives ", sizes.size(), " axes");
-  Shape shape;
-  for (const Size& size : sizes) {
-    if (size.number().value_or(0) < 0) fail("it gives a size of ", numberOf(size));
-    shape.push_back(size.toDim());
-  }
-  return shape;
-}
-
 /// For each result, or none if they are unknown.
 absl::StatusOr<std::vector<Shape>> shapesOfResults(const Node& node, Operators& operators,
                                                    const SizeContents& contents) {
   const Signature* signature = operators.signatureOf(node);
-  const SizeRule rule = signature && !node.argument(kUnknownOptions) ? sizeRuleFor(*signature) : nullptr;
-  std::vector<Shape> shapes;
-  if (!rule || node.results().empty()) return shapes;
-  const absl::Status status = guarded([&] {
-    const std::vector<Sizes> sizes = rule(TypedCall(node, operators, contents));
-    for (size_t i = 0; i < node.results().size(); ++i) shapes.push_back(shapeOf(sizes[i % sizes.size()]));
-    return absl::OkStatus();
-  });
-  if (absl::IsFailedPrecondition(status)) return std::vector<Shape>();
-  GM_RETURN_IF_ERROR(status);
-  return shapes;
+  if (!signature || node.argument(kUnknownOptions)) return std::vector<Shape>();
+  return typing::shapesByRule(sizeRuleFor(*signature), {node, *signature, contents});
 }
 
 /// The first operand whose parameter has the type variable `name`; or null.
@@ -99,62 +56,22 @@ Type elementsOfResult(const Node& node, size_t index, const Signature& signature
 
 class Refiner {
  public:
-  Refiner(Model& model, ValueSet doubted) : model_(model), operators_(model), doubted_(std::move(doubted)) {}
+  Refiner(Model& model, ValueSet doubted)
+      : model_(model), operators_(model), doubted_(std::move(doubted)), openSizes_(model) {}
 
   SizeContents refine() {
     std::vector<Graph*> entryPoints = model_.functions();
     entryPoints.insert(entryPoints.begin(), &model_.graph());
     for (Graph* graph : entryPoints) {
-      for (Value* input : graph->inputs()) nameOpenSizes(*input);
+      for (Value* input : graph->inputs()) openSizes_.name(*input);
       refineCalls(*graph);
     }
     return std::move(contents_);
   }
 
  private:
-  void nameOpenSizes(Value& input) {
-    std::optional<Shape> shape = input.type().shape;
-    if (!shape) return;
-    for (Dim& dim : *shape) {
-      if (!dim.isKnown()) dim = Dim::symbolic(freeSymbol());
-    }
-    setShape(input, *shape);
-  }
-
-  std::string freeSymbol() {
-    if (takenSymbols_.empty()) {
-      for (size_t id = 0; id < model_.valueIdLimit(); ++id) {
-        for (const Dim& dim : model_.valueWithId(id)->type().shape.value_or(Shape()))
-          takenSymbols_.insert(dim.expression());
-      }
-    }
-    while (takenSymbols_.contains(cat('s', symbolCount_))) ++symbolCount_;
-    return *takenSymbols_.insert(cat('s', symbolCount_)).first;
-  }
-
-  static void setShape(Value& value, const Shape& shape) {
-    if (value.type().shape == shape) return;
-    Type type = value.type();
-    type.shape = shape;
-    value.producer()->graph().setType(&value, type);
-  }
-
-  /// The interpreter works sizes out as inference does, so the file's count only where that says less.
-  static void learn(Value& value, const std::optional<Shape>& inferred) {
-    const std::optional<Shape>& stated = value.type().shape;
-    if (!value.type().isTensor() || (!stated && !inferred)) return;
-    Shape shape = inferred ? *inferred : *stated;
-    for (size_t axis = 0; axis < shape.size(); ++axis) {
-      Dim& dim = shape[axis];
-      const Dim old = stated && stated->size() == shape.size() ? (*stated)[axis] : Dim();
-      if (!dim.isKnown() || (old.isStatic() && mentionsMadeUpSize(dim))) dim = old;
-      if (!dim.isKnown()) dim = Dim::symbolic(cat(kMadeUpPrefix, value.id(), '_', axis));
-    }
-    setShape(value, shape);
-  }
-
   static void forgetSizes(Value& value) {
-    if (value.type().shape) setShape(value, Shape(value.type().shape->size()));
+    if (value.type().shape) typing::setShape(value, Shape(value.type().shape->size()));
   }
 
   /// For a call whose sizes inference does not know.
@@ -174,7 +91,7 @@ class Refiner {
       const std::vector<std::optional<Shape>> shapes = node->hasSubgraphs() ? refineOwner(*node) : shapesOf(*node);
       for (Value* result : node->results()) {
         if (doubted_.contains(result) && (!shapes.empty() || maySizesVary(*node))) forgetSizes(*result);
-        learn(*result, result->index() < shapes.size() ? shapes[result->index()] : std::nullopt);
+        typing::learnShape(*result, result->index() < shapes.size() ? shapes[result->index()] : std::nullopt);
       }
       noteContent(*node);
     }
@@ -195,7 +112,7 @@ class Refiner {
       for (size_t i = 0; i < inputs.size(); ++i) {
         if (inputs[i]->isWeight()) continue;
         if (doubted_.contains(inputs[i])) forgetSizes(*inputs[i]);
-        learn(*inputs[i], runsOnce && i < passed.size() ? passed[i]->type().shape : std::nullopt);
+        typing::learnShape(*inputs[i], runsOnce && i < passed.size() ? passed[i]->type().shape : std::nullopt);
       }
       refineCalls(*graph);
     }
@@ -208,27 +125,16 @@ class Refiner {
   }
 
   void noteContent(const Node& node) {
-    const auto holdsSizes = [&](const Value* operand) { return contents_.contains(operand); };
-    const bool mayHoldSizes =
-        isAmong(node.op(), "SHAPE RANK") || std::any_of(node.operands().begin(), node.operands().end(), holdsSizes);
-    if (!mayHoldSizes || node.results().size() != 1 || node.argument(kUnknownOptions)) return;
-    const Type& type = node.result()->type();
-    if ((type.dtype != DType::I32 && type.dtype != DType::I64) || type.quantisation) return;
-    guarded([&] {
-      Sizes content = contentOfResult(TypedCall(node, operators_, contents_));
-      const bool fits =
-          content.size() <= limits::kRank && productOf(TypedCall::sizesOf(*node.result())).is(std::ssize(content));
-      if (fits) contents_[node.result()] = std::move(content);
-      return absl::OkStatus();
-    }).IgnoreError();
+    const Signature* signature = operators_.signatureOf(node);
+    if (signature && !node.argument(kUnknownOptions))
+      typing::noteContent(contentRuleFor(node), node, *signature, contents_);
   }
 
   Model& model_;
   Operators operators_;
   ValueSet doubted_;
   SizeContents contents_;
-  StringSet takenSymbols_;
-  size_t symbolCount_ = 0;
+  typing::OpenSizeNamer openSizes_;
 };
 
 }  // namespace
@@ -248,7 +154,5 @@ std::vector<Type> inferTfliteResults(const Node& node, Operators& operators) {
 }
 
 SizeContents refineTfliteTypes(Model& model, ValueSet doubted) { return Refiner(model, std::move(doubted)).refine(); }
-
-bool mentionsMadeUpSize(const Dim& size) { return size.expression().find(kMadeUpPrefix) != std::string::npos; }
 
 }  // namespace graphmatch::tflite

@@ -19,7 +19,4 @@ using ValueSet = absl::flat_hash_set<const Value*>;
 /// leave a size open, and wrote 1. So the sizes of the `doubted` values count only where no run can change them.
 SizeContents refineTfliteTypes(Model& model, ValueSet doubted = {});
 
-/// Whether `size` has a symbol that stands for what inference could not work out.
-bool mentionsMadeUpSize(const Dim& size);
-
 }  // namespace graphmatch::tflite

@@ -5,6 +5,7 @@
 #include <absl/strings/ascii.h>
 
 #include "base/text.h"
+#include "ir/names.h"
 
 namespace graphmatch::tflite {
 namespace {
@@ -33,15 +34,7 @@ std::string_view ownNameAmong(std::string_view names, std::string_view op) {
 }  // namespace
 
 const Scope* scopeFromName(Model& model, std::string_view op, std::string_view name) {
-  constexpr int kDeepest = 24;
-  const std::string_view path = ownNameAmong(name, op);
-  const Scope* scope = nullptr;
-  size_t slash = path.find('/', 1);
-  for (int depth = 0; depth < kDeepest && slash != std::string_view::npos; ++depth) {
-    scope = model.intern(Scope{.parent = scope, .path = path.substr(0, slash)});
-    slash = path.find('/', slash + 2);
-  }
-  return scope;
+  return scopeOfPath(model, ownNameAmong(name, op));
 }
 
 }  // namespace graphmatch::tflite

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <cmath>
 
+#include "compute/math_calls.h"
 #include "frameworks/tflite/dialect/kernels/table.h"
 
 namespace graphmatch::compute::tflite {
@@ -19,10 +19,7 @@ Window windowOf(Call& call, const Dims& sizes, const Dims& kernel) {
                              {call.integer("dilation_h_factor", 1), call.integer("dilation_w_factor", 1)}, {}, {});
   const bool isPadded = choose<bool>(call, "padding", {{"SAME", true}, {"VALID", false}});
   for (WindowAxis& axis : window) {
-    const int64_t reach = multiplySizes(divideUp(axis.size, axis.stride) - 1, axis.stride) + axis.span();
-    const int64_t padding = isPadded ? std::max<int64_t>(reach - axis.size, 0) : 0;
-    axis.padBefore = padding / 2;
-    axis.padAfter = padding - padding / 2;
+    if (isPadded) axis.padToCover();
     axis.countPlaces();
   }
   return window;
@@ -73,13 +70,6 @@ Datum fullyConnected(Call& call) {
   return withBiasAndActivation(call, matmul(rows, swapAxes(filter, 0, 1)), x.dtype);
 }
 
-Datum batchMatmul(Call& call) {
-  const auto matrices = [&](const char* operand, const char* option) {
-    return call.flag(option) ? swapAxes(call.tensor(operand), -1, -2) : call.tensor(operand);
-  };
-  return castTo(matmul(matrices("lhs", "adj_x"), matrices("rhs", "adj_y")), call.tensor("lhs").dtype);
-}
-
 Datum softmaxOfRows(Call& call) {
   const Array x = call.tensor(0);
   const Axes last = {axisIn(-1, x.rank())};
@@ -92,80 +82,6 @@ Datum normaliseRows(Call& call) {
   return castTo(wide(x) / clamp(norm(x, {axisIn(-1, x.rank())}, 2), kLeastNorm, kInfinity), x.dtype);
 }
 
-/// The kernels find each position in single precision.
-Datum resize(Call& call) {
-  const Array x = call.tensor(0);
-  const Dims sizes = call.integers("size");
-  requireRank(x, 4);
-  requireReal(x);
-  if (sizes.size() != 2 || x.count() == 0) fail("it resizes an image to two sizes");
-  const bool alignsCorners = call.flag("align_corners");
-  const float shift = call.flag("half_pixel_centers") ? 0.5F : 0;
-  Array y = x;
-  for (const size_t axis : {1, 2}) {
-    const int64_t from = x.dims[axis];
-    const int64_t to = sizes[axis - 1];
-    const int64_t less = alignsCorners && to > 1 ? 1 : 0;
-    const float scale = static_cast<float>(from - less) / static_cast<float>(to - less);
-    y = resample(y, axis, to, [&](int64_t index) {
-      const float position = (static_cast<float>(index) + shift) * scale;
-      if (call.node().op() == "RESIZE_BILINEAR") return Interpolation().within(position - shift, from);
-      const int64_t nearest = sizeFromReal(alignsCorners ? std::round(position) : position);
-      return Shares{{std::min(nearest, from - 1), 1}};
-    });
-  }
-  return castTo(y, x.dtype);
-}
-
-/// An axis may be named twice.
-Axes reducedAxes(Call& call, const Array& x) {
-  Axes axes;
-  for (const int64_t named : call.integers("axis")) {
-    if (x.rank() > 0 && std::count(axes.begin(), axes.end(), axisIn(named, x.rank())) == 0)
-      axes.push_back(axisIn(named, x.rank()));
-  }
-  std::sort(axes.begin(), axes.end());
-  return axes;
-}
-
-template <Reduction Kind>
-Datum reduction(Call& call) {
-  const Array x = call.tensor(0);
-  const Axes axes = reducedAxes(call, x);
-  const Array result = reduce(Kind, x, axes);
-  return call.flag("keep_dims") ? result : squeeze(result, axes);
-}
-
-Datum average(Call& call) {
-  const Array x = call.tensor(0);
-  const Axes axes = reducedAxes(call, x);
-  if (!x.isReal() || x.count() == 0) failUnknown(cat("the mean of ", x.spell()));
-  const Array result = castTo(mean(x, axes), x.dtype);
-  return call.flag("keep_dims") ? result : squeeze(result, axes);
-}
-
-template <Reduction Extreme>
-Datum positionOfExtreme(Call& call) {
-  call.ignore("output_type");
-  const Array x = call.tensor(0);
-  const size_t axis = axisIn(call.integer("axis"), x.rank());
-  return castTo(squeeze(argExtreme(Extreme, x, axis), {axis}), dtypeOfResult(call));
-}
-
-Datum cumulativeSum(Call& call) {
-  const Array x = call.tensor(0);
-  const size_t axis = axisIn(call.integer("axis"), x.rank());
-  const Axes flipped = call.flag("reverse") ? Axes{axis} : Axes();
-  return flip(accumulate(Reduction::Sum, flip(x, flipped), axis, call.flag("exclusive")), flipped);
-}
-
-Datum largestOfRows(Call& call) {
-  const Array x = call.tensor(0);
-  const size_t axis = axisIn(-1, x.rank());
-  const Array positions = slice(argsort(x, axis, true), axis, {0, call.integer("k")});
-  return Datum::several({takeAlong(x, axis, positions), castTo(positions, dtypeOfResult(call, 1))});
-}
-
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr KernelRow kLayerKernels[] = {
     {"CONV_2D DEPTHWISE_CONV_2D", convolution},
@@ -174,19 +90,20 @@ constexpr KernelRow kLayerKernels[] = {
     {"AVERAGE_POOL_2D", pooling<averageOf>},
     {"L2_POOL_2D", pooling<rootMeanSquareOf>},
     {"FULLY_CONNECTED", fullyConnected},
-    {"BATCH_MATMUL", batchMatmul},
+    {"BATCH_MATMUL", calls::batchMatmul},
     {"SOFTMAX LOG_SOFTMAX", softmaxOfRows},
     {"L2_NORMALIZATION", normaliseRows},
-    {"RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR", resize},
-    {"SUM", reduction<Reduction::Sum>},
-    {"REDUCE_PROD", reduction<Reduction::Product>},
-    {"REDUCE_MAX REDUCE_ANY", reduction<Reduction::Maximum>},
-    {"REDUCE_MIN REDUCE_ALL", reduction<Reduction::Minimum>},
-    {"MEAN", average},
-    {"ARG_MAX", positionOfExtreme<Reduction::Maximum>},
-    {"ARG_MIN", positionOfExtreme<Reduction::Minimum>},
-    {"CUMSUM", cumulativeSum},
-    {"TOPK_V2", largestOfRows},
+    {"RESIZE_BILINEAR", calls::resizedLinearly},
+    {"RESIZE_NEAREST_NEIGHBOR", calls::resizedToNearest},
+    {"SUM", calls::reduction<Reduction::Sum>},
+    {"REDUCE_PROD", calls::reduction<Reduction::Product>},
+    {"REDUCE_MAX REDUCE_ANY", calls::reduction<Reduction::Maximum>},
+    {"REDUCE_MIN REDUCE_ALL", calls::reduction<Reduction::Minimum>},
+    {"MEAN", calls::average},
+    {"ARG_MAX", calls::positionOfLargest},
+    {"ARG_MIN", calls::positionOfLeast},
+    {"CUMSUM", calls::cumulativeSum},
+    {"TOPK_V2", calls::largestOfRows},
 };
 
 }  // namespace

@@ -35,8 +35,7 @@ ViewMap<Kernel> indexKernels() {
 
 Kernel ownKernelOf(std::string_view op) {
   static const ViewMap<Kernel> kernels = indexKernels();
-  const auto found = kernels.find(op);
-  return found == kernels.end() ? nullptr : found->second;
+  return findOrNull(kernels, op);
 }
 
 /// Each runtime rounds in its own way within a quantised operator, so there is no one right result.
@@ -69,12 +68,6 @@ Array activated(Call& call, const Array& x, DType dtype) {
   if (low > -kInfinity) result = map(kMaximum, result, scalarOf(low, dtype));
   if (high < kInfinity) result = map(kMinimum, result, scalarOf(high, dtype));
   return result;
-}
-
-DType dtypeOfResult(const Call& call, size_t index) {
-  const std::span<Value* const> results = call.node().results();
-  if (index >= results.size() || results[index]->type().dtype == DType::Unknown) failUnknown("the dtype of its result");
-  return results[index]->type().dtype;
 }
 
 }  // namespace graphmatch::compute::tflite

@@ -17,7 +17,4 @@ KernelRows moveKernels();
 /// `x` after the fused activation of `call`, in `dtype`.
 Array activated(Call& call, const Array& x, DType dtype);
 
-/// The dtype of a result, where the file has no other place for it.
-DType dtypeOfResult(const Call& call, size_t index = 0);
-
 }  // namespace graphmatch::compute::tflite

@@ -1,10 +1,10 @@
-#include "frameworks/tflite/dialect/strided_slice.h"
+#include "compute/strided_slice.h"
 
 #include <algorithm>
 
 #include "base/failure.h"
 
-namespace graphmatch::tflite {
+namespace graphmatch::compute {
 
 std::vector<SliceStep> stepsOfStridedSlice(size_t rank, size_t count,
                                            absl::FunctionRef<int64_t(std::string_view)> option) {
@@ -31,4 +31,4 @@ std::vector<SliceStep> stepsOfStridedSlice(size_t rank, size_t count,
   return steps;
 }
 
-}  // namespace graphmatch::tflite
+}  // namespace graphmatch::compute

@@ -6,9 +6,9 @@
 
 #include <absl/functional/function_ref.h>
 
-namespace graphmatch::tflite {
+namespace graphmatch::compute {
 
-/// What STRIDED_SLICE does to one axis, once its masks are spelt out.
+/// What a slice with strides and masks does to one axis, once its masks are spelt out.
 struct SliceStep {
   enum class Kind : uint8_t { Whole, Stretch, Pick, NewAxis };
 
@@ -22,4 +22,4 @@ struct SliceStep {
 std::vector<SliceStep> stepsOfStridedSlice(size_t rank, size_t count,
                                            absl::FunctionRef<int64_t(std::string_view)> option);
 
-}  // namespace graphmatch::tflite
+}  // namespace graphmatch::compute

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "dialect/semantics.h"
+
+namespace graphmatch::caffe {
+
+const Semantics& semantics();
+
+}  // namespace graphmatch::caffe

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "dialect/semantics.h"
+
+namespace graphmatch::tensorflow {
+
+const Semantics& semantics();
+
+}  // namespace graphmatch::tensorflow

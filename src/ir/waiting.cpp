@@ -1,0 +1,34 @@
+#include "ir/waiting.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "graphmatch/ir/graph.h"
+
+namespace graphmatch {
+
+std::span<const Argument> waitsOf(const Node& node) {
+  std::span<const Argument> arguments = node.arguments();
+  if (!arguments.empty() && arguments.back().passing == Passing::Body)
+    arguments = arguments.first(arguments.size() - 1);
+  const auto reads = [](const Argument& argument) { return argument.passing != Passing::After; };
+  // A node may wait for thousands, and each of those uses asks.
+  return {std::partition_point(arguments.begin(), arguments.end(), reads), arguments.end()};
+}
+
+size_t countWaitingCalls(const Value& value) {
+  return std::count_if(value.uses().begin(), value.uses().end(),
+                       [](const Use* use) { return use->user()->isCall() && onlyWaits(*use); });
+}
+
+void addWaits(Node& node, std::span<Value* const> values) {
+  std::vector<Argument> arguments(node.arguments().begin(), node.arguments().end());
+  const ptrdiff_t bodies = node.body() ? 1 : 0;
+  for (Value* value : values) {
+    const bool isOperand = std::count(node.operands().begin(), node.operands().end(), value) > 0;
+    if (!isOperand) arguments.insert(arguments.end() - bodies, waitFor(value));
+  }
+  if (arguments.size() > node.arguments().size()) node.graph().setArguments(&node, arguments);
+}
+
+}  // namespace graphmatch
