@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "compute/call.h"
 #include "dialect/binding.h"
+#include "ir/waiting.h"
 
 namespace graphmatch {
 
@@ -108,8 +109,10 @@ compute::Datum Operators::evaluate(const Node& node, std::span<const Argument> a
 
 std::optional<std::pair<size_t, size_t>> Operators::commutingPair(const Node& node) {
   const Signature* signature = signatureOf(node);
-  if (!signature && node.operands().size() == 2 && semantics_.commutes(node)) return std::pair<size_t, size_t>(0, 1);
-  if (!signature || !signature->commutes) return std::nullopt;
+  if (!signature || !signature->commutes) {
+    if (readOperandsOf(node).size() != 2 || !semantics_.commutes(node)) return std::nullopt;
+    return std::pair<size_t, size_t>(0, 1);
+  }
   const Binding binding = bindArguments(*signature, node.arguments());
   if (binding.variadic.size() > 2) return std::nullopt;
   if (semantics_.commutes(node)) return signature->commutes;

@@ -79,7 +79,7 @@ class Semantics {
   /// What corrects the declared effects of `op` where they depend on the arguments; or null. It is asked once a model.
   virtual EffectsRule effectsRuleFor(std::string_view /*op*/) const { return nullptr; }
 
-  /// Whether the two operands of a call may be swapped, though it has no signature or options that are set.
+  /// Whether the two operands of a call may be swapped, though no signature says so or it has options that are set.
   virtual bool commutes(const Node& /*node*/) const { return false; }
 
   /// Whether an exporter adds such a node beside those that the user means, to assert something or to compute a size.

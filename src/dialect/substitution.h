@@ -25,6 +25,7 @@ struct Substitution {
   std::span<Node* const> removed;        ///< In topological order.
   std::span<const Wording> wordings;
   std::span<Value* const> awaited;  ///< Inner values that go. What waits for them then waits for the first replacement.
+  std::span<Node* const> matched;   ///< Those that stay too.
 
   bool removes(const Node* node) const { return isAmongOrdered(node, removed); }
 

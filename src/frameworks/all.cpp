@@ -11,6 +11,7 @@
 #include "frameworks/onnx/dialect/semantics.h"
 #include "frameworks/onnx/onnx.h"
 #include "frameworks/tensorflow/dialect/semantics.h"
+#include "frameworks/tensorflow/tensorflow.h"
 #include "frameworks/tflite/dialect/semantics.h"
 #include "frameworks/tflite/tflite.h"
 #include "frameworks/tnn/dialect/semantics.h"
@@ -51,6 +52,9 @@ constexpr std::array kFormats = {
     FormatRow{Format::Pt2, "pt2", pt2::codec},
     FormatRow{Format::Onnx, "onnx", OUTSIDE_CORE(onnx::codec)},
     FormatRow{Format::Tflite, "tflite", OUTSIDE_CORE(tflite::codec)},
+    FormatRow{Format::GraphDef, "pb", OUTSIDE_CORE(tensorflow::graphDefCodec)},
+    FormatRow{Format::GraphDefText, "pbtxt", OUTSIDE_CORE(tensorflow::graphDefTextCodec)},
+    FormatRow{Format::SavedModel, "saved_model", OUTSIDE_CORE(tensorflow::savedModelCodec)},
 };
 
 std::vector<const Codec*> availableCodecs() {

@@ -13,7 +13,7 @@ std::span<const Lookalike> foreignFormats() {
       Lookalike{0, "GGUF\x03", "a GGUF file, which holds weights but no graph; export the model as .pt2 or ONNX"},
       Lookalike{6, "\0\0{\""sv,
                 "a safetensors file, which holds weights but no graph; export the model as .pt2 or ONNX"},
-      Lookalike{0, "\x89HDF", "an HDF5 file, such as Keras saves; convert the model to ONNX first"},
+      Lookalike{0, "\x89HDF", "an HDF5 file, such as Keras saves; export a SavedModel, or convert it to ONNX"},
   };
   return kForeign;
 }

@@ -21,6 +21,12 @@ size_t countWaitingCalls(const Value& value) {
                        [](const Use* use) { return use->user()->isCall() && onlyWaits(*use); });
 }
 
+bool isGraphOutput(const Value* value) {
+  const std::span<Value* const> outputs = value->producer()->graph().outputs();
+  if (outputs.size() <= value->useCount()) return std::ranges::count(outputs, value) > 0;
+  return std::any_of(value->uses().begin(), value->uses().end(), [](const Use* use) { return !use->user()->isCall(); });
+}
+
 void addWaits(Node& node, std::span<Value* const> values) {
   std::vector<Argument> arguments(node.arguments().begin(), node.arguments().end());
   const ptrdiff_t bodies = node.body() ? 1 : 0;

@@ -23,6 +23,9 @@ inline bool onlyWaits(const Use& use) { return use.index() >= readOperandsOf(*us
 /// The number of uses by which calls wait for `value`.
 size_t countWaitingCalls(const Value& value);
 
+/// Whether `value` is among the outputs of its graph, as a result or as one that must stay.
+bool isGraphOutput(const Value* value);
+
 /// Lets `node` also wait for those of `values` that are not among its operands yet.
 void addWaits(Node& node, std::span<Value* const> values);
 

@@ -18,7 +18,7 @@ struct Plan : Splice {
   std::vector<Retyping> retypings;
   std::vector<Value*> awaited;  ///< Inner values that go. What waits for them then waits for the first replacement.
 
-  Substitution substitution() const { return {olds, replacements, drafts, removed, wordings, awaited}; }
+  Substitution substitution() const { return {olds, replacements, drafts, removed, wordings, awaited, matched}; }
   bool removes(const Node* node) const { return isAmongOrdered(node, removed); }
   bool moves(const Node* node) const { return isAmongOrdered(node, moved); }
 };

@@ -213,12 +213,6 @@ absl::Status validate(Plan& plan, GraphFacts& facts) {
 
 }  // namespace
 
-bool isGraphOutput(const Value* value) {
-  const std::span<Value* const> outputs = value->producer()->graph().outputs();
-  if (outputs.size() <= value->useCount()) return has(outputs, value);
-  return std::any_of(value->uses().begin(), value->uses().end(), [](const Use* use) { return !use->user()->isCall(); });
-}
-
 absl::Status checkSplice(Splice splice, GraphFacts& facts) {
   Plan plan{std::move(splice)};
   return validate(plan, facts);

@@ -43,8 +43,6 @@ struct Change {
 /// `verifier` has the last word.
 absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts, Verifier* verifier = nullptr);
 
-bool isGraphOutput(const Value* value);
-
 /// What `applySplice` would say, without committing.
 absl::Status checkSplice(Splice splice, GraphFacts& facts);
 

@@ -2,8 +2,8 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "analysis/called_functions.h"
 #include "analysis/nesting.h"
-#include "simplify/called_functions.h"
 #include "simplify/passes.h"
 
 namespace graphmatch {

@@ -1,12 +1,12 @@
 // Putting a graph in the place of the node that runs it.
 #include <algorithm>
 
+#include "analysis/called_functions.h"
 #include "analysis/nesting.h"
 #include "base/failure.h"
 #include "graphmatch/base/limits.h"
 #include "ir/clone.h"
 #include "ir/waiting.h"
-#include "simplify/called_functions.h"
 #include "simplify/passes.h"
 
 namespace graphmatch {

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "ir/waiting.h"
 #include "simplify/equality.h"
 #include "simplify/passes.h"
 

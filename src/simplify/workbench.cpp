@@ -5,6 +5,7 @@
 #include "analysis/nesting.h"
 #include "base/failure.h"
 #include "compute/recipe.h"
+#include "ir/waiting.h"
 
 namespace graphmatch {
 

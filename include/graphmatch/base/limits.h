@@ -26,6 +26,9 @@ inline constexpr size_t kOnnxFields = 24'000'000;
 /// scales. What several tables share, or several operators call, counts each time.
 inline constexpr uint64_t kTfliteItems = 24'000'000;
 
+/// Items of one TensorFlow model outside its tensors: operands, results, attributes and the items of those.
+inline constexpr uint64_t kTensorflowItems = 24'000'000;
+
 /// Size to which the parsed entries of one archive, such as its graph and pickles, may inflate together. Also the size
 /// to which one compressed or sparse tensor is expanded.
 inline constexpr uint64_t kInflatedBytes = uint64_t{256} << 20;

@@ -6,6 +6,7 @@
 
 #include <google/protobuf/io/coded_stream.h>
 
+#include "base/failure.h"
 #include "base/status.h"
 #include "codecs/protowire/wire.h"
 
@@ -83,6 +84,12 @@ void Rope::addFloat(int number, float value) {
   append(textBetween(buffer.data(), CodedOutputStream::WriteLittleEndian32ToArray(bits, buffer.data())));
 }
 
+void Rope::addFixed64(int number, uint64_t bits) {
+  std::array<uint8_t, 8> buffer{};
+  appendVarint(tagOf(number, WireType::Fixed64));
+  append(textBetween(buffer.data(), CodedOutputStream::WriteLittleEndian64ToArray(bits, buffer.data())));
+}
+
 void Rope::addText(int number, std::string_view text) {
   appendHeader(number, text.size());
   append(text);
@@ -106,6 +113,12 @@ void Rope::carry(std::string_view source, std::initializer_list<int> except) {
   for (const Field& field : Fields(source)) {
     if (std::find(except.begin(), except.end(), field.number) == except.end()) borrow(field.whole);
   }
+}
+
+std::string Rope::flatten() const {
+  StringOutput out;
+  orFail(write(out, {}));
+  return out.take();
 }
 
 absl::Status Rope::write(Output& out, const Bytes& file) const {

@@ -41,6 +41,7 @@ class Rope {
   /// Appends a field.
   void addInteger(int number, int64_t value);
   void addFloat(int number, float value);
+  void addFixed64(int number, uint64_t bits);
   void addText(int number, std::string_view text);
   void addMessage(int number, Rope message);
   void addDeferred(int number, Deferred deferred);
@@ -50,6 +51,9 @@ class Rope {
 
   /// Borrows every field of `source` but those listed.
   void carry(std::string_view source, std::initializer_list<int> except);
+
+  /// All its bytes. Throws Failure if a deferred part cannot be read.
+  std::string flatten() const;
 
   /// Writes it all. What is borrowed from `file` is streamed.
   absl::Status write(Output& out, const Bytes& file) const;

@@ -9,17 +9,6 @@
 namespace graphmatch::protowire {
 namespace {
 
-// A CodedInputStream spans at most 2 GB, so each one reads a single number.
-uint64_t takeVarint(std::string_view& rest) {
-  constexpr size_t kLongestVarint = 10;
-  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(rest.data()),
-                                                static_cast<int>(std::min(rest.size(), kLongestVarint)));
-  uint64_t number = 0;
-  if (!stream.ReadVarint64(&number)) failBadMessage();
-  rest.remove_prefix(static_cast<size_t>(stream.CurrentPosition()));
-  return number;
-}
-
 std::string_view takeBytes(std::string_view& rest, uint64_t count) {
   if (count > rest.size()) failBadMessage();
   const std::string_view taken = rest.substr(0, count);
@@ -53,6 +42,17 @@ void skipGroup(std::string_view& rest) {
 }
 
 }  // namespace
+
+// A CodedInputStream spans at most 2 GB, so each one reads a single number.
+uint64_t takeVarint(std::string_view& rest) {
+  constexpr size_t kLongestVarint = 10;
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(rest.data()),
+                                                static_cast<int>(std::min(rest.size(), kLongestVarint)));
+  uint64_t number = 0;
+  if (!stream.ReadVarint64(&number)) failBadMessage();
+  rest.remove_prefix(static_cast<size_t>(stream.CurrentPosition()));
+  return number;
+}
 
 void failBadMessage() { failMalformed(kBadMessage); }
 

@@ -1,4 +1,4 @@
-#include "simplify/called_functions.h"
+#include "analysis/called_functions.h"
 
 #include <vector>
 

@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <filesystem>
+
+#include <absl/strings/ascii.h>
+
+#include "base/encoding.h"
+#include "base/word_list.h"
+#include "codecs/prototext/fields.h"
+#include "frameworks/tensorflow/file/checkpoint.h"
+#include "frameworks/tensorflow/file/node_def.h"
+#include "frameworks/tensorflow/file/source_file.h"
+#include "frameworks/tensorflow/tensorflow.h"
+
+namespace graphmatch::tensorflow {
+namespace {
+
+/// Takes a delimited field of that number from the start of `rest`, and gives as much of its content as is there.
+std::optional<std::string_view> takeStartOf(int number, std::string_view& rest) {
+  if (!rest.starts_with(static_cast<char>(number << 3 | static_cast<int>(WireType::Delimited)))) return std::nullopt;
+  rest.remove_prefix(1);
+  const absl::StatusOr<uint64_t> size =
+      guarded([&]() -> absl::StatusOr<uint64_t> { return protowire::takeVarint(rest); });
+  if (!size.ok()) return std::nullopt;
+  const std::string_view content = rest.substr(0, *size);
+  rest.remove_prefix(content.size());
+  return content;
+}
+
+/// Writers start with a node, and a node with its name and its operator.
+bool startsAsGraphDef(std::string_view content) {
+  std::string_view node = takeStartOf(graph_def::kNode, content).value_or("");
+  const std::string_view name = takeStartOf(node_def::kName, node).value_or("");
+  const std::string_view op = takeStartOf(node_def::kOp, node).value_or("");
+  const auto isWord = [](std::string_view text) {
+    return !text.empty() && std::ranges::none_of(text, absl::ascii_iscntrl);
+  };
+  return isWord(name) && isWord(op);
+}
+
+bool startsAsMetaGraph(std::string_view content) {
+  return takeStartOf(meta_graph::kInfo, content) &&
+         startsAsGraphDef(takeStartOf(meta_graph::kGraph, content).value_or(""));
+}
+
+/// The name of the first field of a text, if it is among `names`.
+bool startsWithField(std::string_view content, std::string_view names) {
+  const std::string start = decodeText(content.substr(0, size_t{1} << 20));
+  const std::vector<prototext::Field> fields = prototext::leadingFields(start, 1);
+  return !fields.empty() && isAmong(fields[0].name, names);
+}
+
+class TensorflowCodec : public Codec {
+ public:
+  using Codec::Codec;
+
+  absl::StatusOr<std::unique_ptr<Model>> read(const ModelSource& source) const override {
+    return located(source, tensorflow::read(source, traits().format));
+  }
+
+  absl::Status write(const Model& model, const Destination& destination, const EncodeOptions& options) const override {
+    return tensorflow::write(model, traits().format, destination, options.forceReencode);
+  }
+
+  uint64_t estimateSize(const Model& model) const override {
+    const auto* file = model.envelope<SourceFile>();
+    return file ? file->bytes.size() : Codec::estimateSize(model);
+  }
+};
+
+class GraphDefCodec final : public TensorflowCodec {
+ public:
+  GraphDefCodec()
+      : TensorflowCodec({.format = Format::GraphDef,
+                         .names = {"pb", "graphdef"},
+                         .title = "GraphDef",
+                         .reach = Reach::OwnModels,
+                         .relatives = {Format::GraphDefText, Format::SavedModel}}) {}
+
+  Confidence recognise(std::string_view content) const override {
+    return startsAsGraphDef(content) ? Confidence::Certain : Confidence::None;
+  }
+
+  std::string_view diagnose(std::string_view content) const override {
+    if (isCheckpointIndex(content))
+      return "the index of a TensorFlow checkpoint, which holds weights but no graph; pass a SavedModel or a frozen "
+             "graph";
+    if (startsAsMetaGraph(content))
+      return "the .meta file of a TensorFlow checkpoint, a graph for training; export a SavedModel or a frozen graph";
+    return {};
+  }
+
+  std::string_view mismatch(std::string_view /*content*/) const override {
+    return ", not a GraphDef, a SavedModel or an ONNX model; check the download, or export the model again";
+  }
+};
+
+class GraphDefTextCodec final : public TensorflowCodec {
+ public:
+  GraphDefTextCodec()
+      : TensorflowCodec({.format = Format::GraphDefText,
+                         .names = {"pbtxt"},
+                         .title = ".pbtxt",
+                         .reach = Reach::OwnModels,
+                         .isText = true,
+                         .relatives = {Format::GraphDef, Format::SavedModel}}) {}
+
+  /// Any text may be one with a fault at its start, which the reader can point to.
+  Confidence recognise(std::string_view content) const override {
+    if (!isText(decodeStart(content))) return Confidence::None;
+    return startsWithField(content, "node library versions version debug_info") ? Confidence::Likely
+                                                                                : Confidence::Possible;
+  }
+
+  std::string_view diagnose(std::string_view content) const override {
+    if (startsWithField(content, "model_checkpoint_path"))
+      return "the list of TensorFlow checkpoints in a folder, not a model; pass a SavedModel or a frozen graph";
+    if (startsWithField(content, "meta_info_def graph_def"))
+      return "the MetaGraph of a TensorFlow checkpoint, a graph for training; export a SavedModel or a frozen graph";
+    if (startsWithField(content, "model train_config"))
+      return "the configuration of a training pipeline, not a model; pass the SavedModel or the frozen graph beside it";
+    return {};
+  }
+};
+
+class SavedModelCodec final : public TensorflowCodec {
+ public:
+  SavedModelCodec()
+      : TensorflowCodec({.format = Format::SavedModel,
+                         .names = {"saved_model"},
+                         .title = "SavedModel",
+                         .reach = Reach::OwnModels,
+                         .holdsPrograms = true,
+                         .isFolder = true}) {}
+
+  /// An ONNX model of the first IR version starts with the same three bytes, but then has the name of its producer.
+  Confidence recognise(std::string_view content) const override {
+    constexpr std::string_view kSchemaVersion = "\x08\x01";
+    if (!content.starts_with(kSchemaVersion))
+      return startsWithField(content, "saved_model_schema_version meta_graphs") ? Confidence::Likely : Confidence::None;
+    content.remove_prefix(kSchemaVersion.size());
+    std::string_view metaGraph = takeStartOf(saved_model::kMetaGraph, content).value_or("");
+    return takeStartOf(meta_graph::kInfo, metaGraph) || takeStartOf(meta_graph::kGraph, metaGraph) ? Confidence::Certain
+                                                                                                   : Confidence::None;
+  }
+
+  std::optional<std::filesystem::path> fileIn(const std::filesystem::path& folder) const override {
+    for (const char* name : {"saved_model.pb", "saved_model.pbtxt"}) {
+      std::error_code missing;
+      if (std::filesystem::exists(folder / name, missing)) return folder / name;
+    }
+    return std::nullopt;
+  }
+
+  std::vector<Companion> companions(const Model& model, const std::filesystem::path& /*path*/) const override {
+    const auto* file = model.envelope<SourceFile>();
+    std::vector<Companion> files;
+    for (const std::filesystem::path& name :
+         file ? std::span(file->companions) : std::span<const std::filesystem::path>()) {
+      std::error_code missing;
+      if (!std::filesystem::is_directory(file->folder / name, missing))
+        files.push_back({file->folder / name, OutputSet::Role::Data});
+    }
+    return files;
+  }
+};
+
+}  // namespace
+
+const Codec& graphDefCodec() {
+  static const GraphDefCodec codec;
+  return codec;
+}
+
+const Codec& graphDefTextCodec() {
+  static const GraphDefTextCodec codec;
+  return codec;
+}
+
+const Codec& savedModelCodec() {
+  static const SavedModelCodec codec;
+  return codec;
+}
+
+}  // namespace graphmatch::tensorflow

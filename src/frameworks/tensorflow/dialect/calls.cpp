@@ -1,0 +1,84 @@
+#include "frameworks/tensorflow/dialect/calls.h"
+
+#include <algorithm>
+
+#include "base/word_list.h"
+#include "dialect/binding.h"
+
+namespace graphmatch::tensorflow {
+namespace {
+
+/// The length that an attribute or a list of operands gives to `variable`. Absent if only the results tell.
+std::optional<size_t> lengthOf(std::string_view variable, const Node& node, const Signature& signature) {
+  if (const std::optional<size_t> position = signature.find(variable)) {
+    const Term* given = node.argument(variable);
+    const Term term = given ? *given : signature.parameters[*position].defaultValue.value_or(Term());
+    return term.is(Term::Kind::Int) ? static_cast<size_t>(term.asInt()) : term.items().size();
+  }
+  for (size_t i = 0; i < signature.parameters.size(); ++i) {
+    if (signature.parameters[i].lengthVariable == variable) return operandsByParameter(node, signature)[i].size();
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool isReference(const Value& value, Operators& operators) {
+  if (!value.producer()->isCall()) return isVariable(value) && value.type().isTensor();
+  const Signature* signature = operators.signatureOf(*value.producer());
+  return signature && value.index() < signature->results.size() && signature->results[value.index()].aliasSet != 0;
+}
+
+bool passesReferences(const Signature& signature) {
+  const auto isMarked = [](const auto& port) { return port.aliasSet != 0; };
+  return std::ranges::any_of(signature.parameters, isMarked) || std::ranges::any_of(signature.results, isMarked);
+}
+
+std::vector<std::vector<Value*>> operandsByParameter(const Node& node, const Signature& signature) {
+  const Binding binding = bindArguments(signature, node.arguments());
+  std::vector<std::vector<Value*>> operands(signature.parameters.size());
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const auto add = [&](const Term& leaf) {
+      if (leaf.asValue()) operands[i].push_back(leaf.asValue());
+    };
+    if (binding.given[i]) forEachLeaf(binding.given[i]->term, add);
+    if (!signature.parameters[i].variadic) continue;
+    for (const Argument* argument : binding.variadic) forEachLeaf(argument->term, add);
+  }
+  return operands;
+}
+
+std::vector<size_t> resultCountsOf(const Node& node, const Signature& signature) {
+  std::vector<size_t> counts;
+  std::optional<size_t> open;
+  size_t rest = node.results().size();
+  for (const ResultSignature& result : signature.results) {
+    const std::optional<size_t> length = result.isList ? lengthOf(result.lengthVariable, node, signature) : 1;
+    if (length > rest) return {};
+    if (!length) open = counts.size();
+    counts.push_back(length.value_or(0));
+    rest -= counts.back();
+  }
+  if (open) counts[*open] = std::exchange(rest, 0);
+  return rest == 0 ? counts : std::vector<size_t>();
+}
+
+std::string_view calleeOf(const Node& node) {
+  const bool isCall = node.op() == "PartitionedCall" || node.op() == "StatefulPartitionedCall";
+  const Term* function = isCall ? node.argument("f") : nullptr;
+  return function && function->is(Term::Kind::String) ? function->text() : "";
+}
+
+std::vector<std::string_view> functionsNamedBy(const Node& node) {
+  std::vector<std::string_view> names;
+  for (const Argument& argument : node.arguments()) {
+    // Text has no wire.
+    const bool namesFunctions = isAmong(argument.name, "body branches cond else_branch f then_branch");
+    forEachLeaf(argument.term, [&](const Term& leaf) {
+      if (leaf.is(Term::Kind::String) && (namesFunctions || leaf.wire() == kFunctionWire)) names.push_back(leaf.text());
+    });
+  }
+  return names;
+}
+
+}  // namespace graphmatch::tensorflow

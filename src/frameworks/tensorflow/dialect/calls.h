@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "analysis/operators.h"
+#include "graphmatch/ir/graph.h"
+
+// What the arguments and results of TensorFlow's calls mean, beyond their signatures.
+namespace graphmatch::tensorflow {
+
+/// The `Term::wire` of an attribute whose kind of term does not tell what it is.
+enum AttributeWire : uint16_t { kShapeWire = 1, kFunctionWire, kDtypeWire };
+
+/// The type variables by which a signature says the same of a parameter.
+inline constexpr std::string_view kShapeVariable = "shape";
+inline constexpr std::string_view kFunctionVariable = "func";
+
+/// The names of the main graph's outputs that are no results: nodes that the file mentions elsewhere, values that a
+/// caller or the loader passes, and the node that runs once the model is loaded.
+inline constexpr std::string_view kKept = "kept";
+inline constexpr std::string_view kFed = "fed";
+inline constexpr std::string_view kInit = "init";
+
+/// A node without results has one of this kind, so that others can wait for it.
+inline bool isToken(const Value& value) { return value.type().kind == Type::Kind::None; }
+
+/// A weight that stands for a variable, with its content from a checkpoint.
+inline bool isVariable(const Value& value) { return value.role() == Role::Parameter && !value.stored().constant; }
+
+/// Whether `value` is the buffer of an old variable, whose readers see whatever it holds when they run.
+bool isReference(const Value& value, Operators& operators);
+
+/// Whether a call of `signature` takes or gives such a buffer.
+bool passesReferences(const Signature& signature);
+
+/// The values that `node` passes for each parameter of its signature.
+std::vector<std::vector<Value*>> operandsByParameter(const Node& node, const Signature& signature);
+
+/// How many results of `node` belong to each result of its signature. It is empty if they do not add up.
+std::vector<size_t> resultCountsOf(const Node& node, const Signature& signature);
+
+/// As their namesakes in `Semantics`.
+std::string_view calleeOf(const Node& node);
+std::vector<std::string_view> functionsNamedBy(const Node& node);
+
+}  // namespace graphmatch::tensorflow

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "dialect/signature.h"
+#include "frameworks/tensorflow/dialect/file_facts.h"
+#include "graphmatch/base/bytes.h"
+
+namespace graphmatch::tensorflow {
+
+/// The envelope of a GraphDef or a SavedModel.
+struct SourceFile : FileFacts {
+  Bytes bytes;   ///< The file as it is.
+  Bytes text;    ///< Decoded, if it is text.
+  Bytes binary;  ///< The same in the binary format, into which all sources point.
+
+  std::string_view graphDef;
+  std::string_view metaGraph;  ///< Empty outside a SavedModel.
+
+  ViewSet nodeNames;  ///< Of the main graph.
+  ViewSet operators;  ///< All that its nodes call, and all its functions.
+  /// Whether something may call a function in a way that the graphs do not show.
+  bool hidesCalls = false;
+
+  /// Of a SavedModel: where it was read from, the other files and folders below that, and the names of the main
+  /// graph's outputs, which its signatures, its saver and its collections rely on.
+  std::filesystem::path folder;
+  std::vector<std::filesystem::path> companions;
+  std::vector<std::string_view> publicNames;
+};
+
+/// Whether `attribute` only repeats the dtypes or the number of the operands or the results, and so is no argument.
+bool isDerived(std::string_view attribute, const Signature& signature);
+
+/// The attributes with a meaning to all nodes that are read here. Any name with an underscore in front is such a note.
+inline constexpr std::string_view kOutputShapes = "_output_shapes";
+inline constexpr std::string_view kColocation = "_class";
+
+}  // namespace graphmatch::tensorflow

@@ -1,0 +1,243 @@
+#include "frameworks/tensorflow/read/graph_reader.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "frameworks/tensorflow/dialect/calls.h"
+#include "frameworks/tensorflow/dialect/dtypes.h"
+#include "frameworks/tensorflow/file/attr_value.h"
+#include "frameworks/tensorflow/file/tensor_proto.h"
+#include "frameworks/tensorflow/read/arguments.h"
+#include "graphmatch/base/limits.h"
+#include "ir/names.h"
+#include "ir/waiting.h"
+
+namespace graphmatch::tensorflow {
+namespace {
+
+// Up to this version, a Placeholder could not tell a scalar from an unknown shape.
+constexpr int64_t kLastVersionWithoutScalars = 21;
+
+constexpr size_t kMostNamedPorts = 1'000;
+
+std::vector<NodeDef> withInputsFirst(std::span<const ReadState::Port> inputs, std::vector<NodeDef> nodes) {
+  std::vector<NodeDef> all;
+  for (const ReadState::Port& input : inputs) all.push_back({.name = input.name});
+  std::move(nodes.begin(), nodes.end(), std::back_inserter(all));
+  return all;
+}
+
+Type typeOfPlaceholder(const NodeDef& def, int64_t producer) {
+  Type type = typeOfCode(integerField(def.attribute("dtype").value_or(""), attr_value::kType));
+  const std::optional<std::string_view> shape = def.attribute("shape");
+  if (type.isTensor() && shape) type.shape = readShape(contentOf(*shape, attr_value::kShape));
+  if (type.shape == Shape() && producer <= kLastVersionWithoutScalars) type.shape.reset();
+  return type;
+}
+
+}  // namespace
+
+std::vector<NodeDef> ReadState::nodesIn(std::string_view message, int number) {
+  std::vector<NodeDef> nodes;
+  for (const Field& field : Fields(message)) {
+    if (field.number != number) continue;
+    ++nodeCount;
+    if (nodeCount > limits::kNodes) failWith(overLimit("the model has more than ", limits::kNodes, " nodes"));
+    for ([[maybe_unused]] const Field& part : Fields(field.bytes())) count(1);
+    const NodeDef& node = nodes.emplace_back(NodeDef::parse(field.bytes()));
+    if (node.op.empty()) node.fail("it has no op");
+    file.operators.insert(node.op);
+  }
+  return nodes;
+}
+
+void ReadState::count(uint64_t items) {
+  itemCount += std::min(items, limits::kTensorflowItems + 1);
+  if (itemCount > limits::kTensorflowItems)
+    failWith(
+        overLimit("the model has more than ", limits::kTensorflowItems, " operands, results and items of attributes"));
+}
+
+const Signature* ReadState::signatureOf(std::string_view op) {
+  const auto [known, isNew] = signatures.try_emplace(op);
+  if (isNew) known->second = builtinSignature(model.info(), op);
+  return known->second;
+}
+
+GraphReader::GraphReader(ReadState& state, Graph& graph, std::span<const ReadState::Port> inputs,
+                         std::vector<NodeDef> nodes, std::span<const Edge> mentions)
+    : state_(state),
+      graph_(graph),
+      wiring_(withInputsFirst(inputs, std::move(nodes))),
+      results_(wiring_.nodes().size()) {
+  for (size_t i = 0; i < inputs.size(); ++i)
+    results_[i].node = graph.addInput({inputs[i].name, state.model.intern(inputs[i].type)})->producer();
+  for (size_t i = inputs.size(); i < results_.size(); ++i) {
+    const std::string_view op = wiring_.nodes()[i].def.op;
+    results_[i].isUnknown = !state.signatureOf(op) && !state.functionResults.contains(op);
+  }
+  for (const WiredNode& node : wiring_.nodes()) {
+    for (const WiredNode::Link& link : node.links) noteMention(link.node, link.edge);
+  }
+  for (const Edge& edge : mentions) {
+    if (const std::optional<size_t> position = wiring_.find(edge.node)) noteMention(*position, edge);
+  }
+  // Inputs keep the order of the file, whatever reads them first.
+  for (size_t i = inputs.size(); i < results_.size(); ++i) {
+    if (wiring_.nodes()[i].def.op == "Placeholder" && wiring_.nodes()[i].links.empty()) read(i);
+  }
+  for (const size_t position : wiring_.order()) {
+    if (!results_[position].node) read(position);
+  }
+}
+
+void GraphReader::noteMention(size_t position, const Edge& edge) {
+  Results& results = results_[position];
+  if (!results.isUnknown || edge.isControl) return;
+  if (edge.output.empty()) {
+    results.impliedCount = std::max(results.impliedCount, edge.index + 1);
+  } else if (std::ranges::count(results.namedPorts, edge) == 0) {
+    if (results.namedPorts.size() == kMostNamedPorts)
+      wiring_.nodes()[position].def.fail("an unknown operator has more than ", kMostNamedPorts, " results");
+    results.namedPorts.push_back(edge);
+  }
+}
+
+Value* GraphReader::valueAt(const Edge& edge) const {
+  const std::optional<size_t> position = wiring_.find(edge.node);
+  return position ? valueAt(*position, edge) : nullptr;
+}
+
+Value* GraphReader::valueAt(size_t position, const Edge& edge) const {
+  const Results& results = results_[position];
+  size_t port = edge.index;
+  if (!edge.output.empty() && results.isUnknown) {
+    port = std::ranges::find(results.namedPorts, edge) - results.namedPorts.begin();
+  } else if (!edge.output.empty() && results.node->isCall()) {
+    const auto group = std::ranges::find(results.groups, edge.output, &Results::Group::name);
+    if (group == results.groups.end() || edge.index >= group->count) return nullptr;
+    port += group->first;
+  }
+  return port < results.node->results().size() ? results.node->result(port) : nullptr;
+}
+
+std::vector<Node*> GraphReader::unreadNodes() const {
+  std::vector<Node*> unread;
+  for (const Results& results : results_) {
+    const auto isUsed = [](const Value* result) { return result->useCount() > 0; };
+    if (std::ranges::none_of(results.node->results(), isUsed)) unread.push_back(results.node);
+  }
+  return unread;
+}
+
+/// A Placeholder is an input and a Const is a weight, unless they wait for something.
+bool GraphReader::readAsInput(const WiredNode& node, Results& results) {
+  const NodeDef& def = node.def;
+  if (!node.links.empty()) return false;
+  if (def.op == "Placeholder" && &graph_ == &state_.model.graph()) {
+    results.node = graph_.addInput({def.name, state_.model.intern(typeOfPlaceholder(def, state_.producer)), def.bytes})
+                       ->producer();
+  } else if (const std::optional<Tensor> content =
+                 def.op == "Const" ? contentOfConstant(def, state_.file.binary) : std::nullopt) {
+    const ValueSpec spec{def.name, state_.model.intern(content->type()), def.bytes};
+    results.node = graph_.addInput(spec, Role::Constant, {def.name, &*content, true})->producer();
+  }
+  return results.node != nullptr;
+}
+
+/// As far as the node states them. Inference does the rest.
+std::vector<Type> GraphReader::typesOfResults(const WiredNode& node, const Signature* signature, Results& results) {
+  std::vector<Type> types;
+  const auto addGroup = [&](std::string_view name, size_t count, const Type& type) {
+    state_.count(count);
+    results.groups.push_back({name, types.size(), count});
+    types.resize(types.size() + count, type);
+  };
+  if (signature) {
+    for (const ResultSignature& result : signature->results)
+      addGroup(result.name, result.isList ? lengthOfResults(node.def, *signature, result.lengthVariable) : 1, {});
+  } else if (results.isUnknown) {
+    addGroup("", std::max(results.impliedCount, results.namedPorts.size()), {});
+  } else {
+    for (const ReadState::Port& port : state_.functionResults.at(node.def.op)) addGroup(port.name, 1, port.type);
+  }
+  const std::vector<std::optional<Shape>> stated = shapesInList(node.def.attribute(kOutputShapes).value_or(""));
+  for (size_t i = 0; i < std::min(stated.size(), types.size()); ++i) {
+    if (stated[i] && types[i].kind != Type::Kind::Other) types[i] = Type::tensor(types[i].dtype, stated[i]);
+  }
+  if (types.empty()) types.push_back({.kind = Type::Kind::None});
+  return types;
+}
+
+void GraphReader::read(size_t position) {
+  const WiredNode& node = wiring_.nodes()[position];
+  const NodeDef& def = node.def;
+  Results& results = results_[position];
+  const absl::Status status = guarded([&] {
+    if (readAsInput(node, results)) return absl::OkStatus();
+    std::vector<Value*> operands;
+    std::vector<Argument> waits;
+    for (const auto& [source, edge] : node.links) {
+      Value* value = valueAt(source, edge);
+      if (!value || (isToken(*value) && !edge.isControl))
+        fail(quote(edge.node), " has no result ", printable(edge.output), edge.output.empty() ? "" : ":", edge.index);
+      if (edge.isControl) {
+        waits.push_back(waitFor(value));
+      } else {
+        operands.push_back(value);
+      }
+    }
+    for (const WiredNode::LoopWait& wait : node.loopWaits)
+      waits.push_back(waitFor(results_[wait.node].node->result(), wait.name));
+
+    const Signature* signature = state_.signatureOf(def.op);
+    ArgumentReader reader(def, signature, state_.file);
+    std::vector<Argument> arguments = reader.argumentsWith(operands);
+    arguments.insert(arguments.end(), waits.begin(), waits.end());
+    state_.count(reader.itemCount());
+
+    std::deque<std::string> names;
+    std::vector<ValueSpec> specs;
+    for (const Type& type : typesOfResults(node, signature, results)) {
+      const size_t port = specs.size();
+      specs.push_back({port == 0 ? def.name : names.emplace_back(cat(def.name, ':', port)), state_.model.intern(type)});
+      if (port >= results.namedPorts.size()) continue;
+      const Edge& named = results.namedPorts[port];
+      specs.back().source = state_.model.intern(cat(named.output, ':', named.index));
+    }
+    const Origin* origin =
+        state_.model.intern(Origin{.scope = scopeOfPath(state_.model, def.name), .metadata = def.device});
+    results.node =
+        graph_.append({.op = def.op, .arguments = arguments, .results = specs, .origin = origin, .source = def.bytes});
+    if (signature) learnFromReader(*results.node, def, *signature);
+    return absl::OkStatus();
+  });
+  if (!status.ok()) failWith(def.blamed(status));
+}
+
+/// The attributes of a call tell what an unknown operator gave it, and what a constant holds.
+void GraphReader::learnFromReader(const Node& call, const NodeDef& def, const Signature& signature) {
+  if (def.op == "Const") {
+    const std::optional<Tensor> content = contentOfConstant(def, state_.file.binary);
+    graph_.setType(
+        call.result(),
+        content ? content->type() : typeOfCode(integerField(def.attribute("dtype").value_or(""), attr_value::kType)));
+    if (content) graph_.setStored(call.result(), {.tensor = &*content, .constant = true});
+  }
+  const auto isOfUnknown = [&](const Value* operand) {
+    const std::string_view op = operand->producer()->op();
+    return operand->producer()->isCall() && !state_.signatureOf(op) && !codeOfType(operand->type());
+  };
+  if (std::ranges::none_of(readOperandsOf(call), isOfUnknown)) return;
+  const std::vector<std::vector<Value*>> operands = operandsByParameter(call, signature);
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const std::vector<Type> types = statedTypesOf(def, signature.parameters[i], operands[i].size());
+    for (size_t item = 0; item < types.size(); ++item) {
+      Type type = types[item];
+      if (type.isTensor()) type.shape = operands[i][item]->type().shape;
+      if (isOfUnknown(operands[i][item]) && codeOfType(type)) graph_.setType(operands[i][item], type);
+    }
+  }
+}
+
+}  // namespace graphmatch::tensorflow

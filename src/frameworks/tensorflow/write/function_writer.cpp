@@ -1,0 +1,170 @@
+#include "frameworks/tensorflow/write/function_writer.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "frameworks/tensorflow/dialect/calls.h"
+#include "frameworks/tensorflow/file/attr_value.h"
+#include "ir/waiting.h"
+
+namespace graphmatch::tensorflow {
+namespace {
+
+std::vector<std::string> numberedNames(std::string_view prefix, size_t count) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < count; ++i) names.push_back(cat(prefix, i));
+  return names;
+}
+
+std::vector<std::string> portNamesIn(std::string_view function, int side) {
+  std::vector<std::string> names;
+  for (const std::string_view port : repeatedField(contentOf(function, function_def::kSignature), side))
+    names.emplace_back(textField(port, arg_def::kName));
+  return names;
+}
+
+void addPort(Rope& signature, int side, std::string_view name, const Value& value) {
+  Rope port;
+  port.addText(arg_def::kName, name);
+  port.addInteger(arg_def::kType, dtypeCodeOf(value));
+  signature.addMessage(side, std::move(port));
+}
+
+void addTextEntry(Rope& message, int number, std::string_view key, std::string_view text) {
+  Rope value;
+  value.append(text);
+  addEntry(message, number, key, std::move(value));
+}
+
+/// A FunctionDef of `graph`. `signature` lacks only the nodes that must run.
+Rope encodeBody(const Graph& graph, Rope signature, std::span<const std::string> inputNames,
+                std::span<const std::string> outputNames, NodeNaming::Place place, WriteState& state) {
+  GraphWriter writer(state, graph, place, inputNames);
+  Rope returns;
+  StringSet mustRun;
+  size_t port = 0;
+  for (const Argument& output : graph.returnNode()->arguments()) {
+    const Value* value = output.term.asValue();
+    if (!value) fail("an output of a function must be a tensor");
+    if (output.passing != Passing::After && !isToken(*value)) {
+      if (port == outputNames.size()) fail("a function of the file cannot gain an output");
+      addTextEntry(returns, function_def::kReturn, outputNames[port++], writer.edgeTo(*value));
+    } else if (output.passing != Passing::After || !output.name.empty()) {
+      const std::string& node = writer.nameOf(*value->producer());
+      const std::string_view name = output.name.empty() ? node : output.name;
+      if (!mustRun.emplace(name).second) continue;
+      signature.addText(op_def::kControlOutput, name);
+      addTextEntry(returns, function_def::kControlReturn, name, node);
+    }
+  }
+  if (port < outputNames.size()) fail("a function of the file cannot lose an output");
+  Rope function;
+  function.addMessage(function_def::kSignature, std::move(signature));
+  function.append(writer.take());
+  function.append(std::move(returns));
+  return function;
+}
+
+/// The function of a merged operator, or of a graph that was added through the library. Params are attributes.
+Rope encodeNewFunction(const Graph& graph, std::string_view name, std::span<const Argument> arguments,
+                       size_t inputCount, NodeNaming::Place place, WriteState& state) {
+  Rope signature;
+  signature.addText(op_def::kName, name);
+  std::vector<Value*> inputs = graph.inputs();
+  std::erase_if(inputs, std::mem_fn(&Value::isWeight));
+  const std::vector<std::string> inputNames = numberedNames("input_", std::min(inputCount, inputs.size()));
+  for (size_t i = 0; i < inputNames.size(); ++i) addPort(signature, op_def::kInput, inputNames[i], *inputs[i]);
+  std::vector<std::string> outputNames;
+  for (const Value* output : readOperandsOf(*graph.returnNode())) {
+    if (isToken(*output)) continue;
+    outputNames.push_back(nameOfMergedOutput(outputNames.size()));
+    addPort(signature, op_def::kOutput, outputNames.back(), *output);
+  }
+  for (const Argument& argument : arguments) {
+    if (argument.passing != Passing::Keyword || argument.term.isNone()) continue;
+    Rope attribute;
+    attribute.addText(attr_def::kName, argument.name);
+    attribute.addText(attr_def::kType, typeOfAttribute(argument.term));
+    signature.addMessage(op_def::kAttribute, std::move(attribute));
+  }
+  const auto isPure = [&](const Node* node) { return state.operators.effectsOf(*node).pure(); };
+  if (!std::all_of(graph.nodes().begin(), graph.nodes().end(), isPure)) signature.addInteger(op_def::kIsStateful, 1);
+  return encodeBody(graph, std::move(signature), inputNames, outputNames, place, state);
+}
+
+Rope encodeFunction(const Graph& graph, WriteState& state) {
+  const std::string_view source = graph.source();
+  if (source.empty()) return encodeNewFunction(graph, graph.name(), {}, SIZE_MAX, NodeNaming::Place::Function, state);
+  if (!graph.edited() && !state.reencodes) return Rope::borrowing(source);
+  const std::vector<std::string> inputNames = portNamesIn(source, op_def::kInput);
+  const std::vector<Value*> inputs = graph.inputs();
+  if (std::ranges::count(inputs, Role::Input, &Value::role) != std::ssize(inputNames))
+    fail("a function of the file cannot gain or lose an input");
+  Rope signature;
+  signature.carry(contentOf(source, function_def::kSignature), {op_def::kControlOutput});
+  Rope function =
+      encodeBody(graph, std::move(signature), inputNames, outputNamesOf(graph), NodeNaming::Place::Function, state);
+  function.carry(source,
+                 {function_def::kSignature, function_def::kNode, function_def::kReturn, function_def::kControlReturn});
+  return function;
+}
+
+/// Whether a function of the file that the model no longer has is written all the same.
+bool isCopied(std::string_view name, const WriteState& state) {
+  return state.file.hidesCalls || !state.file.functions.contains(name);
+}
+
+}  // namespace
+
+std::string nameOfMergedOutput(size_t port) { return cat("output_", port); }
+
+std::vector<std::string> outputNamesOf(const Graph& function) {
+  if (!function.source().empty()) return portNamesIn(function.source(), op_def::kOutput);
+  return numberedNames("output_", function.outputs().size());
+}
+
+std::string functionOfMerged(const Node& merged, WriteState& state) {
+  const auto encode = [&](std::string_view name, NodeNaming::Place place) {
+    const auto context = [&] { return cat("the merged operator ", quote(merged.label())); };
+    return inContext(context, [&] {
+      return encodeNewFunction(*merged.body(), name, merged.arguments(), readOperandsOf(merged).size(), place, state);
+    });
+  };
+  const std::string form = encode(merged.op(), NodeNaming::Place::Anonymous).flatten();
+  if (const auto known = state.functionsByForm.find(form); known != state.functionsByForm.end()) return known->second;
+  std::string name = state.functionNames.claim(merged.op());
+  while (state.file.operators.contains(name) || isBuiltinOperator(Dialect::Tensorflow, name) ||
+         state.operators.functionNamed(name))
+    name = state.functionNames.claim(merged.op());
+  Rope function = encode(name, NodeNaming::Place::Function);
+  state.mergedFunctions.addMessage(library::kFunction, std::move(function));
+  state.functionsByForm[form] = name;
+  return name;
+}
+
+Rope encodeLibrary(WriteState& state) {
+  Rope message;
+  ViewSet written;
+  for (const Graph* function : state.model.functions()) {
+    const auto context = [&] { return cat("function ", quote(function->name())); };
+    message.addMessage(library::kFunction, inContext(context, [&] { return encodeFunction(*function, state); }));
+    written.insert(function->name());
+  }
+  message.append(std::move(state.mergedFunctions));
+  const auto isGone = [&](std::string_view name) { return !written.contains(name) && !isCopied(name, state); };
+  for (const std::string_view part : repeatedField(state.file.graphDef, graph_def::kLibrary)) {
+    for (const Field& field : Fields(part)) {
+      bool stays = true;
+      if (field.number == library::kFunction) {
+        const std::string_view name = textField(contentOf(field.bytes(), function_def::kSignature), op_def::kName);
+        stays = !written.contains(name) && isCopied(name, state);
+      } else if (field.number == library::kGradient || field.number == library::kRegisteredGradient) {
+        stays = !isGone(textField(field.bytes(), 1)) && !isGone(textField(field.bytes(), 2));
+      }
+      if (stays) message.borrow(field.whole);
+    }
+  }
+  return message;
+}
+
+}  // namespace graphmatch::tensorflow

@@ -1,0 +1,112 @@
+#include "frameworks/tensorflow/write/naming.h"
+
+#include <algorithm>
+#include <map>
+
+#include <absl/strings/ascii.h>
+
+#include "frameworks/tensorflow/dialect/calls.h"
+#include "frameworks/tensorflow/file/node_def.h"
+
+namespace graphmatch::tensorflow {
+namespace {
+
+std::string legalName(std::string_view name) {
+  std::string legal(name);
+  for (char& c : legal) {
+    if (!absl::ascii_isalnum(c) && std::string_view("._-/>").find(c) == std::string_view::npos) c = '_';
+  }
+  return !legal.empty() && (absl::ascii_isalnum(legal[0]) || legal[0] == '.') ? legal : cat("node", legal);
+}
+
+std::string_view wantedName(const Node& node) { return node.results().empty() ? node.op() : node.result()->name(); }
+
+const Scope* scopeOf(const Node& node) {
+  if (node.isCall() || node.result()->useCount() == 0) return node.origin().scope;
+  return (*node.result()->uses().begin())->user()->origin().scope;
+}
+
+}  // namespace
+
+size_t portOf(const Value& value) {
+  if (!value.producer()->body()) return value.index();
+  const auto isData = [](const Value* result) { return !isToken(*result); };
+  return isToken(value) ? 0 : std::ranges::count_if(value.producer()->results().first(value.index()), isData);
+}
+
+std::string_view sourceOf(const Node& node) { return node.isCall() ? node.source() : node.result()->source(); }
+
+NodeNaming::NodeNaming(const Graph& graph, const SourceFile& file, Place place, std::span<const std::string> inputNames)
+    : file_(file), place_(place) {
+  std::vector<const Node*> nodes;
+  for (const Value* input : graph.inputs()) {
+    if (!input->isWeight() && names_.size() < inputNames.size()) {
+      const std::string& name = inputNames[names_.size()];
+      taken_.reserve(name);
+      names_[input->producer()] = name;
+    } else {
+      nodes.push_back(input->producer());
+    }
+  }
+  nodes.insert(nodes.end(), graph.nodes().begin(), graph.nodes().end());
+  if (place == Place::Main) nameOutputs(graph);
+
+  // Those that the file had come first, since a new one may have been given the same name.
+  std::stable_partition(nodes.begin(), nodes.end(), [](const Node* node) { return !sourceOf(*node).empty(); });
+  for (const Node* node : nodes) {
+    if (!names_.contains(node) && isInherited(*node) && taken_.reserve(wantedName(*node)))
+      names_[node] = wantedName(*node);
+  }
+  for (const Node* node : nodes) {
+    if (!names_.contains(node)) names_[node] = fresh(hintFor(*node));
+  }
+}
+
+void NodeNaming::nameOutputs(const Graph& graph) {
+  std::map<std::string_view, std::map<size_t, const Value*>> byNode;
+  for (const Value* output : graph.outputs()) {
+    const Edge edge = Edge::parse(output->name());
+    const bool isPlain = edge.output.empty() && !edge.isControl &&
+                         (file_.nodeNames.contains(edge.node) || legalName(edge.node) == edge.node);
+    if (isPlain) byNode[edge.node].emplace(edge.index, output);
+  }
+  for (const auto& [name, ports] : byNode) {
+    const Node* producer = ports.begin()->second->producer();
+    const auto isInPlace = [&](const auto& port) {
+      return port.second->producer() == producer && portOf(*port.second) == port.first;
+    };
+    taken_.reserve(name);
+    if (std::ranges::all_of(ports, isInPlace) && names_.emplace(producer, name).second) continue;
+    Forwarder& forwarder = forwarders_.emplace_back(Forwarder{std::string(name)});
+    for (const auto& [port, value] : ports) {
+      if (port != forwarder.values.size())
+        fail("the output ", quote(value->name()), " cannot keep its name, since the node ", quote(name),
+             " is gone with its other results");
+      forwarder.values.push_back(value);
+    }
+  }
+}
+
+/// Whether `node` has, or has taken over, the name of a node of the file.
+bool NodeNaming::isInherited(const Node& node) const {
+  if (place_ == Place::Main) return file_.nodeNames.contains(wantedName(node));
+  return place_ == Place::Function && legalName(wantedName(node)) == wantedName(node);
+}
+
+/// A new node goes into the scope of the one that it descends from.
+std::string NodeNaming::hintFor(const Node& node) const {
+  if (place_ == Place::Anonymous) return "node";
+  const std::string_view name = wantedName(node).empty() ? node.op() : wantedName(node);
+  const Scope* scope = scopeOf(node);
+  const bool needsScope = scope && sourceOf(node).empty() && name.find('/') == std::string_view::npos &&
+                          (node.isCall() || node.result()->isWeight());
+  return legalName(needsScope ? cat(scope->path, '/', name) : std::string(name));
+}
+
+std::string NodeNaming::fresh(std::string_view hint) {
+  std::string name = taken_.claim(hint);
+  while (place_ == Place::Main && file_.nodeNames.contains(name)) name = taken_.claim(hint);
+  return name;
+}
+
+}  // namespace graphmatch::tensorflow

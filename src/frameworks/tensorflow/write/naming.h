@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "frameworks/tensorflow/file/source_file.h"
+#include "ir/names.h"
+
+namespace graphmatch::tensorflow {
+
+/// A name for each node of one graph. In a file only nodes have names: a value is a node's name and a port.
+class NodeNaming {
+ public:
+  enum class Place : uint8_t {
+    Main,       ///< Callers know the outputs by name, and may know any node of the file.
+    Function,   ///< Inputs have the names that are given.
+    Anonymous,  ///< The same, and nodes go by their positions, so that equal graphs are written alike.
+  };
+
+  /// A node that is there only to give outputs their name, which their own node cannot have.
+  struct Forwarder {
+    std::string name;
+    std::vector<const Value*> values;  ///< By port.
+  };
+
+  NodeNaming(const Graph& graph, const SourceFile& file, Place place, std::span<const std::string> inputNames);
+
+  const std::string& operator[](const Node& node) const { return names_.at(&node); }
+  const std::vector<Forwarder>& forwarders() const { return forwarders_; }
+  bool contains(std::string_view name) const { return taken_.contains(name); }
+
+  /// A name that no node has or had.
+  std::string fresh(std::string_view hint);
+
+ private:
+  void nameOutputs(const Graph& graph);
+  bool isInherited(const Node& node) const;
+  std::string hintFor(const Node& node) const;
+
+  const SourceFile& file_;
+  Place place_;
+  UniqueNames taken_;
+  absl::flat_hash_map<const Node*, std::string> names_;
+  std::vector<Forwarder> forwarders_;
+};
+
+/// The position of `value` among the results that its node has in the file, where tokens are none.
+size_t portOf(const Value& value);
+
+/// The NodeDef that `node` came from; empty if it is new.
+std::string_view sourceOf(const Node& node);
+
+}  // namespace graphmatch::tensorflow
