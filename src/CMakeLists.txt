@@ -11,6 +11,7 @@ graphmatch_layer(codecs/zip LINK ZLIB::ZLIB Deflate::Deflate)
 graphmatch_layer(codecs/json LINK simdjson::simdjson)
 graphmatch_layer(codecs/pickle)
 graphmatch_layer(codecs/protowire OUTSIDE_CORE LINK protobuf::libprotobuf-lite)
+graphmatch_layer(codecs/prototext OUTSIDE_CORE)
 graphmatch_layer(ir)
 graphmatch_layer(dialect SOURCES ${embedded_tables})
 # Eigen and nlohmann_json are headers only, so users of the installed library do not need them.
