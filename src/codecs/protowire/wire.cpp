@@ -9,13 +9,6 @@
 namespace graphmatch::protowire {
 namespace {
 
-std::string_view takeBytes(std::string_view& rest, uint64_t count) {
-  if (count > rest.size()) failBadMessage();
-  const std::string_view taken = rest.substr(0, count);
-  rest.remove_prefix(count);
-  return taken;
-}
-
 /// A tag and its value. The two ends of a group are fields without a value.
 Field takeField(std::string_view& rest) {
   const uint64_t tag = takeVarint(rest);
@@ -52,6 +45,13 @@ uint64_t takeVarint(std::string_view& rest) {
   if (!stream.ReadVarint64(&number)) failBadMessage();
   rest.remove_prefix(static_cast<size_t>(stream.CurrentPosition()));
   return number;
+}
+
+std::string_view takeBytes(std::string_view& rest, uint64_t count) {
+  if (count > rest.size()) failBadMessage();
+  const std::string_view taken = rest.substr(0, count);
+  rest.remove_prefix(count);
+  return taken;
 }
 
 void failBadMessage() { failMalformed(kBadMessage); }

@@ -64,8 +64,9 @@ std::optional<std::string_view> messageField(std::string_view message, int numbe
 /// The values of a repeated string or message field.
 std::vector<std::string_view> repeatedField(std::string_view message, int number);
 
-/// Removes the number that `rest` starts with.
+/// Removes the number, or so many bytes, that `rest` starts with.
 uint64_t takeVarint(std::string_view& rest);
+std::string_view takeBytes(std::string_view& rest, uint64_t count);
 
 /// `view` as Bytes: a slice if it lies in `file`, else a copy.
 Bytes share(const Bytes& file, std::string_view view);

@@ -6,9 +6,9 @@
 #include "base/encoding.h"
 #include "base/word_list.h"
 #include "codecs/prototext/fields.h"
-#include "frameworks/tensorflow/file/checkpoint.h"
 #include "frameworks/tensorflow/file/node_def.h"
 #include "frameworks/tensorflow/file/source_file.h"
+#include "frameworks/tensorflow/file/table.h"
 #include "frameworks/tensorflow/tensorflow.h"
 
 namespace graphmatch::tensorflow {
@@ -26,15 +26,23 @@ std::optional<std::string_view> takeStartOf(int number, std::string_view& rest) 
   return content;
 }
 
-/// Writers start with a node, and a node with its name and its operator.
+bool isPlainWord(std::string_view text) { return !text.empty() && std::ranges::none_of(text, absl::ascii_iscntrl); }
+
+/// Most writers start with a node, and a node with its name and its operator.
 bool startsAsGraphDef(std::string_view content) {
   std::string_view node = takeStartOf(graph_def::kNode, content).value_or("");
   const std::string_view name = takeStartOf(node_def::kName, node).value_or("");
   const std::string_view op = takeStartOf(node_def::kOp, node).value_or("");
-  const auto isWord = [](std::string_view text) {
-    return !text.empty() && std::ranges::none_of(text, absl::ascii_iscntrl);
+  return isPlainWord(name) && isPlainWord(op);
+}
+
+/// For a writer that has another order.
+bool parsesAsGraphDef(std::string_view content) {
+  const auto check = [&]() -> absl::StatusOr<bool> {
+    const NodeDef node = NodeDef::parse(findField(content, graph_def::kNode).value_or(Field()).payload);
+    return isPlainWord(node.name) && isPlainWord(node.op);
   };
-  return isWord(name) && isWord(op);
+  return !isText(decodeStart(content)) && guarded(check).value_or(false);
 }
 
 bool startsAsMetaGraph(std::string_view content) {
@@ -77,11 +85,12 @@ class GraphDefCodec final : public TensorflowCodec {
                          .relatives = {Format::GraphDefText, Format::SavedModel}}) {}
 
   Confidence recognise(std::string_view content) const override {
-    return startsAsGraphDef(content) ? Confidence::Certain : Confidence::None;
+    if (startsAsGraphDef(content)) return Confidence::Certain;
+    return parsesAsGraphDef(content) ? Confidence::Likely : Confidence::None;
   }
 
   std::string_view diagnose(std::string_view content) const override {
-    if (isCheckpointIndex(content))
+    if (isTable(content))
       return "the index of a TensorFlow checkpoint, which holds weights but no graph; pass a SavedModel or a frozen "
              "graph";
     if (startsAsMetaGraph(content))
@@ -139,8 +148,10 @@ class SavedModelCodec final : public TensorflowCodec {
       return startsWithField(content, "saved_model_schema_version meta_graphs") ? Confidence::Likely : Confidence::None;
     content.remove_prefix(kSchemaVersion.size());
     std::string_view metaGraph = takeStartOf(saved_model::kMetaGraph, content).value_or("");
-    return takeStartOf(meta_graph::kInfo, metaGraph) || takeStartOf(meta_graph::kGraph, metaGraph) ? Confidence::Certain
-                                                                                                   : Confidence::None;
+    for (int number = meta_graph::kInfo; number <= meta_graph::kObjectGraph; ++number) {
+      if (takeStartOf(number, metaGraph)) return Confidence::Certain;
+    }
+    return Confidence::None;
   }
 
   std::optional<std::filesystem::path> fileIn(const std::filesystem::path& folder) const override {

@@ -7,14 +7,11 @@
 #include "base/failure.h"
 #include "frameworks/tensorflow/dialect/dtypes.h"
 #include "frameworks/tensorflow/file/tensor_proto.h"
-#include "graphmatch/base/limits.h"
 #include "ir/elements.h"
 
 namespace graphmatch::tensorflow {
 namespace {
 
-constexpr size_t kFooterSize = 48;
-constexpr std::string_view kTableMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
 constexpr std::string_view kObjectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
 
 constexpr std::array<uint32_t, 256> kCastagnoliTable = [] {
@@ -58,13 +55,6 @@ class CheckedStorage final : public Storage {
   mutable bool isIntact_ = false;
 };
 
-std::string_view takeText(std::string_view& rest, uint64_t size) {
-  if (size > rest.size()) protowire::failBadMessage();
-  const std::string_view taken = rest.substr(0, size);
-  rest.remove_prefix(size);
-  return taken;
-}
-
 std::string fiveDigits(int64_t number) {
   const std::string digits = cat(number);
   return std::string(5 - std::min<size_t>(digits.size(), 5), '0') + digits;
@@ -72,50 +62,9 @@ std::string fiveDigits(int64_t number) {
 
 }  // namespace
 
-bool isCheckpointIndex(std::string_view content) {
-  return content.size() >= kFooterSize && content.ends_with(kTableMagic);
-}
-
 Checkpoint::Checkpoint(const std::filesystem::path& prefix)
-    : prefix_(prefix), index_(orFail(Bytes::fromFile(prefix.string() + ".index"))) {
-  if (!isCheckpointIndex(index_.view())) protowire::failBadMessage();
-  // The footer starts with the offset and the size of a block that is not needed.
-  std::string_view footer = index_.view().substr(index_.size() - kFooterSize);
-  protowire::takeVarint(footer);
-  protowire::takeVarint(footer);
-  readBlock(blockAt(footer), [&](const std::string& /*lastKey*/, std::string_view handle) {
-    readBlock(blockAt(handle), [&](const std::string& key, std::string_view entry) { entries_[key] = entry; });
-  });
+    : prefix_(prefix), entries_(readTable(orFail(Bytes::fromFile(prefix.string() + ".index")).view())) {
   if (integerField(entries_[""], bundle_header::kEndianness) != 0) fail("its numbers are big-endian");
-}
-
-std::string_view Checkpoint::blockAt(std::string_view handle) const {
-  std::string_view rest = index_.view();
-  takeText(rest, protowire::takeVarint(handle));
-  const std::string_view block = takeText(rest, protowire::takeVarint(handle));
-  if (takeText(rest, 1)[0] != 0) fail("it is compressed, which TensorFlow does not do");
-  return block;
-}
-
-/// Each key shares its start with the one before. The block ends in a list of the places where one does not.
-void Checkpoint::readBlock(std::string_view block,
-                           const std::function<void(const std::string&, std::string_view)>& visit) {
-  if (block.size() < 4) protowire::failBadMessage();
-  const uint64_t listSize = 4 * (loadInteger(DType::U32, block.data() + block.size() - 4, 0) + 1);
-  if (listSize > block.size()) protowire::failBadMessage();
-  std::string key;
-  for (std::string_view rest = block.substr(0, block.size() - listSize); !rest.empty();) {
-    const uint64_t shared = protowire::takeVarint(rest);
-    const uint64_t own = protowire::takeVarint(rest);
-    const uint64_t valueSize = protowire::takeVarint(rest);
-    if (shared > key.size()) protowire::failBadMessage();
-    key.resize(shared);
-    key += takeText(rest, own);
-    bytesRead_ += sizeof(decltype(entries_)::value_type) + key.size();
-    if (bytesRead_ > limits::kInflatedBytes)
-      failWith(overLimit("its keys take more than ", limits::kInflatedBytes >> 20, " MB"));
-    visit(key, takeText(rest, valueSize));
-  }
 }
 
 Bytes Checkpoint::bytesOf(std::string_view entry) {
@@ -151,9 +100,9 @@ std::vector<std::string> Checkpoint::keysOfObjects() {
   const Bytes stored = bytesOf(found->second);
   std::string_view rest = stored.view();
   const uint64_t length = protowire::takeVarint(rest);
-  takeText(rest, 4);
+  protowire::takeBytes(rest, 4);
   std::vector<std::string> keys;
-  for (const std::string_view object : repeatedField(takeText(rest, length), checkpoint_objects::kObject)) {
+  for (const std::string_view object : repeatedField(protowire::takeBytes(rest, length), checkpoint_objects::kObject)) {
     const std::vector<std::string_view> values = repeatedField(object, checkpoint_objects::kAttribute);
     keys.emplace_back(values.empty() ? "" : textField(values[0], checkpoint_objects::kKey));
   }

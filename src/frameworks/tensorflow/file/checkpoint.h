@@ -2,18 +2,18 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "frameworks/tensorflow/file/table.h"
 #include "graphmatch/ir/tensor.h"
 
 namespace graphmatch::tensorflow {
 
-/// The variables of a SavedModel: an index in the form of a LevelDB table, and the shards that hold their bytes. Its
+/// The variables of a SavedModel: an index, and the shards that hold their bytes. Its
 /// members throw Failure.
 class Checkpoint {
  public:
@@ -27,18 +27,11 @@ class Checkpoint {
   std::vector<std::string> keysOfObjects();
 
  private:
-  void readBlock(std::string_view block, const std::function<void(const std::string&, std::string_view)>& visit);
-  std::string_view blockAt(std::string_view handle) const;
   Bytes bytesOf(std::string_view entry);
 
   std::filesystem::path prefix_;
-  Bytes index_;
-  std::map<std::string, std::string_view, std::less<>> entries_;
+  Table entries_;
   std::map<int64_t, Bytes> shards_;
-  uint64_t bytesRead_ = 0;
 };
-
-/// Whether `content` ends as such an index does.
-bool isCheckpointIndex(std::string_view content);
 
 }  // namespace graphmatch::tensorflow

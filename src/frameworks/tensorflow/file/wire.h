@@ -42,7 +42,7 @@ inline constexpr int kSignature = 1, kNode = 3, kReturn = 4, kAttribute = 5, kCo
 }
 namespace op_def { inline constexpr int kName = 1, kInput = 2, kOutput = 3, kAttribute = 4, kIsStateful = 17, kControlOutput = 20; }
 namespace arg_def { inline constexpr int kName = 1, kType = 3, kNumberAttribute = 5; }
-namespace attr_def { inline constexpr int kName = 1, kType = 2; }
+namespace attr_def { inline constexpr int kName = 1, kType = 2, kDefault = 3; }
 namespace saved_model { inline constexpr int kMetaGraph = 2; }
 namespace meta_graph {
 inline constexpr int kInfo = 1, kGraph = 2, kSaver = 3, kCollection = 4, kSignature = 5, kAsset = 6, kObjectGraph = 7;

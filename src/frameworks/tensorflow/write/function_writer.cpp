@@ -85,6 +85,9 @@ Rope encodeNewFunction(const Graph& graph, std::string_view name, std::span<cons
     Rope attribute;
     attribute.addText(attr_def::kName, argument.name);
     attribute.addText(attr_def::kType, typeOfAttribute(argument.term));
+    // Without one, TensorFlow logs an error for each function that it looks into.
+    if (place != NodeNaming::Place::Anonymous)
+      attribute.addMessage(attr_def::kDefault, encodeAttribute(argument.term, nullptr));
     signature.addMessage(op_def::kAttribute, std::move(attribute));
   }
   const auto isPure = [&](const Node* node) { return state.operators.effectsOf(*node).pure(); };
