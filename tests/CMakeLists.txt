@@ -122,6 +122,7 @@ set_target_properties(decode_plugin PROPERTIES PREFIX "")
 # once found. The seeds of a whole format are its fixtures.
 set(fixtures_for_archive *.pt2)
 set(fixtures_for_onnx *.onnx)
+set(fixtures_for_tensorflow *.pb *.pbtxt *.index)
 set(fixtures_for_tflite *.tflite)
 set(fixtures_for_tnn *.tnnproto)
 add_library(fuzz_replay OBJECT fuzz/replay.cpp)

@@ -40,10 +40,14 @@ class WaitFinder {
   /// A pure call that nothing else needs may go too, and then hands on its own waits.
   absl::Status standInFor(Value* dropped) {
     const Node& producer = *dropped->producer();
-    if (facts_.operators().semantics().steers(producer))
+    const auto isSteered = [&](const Value* value) {
+      return facts_.operators().semantics().steers(*value->producer());
+    };
+    if (isSteered(dropped))
       return invalid("it would no longer read ", quote(dropped->name()), ", which decides whether it runs");
     const bool isOnlyForThis = dropped->constant() || (dropped->useCount() == 1 && producer.results().size() == 1);
-    if (isOnlyForThis && facts_.operators().effectsOf(producer).pure()) {
+    if (isOnlyForThis && facts_.operators().effectsOf(producer).pure() &&
+        std::ranges::none_of(readOperandsOf(producer), isSteered)) {
       leaving_.push_back(&producer);
     } else {
       waits_.push_back(dropped);

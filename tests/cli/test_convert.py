@@ -74,7 +74,9 @@ class FailureTest(GmTest):
         self.assert_refused(["convert", "missing.pt2"], "missing.pt2: cannot read: No such file")
         self.assert_refused(["convert", "."], "Is a directory")
         self.assert_refused(["convert", "model.pt2", "-o", "no/graph.json"], "no/graph.json: cannot write")
-        self.assert_refused(["info", "model.onnx", "--model", "other"], "only a .pt2 or .tflite can hold several")
+        self.assert_refused(
+            ["info", "model.onnx", "--model", "other"], "only a .pt2, .tflite or SavedModel can hold several"
+        )
 
     def test_a_write_that_runs_out_of_room_harms_nothing(self):
         def limit():

@@ -9,6 +9,7 @@
 #include "graphmatch/ir/editor.h"
 #include "graphmatch/subgraph/region.h"
 #include "graphmatch/text/parser.h"
+#include "ir/waiting.h"
 
 namespace graphmatch::conformance {
 namespace {
@@ -149,6 +150,8 @@ void forEachCall(const std::filesystem::path& file,
   const std::unique_ptr<Model> model = must(loadModel(file));
   for (const Node* node : model->graph().nodes()) {
     if (node->results().empty() || node->result()->type().kind == Type::Kind::None) continue;
+    // A constant that waits is a weight in all else.
+    if (node->result()->constant() && !waitsOf(*node).empty()) continue;
     SCOPED_TRACE(node->label());
     test(std::string(node->label()), node->op());
   }
@@ -192,7 +195,8 @@ TEST_P(Conformance, EachCallCanBeExtracted) {
     });
   });
   trials.expectComplete();
-  EXPECT_GT(trials.savedCount(), 0);
+  // A folder states an interface, which no part of its graph has.
+  EXPECT_EQ(trials.savedCount() == 0, isFolder(GetParam().format));
 }
 
 }  // namespace

@@ -109,6 +109,8 @@ TEST_P(Conformance, IsShownInEveryOtherFormatOrRefused) {
       const Format format = codec->traits().format;
       if (format == GetParam().format) continue;
       SCOPED_TRACE(nameOf(format));
+      // The framework's own tests convert between its formats.
+      if (std::ranges::count(codec->traits().relatives, GetParam().format) > 0) continue;
       switch (codec->traits().reach) {
         case Codec::Reach::OwnModels:
           EXPECT_ERROR(Saved(*model, {.format = format}).status(), "translating operators between frameworks");

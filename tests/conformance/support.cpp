@@ -4,7 +4,9 @@
 #include <map>
 
 #include "base/text.h"
+#include "io/detect.h"
 #include "io/format.h"
+#include "ir/waiting.h"
 
 namespace graphmatch::conformance {
 namespace {
@@ -46,8 +48,16 @@ std::string wiringWith(const Graph& graph, std::vector<std::string> captured) {
   const auto labelOf = [&](const Value* value) { return labels.at(value); };
   std::string wiring;
   size_t position = 0;
+  const bool hasControlEdges = semanticsOf(graph).traits().hasControlEdges;
   for (const Node* node : graph.nodes()) {
-    append(wiring, position, " = ", node->op(), '(', join(node->operands(), ", ", labelOf), ")\n");
+    // A weight may have to wait for a loop, and is then a call.
+    if (hasControlEdges && node->result()->constant()) {
+      labels[node->result()] = digestOf(*node->result()->constant());
+      continue;
+    }
+    append(wiring, position, " = ", node->op(), '(', join(readOperandsOf(*node), ", ", labelOf), ')');
+    for (const Value* awaited : awaitedBy(*node)) append(wiring, " after ", labelOf(awaited->producer()->result()));
+    wiring += '\n';
     std::vector<std::string> captures;
     for (const Argument& argument : node->arguments()) {
       if (argument.passing == Passing::Captured) captures.push_back(labelOf(argument.term.asValue()));
@@ -58,6 +68,8 @@ std::string wiringWith(const Graph& graph, std::vector<std::string> captured) {
     for (const Value* result : node->results()) labels[result] = cat(position, '.', result->index());
     ++position;
   }
+  // Such a file need not say what its outputs are.
+  if (hasControlEdges) return wiring;
   return cat(wiring, "return ", join(graph.outputs(), ", ", labelOf), '\n');
 }
 
@@ -100,6 +112,8 @@ std::unique_ptr<Model> Saved::reload() const {
   if (!status_.ok()) throw std::runtime_error(errorOf(status_));
   return must(loadModel(path_));
 }
+
+std::string Saved::content() const { return readFile(fileToRead(path_, allCodecs())); }
 
 std::string Saved::digest() const {
   if (!status_.ok()) return errorOf(status_).substr(path_.string().size());

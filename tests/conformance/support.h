@@ -35,7 +35,7 @@ class Saved {
   std::unique_ptr<Model> reload() const;
 
   /// The bytes of the model's own file.
-  std::string content() const { return readFile(path_); }
+  std::string content() const;
 
   /// The name, size and hash of each file; or the error.
   std::string digest() const;

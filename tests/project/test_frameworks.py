@@ -13,6 +13,8 @@ STRING = re.compile(r'"((?:\\.|[^"\\\n])*)"')
 SHARED = {"Generic", "Text", "Explorer", "Dot"}
 # Frameworks' words beyond the names of their folders, dialects and formats; and those of the frameworks to come.
 OTHER_WORDS = {"pytorch", "torchscript", "fx", "c10", "tnnproto", "tflite", "tensorflow", "caffe"}
+# Words of signatures and of TextGraphs, which some framework also has as operators.
+OWN_WORDS = {"Any", "DeviceIndex", "Placeholder"}
 
 
 def enumerators(enum):
@@ -28,7 +30,7 @@ def operator_names():
     """Those that no English text or expression function is likely to spell by chance."""
     lines = [line for table in FRAMEWORKS.glob("*/dialect/*.txt") for line in table.read_text().splitlines()]
     names = {line.partition("(")[0] for line in lines if not line.startswith("#")}
-    names = {name for name in names if not re.fullmatch("[a-z]+", name)}
+    names = {name for name in names if not re.fullmatch("[a-z]+", name)} - OWN_WORDS
     bases = {name.split(".")[1] for name in names if name.count(".") == 2}
     return names | {base for base in bases if "_" in base.strip("_") and not base.startswith("is_")}
 
@@ -55,8 +57,12 @@ class FrameworksTest(unittest.TestCase):
     def test_no_shared_source_names_an_operator(self):
         operators = operator_names()
         self.assertLessEqual({"Identity", "as_strided", "aten.add.Tensor"}, operators)
-        strays = [f"{place}: {text}" for place, line in lines_of(ROOT / "src", ROOT / "tools" / "gm")
-                  for text in STRING.findall(line) if set(text.split()) <= operators and text.strip()]
+        strays = [
+            f"{place}: {text}"
+            for place, line in lines_of(ROOT / "src", ROOT / "tools" / "gm")
+            for text in STRING.findall(line)
+            if set(text.split()) <= operators and text.strip()
+        ]
         self.assertEqual(strays, [])
 
     def test_gm_treats_all_frameworks_alike(self):

@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::string_view kOnnx = "onnx(18)";
 constexpr std::string_view kTflite = "tflite";
+constexpr std::string_view kTensorflow = "tensorflow";
 constexpr std::string_view kAten = "aten(torch=213)";
 
 struct Example {
@@ -374,6 +375,55 @@ std::vector<Example> inTflite() {
   };
 }
 
+std::vector<Example> inTensorflow() {
+  return {
+      {"neutral_operand",
+       kTensorflow,
+       "%x: f32[2, 3], const %k: f32[] = [0]",
+       "%y = Sin(AddV2(%k, %x))",
+       "Sin",
+       {"AddV2", "Sub"}},
+      {"lone_operand",
+       kTensorflow,
+       "%x: f32[2, 3], const %a: i32[] = [1]",
+       "%y = Sin(ConcatV2([%x], %a))",
+       "Sin",
+       {"[%x]", "[%x, %x]"}},
+      {"double_negation", kTensorflow, "%x: f32[2, 3]", "%y = Sin(Neg(Neg(%x)))", "Sin", {"Neg(%x)", "Abs(%x)"}},
+      {"repeated_relu", kTensorflow, "%x: f32[2, 3]", "%y = Relu(Relu6(%x))", "Relu6", {"Relu(Relu6", "Relu6(Relu"}},
+      {"idle_move",
+       kTensorflow,
+       "%x: f32[3, 3], const %k: i32[2] = [0, 1]",
+       "%y = Sin(Transpose(%x, %k))",
+       "Sin",
+       {"[0, 1]", "[1, 0]"}},
+      {"constant_reshape",
+       kTensorflow,
+       "%x: f32[?, 6], const %k: i32[1] = [-1]",
+       "%y = Reshape(Reshape(%x, %k), Shape(%x))",
+       "Reshape Reshape",
+       {"f32[?, 6]", "f32[?, ?]"}},
+      {"two_reshapes",
+       kTensorflow,
+       "%x: f32[?, 6], const %k: i32[2] = [-1, 3], const %a: i32[] = [0]",
+       "%y = ExpandDims(Reshape(%x, %k), %a)",
+       "Reshape",
+       {"ExpandDims", "Sum"}},
+      {"two_transposes",
+       kTensorflow,
+       "%x: f32[2, 3, 4], const %k: i32[3] = [1, 2, 0]",
+       "%y = Transpose(Transpose(%x, %k), %k)",
+       "Transpose",
+       {"Transpose(%x", "ReverseV2(%x"}},
+      {"two_concats",
+       kTensorflow,
+       "%x: f32[2, 2], const %a: i32[] = [1], const %b: i32[] = [0]",
+       "%y = ConcatV2([ConcatV2([%x, %x], %a), %x], %a)",
+       "ConcatV2",
+       {"%x, %x], %a", "%x, %x], %b"}},
+  };
+}
+
 /// Gives the values what a model's file would record, and text does not.
 void completeTypes(Model& model) {
   semanticsOf(model.graph()).refineTypes(model);
@@ -421,10 +471,11 @@ TEST(Algebra, Identities) { check(identities()); }
 TEST(Algebra, Moves) { check(moves()); }
 TEST(Algebra, FoldsIntoLayers) { check(foldsIntoLayers()); }
 TEST(Algebra, Tflite) { check(inTflite()); }
+TEST(Algebra, Tensorflow) { check(inTensorflow()); }
 
 TEST(Algebra, EveryRuleHasAnExample) {
   std::multiset<std::string> tested;
-  for (const std::vector<Example>& examples : {identities(), moves(), foldsIntoLayers(), inTflite()}) {
+  for (const std::vector<Example>& examples : {identities(), moves(), foldsIntoLayers(), inTflite(), inTensorflow()}) {
     for (const Example& example : examples) tested.emplace(example.rule);
   }
   for (const std::string_view set : {"cleanup", "fold_batch_norm"}) {

@@ -116,7 +116,9 @@ def tags_of(op: Any) -> list[str]:
 
 
 def signature(op: Any) -> str:
-    inputs = [tensor(arg, "..." if arg == op.input_arg[-1] else "[]") + axis_tag(op.name, arg.name) for arg in op.input_arg]
+    inputs = [
+        tensor(arg, "..." if arg == op.input_arg[-1] else "[]") + axis_tag(op.name, arg.name) for arg in op.input_arg
+    ]
     attributes = [attribute(op.name, attr) for attr in op.attr if attr.name not in derived_attributes(op)]
     parameters = ", ".join(inputs) + ("; " if attributes else "") + ", ".join(attributes)
     results = ", ".join(tensor(arg) for arg in op.output_arg)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,11 @@ inline constexpr std::string_view kInit = "init";
 
 /// A node without results has one of this kind, so that others can wait for it.
 inline bool isToken(const Value& value) { return value.type().kind == Type::Kind::None; }
+
+/// Whether nothing reads `node` or waits for it.
+inline bool isUnread(const Node& node) {
+  return std::ranges::all_of(node.results(), [](const Value* result) { return result->useCount() == 0; });
+}
 
 /// A weight that stands for a variable, with its content from a checkpoint.
 inline bool isVariable(const Value& value) { return value.role() == Role::Parameter && !value.stored().constant; }

@@ -4,6 +4,7 @@
 
 #include "analysis/upstream.h"
 #include "base/text.h"
+#include "frameworks/tensorflow/dialect/calls.h"
 #include "ir/waiting.h"
 
 namespace graphmatch::tensorflow {
@@ -65,8 +66,7 @@ std::vector<BackEdge> backEdgesOf(const Node& merge) {
 }
 
 bool isLooseEnd(const Node& node) {
-  const auto isUsed = [](const Value* result) { return result->useCount() > 0; };
-  if (node.operands().empty() || std::ranges::any_of(node.results(), isUsed)) return false;
+  if (node.operands().empty() || !isUnread(node)) return false;
   const Steering steering = steeringOf(node.op());
   const bool isPivot = node.op() == "Identity" && steeringOf(node.operands()[0]->producer()->op()) == Steering::Switch;
   return isPivot || steering == Steering::Switch || steering == Steering::Exit;

@@ -152,6 +152,9 @@ absl::Status checkRegionBorder(const RegionBorder& region, Operators& operators)
     if (member->op() == "VarHandleOp" || (signature && passesReferences(*signature)))
       return invalid("a function cannot hold ", quote(member->label()),
                      ", which is or changes a variable of the graph");
+    const auto* facts = operators.model().envelope<FileFacts>();
+    if (facts && facts->restoringNodes.contains(member->id()))
+      return invalid("a function cannot hold ", quote(member->label()), ", which restores the variables");
   }
   return checkEffectsAreForAll(region, operators);
 }

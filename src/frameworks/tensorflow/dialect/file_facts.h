@@ -10,7 +10,7 @@
 
 namespace graphmatch::tensorflow {
 
-/// What the dialect needs to know of a file beyond its graph. Values go by their ids.
+/// What the dialect needs to know of a file beyond its graph. Nodes and values go by their ids.
 struct FileFacts : Envelope {
   /// An input of a function to which `tf.saved_model.load` passes a variable.
   struct BoundInput {
@@ -18,7 +18,8 @@ struct FileFacts : Envelope {
     uint32_t variable;
   };
 
-  absl::flat_hash_set<uint32_t> fedValues;  ///< Those that are no inputs, and that a caller or the loader passes.
+  absl::flat_hash_set<uint32_t> fedValues;       ///< Those that are no inputs, and that a caller or the loader passes.
+  absl::flat_hash_set<uint32_t> restoringNodes;  ///< What the restore op runs, which tells the keys of the variables.
   std::vector<BoundInput> boundInputs;
   ViewSet functions;  ///< The names of those that are graphs of the model.
 };

@@ -113,6 +113,14 @@ Sizes sizesInAttribute(const Term* shape) {
 
 std::vector<Sizes> stated(const TypedCall& call) { return {sizesInAttribute(call.node().argument("shape"))}; }
 
+std::vector<Sizes> statedForEach(const TypedCall& call) {
+  const std::span<const Term> shapes = call.term("output_shapes").items();
+  if (shapes.size() != call.node().results().size()) failAsUnknown();
+  std::vector<Sizes> sizes;
+  for (const Term& shape : shapes) sizes.push_back(sizesInAttribute(&shape));
+  return sizes;
+}
+
 std::vector<Sizes> ofVariable(const TypedCall& call) {
   const Node& handle = *call.operand(0).producer();
   return {sizesInAttribute(handle.op() == "VarHandleOp" ? handle.argument("shape") : nullptr)};
@@ -158,6 +166,7 @@ constexpr typing::RuleRow<typing::SizeRule> kSizeRules[] = {
     {"MatMul _FusedMatMul", matrixProduct},
     {"Reshape", reshaping},
     {"Placeholder PlaceholderWithDefault Variable VariableV2", stated},
+    {"Case If StatelessCase StatelessIf StatelessWhile While", statedForEach},
     {"ReadVariableOp", ofVariable},
     {"IdentityN", eachLikeItsOperand},
     {"Merge", merging},

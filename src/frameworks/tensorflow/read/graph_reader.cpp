@@ -121,13 +121,11 @@ Value* GraphReader::valueAt(size_t position, const Edge& edge) const {
   return port < results.node->results().size() ? results.node->result(port) : nullptr;
 }
 
-std::vector<Node*> GraphReader::unreadNodes() const {
-  std::vector<Node*> unread;
-  for (const Results& results : results_) {
-    const auto isUsed = [](const Value* result) { return result->useCount() > 0; };
-    if (std::ranges::none_of(results.node->results(), isUsed)) unread.push_back(results.node);
-  }
-  return unread;
+std::vector<Node*> GraphReader::nodesInFileOrder() const {
+  std::vector<Node*> nodes;
+  nodes.reserve(results_.size());
+  for (const Results& results : results_) nodes.push_back(results.node);
+  return nodes;
 }
 
 /// A Placeholder is an input and a Const is a weight, unless they wait for something.

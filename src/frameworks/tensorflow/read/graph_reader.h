@@ -42,8 +42,7 @@ class GraphReader {
   /// Null if there is no such value.
   Value* valueAt(const Edge& edge) const;
 
-  /// The nodes that nothing reads or waits for, in the order of the file.
-  std::vector<Node*> unreadNodes() const;
+  std::vector<Node*> nodesInFileOrder() const;
 
  private:
   /// What is known of the results of one node.

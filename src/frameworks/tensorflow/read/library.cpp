@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/operators.h"
+#include "frameworks/tensorflow/dialect/calls.h"
 #include "frameworks/tensorflow/dialect/control_flow.h"
 #include "frameworks/tensorflow/dialect/dtypes.h"
 #include "frameworks/tensorflow/file/attr_value.h"
@@ -82,10 +83,10 @@ void readFunction(std::string_view function, ReadState& state) {
   std::vector<Argument> outputs = outputsOf(function, reader, state);
   graph.setArguments(graph.returnNode(), outputs);
   // A call runs the nodes that have state, whether or not anything needs them.
-  for (const Node* unread : reader.unreadNodes()) {
-    const Signature* signature = unread->isCall() ? state.signatureOf(unread->op()) : nullptr;
-    const bool acts = unread->isCall() && (!signature || signature->stateful || signature->asserts);
-    if (acts && steeringOf(unread->op()) == Steering::None) outputs.push_back(waitFor(unread->result()));
+  for (const Node* node : graph.nodes()) {
+    const Signature* signature = state.signatureOf(node->op());
+    const bool acts = !signature || signature->stateful || signature->asserts;
+    if (acts && isUnread(*node) && steeringOf(node->op()) == Steering::None) outputs.push_back(waitFor(node->result()));
   }
   graph.setArguments(graph.returnNode(), outputs);
   state.model.addFunction(graph);

@@ -79,9 +79,10 @@ class InterfaceReader {
       const bool runsAtLoad = isAmong(key, "legacy_init_op saved_model_main_op");
       pinMentions(collection, runsAtLoad ? kInit : key == "saved_model_assets" ? kFed : kKept, 0);
     }
-    for (const Node* unread : reader_.unreadNodes()) {
-      if (!isLooseEnd(*unread) && unread->result()->role() != Role::Input && !returned_.contains(unread->result()))
-        pin(unread->result(), kKept);
+    for (const Node* node : reader_.nodesInFileOrder()) {
+      Value* first = node->result();
+      if (isUnread(*node) && !isLooseEnd(*node) && first->role() != Role::Input && !returned_.contains(first))
+        pin(first, kKept);
     }
     outputs_.insert(outputs_.end(), pins_.begin(), pins_.end());
     Graph& graph = state_.model.graph();

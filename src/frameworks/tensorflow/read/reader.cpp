@@ -16,18 +16,22 @@
 namespace graphmatch::tensorflow {
 namespace {
 
-/// A GraphDef declares no outputs. Callers are taken to fetch what nothing reads, apart from the loose ends of
-/// conditionals and loops.
-void guessOutputs(Graph& graph, const GraphReader& reader) {
+/// A GraphDef declares no outputs. Callers are taken to fetch the nodes that nothing reads, apart from the loose ends
+/// of conditionals and loops. They also fetch any unread result of a function, such as that of a merged operator.
+void guessOutputs(Graph& graph, const GraphReader& reader, const SourceFile& file) {
   std::vector<Argument> outputs;
   std::vector<Argument> kept;
   std::vector<Argument> exits;
-  for (const Node* node : reader.unreadNodes()) {
+  for (const Node* node : reader.nodesInFileOrder()) {
+    const bool callsFunction = file.functions.contains(node->op()) || !calleeOf(*node).empty();
+    if (!isUnread(*node) && !callsFunction) continue;
     if (isLooseEnd(*node)) {
       if (steeringOf(node->op()) == Steering::Exit) exits.push_back(Argument::positional(node->result()));
-    } else if (!node->operands().empty() && !isToken(*node->result())) {
-      for (Value* result : node->results()) outputs.push_back(Argument::positional(result));
-    } else if (node->result()->role() != Role::Input) {
+    } else if ((callsFunction || !node->operands().empty()) && !isToken(*node->result())) {
+      for (Value* result : node->results()) {
+        if (result->useCount() == 0) outputs.push_back(Argument::positional(result));
+      }
+    } else if (node->result()->role() != Role::Input && isUnread(*node)) {
       kept.push_back(waitFor(node->result(), kKept));
     }
   }
@@ -72,7 +76,7 @@ void readGraphs(Model& model, SourceFile& file) {
   for (const NodeDef& node : nodes) file.nodeNames.insert(node.name);
   const GraphReader reader(state, model.graph(), {}, std::move(nodes), edgesOfSignatures(file.metaGraph));
   if (model.info().format != Format::SavedModel) {
-    guessOutputs(model.graph(), reader);
+    guessOutputs(model.graph(), reader, file);
     return inferTypes(model);
   }
   describeSavedModel(model.info(), file.metaGraph);

@@ -27,13 +27,14 @@ std::vector<std::string_view> stringsOf(const Value& constant) {
 
 class KeyFinder {
  public:
-  explicit KeyFinder(const Model& model) : operators_(model) {}
+  KeyFinder(const Model& model, FileFacts& facts) : operators_(model), facts_(facts) {}
 
   /// The variables of the main graph that `restore` sets, in order, each with its key.
   std::vector<std::pair<Value*, std::string_view>> find(const Node& restore) {
     absl::flat_hash_set<const Node*> needed = {&restore};
     for (const Node* node = &restore; node; node = node->previous()) {
       if (!node->isCall() || !needed.contains(node)) continue;
+      facts_.restoringNodes.insert(node->id());
       for (const Value* operand : node->operands()) needed.insert(operand->producer());
       if (const std::string_view key = keyAssignedBy(*node); !key.empty()) keys_.emplace_back(node->operands()[0], key);
       if (const Graph* function = operators_.functionOf(*node); function && entered_.insert(function).second)
@@ -50,6 +51,7 @@ class KeyFinder {
 
  private:
   void addFromCall(const Node& call, const Graph& function) {
+    for (const Node* node : function.nodes()) facts_.restoringNodes.insert(node->id());
     const std::vector<Value*> inputs = function.inputs();
     for (size_t i = 0; i < std::min(inputs.size(), readOperandsOf(call).size()); ++i) {
       for (const Use* use : inputs[i]->uses()) {
@@ -78,6 +80,7 @@ class KeyFinder {
   }
 
   Operators operators_;
+  FileFacts& facts_;
   absl::flat_hash_set<const Graph*> entered_;
   absl::flat_hash_map<const Value*, std::vector<std::string_view>> strings_;
   std::vector<std::pair<Value*, std::string_view>> keys_;
@@ -124,7 +127,7 @@ void readVariables(ReadState& state, const GraphReader& reader) {
   const Value* restore =
       reader.valueAt(Edge::parse(textField(contentOf(state.file.metaGraph, meta_graph::kSaver), saver_def::kRestore)));
   const std::vector<std::pair<Value*, std::string_view>> keys =
-      restore ? KeyFinder(state.model).find(*restore->producer()) : decltype(keys)();
+      restore ? KeyFinder(state.model, state.file).find(*restore->producer()) : decltype(keys)();
   if (keys.empty()) return;
   if (std::ranges::count(state.file.companions, "variables/variables.index") == 0)
     return warn("the SavedModel has variables, but there is no variables/variables.index beside its file");

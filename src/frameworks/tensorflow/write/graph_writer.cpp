@@ -17,6 +17,7 @@ GraphWriter::GraphWriter(WriteState& state, const Graph& graph, NodeNaming::Plac
       names_(graph, state.file, place, inputNames) {
   const std::vector<Value*> inputs = graph.inputs();
   for (const Value* input : inputs) {
+    if (input->isWeight() && !input->source().empty()) oldWeights_.push_back(input->producer());
     if (input->isWeight()) continue;
     if (arguments_.size() < inputNames.size()) arguments_.insert(input->producer());
     if (isMain_) nameOf(*input->producer());
@@ -26,15 +27,20 @@ GraphWriter::GraphWriter(WriteState& state, const Graph& graph, NodeNaming::Plac
   }
   for (const Node* node : graph.nodes()) addCall(*node);
   for (const NodeNaming::Forwarder& forwarder : names_.forwarders()) addForwarder(forwarder);
-  for (const Value* input : inputs) {
-    const bool isOnlyCopied = input->source().empty() && !isGraphOutput(input);
-    if (input->isWeight() && !isOnlyCopied) nameOf(*input->producer());
-  }
+  if (!oldWeights_.empty()) nameOf(*oldWeights_.back());
+  for (const Value* output : graph.outputs()) nameOf(*output->producer());
 }
 
-/// An input or a weight is written just before the first node that needs it.
+/// A weight is written just before the first node that needs it, except that those of the file keep their order.
 const std::string& GraphWriter::nameOf(const Node& node) {
-  if (!node.isCall() && !arguments_.contains(&node) && written_.insert(&node).second) add(node, {.name = names_[node]});
+  if (node.isCall() || arguments_.contains(&node)) return names_[node];
+  const bool isOldWeight = node.result()->isWeight() && !node.result()->source().empty();
+  while (!written_.contains(&node)) {
+    const Node* next = isOldWeight ? oldWeights_.front() : &node;
+    if (isOldWeight) oldWeights_.pop_front();
+    written_.insert(next);
+    add(*next, {.name = names_[*next]});
+  }
   return names_[node];
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <span>
 #include <string>
@@ -58,6 +59,7 @@ class GraphWriter {
   int field_;
   NodeNaming names_;
   absl::flat_hash_set<const Node*> written_;  // Of the inputs and weights.
+  std::deque<const Node*> oldWeights_;        // That are still to be written.
   absl::flat_hash_set<const Node*> arguments_;
   absl::flat_hash_map<const Node*, std::vector<size_t>> resultCounts_;
   Rope nodes_;

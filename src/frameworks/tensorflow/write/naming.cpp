@@ -96,7 +96,10 @@ bool NodeNaming::isInherited(const Node& node) const {
 /// A new node goes into the scope of the one that it descends from.
 std::string NodeNaming::hintFor(const Node& node) const {
   if (place_ == Place::Anonymous) return "node";
-  const std::string_view name = wantedName(node).empty() ? node.op() : wantedName(node);
+  // A name with a port in it is that of another node's result.
+  const bool hasName =
+      !wantedName(node).empty() && (!node.isCall() || wantedName(node).find(':') == std::string_view::npos);
+  const std::string_view name = hasName ? wantedName(node) : node.op();
   const Scope* scope = scopeOf(node);
   const bool needsScope = scope && sourceOf(node).empty() && name.find('/') == std::string_view::npos &&
                           (node.isCall() || node.result()->isWeight());

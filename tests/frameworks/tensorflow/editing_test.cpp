@@ -1,0 +1,164 @@
+// What edits keep: names, control edges, comments, and the files of a SavedModel.
+#include "frameworks/tensorflow/support.h"
+#include "graphmatch/simplify/simplify.h"
+#include "graphmatch/subgraph/region.h"
+
+namespace graphmatch::tensorflow {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+std::string inSsa(std::string_view body) { return program("tensorflow", "%x: f32[2], %p: bool[]", body); }
+
+std::string pbtxtOf(const Model& model) { return must(saveToString(model, Format::GraphDefText)); }
+
+void mergeBetween(Model& model, const Bounds& bounds) { must(mergeRegions(must(findRegions(model, bounds)), "Block")); }
+
+TEST(TensorflowEdits, AReplacementInheritsControlEdgesBothWays) {
+  const std::string model =
+      inSsa("%a = Abs(%x); %n = Neg(%x, after %a); %s = Sin(%n); %z = Exp(%x, after %n); return (%s, %z)");
+  EXPECT_THAT(rewritten(model, ruleOf("Sin(Neg(%x))", "Cos(%x)")),
+              testing::AllOf(HasSubstr("%s = Cos(%x, after %a)"), HasSubstr("%z = Exp(%x, after %s)")));
+}
+
+TEST(TensorflowEdits, ACopyStaysIfItDoesMoreThanCopy) {
+  EXPECT_THAT(whyNot("cleanup", inSsa("%f, %t = Switch(%x, %p); %i = Identity(%t); return (Sin(%i))")),
+              HasSubstr("marks one side"));
+  EXPECT_THAT(whyNot("cleanup", inSsa("%a = Abs(%x); %i = Identity(%x, after %a); return (Sin(%i))")),
+              HasSubstr("is there to wait"));
+  EXPECT_THAT(whyNot("cleanup", inSsa("%v = VariableV2(shape=[2], dtype=f32); return (Sin(Identity(%v)))")),
+              HasSubstr("reads the variable"));
+  EXPECT_THAT(whyNot("cleanup", inSsa("%a, %b = Unpack(%x); %y = Identity(%b); return (%y, Sin(%a))")),
+              HasSubstr("must keep its name"));
+}
+
+TEST(TensorflowEdits, NoValueChangesItsBranch) {
+  const std::string model = inSsa(
+      "%f, %t = Switch(%x, %p); %i = Identity(%t); %a: f32[2] = Sin(%x); %b: f32[2] = Mul(%x, %i); return (%a, %b)");
+  const std::vector<Rule> joining =
+      rulesOf("graph(%x, %i):\n return (Sin(%x), Mul(%x, %i))\nreplace:\n %a, %b = Acme(%x, %i)\n return (%a, %b)");
+  EXPECT_THAT(explained(model, joining), HasSubstr("'a' would be computed in another branch"));
+}
+
+TEST(TensorflowEdits, ADefaultIsNotFolded) {
+  const auto model = must(opened(constant("k", "dtype: DT_FLOAT float_val: 2") +
+                                 node("d", "PlaceholderWithDefault", "k") + node("y", "Neg", "d")));
+  ASSERT_OK(simplify(*model));
+  EXPECT_FALSE(model->edited());
+}
+
+TEST(TensorflowEdits, AddCommutesOnlyOnNumbers) {
+  const auto count = [](std::string_view type) {
+    const auto model =
+        modelOf(program("tensorflow", cat("%x: ", type), cat("%y: ", type, " = Add(%x, Acme(%x)); return (%y)")));
+    return must(applyRules(*model, ruleOf("Add(Acme(%x), %x)", "Other(%x)"))).rules[0].applied;
+  };
+  EXPECT_EQ(count("f32[2]"), 1);
+  EXPECT_EQ(count("string[2]"), 0);
+}
+
+TEST(TensorflowEdits, TextKeepsItsCommentsAndTheSpellingOfUntouchedNodes) {
+  const auto model = fixture("graphs/typed.pbtxt");
+  applyVerified(*model, ruleOf("Sin(%x)", "Cos(%x)"));
+  const std::string text = pbtxtOf(*model);
+  EXPECT_THAT(text, HasSubstr("# The wave.\nnode {\n  name: \"wave\"\n  op: \"Cos\""));
+  EXPECT_THAT(text, HasSubstr("name: \"gain\"  # One for each feature."));
+  EXPECT_THAT(text, HasSubstr("op: \"Place\" 'holder'"));
+}
+
+TEST(TensorflowEdits, ANewNodeHasTheDeviceAndTheScopeOfTheOldButNoStaleName) {
+  const auto model = fixture("graphs/layers.pb");
+  applyVerified(*model, must(builtinRules("fold_batch_norm")));
+  const std::string text = pbtxtOf(*model);
+  EXPECT_THAT(text,
+              testing::ContainsRegex("name: \"block/Conv2D_1\"\n  op: \"Conv2D\"\n[^}]*device: \"/device:CPU:0\""));
+  EXPECT_THAT(text, HasSubstr("name: \"block/FusedBatchNormV3\"\n  op: \"BiasAdd\""));
+  EXPECT_THAT(text, Not(HasSubstr("\"block/Conv2D\"")));
+}
+
+TEST(TensorflowEdits, ANodeIsNotPlacedWithOneThatIsGone) {
+  const std::string placed = ofFloats() + attribute("_class", "list { s: 'loc:@i' }");
+  const auto model = must(opened(inputX() + node("i", "Identity", "x", ofFloats()) + node("a", "Abs", "i", ofFloats()) +
+                                 node("y", "Neg", "x", placed)));
+  applyVerified(*model, must(builtinRules("cleanup")));
+  EXPECT_THAT(pbtxtOf(*model), Not(HasSubstr("_class")));
+}
+
+TEST(TensorflowEdits, EachOutputOfAMergedOperatorCanBeFetchedAfterItIsInlined) {
+  const auto merged = fixture("graphs/layers.pb");
+  mergeBetween(*merged, {{"TopKV2"}, {"y", "y_1"}});
+  const auto model = must(opened(pbtxtOf(*merged)));
+  ASSERT_OK(simplify(*model, {.inlines = true}));
+  EXPECT_THAT(ssaOf(*must(opened(pbtxtOf(*model)))), HasSubstr("return (%y, %y_1)"));
+}
+
+TEST(TensorflowEdits, AnUnknownOperatorCannotGoIntoAFunction) {
+  const auto model = must(opened(inputX() + node("u", "Acme", "x") + node("y", "Neg", "u", ofFloats())));
+  mergeBetween(*model, {{"u"}, {"y"}});
+  EXPECT_ERROR(checkSavable(*model), "needs the names of the results of Acme");
+  must(dropBodies(*model));
+  EXPECT_THAT(pbtxtOf(*model), HasSubstr("op: \"Block\""));
+}
+
+TEST(SavedModels, VariablesAreWeightsThatAreNoConstants) {
+  const auto model = fixture("saved/second");
+  const Value& kernel = *model->graph().getNodeByTensorName("kernel")->result();
+  EXPECT_EQ(kernel.stored().tensor->type().toString(), "f32[4, 4]");
+  EXPECT_FALSE(kernel.constant());
+  EXPECT_EQ(freezeWeights(*model), 1);
+  EXPECT_ERROR(saveToString(*model, Format::GraphDef), "cannot hold the variable 'calls'");
+}
+
+TEST(SavedModels, OnlyAnUntouchedFolderKeepsItsFingerprint) {
+  const TemporaryFolder folder;
+  const auto model = fixture("saved/second");
+  ASSERT_OK(saveModel(*model, folder / "same"));
+  applyVerified(*model, ruleOf("Sin(%x)", "Cos(%x)"));
+  ASSERT_OK(saveModel(*model, folder / "edited"));
+  EXPECT_TRUE(std::filesystem::exists(folder / "same/fingerprint.pb"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "edited/fingerprint.pb"));
+  EXPECT_EQ(readFile(folder / "edited/variables/variables.index"),
+            readFile(pathOf("saved/second/variables/variables.index")));
+}
+
+TEST(SavedModels, AFolderThatCannotBeWrittenLeavesNothing) {
+  const TemporaryFolder folder;
+  const auto model = fixture("saved/first");
+  EXPECT_ERROR(saveModel(*model, folder / "saved_model.pb"), "a SavedModel is a folder");
+  ASSERT_OK(fixSizes(*model, {.shapes = {{"features", {2, 4}}}}));
+  EXPECT_ERROR(saveModel(*model, folder / "fixed"), "'x' is no longer as the signatures");
+  EXPECT_THAT(folder.list(), testing::IsEmpty());
+}
+
+TEST(SavedModels, ADamagedCheckpointIsAnError) {
+  const TemporaryFolder folder;
+  ASSERT_OK(saveModel(*fixture("saved/first"), folder / "m"));
+  const std::filesystem::path data = folder / "m/variables/variables.data-00000-of-00001";
+  writeFile(data, std::string(readFile(data).size(), 'a'));
+  EXPECT_ERROR(saveToString(*must(loadModel(folder / "m")), Format::GraphDef), "does not have its checksum");
+  writeFile(data, "a");
+  EXPECT_ERROR(loadModel(folder / "m"), "is truncated");
+  writeFile(folder / "m/variables/variables.index", "a");
+  EXPECT_ERROR(loadModel(folder / "m"), "variables/variables.index: it is truncated or corrupt");
+}
+
+TEST(SavedModels, TagsPickAGraph) {
+  EXPECT_OK(loadModel(pathOf("saved/first"), {.program = "serve"}));
+  EXPECT_ERROR(loadModel(pathOf("saved/first"), {.program = "serve,gpu"}),
+               "has no graph with the tags 'gpu,serve'; pick one with --model: 'serve'");
+}
+
+TEST(SavedModels, ATensorThatASignatureFeedsIsNoFunctionOfItsOperands) {
+  const std::string graph = constant("k", "dtype: DT_FLOAT float_val: 2") + node("a", "Neg", "k", ofFloats()) +
+                            node("y", "Neg", "a", ofFloats());
+  const std::string signature =
+      "inputs { key: 'in' value { name: 'a:0' } } outputs { key: 'out' value { name: 'y:0' } }";
+  const auto model =
+      must(opened(cat("meta_graphs { graph_def {", graph, "} signature_def { key: 's' value {", signature, "} } }")));
+  ASSERT_OK(simplify(*model));
+  EXPECT_FALSE(model->edited());
+}
+
+}  // namespace
+}  // namespace graphmatch::tensorflow
