@@ -10,8 +10,8 @@ Usage: tools/test.sh [--interop] [--tensorflow] [--torch RELEASE]... [--python I
 Installs what is missing, builds in build/ and runs the tests. These options add the interop tests, which run written
 models in the real runtimes:
 
-  --interop             with PyTorch 2.13, ONNX Runtime and TensorFlow, which it installs in build/
-  --tensorflow          with TensorFlow alone, for TFLite
+  --interop             with PyTorch 2.13, ONNX Runtime, TensorFlow and OpenCV, which it installs in build/
+  --tensorflow          with TensorFlow and OpenCV alone, for TFLite, TensorFlow and Caffe
   --torch RELEASE       with a release of PyTorch that it installs, such as 2.7
   --python INTERPRETER  with an interpreter that has torch, and if possible onnx and onnxruntime
 END
@@ -63,6 +63,9 @@ for python in "${interpreters[@]}"; do
   GM_BUILD=$PWD/build "$python" -B -m unittest discover --start-directory tests/interop
 done
 if $tensorflow; then
-  echo "Interop tests with TensorFlow"
-  GM_BUILD=$PWD/build "$(tools/install-tensorflow.sh)" -B -m unittest discover --start-directory tests/interop/tflite
+  python=$(tools/install-tensorflow.sh)
+  for framework in tflite tensorflow caffe; do
+    echo "Interop tests of $framework"
+    GM_BUILD=$PWD/build "$python" -B -m unittest discover --start-directory "tests/interop/$framework"
+  done
 fi

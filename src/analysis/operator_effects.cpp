@@ -23,7 +23,8 @@ Effects Operators::effectsOf(const Node& node) {
   if (node.hasSubgraphs()) effects.add(nestedEffects(node));
   const Graph* function = functionOf(node);
   if (function && drawsRandomly(*function)) effects.random = true;
-  if (returnsNothing(node)) effects.observable = true;
+  // With control edges, such a call may be there only to join some.
+  if (returnsNothing(node) && !traits().hasControlEdges) effects.observable = true;
   return effects;
 }
 

@@ -37,4 +37,15 @@ void addWaits(Node& node, std::span<Value* const> values) {
   if (arguments.size() > node.arguments().size()) node.graph().setArguments(&node, arguments);
 }
 
+bool dropWaits(Node& node, absl::FunctionRef<bool(const Value&)> isDropped) {
+  const auto goes = [&](const Argument& argument) {
+    return argument.passing == Passing::After && isDropped(*argument.term.asValue());
+  };
+  if (std::ranges::none_of(waitsOf(node), goes)) return false;
+  std::vector<Argument> arguments(node.arguments().begin(), node.arguments().end());
+  std::erase_if(arguments, goes);
+  node.graph().setArguments(&node, arguments);
+  return true;
+}
+
 }  // namespace graphmatch

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include <absl/functional/function_ref.h>
+
 #include "graphmatch/ir/node.h"
 
 // Operands that a node only waits for: those of `Passing::After`.
@@ -28,5 +30,8 @@ bool isGraphOutput(const Value* value);
 
 /// Lets `node` also wait for those of `values` that are not among its operands yet.
 void addWaits(Node& node, std::span<Value* const> values);
+
+/// Removes those waits of `node` for which `isDropped` holds. Returns whether there was any.
+bool dropWaits(Node& node, absl::FunctionRef<bool(const Value&)> isDropped);
 
 }  // namespace graphmatch

@@ -4,6 +4,7 @@
 
 #include "analysis/called_functions.h"
 #include "analysis/nesting.h"
+#include "ir/waiting.h"
 #include "simplify/passes.h"
 
 namespace graphmatch {
@@ -22,6 +23,14 @@ void dropUnreadOperands(Node& owner, Workbench& bench) {
   if (owner.operands().size() < before) bench.noteChange();
 }
 
+/// To wait for what only computes changes nothing. The body of a merged operator counts on all operands.
+void dropIdleWaits(Workbench& bench) {
+  const auto isIdle = [&](const Value& awaited) { return !bench.facts().carriesOrder(&awaited); };
+  for (Node* node : bench.graph().nodes()) {
+    if (!node->body() && dropWaits(*node, isIdle)) bench.noteChange();
+  }
+}
+
 void dropUncalledFunctions(Workbench& bench) {
   Model& model = bench.graph().model();
   if (model.functions().empty() || bench.semantics().hasEntryPoints(model.info())) return;
@@ -37,6 +46,7 @@ void dropUncalledFunctions(Workbench& bench) {
 
 void dropDeadCode(Workbench& bench) {
   Graph& graph = bench.graph();
+  if (bench.semantics().traits().hasControlEdges) dropIdleWaits(bench);
   const std::vector<Node*> nodes(graph.nodes().begin(), graph.nodes().end());
   for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
     if (!(*node)->attached()) continue;

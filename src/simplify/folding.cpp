@@ -14,7 +14,8 @@ namespace {
 bool isConstantCall(const Node& node, Workbench& bench) {
   const auto isConstant = [&](const Value* operand) { return bench.facts().constant(operand) != nullptr; };
   const auto isOther = [](const Value* result) {
-    return result->type().isScalar() || result->type().kind == Type::Kind::Other;
+    const bool isAwaited = result->type().kind == Type::Kind::None && result->useCount() > 0;
+    return isAwaited || result->type().isScalar() || result->type().kind == Type::Kind::Other;
   };
   if (!waitsOf(node).empty() || !std::all_of(node.operands().begin(), node.operands().end(), isConstant)) return false;
   if (std::any_of(node.results().begin(), node.results().end(), isOther)) return false;

@@ -76,16 +76,11 @@ void replaceByMeasuring(Extraction& extraction, const Extraction::DerivedSize& s
 }
 
 void dropWaitsForOthers(Graph& graph, const NodeSet& kept) {
-  const auto isForOther = [&](const Argument& argument) {
-    if (argument.passing != Passing::After) return false;
-    const Node* source = argument.term.asValue()->producer();
-    return source->isCall() && !kept.contains(source);
+  const auto isOfOther = [&](const Value& value) {
+    return value.producer()->isCall() && !kept.contains(value.producer());
   };
   for (Node* node : graph.nodes()) {
-    if (!kept.contains(node) || std::ranges::none_of(waitsOf(*node), isForOther)) continue;
-    std::vector<Argument> arguments(node->arguments().begin(), node->arguments().end());
-    std::erase_if(arguments, isForOther);
-    graph.setArguments(node, arguments);
+    if (kept.contains(node)) dropWaits(*node, isOfOther);
   }
 }
 

@@ -18,7 +18,7 @@ absl::StatusOr<std::unique_ptr<Model>> readAs(Format format, std::string content
 /// Whatever is written must read back as a sound model.
 void checkWriting(const Model& model, Format format, bool forceReencode) {
   const absl::StatusOr<std::string> written = saveToString(model, format, {.forceReencode = forceReencode});
-  if (!written.ok()) return;
+  if (!written.ok() || written->empty()) return;
   const auto again = readAs(format, *written);
   GM_CHECK(again.ok() && (*again)->verify().ok());
 }

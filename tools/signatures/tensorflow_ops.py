@@ -110,6 +110,8 @@ def tags_of(op: Any) -> list[str]:
     has_references = any(arg.is_ref for arg in [*op.input_arg, *op.output_arg])
     if op.is_commutative and len(op.input_arg) == 2:
         tags.append("commutes")
+    if not op.output_arg and op.name != "NoOp" and "asserts" not in tags:
+        tags.append("asserts")
     if (op.is_stateful or has_references) and not {"random", "stateful"} & set(tags):
         tags.append("stateful")
     return tags

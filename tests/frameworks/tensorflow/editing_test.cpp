@@ -33,12 +33,27 @@ TEST(TensorflowEdits, ACopyStaysIfItDoesMoreThanCopy) {
               HasSubstr("must keep its name"));
 }
 
+TEST(TensorflowEdits, ANodeDoesNotGiveUpItsNameForThatOfAnOutput) {
+  const auto model =
+      must(opened(inputX() + node("logits", "Neg", "x", ofFloats()) + node("y", "Identity", "logits", ofFloats())));
+  ASSERT_OK(simplify(*model));
+  EXPECT_FALSE(model->edited());
+}
+
 TEST(TensorflowEdits, NoValueChangesItsBranch) {
   const std::string model = inSsa(
       "%f, %t = Switch(%x, %p); %i = Identity(%t); %a: f32[2] = Sin(%x); %b: f32[2] = Mul(%x, %i); return (%a, %b)");
   const std::vector<Rule> joining =
       rulesOf("graph(%x, %i):\n return (Sin(%x), Mul(%x, %i))\nreplace:\n %a, %b = Acme(%x, %i)\n return (%a, %b)");
   EXPECT_THAT(explained(model, joining), HasSubstr("'a' would be computed in another branch"));
+}
+
+TEST(TensorflowEdits, OnlyWaitsThatOrderSomethingOutliveSimplifying) {
+  const auto model = modelOf(
+      inSsa("%a = Abs(%x); %n: none = NoOp(after %a); %c: none = Assert(%p); return (Sin(%x, after %n, after %c))"));
+  ASSERT_OK(simplify(*model));
+  EXPECT_THAT(ssaOf(*model),
+              testing::AllOf(HasSubstr("Sin(%x, after %c)"), Not(HasSubstr("NoOp")), Not(HasSubstr("Abs"))));
 }
 
 TEST(TensorflowEdits, ADefaultIsNotFolded) {

@@ -76,6 +76,10 @@ TEST(TensorflowReader, EveryTruncationIsReadOrRefusedInOneLine) {
   EXPECT_ERROR(opened(whole.substr(0, whole.size() - 1)), "the TensorFlow model is truncated or corrupt");
 }
 
+TEST(TensorflowReader, AnEmptyTextIsNoGraph) {
+  EXPECT_ERROR(loadModel(Bytes("# Nothing.\n"), "m.pbtxt"), "the file is empty");
+}
+
 TEST(TensorflowReader, OtherFilesOfTheFrameworkAreNamed) {
   EXPECT_ERROR(loadModel(pathOf("saved/first/variables/variables.index")), "the index of a TensorFlow checkpoint");
   EXPECT_ERROR(opened("model_checkpoint_path: \"model.ckpt-9\"\n"), "the list of TensorFlow checkpoints");

@@ -29,7 +29,7 @@ class Rewriting(Case):
         def build(x):
             with tf.control_dependencies([raw.Assert(condition=tf.reduce_sum(x) > 0, data=["negative"])]):
                 checked = tf.identity(x * 1.0)
-            return -(-checked)
+            return tf.negative(-checked)
 
         with session_of(self.edited("simplify", self.save(graph_def(build)))) as session:
             session.run("y:0", {"x:0": np.ones([1, 4])})

@@ -14,11 +14,11 @@ SHAPE = [None, 6, 8, 4]
 
 def elementwise(x):
     y, whole, positive = tf.reverse(x, [2]), tf.cast(x * 9, tf.int32), tf.abs(x) + 0.5
-    unary = "Abs Atan Ceil Cos Cosh Erf Erfc Exp Expm1 Floor IsInf IsNan Neg Rint Round Sigmoid Sign Sin Sinh Square Tan Tanh"
+    unary = "Abs Atan Ceil Cos Cosh Erf Erfc Exp Expm1 Floor IsInf IsNan Neg Rint Round Sigmoid Sign Sin Sinh Square"
     binary = "Add AddV2 Greater GreaterEqual Less LessEqual Maximum Minimum Mul SquaredDifference Sub"
     on_integers = "BitwiseAnd BitwiseOr BitwiseXor Div Equal FloorDiv FloorMod Mod NotEqual TruncateMod"
     return [
-        *(getattr(raw, op)(x=x) for op in [*unary.split(), "OnesLike", "ZerosLike"]),
+        *(getattr(raw, op)(x=x) for op in [*unary.split(), "Tan", "Tanh", "OnesLike", "ZerosLike"]),
         *(getattr(raw, op)(x=positive) for op in "Inv Log Log1p Reciprocal Rsqrt Sqrt".split()),
         *(getattr(raw, op)(x=tf.tanh(x)) for op in ("Acos", "Asin")),
         *(getattr(raw, op)(features=x * 9) for op in "Elu LeakyRelu Relu Relu6 Selu Softplus Softsign".split()),

@@ -46,7 +46,9 @@ absl::Status checkStandIn(const Value& old, const Value& replacement, Operators&
     return invalid(quote(old.name()), " marks one side of ", quote(producer.label()), ", and so must stay");
   if (isReference(replacement, operators))
     return invalid(quote(old.name()), " reads the variable ", quote(replacement.name()), ", which may change later");
-  const bool needsOwnName = producer.results().size() > 1 || !operators.effectsOf(producer).pure();
+  const auto* facts = operators.model().envelope<FileFacts>();
+  const bool mayBeFetched = facts && facts->nodeNames.contains(replacement.name());
+  const bool needsOwnName = mayBeFetched || producer.results().size() > 1 || !operators.effectsOf(producer).pure();
   if (needsOwnName && isOutputOfModel(old))
     return invalid("the graph output ", quote(old.name()), " must keep its name");
   return absl::OkStatus();
@@ -91,7 +93,7 @@ bool mayChangeState(const Node& node, Operators& operators) {
 
 /// A call runs all its members, whichever of its results is fetched.
 absl::Status checkEffectsAreForAll(const RegionBorder& region, Operators& operators) {
-  const auto acts = [&](const Node* member) { return member->op() != "NoOp" && mayChangeState(*member, operators); };
+  const auto acts = [&](const Node* member) { return mayChangeState(*member, operators); };
   if (region.outputs.size() < 2 || std::ranges::none_of(region.members, acts)) return absl::OkStatus();
   for (const Value* output : region.outputs) {
     absl::flat_hash_set<const Node*> needed = {output->producer()};

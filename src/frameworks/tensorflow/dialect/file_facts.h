@@ -21,6 +21,7 @@ struct FileFacts : Envelope {
   absl::flat_hash_set<uint32_t> fedValues;       ///< Those that are no inputs, and that a caller or the loader passes.
   absl::flat_hash_set<uint32_t> restoringNodes;  ///< What the restore op runs, which tells the keys of the variables.
   std::vector<BoundInput> boundInputs;
+  ViewSet nodeNames;  ///< Of the main graph.
   ViewSet functions;  ///< The names of those that are graphs of the model.
 };
 

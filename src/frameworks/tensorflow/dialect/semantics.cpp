@@ -50,6 +50,13 @@ const Graph* functionInAttribute(const Node& node, std::string_view name) {
   return found == functions.end() ? nullptr : *found;
 }
 
+/// A handle with a shared name is that name and no more. Any other stands for a variable of its own node.
+void namedHandleIsPure(const Node& node, Operators& /*operators*/, Effects& effects) {
+  constexpr std::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
+  const Term* name = node.argument("shared_name");
+  if (name && !name->text().empty() && name->text() != kAnonymous) effects = {};
+}
+
 class TensorflowSemantics final : public Semantics {
  public:
   using Semantics::Semantics;
@@ -58,6 +65,10 @@ class TensorflowSemantics final : public Semantics {
   Effects assumedEffects(const Node& node) const override {
     const auto* facts = node.graph().model().envelope<FileFacts>();
     return facts && facts->functions.contains(node.op()) ? Effects() : Semantics::assumedEffects(node);
+  }
+
+  EffectsRule effectsRuleFor(std::string_view op) const override {
+    return op == "VarHandleOp" ? namedHandleIsPure : nullptr;
   }
 
   /// On strings it joins.

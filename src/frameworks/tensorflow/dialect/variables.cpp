@@ -177,18 +177,10 @@ void replaceByCall(Node& read, std::string_view op, std::vector<Argument> argume
 
 /// What never changes need not be read in any order, so the waits for `reads` go.
 void dropWaitsFor(const absl::flat_hash_set<const Node*>& reads, Model& model) {
-  const auto isForRead = [&](const Argument& argument) {
-    return argument.passing == Passing::After && reads.contains(argument.term.asValue()->producer());
-  };
-  const auto drop = [&](Node* node) {
-    if (std::ranges::none_of(waitsOf(*node), isForRead)) return;
-    std::vector<Argument> arguments(node->arguments().begin(), node->arguments().end());
-    std::erase_if(arguments, isForRead);
-    node->graph().setArguments(node, arguments);
-  };
+  const auto isRead = [&](const Value& value) { return reads.contains(value.producer()); };
   for (const Graph* graph : model.graphs(false)) {
-    for (Node* node : graph->nodes()) drop(node);
-    if (graph != &model.graph()) drop(graph->returnNode());
+    for (Node* node : graph->nodes()) dropWaits(*node, isRead);
+    if (graph != &model.graph()) dropWaits(*graph->returnNode(), isRead);
   }
 }
 
@@ -235,7 +227,7 @@ Freezing freezeVariables(Model& model, bool withSavedFunctions) {
   for (const auto& [use, variable] : tracer.constantReads()) {
     Node& user = *use->user();
     Value*& constant = constants[{&user.graph(), variable}];
-    const Stored stored{variable->stored().key, variable->stored().tensor, true};
+    const Stored stored{variable->name(), variable->stored().tensor, true};
     if (!constant)
       constant =
           user.graph().addInput({variable->name(), model.intern(stored.tensor->type())}, Role::Parameter, stored);

@@ -19,7 +19,6 @@ struct SourceFile : FileFacts {
   std::string_view graphDef;
   std::string_view metaGraph;  ///< Empty outside a SavedModel.
 
-  ViewSet nodeNames;  ///< Of the main graph.
   ViewSet operators;  ///< All that its nodes call, and all its functions.
   /// Whether something may call a function in a way that the graphs do not show.
   bool hidesCalls = false;

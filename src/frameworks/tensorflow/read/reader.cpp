@@ -102,6 +102,7 @@ absl::StatusOr<std::unique_ptr<Model>> read(const ModelSource& source, Format fo
     const bool isTextual = format == Format::GraphDefText || (isSavedModel && !source.bytes.view().starts_with('\x08'));
     if (isTextual) file.text = Bytes(decodeText(source.bytes.view()));
     file.binary = isTextual ? Bytes(binaryOfText(file.text.view(), type)) : source.bytes;
+    if (file.binary.empty()) fail("the file is empty; export or download the model again");
     file.graphDef = model->keep(file.binary);
     if (isSavedModel) {
       file.metaGraph = chooseMetaGraph(file.graphDef, source.program);

@@ -96,6 +96,9 @@ bool NodeNaming::isInherited(const Node& node) const {
 /// A new node goes into the scope of the one that it descends from.
 std::string NodeNaming::hintFor(const Node& node) const {
   if (place_ == Place::Anonymous) return "node";
+  // A node of a function that was inlined gets back the name that it had there.
+  const std::string_view original = textField(sourceOf(node), node_def::kName);
+  if (!original.empty() && wantedName(node).starts_with(cat(original, '_'))) return legalName(original);
   // A name with a port in it is that of another node's result.
   const bool hasName =
       !wantedName(node).empty() && (!node.isCall() || wantedName(node).find(':') == std::string_view::npos);
