@@ -4,5 +4,5 @@
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
-install_python_environment TensorFlow "$PWD/build/tensorflow" "python=3.12 tensorflow-cpu=2.19.1 py-opencv=4" \
+install_python_environment TensorFlow "$PWD/build/tensorflow" "python=3.12 tensorflow-cpu=2.19.1 py-opencv=4.*=headless*" \
   "tensorflow==2.19.* opencv-python-headless==4.*"

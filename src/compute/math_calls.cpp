@@ -99,6 +99,7 @@ Datum positionOf(Call& call, Reduction extreme) {
   call.ignore("output_type");
   const Array x = call.tensor(0);
   const size_t axis = axisIn(call.integer(1), x.rank());
+  if (x.isReal() && nonzero(isNan(x)).dims[0] > 0) failUnknown("the position of an extreme among NaNs");
   return castTo(squeeze(argExtreme(extreme, x, axis), {axis}), call.dtypeOfResult());
 }
 

@@ -6,6 +6,7 @@
 #include "compute/budget.h"
 #include "compute/rounding.h"
 #include "compute/rows.h"
+#include "graphmatch/ir/term.h"
 #include "ir/elements.h"
 
 namespace graphmatch::compute {
@@ -103,6 +104,24 @@ Array reinterpret(const Array& array, DType dtype) {
   Tensor tensor = tensorOf(array);
   tensor.dtype = dtype;
   return arrayOf(tensor);
+}
+
+bool haveSameContent(const Tensor& a, const Tensor& b) {
+  constexpr size_t kBytesAtOnce = size_t{4} << 20;
+  if (a.dtype != b.dtype || a.dims != b.dims || a.dtype == DType::String) return false;
+  if (a.elementCount() == 0 || (a.storage && Term::tensor(a) == Term::tensor(b))) return true;
+  const absl::StatusOr<Bytes> left = a.packedBytes();
+  const absl::StatusOr<Bytes> right = b.packedBytes();
+  if (!left.ok() || !right.ok()) return false;
+  for (size_t start = 0; start < left->size(); start += kBytesAtOnce) {
+    const Bytes x = left->slice(start, kBytesAtOnce);
+    const Bytes y = right->slice(start, kBytesAtOnce);
+    const bool isSame = x.view() == y.view();
+    x.releasePages();
+    y.releasePages();
+    if (!isSame) return false;
+  }
+  return true;
 }
 
 }  // namespace graphmatch::compute

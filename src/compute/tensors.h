@@ -26,6 +26,9 @@ std::string bytesOf(const Array& array);
 /// The bits of each element, read as another dtype of the same width.
 Array reinterpret(const Array& array, DType dtype);
 
+/// Whether both have data, and the same type and bytes. Little of either stays in memory.
+bool haveSameContent(const Tensor& a, const Tensor& b);
+
 /// Element `index` of `data`.
 Cell loadCell(DType dtype, const char* data, int64_t index);
 

@@ -104,7 +104,7 @@ class Semantics {
   /// The names of all functions that the attributes of `node` refer to.
   virtual std::vector<std::string_view> functionsNamedBy(const Node& /*node*/) const { return {}; }
 
-  /// Whether `node` decides which of the calls after it run, or how often. Waiting for it is not the same as reading
+  /// Whether `node` decides which calls run, or how often. Waiting for it is not the same as reading
   /// it.
   virtual bool steers(const Node& /*node*/) const { return false; }
 

@@ -109,6 +109,9 @@ absl::StatusOr<Format> formatToSave(const Model& model, const std::filesystem::p
   if (!canWrite(*codec, model)) {
     // Several frameworks call their files .pb.
     if (!wanted && extension == extensionOf(model.info().fileName)) return own;
+    if (std::ranges::count(codecOf(own).traits().relatives, format) > 0)
+      return invalid(where, "a ", codec->traits().title, " needs more than a ", codecOf(own).traits().title,
+                     " has; use ", extensionsFor(model));
     return absl::UnimplementedError(cat(where, "cannot write ", nameOf(own), " as ", nameOf(format),
                                         ": translating operators between frameworks is out of scope; use ",
                                         extensionsFor(model)));

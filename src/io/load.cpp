@@ -76,6 +76,10 @@ Loaded decode(const Bytes& bytes, const std::filesystem::path& path, const std::
 
 Loaded loadModel(const std::filesystem::path& path, const LoadOptions& options) {
   const std::filesystem::path file = fileToRead(path, readingCodecs());
+  std::error_code missing;
+  if (std::filesystem::is_directory(file, missing))
+    return invalid(shownAs(path),
+                   ": cannot read: Is a directory, and not that of a model; pass the model's own folder or file");
   const auto screen = [&](std::string_view start, uint64_t size) { return admit(start, size, file).status(); };
   GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(file, screen));
   return decode(bytes, file, placeOf(file), options);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "graphmatch/ir/graph.h"
 
 namespace graphmatch {
@@ -30,9 +32,9 @@ bool isGraphOutput(const Value* value) {
 void addWaits(Node& node, std::span<Value* const> values) {
   std::vector<Argument> arguments(node.arguments().begin(), node.arguments().end());
   const ptrdiff_t bodies = node.body() ? 1 : 0;
+  absl::flat_hash_set<const Value*> operands(node.operands().begin(), node.operands().end());
   for (Value* value : values) {
-    const bool isOperand = std::count(node.operands().begin(), node.operands().end(), value) > 0;
-    if (!isOperand) arguments.insert(arguments.end() - bodies, waitFor(value));
+    if (operands.insert(value).second) arguments.insert(arguments.end() - bodies, waitFor(value));
   }
   if (arguments.size() > node.arguments().size()) node.graph().setArguments(&node, arguments);
 }

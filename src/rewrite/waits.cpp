@@ -13,6 +13,9 @@
 namespace graphmatch {
 namespace {
 
+// Otherwise the waits of a long chain would be copied anew at each step.
+constexpr size_t kMostWaitsHandedOn = 16;
+
 class WaitFinder {
  public:
   WaitFinder(const Plan& plan, GraphFacts& facts) : plan_(plan), facts_(facts) {
@@ -46,7 +49,8 @@ class WaitFinder {
     if (isSteered(dropped))
       return invalid("it would no longer read ", quote(dropped->name()), ", which decides whether it runs");
     const bool isOnlyForThis = dropped->constant() || (dropped->useCount() == 1 && producer.results().size() == 1);
-    if (isOnlyForThis && facts_.operators().effectsOf(producer).pure() &&
+    const bool isCheap = waitsOf(producer).size() <= kMostWaitsHandedOn;
+    if (isOnlyForThis && isCheap && facts_.operators().effectsOf(producer).pure() &&
         std::ranges::none_of(readOperandsOf(producer), isSteered)) {
       leaving_.push_back(&producer);
     } else {

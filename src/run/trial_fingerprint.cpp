@@ -102,6 +102,7 @@ class Fingerprinter {
     for (const Node* node : program.nodes) {
       add(uint64_t{node->opId()} << 32 | node->arguments().size());
       for (const Argument& argument : node->arguments()) {
+        if (argument.passing == Passing::After) continue;
         addText(argument.name);
         addTerm(argument.term);
       }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "compute/tensors.h"
 #include "dialect/binding.h"
 #include "ir/waiting.h"
 
@@ -40,7 +41,7 @@ bool areSameTerms(std::span<const Term> a, std::span<const Term> b, ValueEqualit
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), [&](const Term& x, const Term& y) {
     if (x.kind() != y.kind()) return false;
     if (x.asValue()) return isSame(*x.asValue(), *y.asValue());
-    if (x.asTensor()) return haveSameContent(*x.asTensor(), *y.asTensor());
+    if (x.asTensor()) return compute::haveSameContent(*x.asTensor(), *y.asTensor());
     if (x.is(Term::Kind::Float)) return std::bit_cast<uint64_t>(x.asFloat()) == std::bit_cast<uint64_t>(y.asFloat());
     return x.is(Term::Kind::List) ? x.listKind() == y.listKind() && areSameTerms(x.items(), y.items(), isSame) : x == y;
   });
@@ -53,23 +54,6 @@ size_t hashOfLeaf(const Term& leaf) {
 }
 
 }  // namespace
-
-bool haveSameContent(const Tensor& a, const Tensor& b) {
-  if (a.dtype != b.dtype || a.dims != b.dims || a.dtype == DType::String) return false;
-  if (a.elementCount() == 0 || (a.storage && Term::tensor(a) == Term::tensor(b))) return true;
-  const absl::StatusOr<Bytes> left = a.packedBytes();
-  const absl::StatusOr<Bytes> right = b.packedBytes();
-  if (!left.ok() || !right.ok()) return false;
-  for (size_t start = 0; start < left->size(); start += kBytesAtOnce) {
-    const Bytes x = left->slice(start, kBytesAtOnce);
-    const Bytes y = right->slice(start, kBytesAtOnce);
-    const bool isSame = x.view() == y.view();
-    x.releasePages();
-    y.releasePages();
-    if (!isSame) return false;
-  }
-  return true;
-}
 
 size_t hashOfStart(const Tensor& tensor) {
   size_t hash = absl::HashOf(tensor.dtype, tensor.dims);

@@ -9,9 +9,6 @@
 // When two weights, or two calls, are the same. Equal ones have equal hashes.
 namespace graphmatch {
 
-/// Whether both have data, and the same bytes. Little of either stays in memory.
-bool haveSameContent(const Tensor& a, const Tensor& b);
-
 /// Of the type and the first elements; and of all bytes.
 size_t hashOfStart(const Tensor& tensor);
 size_t hashOfAll(const Tensor& tensor);

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "compute/tensors.h"
 #include "ir/waiting.h"
 #include "simplify/equality.h"
 #include "simplify/passes.h"
@@ -39,7 +40,7 @@ bool isSharableWeight(const Value& weight, Workbench& bench) {
 void keepFirst(const Weights& alike, Workbench& bench) {
   Value* first = alike.front();
   for (Value* other : std::span(alike).subspan(1)) {
-    if (other->type() != first->type() || !haveSameContent(*first->constant(), *other->constant())) continue;
+    if (other->type() != first->type() || !compute::haveSameContent(*first->constant(), *other->constant())) continue;
     bench.graph().replaceAllUses(other, first);
     bench.erase(*other->producer());
   }

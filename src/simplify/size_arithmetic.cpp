@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "base/failure.h"
+#include "compute/tensors.h"
 #include "run/interpreter.h"
 #include "simplify/equality.h"
 #include "simplify/passes.h"
@@ -87,7 +88,8 @@ class SizeTensors {
     const auto isOfHolder = [&](const SizeSource& source) { return source.holder == holder; };
     const bool joinsParts = !holder || !std::all_of(sources.begin(), sources.end(), isOfHolder);
     return areSameCall(draft, node, bench_.operators(), [&](const Value& drafted, const Value& given) {
-      if (drafted.constant()) return given.constant() && haveSameContent(*drafted.constant(), *given.constant());
+      if (drafted.constant())
+        return given.constant() && compute::haveSameContent(*drafted.constant(), *given.constant());
       if (drafted.producer()->attached()) return &drafted == &given;
       const Sizes* content = bench_.contentOf(given);
       if (joinsParts) return drafted.type() == given.type();

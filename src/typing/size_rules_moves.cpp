@@ -12,6 +12,13 @@ Sizes inserted(Sizes sizes, size_t axis, const Size& size) {
   return sizes;
 }
 
+/// A computed size may turn out to be -1, which stands for the rest.
+void forgetWhatMayBeOpen(Sizes& sizes) {
+  for (Size& size : sizes) {
+    if (!size.number() && !size.isAtLeast(0)) size = Size();
+  }
+}
+
 Sizes without(Sizes sizes, size_t axis) {
   sizes.erase(sizes.begin() + static_cast<ptrdiff_t>(axis));
   return sizes;
@@ -48,6 +55,7 @@ Size lengthOfStretch(const Size& size, const compute::SliceStep& step, const Siz
 }  // namespace
 
 Sizes reshaped(const Value& input, Sizes sizes) {
+  forgetWhatMayBeOpen(sizes);
   const Size count = input.type().shape ? productOf(TypedCall::sizesOf(input)) : Size();
   const auto open = std::find_if(sizes.begin(), sizes.end(), [](const Size& size) { return size.is(-1); });
   if (open != sizes.end()) {
@@ -114,7 +122,8 @@ std::vector<Sizes> splitting(const TypedCall& call) {
 std::vector<Sizes> splittingBySizes(const TypedCall& call) {
   const Sizes x = call.sizes(0);
   const size_t axis = call.axis(2, x.size());
-  const Sizes parts = call.content("size_splits", call.node().results().size());
+  Sizes parts = call.content("size_splits", call.node().results().size());
+  forgetWhatMayBeOpen(parts);
   Size rest = x[axis];
   for (const Size& part : parts) rest = part.is(-1) ? rest : rest - part;
   std::vector<Sizes> results(parts.size(), x);
@@ -126,6 +135,7 @@ std::vector<Sizes> slicing(const TypedCall& call) {
   const Sizes x = call.sizes(0);
   const Sizes begin = call.content("begin", x.size());
   Sizes sizes = call.content("size", x.size());
+  forgetWhatMayBeOpen(sizes);
   for (size_t axis = 0; axis < x.size(); ++axis) {
     if (sizes[axis].is(-1)) sizes[axis] = x[axis] - begin[axis];
   }

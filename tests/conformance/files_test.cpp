@@ -5,6 +5,7 @@
 #include "conformance/support.h"
 #include "dialect/semantics.h"
 #include "formats/codecs.h"
+#include "io/format.h"
 
 namespace graphmatch::conformance {
 namespace {
@@ -110,7 +111,9 @@ TEST_P(Conformance, IsShownInEveryOtherFormatOrRefused) {
       if (format == GetParam().format) continue;
       SCOPED_TRACE(nameOf(format));
       // The framework's own tests convert between its formats.
-      if (std::ranges::count(codec->traits().relatives, GetParam().format) > 0) continue;
+      const bool isRelative = std::ranges::count(codec->traits().relatives, GetParam().format) > 0 ||
+                              std::ranges::count(codecOf(GetParam().format).traits().relatives, format) > 0;
+      if (isRelative) continue;
       switch (codec->traits().reach) {
         case Codec::Reach::OwnModels:
           EXPECT_ERROR(Saved(*model, {.format = format}).status(), "translating operators between frameworks");

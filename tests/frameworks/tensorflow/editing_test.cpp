@@ -158,6 +158,11 @@ TEST(SavedModels, ADamagedCheckpointIsAnError) {
   EXPECT_ERROR(loadModel(folder / "m"), "variables/variables.index: it is truncated or corrupt");
 }
 
+TEST(SavedModels, AGraphDefCannotBecomeOne) {
+  EXPECT_ERROR(saveToString(*fixture("graphs/layers.pb"), Format::SavedModel),
+               "a SavedModel needs more than a GraphDef has");
+}
+
 TEST(SavedModels, TagsPickAGraph) {
   EXPECT_OK(loadModel(pathOf("saved/first"), {.program = "serve"}));
   EXPECT_ERROR(loadModel(pathOf("saved/first"), {.program = "serve,gpu"}),

@@ -25,10 +25,10 @@ def parsed(path):
     return v1.GraphDef.FromString(path.read_bytes())
 
 
-def session_of(path):
-    """Without the optimiser, so that the graph runs as it is written."""
+def session_of(path, optimises=False):
+    """By default without the optimiser, so that the graph runs as it is written."""
     config = v1.ConfigProto(operation_timeout_in_ms=30_000)
-    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    config.graph_options.rewrite_options.disable_meta_optimizer = not optimises
     with tf.Graph().as_default() as graph:
         if path.is_file():
             tf.import_graph_def(parsed(path), name="")
@@ -63,7 +63,7 @@ def results_of_folder(path):
         for turn, key in calls:
             x = tf.constant(input_for([None, 4], turn))
             (results["loaded", turn, key],) = loaded.signatures[key](x).values()
-            for function in loaded.hidden:
+            for function in getattr(loaded, "hidden", []):
                 function(x)
     return results
 

@@ -35,6 +35,40 @@ class Rewriting(Case):
             session.run("y:0", {"x:0": np.ones([1, 4])})
             self.assertRaises(tf.errors.InvalidArgumentError, session.run, "y:0", {"x:0": -np.ones([1, 4])})
 
+    def test_an_assertion_inside_a_call_is_still_waited_for(self):
+        """The optimiser drops what a call does not list as its side effects, unless a result is read."""
+
+        def build(x):
+            with tf.control_dependencies([tf.debugging.assert_positive(x)]):
+                return tf.nn.relu(x)
+
+        source = self.save(graph_def(build))
+        guard = next(node.name for node in parsed(source).node if node.op == "If")
+        merging = ["--start", guard, "--end", f"{guard}/Identity", "--op", "Check"]
+        for command, *flags in [["simplify", "--verify"], ["simplify", "--inline"], ["merge", *merging]]:
+            with self.subTest(flags), session_of(self.edited(command, source, *flags), optimises=True) as session:
+                session.run("y:0", {"x:0": np.ones([1, 4])})
+                self.assertRaises(tf.errors.InvalidArgumentError, session.run, "y:0", {"x:0": -np.ones([1, 4])})
+
+    def test_a_snapshot_of_an_old_variable_stays_one(self):
+        def build(x):
+            counter = v1.get_variable("counter", initializer=numbers(4), use_resource=False)
+            with tf.control_dependencies([counter.initializer]):
+                before = tf.identity(counter._ref()) + 0
+            with tf.control_dependencies([before]):
+                after = v1.assign_add(counter, x[0])
+            with tf.control_dependencies([after]):
+                return before * 3
+
+        self.check("simplify", self.save(graph_def(build)))
+
+    def test_folding_gives_what_tensorflow_computes(self):
+        def build(x):
+            rest = tf.reshape(x, [tf.shape(x)[0] - 4, 2])
+            return [tf.shape(rest)[:1] + 0, tf.constant([1.0, 6.0]) // [0.1, 0.2], tf.argmax([1.0, np.nan, 2.0])]
+
+        self.check("simplify", self.save(graph_def(build)))
+
     def test_batch_normalisation_folds_into_each_layer(self):
         def build(x):
             convolved = tf.nn.conv2d(x, numbers(3, 3, 2, 4), 1, "SAME")

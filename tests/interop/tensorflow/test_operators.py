@@ -89,6 +89,8 @@ def moves(x):
         tf.nn.depth_to_space(x, 2),
         tf.nn.space_to_depth(x, 2),
         tf.batch_to_space(tf.space_to_batch(x, [2, 2], [[0, 0], [1, 1]]), [2, 2], [[1, 0], [0, 0]]),
+        tf.linalg.band_part(x, 1, -1),
+        tf.linalg.band_part(x, -1, 0),
         tf.tile(x, [1, 2, 1, 1]),
         tf.broadcast_to(x[:, :1], tf.shape(x)),
         tf.fill([batch, 2], 3.0),

@@ -50,6 +50,21 @@ class SavedModels(Case):
         (got,) = np.load(self.edited("run", source, "--inputs", self.folder / "in.npz", suffix=".npz")).values()
         np.testing.assert_allclose(got, wanted, 1e-4)
 
+    def test_a_layer_of_keras_freezes_merges_and_inlines(self):
+        model = tf.keras.Sequential([tf.keras.Input([4]), tf.keras.layers.Dense(2, "relu", name="layer")])
+        source = self.folder / "in"
+        model.export(source, verbose=False)
+        self.assert_freezes(source, 2)
+        self.assertEqual(self.check("merge", source, "--module", "*/layer_1", "--op", "Block")["Block"], 1)
+        frozen = self.edited("simplify", source, "--inline", suffix=".pb")
+        self.assertEqual(self.operators_of(frozen)["ReadVariableOp"], 0)
+
+    def test_a_captured_constant_stays(self):
+        gain = tf.constant(numbers(4))
+        self.check(
+            "simplify", save_module([], self.folder / "in", serving_default=lambda x: x * (gain + 1)), "--inline"
+        )
+
     def test_a_variable_that_only_a_saved_function_writes_is_not_frozen(self):
         gain = tf.Variable(2.0)
         source = save_module(

@@ -4,6 +4,8 @@
 
 #include "base/word_list.h"
 #include "dialect/binding.h"
+#include "frameworks/tensorflow/dialect/file_facts.h"
+#include "ir/waiting.h"
 
 namespace graphmatch::tensorflow {
 namespace {
@@ -27,6 +29,25 @@ bool isReference(const Value& value, Operators& operators) {
   if (!value.producer()->isCall()) return isVariable(value) && value.type().isTensor();
   const Signature* signature = operators.signatureOf(*value.producer());
   return signature && value.index() < signature->results.size() && signature->results[value.index()].aliasSet != 0;
+}
+
+bool mayShowReference(const Value& value, Operators& operators) {
+  constexpr std::string_view kMayPassOn =
+      "AddN BroadcastTo Cast CheckNumerics ConcatV2 EnsureShape Enter ExpandDims Identity Merge Pack Pad PadV2 "
+      "PlaceholderWithDefault PreventGradient Reshape Slice Squeeze StopGradient StridedSlice Switch Tile Transpose";
+  constexpr int kLongestChain = 64;
+  const Value* source = &value;
+  for (int step = 0; step < kLongestChain && !isReference(*source, operators); ++step) {
+    const Node& producer = *source->producer();
+    if (readOperandsOf(producer).empty() || !isAmong(producer.op(), kMayPassOn)) return false;
+    source = producer.operands()[0];
+  }
+  return true;
+}
+
+bool runsFunctions(const Node& node) {
+  const auto* facts = node.graph().model().envelope<FileFacts>();
+  return node.isCall() && ((facts && facts->functions.contains(node.op())) || !functionsNamedBy(node).empty());
 }
 
 bool passesReferences(const Signature& signature) {

@@ -38,6 +38,13 @@ inline bool isVariable(const Value& value) { return value.role() == Role::Parame
 /// Whether `value` is the buffer of an old variable, whose readers see whatever it holds when they run.
 bool isReference(const Value& value, Operators& operators);
 
+/// Whether `value` may be that buffer too, since only calls that need not copy lie between them.
+bool mayShowReference(const Value& value, Operators& operators);
+
+/// Whether `node` runs functions. A control edge from it waits only for the nodes that those list as their side
+/// effects.
+bool runsFunctions(const Node& node);
+
 /// Whether a call of `signature` takes or gives such a buffer.
 bool passesReferences(const Signature& signature);
 

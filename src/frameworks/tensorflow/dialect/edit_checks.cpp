@@ -39,13 +39,35 @@ bool isOutputOfModel(const Value& value) {
   return &graph == &graph.model().graph() && isGraphOutput(&value);
 }
 
+/// A computed value is a snapshot of an old variable, which a later write does not reach.
+absl::Status checkSnapshotStays(const Value& old, const Value& replacement, Operators& operators) {
+  const bool wasAlias = old.producer()->op() == "Identity" && !isReference(replacement, operators);
+  if (wasAlias || !mayShowReference(replacement, operators)) return absl::OkStatus();
+  return invalid(quote(old.name()), " reads the variable behind ", quote(replacement.name()),
+                 ", which may change later");
+}
+
+bool isAwaited(const Value& value) {
+  return std::any_of(value.uses().begin(), value.uses().end(), [](const Use* use) { return onlyWaits(*use); });
+}
+
+/// A result at a further port has its name only beside the results before it.
+absl::Status checkPortsCanStay(const Node& call) {
+  const auto isPublic = [](const Value* result) { return isOutputOfModel(*result); };
+  const std::span<Value* const> results = call.results();
+  const auto first = std::ranges::find_if_not(results, isPublic);
+  const auto stranded = std::find_if(first, results.end(), [&](const Value* result) {
+    return isPublic(result) && result->name().find(':') != std::string_view::npos;
+  });
+  if (stranded == results.end()) return absl::OkStatus();
+  return invalid("the graph output ", quote((*stranded)->name()), " must keep its name");
+}
+
 /// For a replacement that the graph already has.
 absl::Status checkStandIn(const Value& old, const Value& replacement, Operators& operators) {
   const Node& producer = *replacement.producer();
   if (steeringOf(producer.op()) == Steering::Switch)
     return invalid(quote(old.name()), " marks one side of ", quote(producer.label()), ", and so must stay");
-  if (isReference(replacement, operators))
-    return invalid(quote(old.name()), " reads the variable ", quote(replacement.name()), ", which may change later");
   const auto* facts = operators.model().envelope<FileFacts>();
   const bool mayBeFetched = facts && facts->nodeNames.contains(replacement.name());
   const bool needsOwnName = mayBeFetched || producer.results().size() > 1 || !operators.effectsOf(producer).pure();
@@ -119,9 +141,12 @@ absl::Status checkReplacement(const Substitution& substitution, Operators& opera
       return invalid(printable((*steering)->op()), " decides which nodes run, so no rule may add or remove one");
   }
   for (size_t i = 0; i < substitution.olds.size(); ++i) {
+    const Value& old = *substitution.olds[i];
     const Value& replacement = *substitution.replacements[i];
-    if (replacement.producer()->attached())
-      GM_RETURN_IF_ERROR(checkStandIn(*substitution.olds[i], replacement, operators));
+    GM_RETURN_IF_ERROR(checkSnapshotStays(old, replacement, operators));
+    if (runsFunctions(*replacement.producer()) && (isAwaited(old) || !substitution.awaited.empty()))
+      return invalid("a node waits for ", quote(old.name()), ", and to wait for a call is not to wait for its result");
+    if (replacement.producer()->attached()) GM_RETURN_IF_ERROR(checkStandIn(old, replacement, operators));
   }
   return checkContextsStay(substitution, operators);
 }
@@ -129,6 +154,7 @@ absl::Status checkReplacement(const Substitution& substitution, Operators& opera
 absl::Status checkInlining(const Substitution& substitution, Operators& operators) {
   GM_RETURN_IF_ERROR(checkNoneIsFed(substitution.matched));
   const Node& call = *substitution.matched[0];
+  GM_RETURN_IF_ERROR(checkPortsCanStay(call));
   auto& contexts = operators.notes<Contexts>();
   const bool mayBeDead = contexts.after(call) != contexts.outermost();
   for (const Node* draft : substitution.drafts) {

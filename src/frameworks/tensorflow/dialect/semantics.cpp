@@ -98,7 +98,9 @@ class TensorflowSemantics final : public Semantics {
   std::vector<std::string_view> functionsNamedBy(const Node& node) const override {
     return tensorflow::functionsNamedBy(node);
   }
-  bool steers(const Node& node) const override { return steeringOf(node.op()) != Steering::None; }
+  bool steers(const Node& node) const override {
+    return steeringOf(node.op()) != Steering::None || runsFunctions(node);
+  }
   bool mayBeFed(const Value& value) const override { return tensorflow::mayBeFed(value); }
 
   SizeContents refineTypes(Model& model) const override { return refineTensorflowTypes(model); }

@@ -113,6 +113,14 @@ Sizes sizesInAttribute(const Term* shape) {
 
 std::vector<Sizes> stated(const TypedCall& call) { return {sizesInAttribute(call.node().argument("shape"))}; }
 
+std::vector<Sizes> statedUnlessResized(const TypedCall& call) {
+  for (const Use* use : call.node().result()->uses()) {
+    const Term* checksShape = use->user()->argument("validate_shape");
+    if (checksShape && !checksShape->asBool()) failAsUnknown();
+  }
+  return stated(call);
+}
+
 std::vector<Sizes> statedForEach(const TypedCall& call) {
   const std::span<const Term> shapes = call.term("output_shapes").items();
   if (shapes.size() != call.node().results().size()) failAsUnknown();
@@ -165,7 +173,8 @@ constexpr typing::RuleRow<typing::SizeRule> kSizeRules[] = {
     {"FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3", normalising},
     {"MatMul _FusedMatMul", matrixProduct},
     {"Reshape", reshaping},
-    {"Placeholder PlaceholderWithDefault Variable VariableV2", stated},
+    {"Placeholder PlaceholderWithDefault", stated},
+    {"Variable VariableV2", statedUnlessResized},
     {"Case If StatelessCase StatelessIf StatelessWhile While", statedForEach},
     {"ReadVariableOp", ofVariable},
     {"IdentityN", eachLikeItsOperand},

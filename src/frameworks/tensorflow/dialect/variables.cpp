@@ -7,6 +7,7 @@
 
 #include "analysis/operators.h"
 #include "base/word_list.h"
+#include "compute/tensors.h"
 #include "frameworks/tensorflow/dialect/calls.h"
 #include "frameworks/tensorflow/dialect/file_facts.h"
 #include "ir/waiting.h"
@@ -36,11 +37,11 @@ class HandleTracer {
     findAmbiguousHandles();
   }
 
-  /// The uses that read the content of a variable that nothing writes, each with that variable.
-  std::vector<std::pair<Use*, const Value*>> constantReads() {
+  /// The uses that always read one content, each with a variable that has it.
+  std::vector<std::pair<Use*, const Value*>> constantReads() const {
     std::vector<std::pair<Use*, const Value*>> reads;
     for (const auto& [use, variable] : reads_) {
-      if (!changing_.contains(variable) && !ambiguous_.contains(use->value())) reads.emplace_back(use, variable);
+      if (!ambiguous_.contains(use->value()) && variable == variableOf(use->value())) reads.emplace_back(use, variable);
     }
     return reads;
   }
@@ -52,7 +53,15 @@ class HandleTracer {
  private:
   void reach(const Value* handle, const Value* variable) {
     if (seen_.emplace(handle, variable).second) reached_.emplace_back(handle, variable);
-    if (variableOf_.emplace(handle, variable).first->second != variable) ambiguous_.insert(handle);
+    variableOf_.emplace(handle, variable);
+  }
+
+  /// Keras saves each variable twice, and passes a function one or the other.
+  bool areAlike(const Value* a, const Value* b) {
+    if (a == b || !a || !b) return a == b;
+    const auto [known, isNew] = areAlike_.try_emplace({a, b});
+    if (isNew) known->second = compute::haveSameContent(*a->stored().tensor, *b->stored().tensor);
+    return known->second;
   }
 
   /// The values that stand for what `use` passes: inputs of functions, or a result. None for any other use.
@@ -118,6 +127,9 @@ class HandleTracer {
 
   /// Any caller of a function may pass it another handle, also one that was not followed.
   void findAmbiguousHandles() {
+    for (const auto& [handle, variable] : reached_) {
+      if (changing_.contains(variable) || !areAlike(variable, variableOf(handle))) ambiguous_.insert(handle);
+    }
     absl::flat_hash_map<const Value*, std::vector<const Value*>> passedTo;
     for (const Graph* graph : model_.graphs()) {
       for (const Node* node : graph->nodes()) {
@@ -125,7 +137,7 @@ class HandleTracer {
           const Value* operand = node->operands()[i];
           for (const Value* receiver : receiversOf(node->use(i))) {
             passedTo[operand].push_back(receiver);
-            if (variableOf(operand) != variableOf(receiver)) ambiguous_.insert(receiver);
+            if (!areAlike(variableOf(operand), variableOf(receiver))) ambiguous_.insert(receiver);
           }
         }
       }
@@ -156,10 +168,11 @@ class HandleTracer {
   std::vector<std::pair<const Value*, const Value*>> reached_;  // A handle and its variable.
   absl::flat_hash_set<std::pair<const Value*, const Value*>> seen_;
   absl::flat_hash_map<const Value*, const Value*> variableOf_;
+  absl::flat_hash_map<std::pair<const Value*, const Value*>, bool> areAlike_;
   absl::flat_hash_set<const Use*> passedOn_;
   std::vector<std::pair<Use*, const Value*>> reads_;
   Values changing_;
-  Values ambiguous_;
+  Values ambiguous_;  // The handles that may stand for several contents.
   Values readAmbiguously_;
 };
 

@@ -51,7 +51,8 @@ namespace meta_info { inline constexpr int kTag = 4, kRelease = 5; }
 namespace saver_def { inline constexpr int kFileName = 1, kSave = 2, kRestore = 3; }
 namespace signature_def { inline constexpr int kInput = 1, kOutput = 2; }
 namespace tensor_info { inline constexpr int kName = 1, kSparse = 4, kComposite = 5, kComponent = 2; }
-namespace object_graph { inline constexpr int kFunction = 2, kBoundInputs = 2; }
+namespace object_graph { inline constexpr int kObject = 1, kFunction = 2, kBoundInputs = 2; }
+namespace saved_object { inline constexpr int kConstant = 9, kCapturedTensor = 12, kNameOfNode = 1, kNameOfFunction = 2; }
 namespace checkpoint_objects { inline constexpr int kObject = 1, kAttribute = 2, kKey = 3; }
 namespace bundle_header { inline constexpr int kShards = 1, kEndianness = 2; }
 namespace bundle_entry { inline constexpr int kDtype = 1, kShape = 2, kShard = 3, kOffset = 4, kSize = 5, kChecksum = 6, kSlices = 7; }

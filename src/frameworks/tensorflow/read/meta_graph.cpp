@@ -79,6 +79,7 @@ class InterfaceReader {
       const bool runsAtLoad = isAmong(key, "legacy_init_op saved_model_main_op");
       pinMentions(collection, runsAtLoad ? kInit : key == "saved_model_assets" ? kFed : kKept, 0);
     }
+    pinSavedObjects();
     for (const Node* node : reader_.nodesInFileOrder()) {
       Value* first = node->result();
       if (isUnread(*node) && !isLooseEnd(*node) && first->role() != Role::Input && !returned_.contains(first))
@@ -98,6 +99,21 @@ class InterfaceReader {
     state_.model.info().portNames.emplace(port.alias, value->name());
     if (port.isInput) return pin(value, kFed);
     if (returned_.insert(value).second) outputs_.push_back(Argument::positional(value));
+  }
+
+  /// `tf.saved_model.load` looks up the constants that functions capture, and the tensors that gradients do.
+  void pinSavedObjects() {
+    Operators operators(state_.model);
+    for (const std::string_view object :
+         repeatedField(contentOf(state_.file.metaGraph, meta_graph::kObjectGraph), object_graph::kObject)) {
+      pin(textField(contentOf(object, saved_object::kConstant), saved_object::kNameOfNode), kKept);
+      const std::string_view captured = contentOf(object, saved_object::kCapturedTensor);
+      const Graph* function = operators.functionNamed(textField(captured, saved_object::kNameOfFunction));
+      const Node* node =
+          function ? function->getNodeByTensorName(Edge::parse(textField(captured, saved_object::kNameOfNode)).node)
+                   : nullptr;
+      if (node) addWaits(*function->returnNode(), node->results());
+    }
   }
 
   void pin(std::string_view tensor, std::string_view role) {

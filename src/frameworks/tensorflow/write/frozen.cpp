@@ -11,9 +11,12 @@
 namespace graphmatch::tensorflow {
 namespace {
 
-void keepOnlyResults(Graph& graph) {
+/// Keeps the results, and with `withInit` the init op.
+void keepWhatServes(Graph& graph, bool withInit) {
   std::vector<Argument> outputs(graph.returnNode()->arguments().begin(), graph.returnNode()->arguments().end());
-  std::erase_if(outputs, [](const Argument& output) { return output.passing == Passing::After; });
+  std::erase_if(outputs, [&](const Argument& output) {
+    return output.passing == Passing::After && !(withInit && output.name == kInit);
+  });
   if (outputs.empty()) fail("no signature tells the outputs of this SavedModel; name them with gm extract");
   graph.setArguments(graph.returnNode(), outputs);
   const absl::flat_hash_set<const Node*> needed = nodesInService(graph);
@@ -52,8 +55,10 @@ std::unique_ptr<Model> frozenCopyOf(const Model& model) {
   std::unique_ptr<Model> copy = model.clone();
   Graph& graph = copy->graph();
   // What the init op writes does not have its value from the checkpoint.
+  keepWhatServes(graph, true);
+  dropUncalledFunctions(*copy);
   Freezing freezing = freezeVariables(*copy, /*withSavedFunctions=*/false);
-  keepOnlyResults(graph);
+  keepWhatServes(graph, false);
   dropUncalledFunctions(*copy);
   std::erase_if(freezing.needed, [](const Value* variable) { return !variable->producer()->attached(); });
   if (!freezing.needed.empty()) {

@@ -10,6 +10,8 @@
 namespace graphmatch::tensorflow {
 namespace {
 
+constexpr std::string_view kOutputPrefix = "output_";
+
 std::vector<std::string> numberedNames(std::string_view prefix, size_t count) {
   std::vector<std::string> names;
   for (size_t i = 0; i < count; ++i) names.push_back(cat(prefix, i));
@@ -36,28 +38,54 @@ void addTextEntry(Rope& message, int number, std::string_view key, std::string_v
   addEntry(message, number, key, std::move(value));
 }
 
-/// A FunctionDef of `graph`. `signature` lacks only the nodes that must run.
-Rope encodeBody(const Graph& graph, Rope signature, std::span<const std::string> inputNames,
-                std::span<const std::string> outputNames, NodeNaming::Place place, WriteState& state) {
-  GraphWriter writer(state, graph, place, inputNames);
-  Rope returns;
-  StringSet mustRun;
-  size_t port = 0;
+/// The outputs of a function, as its file has them.
+struct FunctionOutputs {
+  std::vector<const Value*> results;
+  std::vector<Argument> mustRun;  ///< One without a name goes by that of its node.
+};
+
+FunctionOutputs outputsOfFunction(const Graph& graph) {
+  FunctionOutputs outputs;
   for (const Argument& output : graph.returnNode()->arguments()) {
-    const Value* value = output.term.asValue();
-    if (!value) fail("an output of a function must be a tensor");
-    if (output.passing != Passing::After && !isToken(*value)) {
-      if (port == outputNames.size()) fail("a function of the file cannot gain an output");
-      addTextEntry(returns, function_def::kReturn, outputNames[port++], writer.edgeTo(*value));
-    } else if (output.passing != Passing::After || !output.name.empty()) {
-      const std::string& node = writer.nameOf(*value->producer());
-      const std::string_view name = output.name.empty() ? node : output.name;
-      if (!mustRun.emplace(name).second) continue;
-      signature.addText(op_def::kControlOutput, name);
-      addTextEntry(returns, function_def::kControlReturn, name, node);
+    if (!output.term.asValue()) fail("an output of a function must be a tensor");
+    if (output.passing != Passing::After) {
+      outputs.results.push_back(output.term.asValue());
+    } else if (!output.name.empty()) {
+      outputs.mustRun.push_back(output);
     }
   }
-  if (port < outputNames.size()) fail("a function of the file cannot lose an output");
+  return outputs;
+}
+
+/// A control edge from a call waits only for the nodes that must run, so those are all that something waits for.
+FunctionOutputs outputsOfMerged(const Node& merged) {
+  FunctionOutputs outputs;
+  for (const Value* result : merged.results()) {
+    Value* inner = merged.body()->outputs()[result->index()];
+    if (hasPort(*result)) outputs.results.push_back(inner);
+    const bool isAwaited =
+        std::any_of(result->uses().begin(), result->uses().end(), [](const Use* use) { return onlyWaits(*use); });
+    if (isAwaited || isToken(*result)) outputs.mustRun.push_back(waitFor(inner));
+  }
+  return outputs;
+}
+
+/// A FunctionDef with the nodes of `writer`. `signature` lacks only those that must run.
+Rope assembleFunction(Rope signature, GraphWriter& writer, const FunctionOutputs& outputs,
+                      std::span<const std::string> outputNames) {
+  if (outputs.results.size() != outputNames.size()) fail("a function of the file cannot gain or lose an output");
+  Rope returns;
+  for (size_t i = 0; i < outputNames.size(); ++i)
+    addTextEntry(returns, function_def::kReturn, outputNames[i], writer.edgeTo(*outputs.results[i]));
+  ViewSet nodes;
+  UniqueNames names;
+  for (const Argument& output : outputs.mustRun) {
+    const std::string& node = writer.nameOf(*output.term.asValue()->producer());
+    if (!nodes.insert(node).second) continue;
+    const std::string name = names.claim(output.name.empty() ? node : output.name);
+    signature.addText(op_def::kControlOutput, name);
+    addTextEntry(returns, function_def::kControlReturn, name, node);
+  }
   Rope function;
   function.addMessage(function_def::kSignature, std::move(signature));
   function.append(writer.take());
@@ -65,39 +93,43 @@ Rope encodeBody(const Graph& graph, Rope signature, std::span<const std::string>
   return function;
 }
 
-/// The function of a merged operator, or of a graph that was added through the library. Params are attributes.
-Rope encodeNewFunction(const Graph& graph, std::string_view name, std::span<const Argument> arguments,
-                       size_t inputCount, NodeNaming::Place place, WriteState& state) {
-  Rope signature;
-  signature.addText(op_def::kName, name);
-  std::vector<Value*> inputs = graph.inputs();
-  std::erase_if(inputs, std::mem_fn(&Value::isWeight));
-  const std::vector<std::string> inputNames = numberedNames("input_", std::min(inputCount, inputs.size()));
-  for (size_t i = 0; i < inputNames.size(); ++i) addPort(signature, op_def::kInput, inputNames[i], *inputs[i]);
-  std::vector<std::string> outputNames;
-  for (const Value* output : readOperandsOf(*graph.returnNode())) {
-    if (isToken(*output)) continue;
-    outputNames.push_back(nameOfMergedOutput(outputNames.size()));
-    addPort(signature, op_def::kOutput, outputNames.back(), *output);
-  }
-  for (const Argument& argument : arguments) {
+void declareParams(Rope& signature, const Node& merged, bool withDefaults) {
+  for (const Argument& argument : merged.arguments()) {
     if (argument.passing != Passing::Keyword || argument.term.isNone()) continue;
     Rope attribute;
     attribute.addText(attr_def::kName, argument.name);
     attribute.addText(attr_def::kType, typeOfAttribute(argument.term));
     // Without one, TensorFlow logs an error for each function that it looks into.
-    if (place != NodeNaming::Place::Anonymous)
-      attribute.addMessage(attr_def::kDefault, encodeAttribute(argument.term, nullptr));
+    if (withDefaults) attribute.addMessage(attr_def::kDefault, encodeAttribute(argument.term, nullptr));
     signature.addMessage(op_def::kAttribute, std::move(attribute));
   }
+}
+
+/// The function of the body of a merged operator, or of a graph that was added through the library.
+Rope encodeNewFunction(const Graph& graph, std::string_view name, NodeNaming::Place place, WriteState& state) {
+  const Node* merged = graph.owner();
+  std::vector<Value*> inputs = graph.inputs();
+  std::erase_if(inputs, std::mem_fn(&Value::isWeight));
+  const std::vector<std::string> inputNames =
+      numberedNames("input_", merged ? readOperandsOf(*merged).size() : inputs.size());
+  const FunctionOutputs outputs = merged ? outputsOfMerged(*merged) : outputsOfFunction(graph);
+  const std::vector<std::string> outputNames = numberedNames(kOutputPrefix, outputs.results.size());
+
+  Rope signature;
+  signature.addText(op_def::kName, name);
+  for (size_t i = 0; i < inputNames.size(); ++i) addPort(signature, op_def::kInput, inputNames[i], *inputs[i]);
+  for (size_t i = 0; i < outputNames.size(); ++i)
+    addPort(signature, op_def::kOutput, outputNames[i], *outputs.results[i]);
+  if (merged) declareParams(signature, *merged, place != NodeNaming::Place::Anonymous);
   const auto isPure = [&](const Node* node) { return state.operators.effectsOf(*node).pure(); };
   if (!std::all_of(graph.nodes().begin(), graph.nodes().end(), isPure)) signature.addInteger(op_def::kIsStateful, 1);
-  return encodeBody(graph, std::move(signature), inputNames, outputNames, place, state);
+  GraphWriter writer(state, graph, place, inputNames);
+  return assembleFunction(std::move(signature), writer, outputs, outputNames);
 }
 
 Rope encodeFunction(const Graph& graph, WriteState& state) {
   const std::string_view source = graph.source();
-  if (source.empty()) return encodeNewFunction(graph, graph.name(), {}, SIZE_MAX, NodeNaming::Place::Function, state);
+  if (source.empty()) return encodeNewFunction(graph, graph.name(), NodeNaming::Place::Function, state);
   if (!graph.edited() && !state.reencodes) return Rope::borrowing(source);
   const std::vector<std::string> inputNames = portNamesIn(source, op_def::kInput);
   const std::vector<Value*> inputs = graph.inputs();
@@ -105,8 +137,8 @@ Rope encodeFunction(const Graph& graph, WriteState& state) {
     fail("a function of the file cannot gain or lose an input");
   Rope signature;
   signature.carry(contentOf(source, function_def::kSignature), {op_def::kControlOutput});
-  Rope function =
-      encodeBody(graph, std::move(signature), inputNames, outputNamesOf(graph), NodeNaming::Place::Function, state);
+  GraphWriter writer(state, graph, NodeNaming::Place::Function, inputNames);
+  Rope function = assembleFunction(std::move(signature), writer, outputsOfFunction(graph), outputNamesOf(graph));
   function.carry(source,
                  {function_def::kSignature, function_def::kNode, function_def::kReturn, function_def::kControlReturn});
   return function;
@@ -119,19 +151,17 @@ bool isCopied(std::string_view name, const WriteState& state) {
 
 }  // namespace
 
-std::string nameOfMergedOutput(size_t port) { return cat("output_", port); }
+std::string nameOfMergedOutput(size_t port) { return cat(kOutputPrefix, port); }
 
 std::vector<std::string> outputNamesOf(const Graph& function) {
   if (!function.source().empty()) return portNamesIn(function.source(), op_def::kOutput);
-  return numberedNames("output_", function.outputs().size());
+  return numberedNames(kOutputPrefix, function.outputs().size());
 }
 
 std::string functionOfMerged(const Node& merged, WriteState& state) {
   const auto encode = [&](std::string_view name, NodeNaming::Place place) {
     const auto context = [&] { return cat("the merged operator ", quote(merged.label())); };
-    return inContext(context, [&] {
-      return encodeNewFunction(*merged.body(), name, merged.arguments(), readOperandsOf(merged).size(), place, state);
-    });
+    return inContext(context, [&] { return encodeNewFunction(*merged.body(), name, place, state); });
   };
   const std::string form = encode(merged.op(), NodeNaming::Place::Anonymous).flatten();
   if (const auto known = state.functionsByForm.find(form); known != state.functionsByForm.end()) return known->second;

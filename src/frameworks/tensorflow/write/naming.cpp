@@ -7,6 +7,7 @@
 
 #include "frameworks/tensorflow/dialect/calls.h"
 #include "frameworks/tensorflow/file/node_def.h"
+#include "ir/waiting.h"
 
 namespace graphmatch::tensorflow {
 namespace {
@@ -19,7 +20,11 @@ std::string legalName(std::string_view name) {
   return !legal.empty() && (absl::ascii_isalnum(legal[0]) || legal[0] == '.') ? legal : cat("node", legal);
 }
 
-std::string_view wantedName(const Node& node) { return node.results().empty() ? node.op() : node.result()->name(); }
+std::string_view wantedName(const Node& node) {
+  if (node.results().empty()) return node.op();
+  const auto first = std::ranges::find_if(node.results(), [](const Value* result) { return hasPort(*result); });
+  return first == node.results().end() ? node.result()->name() : (*first)->name();
+}
 
 const Scope* scopeOf(const Node& node) {
   if (node.isCall() || node.result()->useCount() == 0) return node.origin().scope;
@@ -28,10 +33,19 @@ const Scope* scopeOf(const Node& node) {
 
 }  // namespace
 
+bool hasPort(const Value& value) {
+  if (isToken(value) || !value.producer()->body() || value.useCount() == 0) return !isToken(value);
+  const Graph& graph = value.producer()->graph();
+  const auto needsPort = [&](const Use* use) {
+    return !onlyWaits(*use) || use->user() == graph.model().graph().returnNode();
+  };
+  return std::any_of(value.uses().begin(), value.uses().end(), needsPort);
+}
+
 size_t portOf(const Value& value) {
   if (!value.producer()->body()) return value.index();
-  const auto isData = [](const Value* result) { return !isToken(*result); };
-  return isToken(value) ? 0 : std::ranges::count_if(value.producer()->results().first(value.index()), isData);
+  const auto counts = [](const Value* result) { return hasPort(*result); };
+  return hasPort(value) ? std::ranges::count_if(value.producer()->results().first(value.index()), counts) : 0;
 }
 
 std::string_view sourceOf(const Node& node) { return node.isCall() ? node.source() : node.result()->source(); }

@@ -49,7 +49,11 @@ class NodeNaming {
   std::vector<Forwarder> forwarders_;
 };
 
-/// The position of `value` among the results that its node has in the file, where tokens are none.
+/// Whether `value` is a result of its node in the file. A token is none, nor is what a merged operator gives only for
+/// others to wait for.
+bool hasPort(const Value& value);
+
+/// Its position among those.
 size_t portOf(const Value& value);
 
 /// The NodeDef that `node` came from; empty if it is new.

@@ -82,7 +82,7 @@ class DerivedAttributes {
 void addShapesOfResults(const Node& node, Attributes& attributes) {
   Rope shapes;
   for (const Value* result : node.results()) {
-    if (!isToken(*result)) shapes.addMessage(attr_value::kShape, encodeShape(result->type().shape));
+    if (hasPort(*result)) shapes.addMessage(attr_value::kShape, encodeShape(result->type().shape));
   }
   attributes[kOutputShapes] = messageAttribute(attr_value::kList, std::move(shapes));
 }

@@ -30,6 +30,20 @@ Datum scaledExponentialLinear(Call& call) {
   return elu(call.tensor(0), kAlpha, kScale);
 }
 
+/// A quotient of floats is rounded to its dtype first.
+Datum flooredQuotient(Call& call) {
+  const Array x = call.tensor(0);
+  return x.isReal() ? map(kFloor, x / call.tensor(1)) : map(kFloorDivide, x, call.tensor(1));
+}
+
+/// A negative number of diagonals keeps all on that side.
+Datum band(Call& call) {
+  const int64_t below = call.integer("num_lower");
+  const int64_t above = call.integer("num_upper");
+  const Array x = below < 0 ? call.tensor(0) : triangle(call.tensor(0), true, -below);
+  return above < 0 ? x : triangle(x, false, above);
+}
+
 Datum clipped(Call& call) { return map(kMaximum, map(kMinimum, call.tensor(0), call.tensor(2)), call.tensor(1)); }
 
 Datum converted(Call& call) {
@@ -104,7 +118,7 @@ constexpr KernelRow kPlainKernels[] = {
     {"Sub", binary<kSubtract>},
     {"Mul", binary<kMultiply>},
     {"Div RealDiv", binary<kDivide>},
-    {"FloorDiv", binary<kFloorDivide>},
+    {"FloorDiv", flooredQuotient},
     {"FloorMod", binary<kFloorRemainder>},
     {"Mod TruncateMod", binary<kTruncatedRemainder>},
     {"Pow", binary<kPower>},
@@ -155,6 +169,7 @@ constexpr KernelRow kPlainKernels[] = {
     {"SpaceToDepth", calls::blocksToChannels},
     {"SpaceToBatchND", calls::spaceToBatch},
     {"BatchToSpaceND", calls::batchToSpace},
+    {"MatrixBandPart", band},
     {"Tile", calls::tiled},
     {"BroadcastTo", calls::broadcast},
     {"Fill", calls::filledWith},
