@@ -121,6 +121,7 @@ set_target_properties(decode_plugin PROPERTIES PREFIX "")
 # Without libFuzzer a fuzzer gets a main that takes the same inputs once. Either way it replays its seeds and what it
 # once found. The seeds of a whole format are its fixtures.
 set(fixtures_for_archive *.pt2)
+set(fixtures_for_caffe *.prototxt)
 set(fixtures_for_onnx *.onnx)
 set(fixtures_for_tensorflow *.pb *.pbtxt *.index)
 set(fixtures_for_tflite *.tflite)

@@ -6,6 +6,7 @@
 #include "dialect/semantics.h"
 #include "formats/codecs.h"
 #include "formats/text_codec.h"
+#include "frameworks/caffe/caffe.h"
 #include "frameworks/caffe/dialect/semantics.h"
 #include "frameworks/generic/dialect/semantics.h"
 #include "frameworks/onnx/dialect/semantics.h"
@@ -55,6 +56,7 @@ constexpr std::array kFormats = {
     FormatRow{Format::GraphDef, "pb", OUTSIDE_CORE(tensorflow::graphDefCodec)},
     FormatRow{Format::GraphDefText, "pbtxt", OUTSIDE_CORE(tensorflow::graphDefTextCodec)},
     FormatRow{Format::SavedModel, "saved_model", OUTSIDE_CORE(tensorflow::savedModelCodec)},
+    FormatRow{Format::Caffe, "prototxt", OUTSIDE_CORE(caffe::codec)},
 };
 
 std::vector<const Codec*> availableCodecs() {

@@ -84,6 +84,15 @@ std::span<const Framework> frameworks() {
        .draw = "RandomShuffle",
        .mergeRefusals = {"a function cannot hold", "callers may feed"},
        .extractRefusals = {"the SavedModel relies on"}},
+      {.format = Format::Caffe,
+       .dialect = Dialect::Caffe,
+       .fixtures = "*.prototxt",
+       .unary = "TanH",
+       .otherUnary = "Sigmoid",
+       .binary = "Eltwise",
+       .weightRefusals = {"it does not broadcast"},
+       .mergeRefusals = {"shares storage that is overwritten in place"},
+       .extractRefusals = {"an input needs a shape"}},
   };
   return rows;
 }

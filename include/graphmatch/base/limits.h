@@ -45,6 +45,10 @@ inline constexpr size_t kInflatedJsonValues = 3'000'000;
 inline constexpr size_t kTnnWords = 3'000'000;
 inline constexpr size_t kTnnInputs = 100'000;
 
+/// Values in one .prototxt, and layers and blobs in one .caffemodel.
+inline constexpr size_t kCaffeFields = 8'000'000;
+/// Params of one Caffe layer, and the length of the dotted name of one. Rules of one layer, and stages of one rule.
+inline constexpr size_t kCaffeParams = 1'000;
 /// Entries of one zip archive.
 inline constexpr size_t kArchiveEntries = 400'000;
 

@@ -1,0 +1,240 @@
+#include "frameworks/caffe/support.h"
+#include "graphmatch/rules/builtin.h"
+#include "graphmatch/subgraph/region.h"
+
+namespace graphmatch::caffe {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+std::vector<Rule> swapRule(std::string_view old, std::string_view replacement) {
+  return rulesOf(cat("graph(%x):\n return (", old, ")\nreplace:\n return (", replacement, ')'));
+}
+
+std::unique_ptr<Model> swapped(std::unique_ptr<Model> model, std::string_view old, std::string_view replacement) {
+  EXPECT_GT(applyVerified(*model, swapRule(old, replacement)).rules.at(0).applied, 0);
+  return model;
+}
+
+std::string whyNot(Model& model, const std::vector<Rule>& rules) {
+  const RewriteReport report = applyVerified(model, rules, {.explain = true});
+  EXPECT_FALSE(model.edited());
+  return join(report.nearMisses, "\n", [](const NearMiss& miss) { return miss.toString(); });
+}
+
+std::unique_ptr<Model> folded(std::unique_ptr<Model> model) {
+  applyVerified(*model, must(builtinRules("fold_batch_norm")));
+  return model;
+}
+
+absl::Status mergeLayers(Model& model, const std::string& start, const std::string& end) {
+  const RegionFinder find = [&](const Model& in) { return findRegions(in, {{start}, {end}}); };
+  return mergePass("merge", find, "Block")->run(model).status();
+}
+
+std::string textBlob(std::string_view dims, std::string_view data) {
+  return cat("blobs { shape { dim: [", dims, "] } data: [", data, "] } ");
+}
+
+std::string productLayer(std::string_view params = "") {
+  return layer(
+      "fc", "InnerProduct", "x", "fc",
+      cat("inner_product_param { num_output: 2 bias_term: false ", params, " } ", textBlob("2, 2", "1, 2, 3, 4")));
+}
+
+std::string normLayer(std::string_view factor, std::string_view params = "eps: 4") {
+  return layer(
+      "bn", "BatchNorm", "fc", "fc",
+      cat("batch_norm_param { ", params, " } ", textBlob("2", "2, 4"), textBlob("2", "0, 24"), textBlob("1", factor)));
+}
+
+std::unique_ptr<Model> rowNet(const std::string& layers) {
+  return must(opened("input: 'x' input_shape { dim: [1, 2] }\n" + layers));
+}
+
+TEST(CaffeRules, TheFactorDividesBothStatistics) {
+  const auto model = reloaded(*folded(rowNet(productLayer() + normLayer("2"))));
+  EXPECT_THAT(numbersOf(*model, "fc", 1), ElementsAre(0.5, 1, 0.75, 1));
+  EXPECT_THAT(numbersOf(*model, "fc", 2), ElementsAre(-0.5, -0.5));
+  EXPECT_THAT(numbersOf(*folded(rowNet(productLayer() + normLayer("0"))), "fc", 1), ElementsAre(0.5, 1, 1.5, 2));
+  EXPECT_THAT(numbersOf(*folded(rowNet(productLayer("transpose: true") + normLayer("2"))), "fc", 1),
+              ElementsAre(0.5, 0.5, 1.5, 1));
+}
+
+TEST(CaffeRules, FoldsNothingThatIsNotKnown) {
+  const std::vector<Rule> rules = must(builtinRules("fold_batch_norm"));
+  EXPECT_THAT(whyNot(*rowNet(productLayer("acme_bits: 8") + normLayer("2")), rules),
+              HasSubstr("what 'acme_bits' means"));
+  EXPECT_THAT(whyNot(*rowNet(productLayer() + normLayer("2", "use_global_stats: false")), rules),
+              HasSubstr("use_global_stats"));
+  EXPECT_THAT(whyNot(*rowNet(productLayer() + normLayer("2", "acme: 1")), rules), HasSubstr("acme"));
+  whyNot(*rowNet(productLayer() + normLayer("2", "eps: 0")), rules);
+  whyNot(*must(opened(readFile(fixturePath("residual")))), rules);
+}
+
+TEST(CaffeRules, ADropoutOfTrainingStays) {
+  const auto model = netOf(layer("a", "TanH", "x", "a"), layer("idle", "Dropout", "a", "a"),
+                           layer("busy", "Dropout", "a", "a", "phase: TRAIN"));
+  applyVerified(*model, must(builtinRules("cleanup")));
+  EXPECT_EQ(model->graph().size(), 2);
+  EXPECT_EQ(model->graph().lastNode()->name(), "busy");
+}
+
+TEST(CaffeRules, RefusesALayerThatCaffeWouldNotLoad) {
+  const std::vector<std::pair<std::string, std::string>> faults = {
+      {"ReLU(%x, negativ_slope=0.1)", "did you mean 'negative_slope'"},
+      {"Pooling(%x, pool=\"MEAN\", kernel_size=1)", "pool is one of MAX, AVE, STOCHASTIC"},
+      {"PReLU(%x)", "it needs the argument slope"},
+      {"PReLU(%x, %x)", "its slope must be a weight"},
+      {"PReLU(%x, [0.5, 0.5, 0.5])", "its slope must be f32[2], not f32[3]"},
+      {"Eltwise(%x, [0.5])", "it does not broadcast"},
+  };
+  for (const auto& [call, reason] : faults)
+    EXPECT_THAT(whyNot(*netOf(layer("a", "TanH", "x", "a")), swapRule("TanH(%x)", call)), HasSubstr(reason));
+}
+
+TEST(CaffeRules, LeavesOtherPhasesWired) {
+  const auto twoPhases = netOf(layer("a", "TanH", "x", "a"), layer("b", "ReLU", "a", "b", "include { phase: TEST }"),
+                               layer("soft", "ELU", "x", "b", "include { phase: TRAIN }"), layer("c", "ELU", "b", "c"));
+  EXPECT_THAT(whyNot(*twoPhases, swapRule("ReLU(%x)", "%x")), HasSubstr("a layer must take its place"));
+  EXPECT_THAT(whyNot(*twoPhases, swapRule("ReLU(TanH(%x))", "Sigmoid(%x)")), HasSubstr("different phases"));
+  EXPECT_ERROR(mergeLayers(*twoPhases, "a", "b"), "different phases");
+
+  const CapturedLog log;
+  const std::string text = prototxtOf(*swapped(fixture("phases"), "TanH(%x)", "AbsVal(%x)"));
+  EXPECT_THAT(text, HasSubstr("type: \"AbsVal\"\n  bottom: \"conv\"\n  top: \"hidden\"\n  include { phase: TEST }"));
+  EXPECT_THAT(text, HasSubstr("SoftmaxWithLoss"));
+  EXPECT_THAT(log.text(), HasSubstr("other phases and stages share"));
+}
+
+TEST(CaffeWriter, KeepsTheCommentsAndSpellingOfTheRest) {
+  const auto textWith = [](std::string_view slope) {
+    return cat("# Head\n", kInput,
+               "\n# The first\nlayer: <name:'a';type:'ReLU' # why\n bottom:'\\x78' top:'a' relu_param{negative_slope:",
+               slope, "}>  # beside\nlayer{name:'b'type:'Power'bottom:'a'top:'b'power_param{scale:-.5f}}\n# Foot\n");
+  };
+  EXPECT_EQ(prototxtOf(*swapped(must(opened(textWith("1e-1"))), "ReLU(%x, negative_slope=0.1)",
+                                "ReLU(%x, negative_slope=0.2)")),
+            textWith("0.2"));
+}
+
+TEST(CaffeWriter, KeepsTheCommentAboveALayerThatGoes) {
+  const auto model = netOf("# Stage 1\n", layer("d", "Dropout", "x", "x"), layer("a", "TanH", "x", "a"));
+  EXPECT_EQ(prototxtOf(*swapped(model->clone(), "Dropout(%x)", "%x")),
+            cat(kInput, "# Stage 1\n", layer("a", "TanH", "x", "a")));
+}
+
+TEST(CaffeWriter, WorksInPlaceOnlyWhereThatIsSafe) {
+  const std::string chain = layer("a", "TanH", "x", "a") + layer("b", "ReLU", "a", "a");
+  EXPECT_THAT(prototxtOf(*swapped(netOf(chain), "ReLU(%x)", "Sigmoid(%x)")), HasSubstr("bottom: \"a\"\n  top: \"a\""));
+  EXPECT_THAT(prototxtOf(*swapped(netOf(chain), "ReLU(%x)", "Softmax(%x)")),
+              HasSubstr("bottom: \"a_1\"\n  top: \"a\""));
+  const auto twoReaders = reloaded(*swapped(netOf(chain), "ReLU(%x)", "Eltwise(Sigmoid(%x), %x)"));
+  EXPECT_EQ(bodyOf(twoReaders->graph()),
+            "%a_1 = TanH(%x); %Sigmoid = Sigmoid(%a_1); %a = Eltwise(%Sigmoid, %a_1); return (%a)");
+}
+
+TEST(CaffeWriter, AWeightThatChangesIsNoLongerShared) {
+  const auto model = reloaded(*folded(fixture("residual")));
+  EXPECT_EQ(numbersOf(*model, "right", 1), numbersOf(*fixture("residual"), "right", 1));
+  EXPECT_EQ(numbersOf(*model, "left", 1), numbersOf(*folded(fixture("residual")), "left", 1));
+  EXPECT_NE(numbersOf(*model, "left", 1), numbersOf(*model, "right", 1));
+}
+
+TEST(CaffeWriter, WeightsFollowARenamedLayerOrKeepItsName) {
+  const auto renamed = [](std::unique_ptr<Model> model) {
+    model->graph().setName(model->graph().firstNode(), "other");
+    return reloaded(*model);
+  };
+  EXPECT_EQ(numbersOf(*renamed(fixture("legacy")), "other", 1), numbersOf(*fixture("legacy"), "conv", 1));
+  EXPECT_EQ(renamed(must(opened(readFile(fixturePath("legacy")))))->graph().firstNode()->name(), "conv");
+}
+
+TEST(CaffeWriter, CannotMoveWeightsThatItLacks) {
+  const auto model = netOf(layer("a", "PReLU", "x", "a"), layer("b", "PReLU", "a", "b"));
+  EXPECT_ERROR(checkSavable(*swapped(model->clone(), "PReLU(PReLU(%x, $a), $b)", "Acme(%x, $a, $b)")),
+               "--weights-file");
+}
+
+TEST(CaffeWriter, UpgradesV1OnlyForANewType) {
+  EXPECT_THAT(prototxtOf(*swapped(fixture("legacy"), "TanH(%x)", "Sigmoid(%x)")), HasSubstr("type: SIGMOID"));
+  const std::string text = prototxtOf(*swapped(fixture("legacy"), "TanH(%x)", "ELU(%x)"));
+  EXPECT_THAT(text, HasSubstr("param { lr_mult: 1 } param { lr_mult: 2 }"));
+  EXPECT_THAT(text, Not(HasSubstr("layers")));
+  const std::string data =
+      "layers { type: DATA top: 'x' data_param { scale: 2 } } layers { type: TANH bottom: 'x' top: 'y' }";
+  EXPECT_THAT(prototxtOf(*swapped(must(opened(data)), "TanH(%x)", "ELU(%x)")),
+              HasSubstr("transform_param { scale: 2 }"));
+  EXPECT_ERROR(encode(*swapped(must(opened(data + " layers { type: BN }")), "TanH(%x)", "ELU(%x)")),
+               "the type 'BN' is not known");
+}
+
+TEST(CaffeWriter, HandsOnTheFieldsOfAFork) {
+  const std::string text = prototxtOf(*swapped(
+      netOf(layer("w", "Warp", "x", "y", "warp_param { mode: A grid { n: 1 } grid { n: 2 } off {} } on: true")),
+      "Warp(%x, ...params)", "ROIWarp(%x, ...params, label=\"a\\\"b\")"));
+  EXPECT_THAT(text, HasSubstr(R"(roi_warp_param { mode: A grid { n: 1 } grid { n: 2 } off {} label: "a\"b" })"));
+  EXPECT_THAT(text, HasSubstr("\n  on: true\n"));
+}
+
+TEST(CaffeWriter, NeverLeavesAPairThatDisagrees) {
+  const TemporaryFolder folder;
+  ASSERT_OK(saveModel(*fixture("residual"), folder / "m.prototxt"));
+  const std::string weights = readFile(folder / "m.caffemodel");
+  EXPECT_EQ(weights, readFile(fixturePath("residual").replace_extension(".caffemodel")));
+  EXPECT_ERROR(saveModel(*netOf(layer("a", "TanH", "x", "a")), folder / "m.prototxt"), "would be read as one");
+  EXPECT_ERROR(saveToString(*folded(fixture("residual")), Format::Caffe), "needs a new .caffemodel");
+  EXPECT_OK(saveToString(*swapped(fixture("residual"), "TanH(%x)", "ReLU(%x)"), Format::Caffe));
+
+  const auto borrowed = folded(must(loadModel(fixturePath("residual"), {.weightsFile = folder / "m.caffemodel"})));
+  EXPECT_ERROR(saveModel(*borrowed, folder / "m.prototxt"), "would replace the input");
+  EXPECT_EQ(readFile(folder / "m.caffemodel"), weights);
+  ASSERT_OK(saveModel(*folded(must(loadModel(folder / "m.prototxt"))), folder / "m.prototxt"));
+  EXPECT_EQ(numbersOf(*must(loadModel(folder / "m.prototxt")), "left", 1), numbersOf(*borrowed, "left", 1));
+}
+
+TEST(CaffeRegions, AMergedOperatorComesBackWithItsBody) {
+  const auto model = fixture("residual");
+  ASSERT_OK(mergeLayers(*model, "left/bn", "squash"));
+  const auto once = reloaded(*model);
+  ASSERT_TRUE(layerNamed(*once, "Block").body());
+  EXPECT_EQ(layerNamed(*once, "Block").body()->size(), 3);
+  EXPECT_THAT(prototxtOf(*once),
+              HasSubstr("type: \"Block\"\n  bottom: \"left\"\n  top: \"left\"\n  include { stage: \"merged\" }"));
+
+  ASSERT_OK(mergeLayers(*once, "Block", "sum"));
+  const auto twice = reloaded(*once);
+  EXPECT_EQ(twice->graph().firstNode()->next()->body()->size(), 5);
+}
+
+TEST(CaffeRegions, AStandInThatDoesNotFitIsJustAnotherStage) {
+  const std::string members = layer("a", "TanH", "x", "a", "exclude { stage: 'merged' }") +
+                              layer("b", "TanH", "a", "b", "exclude { stage: 'merged' }");
+  const auto standIn = [](std::string_view bottoms, std::string_view tops) {
+    return layer("m", "Block", bottoms, tops, "include { stage: 'merged' }");
+  };
+  EXPECT_EQ(netOf(members, standIn("x", "b"))->graph().size(), 1);
+  EXPECT_EQ(netOf(members, standIn("x", "a"))->graph().size(), 2);
+  EXPECT_EQ(netOf(members, standIn("", "b"))->graph().size(), 2);
+  EXPECT_EQ(netOf(members, standIn("x", "b"), layer("c", "TanH", "a", "c"))->graph().size(), 3);
+}
+
+TEST(CaffeRegions, ACutKeepsJustItsOutputsAndWeights) {
+  const auto model = fixture("residual");
+  ASSERT_OK(extractRegion(*model, {.ends = {"right", "a"}}));
+  const auto cut = reloaded(*model);
+  EXPECT_EQ(bodyOf(cut->graph()), bodyOf(model->graph()));
+
+  const CapturedLog log;
+  const auto front = fixture("phases");
+  ASSERT_OK(extractRegion(*front, {.starts = {"hard"}, .ends = {"prob"}}));
+  EXPECT_THAT(prototxtOf(*front), Not(HasSubstr("SoftmaxWithLoss")));
+  EXPECT_THAT(log.text(), HasSubstr("loses its 4 layers of other phases"));
+  EXPECT_EQ(summarize(*reloaded(*front)).outputs.size(), 1);
+  EXPECT_EQ(summarize(*reloaded(*front)).weights.tensors, 2);
+}
+
+}  // namespace
+}  // namespace graphmatch::caffe

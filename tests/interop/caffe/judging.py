@@ -1,0 +1,105 @@
+"""Runs gm, and lets OpenCV judge what it writes. If CAFFE_PYTHON names an interpreter with Caffe, that judges too."""
+
+from __future__ import annotations
+
+import collections
+import importlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+import zlib
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[3]
+FIXTURES = ROOT / "tests" / "fixtures" / "caffe"
+GM = Path(os.environ["GM_BUILD"]) / "gm"
+CAFFE_PYTHON = os.environ.get("CAFFE_PYTHON")
+sys.path.append(str(FIXTURES))
+
+cv2 = importlib.import_module("cv2")
+np = importlib.import_module("numpy")
+needs_caffe = unittest.skipUnless(CAFFE_PYTHON, "only Caffe itself can judge this; set CAFFE_PYTHON")
+
+Arrays = dict[str, Any]
+
+# Caffe aborts on a file that it does not like, and needs an older Python.
+IN_CAFFE = """
+import os, sys, caffe, numpy
+text, phase, feeds, results = sys.argv[1:]
+weights = text.replace(".prototxt", ".caffemodel")
+net = caffe.Net(text, getattr(caffe, phase), **({"weights": weights} if os.path.exists(weights) else {}))
+feeds = numpy.load(feeds)
+numpy.savez(results, **net.forward(**{name: feeds[name] for name in net.inputs}))
+"""
+
+
+class Case(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name: str, text: str) -> Path:
+        (self.folder / name).write_text(text)
+        return self.folder / name
+
+    def gm(self, *words: str | Path) -> str:
+        done = subprocess.run([GM, *words], capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
+    def edited(self, command: str, model: Path, *flags: str | Path, name: str = "out") -> Path:
+        target = self.folder / f"{name}.prototxt"
+        self.gm(command, model, *flags, "-o", target)
+        return target
+
+    def info(self, model: Path) -> Any:
+        return json.loads(self.gm("info", "--json", model))
+
+    def operators_of(self, model: Path) -> collections.Counter[str]:
+        return collections.Counter(self.info(model)["operators"])
+
+    def feeds_for(self, model: Path) -> Arrays:
+        def drawn(port: Any) -> Any:
+            shape = json.loads(port["type"].removeprefix("f32"))
+            return np.random.default_rng(zlib.crc32(port["name"].encode())).normal(0, 1, shape).astype(np.float32)
+
+        return {port["name"]: drawn(port) for port in self.info(model)["inputs"]}
+
+    def in_opencv(self, model: Path, feeds: Arrays) -> Arrays:
+        """OpenCV names a result after its layer, which an edit may change, so results go by their order."""
+        net = cv2.dnn.readNetFromCaffe(str(model), str(model.with_suffix(".caffemodel")))
+        net.enableFusion(False)
+        for name, array in feeds.items():
+            net.setInput(array, name)
+        return {str(place): array for place, array in enumerate(net.forward(net.getUnconnectedOutLayersNames()))}
+
+    def in_caffe(self, model: Path, feeds: Arrays, phase: str = "TEST") -> Arrays:
+        np.savez(self.folder / "feeds.npz", **feeds)
+        words = [str(CAFFE_PYTHON), "-c", IN_CAFFE, model, phase, self.folder / "feeds.npz", self.folder / "caffe.npz"]
+        quiet = os.environ | {"GLOG_minloglevel": "2"}
+        done = subprocess.run(list(map(str, words)), capture_output=True, text=True, check=False, env=quiet)
+        self.assertEqual(done.returncode, 0, done.stderr[:500])
+        return dict(np.load(self.folder / "caffe.npz"))
+
+    def in_gm(self, model: Path, feeds: Arrays) -> Arrays:
+        np.savez(self.folder / "feeds.npz", **feeds)
+        self.gm("run", model, "--inputs", self.folder / "feeds.npz", "-o", self.folder / "gm.npz")
+        return dict(np.load(self.folder / "gm.npz"))
+
+    def assert_same(self, got: Arrays, wanted: Arrays) -> None:
+        self.assertTrue(wanted)
+        self.assertEqual({name: array.shape for name, array in got.items()}, {name: array.shape for name, array in wanted.items()})
+        for name, array in wanted.items():
+            np.testing.assert_allclose(got[name], array, 1e-4, 1e-4, err_msg=name)
+
+    def check(self, command: str, model: Path, *flags: str | Path, opencv: bool = True) -> collections.Counter[str]:
+        """The edited model must give the same results. Counts its layers."""
+        target, feeds = self.edited(command, model, *flags), self.feeds_for(model)
+        for judge in [self.in_opencv] * opencv + [self.in_caffe] * bool(CAFFE_PYTHON):
+            self.assert_same(judge(target, feeds), judge(model, feeds))
+        return self.operators_of(target)
