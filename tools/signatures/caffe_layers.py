@@ -101,7 +101,9 @@ LAYERS = {
     "WindowData": Layer("window_data", "", SOURCE),
 }
 # They bear on training or on speed alone, or repeat what the operands tell.
-IDLE_FIELDS = "bias_filler bias_term engine filler force_nd_im2col moving_average_fraction stable_prod_grad weight_filler"
+IDLE_FIELDS = (
+    "bias_filler bias_term engine filler force_nd_im2col moving_average_fraction stable_prod_grad weight_filler"
+)
 # Where an absent field means something else than the schema's default.
 DEFAULTS = {
     "batch_norm.use_global_stats": "true",
@@ -159,7 +161,9 @@ def members_of(message: Any, field: Any) -> str:
 
 
 def array(kind: str, name: str, rows: list[str]) -> str:
-    return "".join([f"constexpr std::array<{kind}, {len(rows)}> {name} = {{{{\n", *(f"    {{{row}}},\n" for row in rows), "}};\n"])
+    return "".join(
+        [f"constexpr std::array<{kind}, {len(rows)}> {name} = {{{{\n", *(f"    {{{row}}},\n" for row in rows), "}};\n"]
+    )
 
 
 def schema_tables(messages: dict[str, Any], params: dict[str, Any]) -> str:
@@ -178,7 +182,9 @@ def schema_tables(messages: dict[str, Any], params: dict[str, Any]) -> str:
         if field.type == FIELD.TYPE_ENUM and is_attribute(field)
     ]
     idle = f'constexpr std::string_view kIdleFields = "{IDLE_FIELDS}";\n'
-    return "\n".join([f"// {ORIGIN}", idle, array("StockLayer", "kLayers", layers), array("EnumField", "kEnums", enums)])
+    return "\n".join(
+        [f"// {ORIGIN}", idle, array("StockLayer", "kLayers", layers), array("EnumField", "kEnums", enums)]
+    )
 
 
 def main(proto: Path, folder: Path) -> None:

@@ -1,5 +1,6 @@
 #include "frameworks/caffe/support.h"
 #include "graphmatch/rules/builtin.h"
+#include "graphmatch/simplify/simplify.h"
 #include "graphmatch/subgraph/region.h"
 
 namespace graphmatch::caffe {
@@ -207,6 +208,23 @@ TEST(CaffeRegions, AMergedOperatorComesBackWithItsBody) {
   ASSERT_OK(mergeLayers(*once, "Block", "sum"));
   const auto twice = reloaded(*once);
   EXPECT_EQ(twice->graph().firstNode()->next()->body()->size(), 5);
+}
+
+TEST(CaffeRegions, ALayerWithoutItsBodyKeepsThePhaseAndTheWeights) {
+  constexpr std::string_view kRule = "include { phase: TEST } ";
+  const auto model = netOf(layer("one/a", "Bias", "x", "a", cat(kRule, textBlob("2", "1, 2"))),
+                           layer("two/b", "ReLU", "a", "b", cat(kRule, "relu_param { negative_slope: 0.5 }")));
+  ASSERT_OK(mergeLayers(*model, "one/a", "two/b"));
+  ASSERT_OK(dropBodies(*model));
+  EXPECT_THAT(prototxtOf(*model), HasSubstr("include { phase: TEST }"));
+  EXPECT_THAT(numbersOf(*reloaded(*model), "Block", 1), ElementsAre(1, 2));
+}
+
+TEST(CaffeRules, LayersWhoseWeightsAreMissingAreNotAlike) {
+  const auto model = netOf(layer("a", "PReLU", "x", "a"), layer("b", "PReLU", "x", "b"), layer("c", "LSTM", "x", "c"),
+                           layer("d", "LSTM", "x", "d"), layer("sum", "Eltwise", "a b c d", "sum"));
+  ASSERT_OK(simplify(*model));
+  EXPECT_EQ(model->graph().size(), 5);
 }
 
 TEST(CaffeRegions, AStandInThatDoesNotFitIsJustAnotherStage) {

@@ -93,7 +93,9 @@ class Case(unittest.TestCase):
 
     def assert_same(self, got: Arrays, wanted: Arrays) -> None:
         self.assertTrue(wanted)
-        self.assertEqual({name: array.shape for name, array in got.items()}, {name: array.shape for name, array in wanted.items()})
+        self.assertEqual(
+            {name: array.shape for name, array in got.items()}, {name: array.shape for name, array in wanted.items()}
+        )
         for name, array in wanted.items():
             np.testing.assert_allclose(got[name], array, 1e-4, 1e-4, err_msg=name)
 

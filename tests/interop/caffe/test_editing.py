@@ -7,6 +7,7 @@ from judging import FIXTURES, ROOT, Case, needs_caffe
 from building import convolution, layer, normalisation, save, source  # isort: skip
 
 CLASSIFIER = ROOT / "docs" / "examples" / "classifier" / "deploy.prototxt"
+TANH_BY_SIGMOID = "Power(Sigmoid(Power(%x, scale=2)), scale=2, shift=-1)"
 
 
 def swapping(old: str, new: str) -> str:
@@ -31,7 +32,9 @@ class Rewriting(Case):
             layer("fc", "InnerProduct", "pool", rest="inner_product_param { num_output: 3 }", blobs=[[3, 54], [3]]),
             *normalisation("fc", 3),
         ]
-        left = self.check("rewrite", save(self.folder / "in.prototxt", layers), "--rules", "fold_batch_norm", "--verify")
+        left = self.check(
+            "rewrite", save(self.folder / "in.prototxt", layers), "--rules", "fold_batch_norm", "--verify"
+        )
         self.assertEqual((left["BatchNorm"], left["Scale"]), (0, 1))
 
     def test_equal_layers_are_shared_before_a_write_in_place(self) -> None:
@@ -45,10 +48,13 @@ class Rewriting(Case):
         self.assertEqual(self.check("simplify", save(self.folder / "in.prototxt", layers))["TanH"], 1)
 
     def test_a_v1_file_stays_one_or_is_upgraded(self) -> None:
-        for new, word in [("Power(TanH(%x))", "layers"), ("Scale(TanH(%x), [1.0, 1.0])", "layer")]:
+        for new, word in [
+            (TANH_BY_SIGMOID, "layers"),
+            ("Power(Sigmoid(Scale(%x, [2.0, 2.0])), scale=2, shift=-1)", "layer"),
+        ]:
             with self.subTest(new):
                 rule = self.write("rule.txt", swapping("TanH(%x)", new))
-                self.check("rewrite", FIXTURES / "legacy.prototxt", "--pattern", rule, "--once")
+                self.check("rewrite", FIXTURES / "legacy.prototxt", "--pattern", rule)
                 self.assertIn(f'{word} {{ name: "fc"', (self.folder / "out.prototxt").read_text())
 
     @needs_caffe
@@ -57,18 +63,22 @@ class Rewriting(Case):
 
     @needs_caffe
     def test_a_write_still_shows_through_a_view(self) -> None:
-        rule = self.write("rule.txt", swapping("Sigmoid(%x)", "Power(Sigmoid(%x))"))
-        self.check("rewrite", FIXTURES / "aliases.prototxt", "--pattern", rule, "--once", opencv=False)
+        rule = self.write(
+            "rule.txt", swapping("Sigmoid(%x)", "Power(TanH(Power(%x, scale=0.5)), scale=0.5, shift=0.5)")
+        )
+        self.check("rewrite", FIXTURES / "aliases.prototxt", "--pattern", rule, opencv=False)
 
     @needs_caffe
     def test_a_constant_bottom_is_a_parameter_layer(self) -> None:
-        rule = self.write("rule.txt", swapping("Softmax(%x)", "Softmax(Eltwise(%x, tensor(f32[1, 5], 2.0)))"))
-        self.check("rewrite", CLASSIFIER, "--pattern", rule, "--once", opencv=False)
+        rule = self.write(
+            "rule.txt", swapping("ReLU(%x)", 'Eltwise(%x, tensor(f32[1, 4, 8, 8], 0.0), operation="MAX")')
+        )
+        self.check("rewrite", CLASSIFIER, "--pattern", rule, opencv=False)
 
     @needs_caffe
     def test_the_training_net_outlives_an_edit(self) -> None:
-        rule = self.write("rule.txt", swapping("TanH(%x)", "Power(TanH(%x))"))
-        self.check("rewrite", FIXTURES / "phases.prototxt", "--pattern", rule, "--once", opencv=False)
+        rule = self.write("rule.txt", swapping("TanH(%x)", TANH_BY_SIGMOID))
+        self.check("rewrite", FIXTURES / "phases.prototxt", "--pattern", rule, opencv=False)
         self.assertEqual(list(self.in_caffe(self.folder / "out.prototxt", {}, "TRAIN")), ["loss"])
 
 
@@ -88,7 +98,11 @@ class Regions(Case):
 
     @needs_caffe
     def test_stock_caffe_runs_a_merged_operator(self) -> None:
-        for name, start, end in [("residual", "left/bn", "sum"), ("phases", "hard", "hard"), ("legacy", "conv", "squash")]:
+        for name, start, end in [
+            ("residual", "left/bn", "sum"),
+            ("phases", "hard", "hard"),
+            ("legacy", "conv", "squash"),
+        ]:
             with self.subTest(name):
                 bounds = ["--start", start, "--end", end, "--op", "Block"]
                 self.assertEqual(self.check("merge", FIXTURES / f"{name}.prototxt", *bounds, opencv=False)["Block"], 1)

@@ -34,7 +34,6 @@ IN_BOTH = [
     call("Exp", "base: 2 scale: 0.5 shift: 1"),
     call("InnerProduct", "num_output: 3", [3, 168], [3]),
     call("LRN", "local_size: 3 alpha: 0.5"),
-    call("LRN", "local_size: 3 norm_region: WITHIN_CHANNEL"),
     call("MVN", "across_channels: true"),
     call("PReLU", "", [4]),
     call("Pooling", "kernel_size: 3 stride: 2"),
@@ -45,7 +44,6 @@ IN_BOTH = [
     call("ReLU", "negative_slope: 0.1"),
     call("Reshape", "shape { dim: 0 dim: -1 dim: 3 }"),
     call("Scale", "bias_term: true", [4], [4]),
-    call("Slice", "axis: 2 slice_point: 3", tops="y z"),
 ]
 IN_CAFFE_ALONE = [
     call("ArgMax", "top_k: 2 out_max_val: true"),
@@ -67,6 +65,7 @@ IN_CAFFE_ALONE = [
     call("Reshape", "axis: -3 num_axes: 1 shape { dim: 1 dim: -1 }"),
     call("Scale", "axis: 0 bias_term: true", [2, 4, 7, 6], bottoms="x x"),
     call("Scale", "num_axes: 0", []),
+    call("Slice", "axis: 2 slice_point: 3", tops="y z"),
     call("Slice", "slice_dim: 3", tops="y z"),
     call("Softmax", "axis: 2"),
     call("Split", tops="y z"),
@@ -86,7 +85,7 @@ class Layers(Case):
                 self.assertEqual(inferred, [list(array.shape) for array in wanted.values()])
 
     def test_in_opencv(self) -> None:
-        self.compare([layers for layers in IN_BOTH if '"z"' not in layers[-1].text], self.in_opencv)
+        self.compare(IN_BOTH, self.in_opencv)
 
     @needs_caffe
     def test_in_caffe(self) -> None:

@@ -125,7 +125,9 @@ class NetReader {
     std::vector<ValueSpec> results;
     for (const std::string& top : layer.tops) results.push_back({top, type});
     const std::string_view source = layer.field.body();
-    const Origin origin{.scope = scopeOfPath(model_, layer.name), .metadata = source};
+    // A merged operator has no metadata if its members are of several scopes, and with that it would lose their rules.
+    const Scope* scope = file_.rules.contains(source.data()) ? nullptr : scopeOfPath(model_, layer.name);
+    const Origin origin{.scope = scope, .metadata = source};
     return graph_.draft({.op = layer.type,
                          .name = layer.name,
                          .arguments = arguments,
