@@ -82,6 +82,7 @@ TEST(Prototext, PointsAtAFault) {
       {"a: [1 2]", "1:7: expected ',' or ']'"},
       {"a: [1,]", "1:7: expected a value, not ']'"},
       {"a:", "1:3: expected a value for 'a', not the end of the file"},
+      {"a:\u00a0 1", "1:3: expected a value for 'a', not '\u00a0', which is not ASCII"},
       {"a: 1x", "1:4: '1x' is neither a number nor a name"},
       {"a" + std::string(100'000, '{'), "nest more than 200 deep"},
   };

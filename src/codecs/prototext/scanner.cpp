@@ -146,7 +146,10 @@ void Scanner::failExpecting(std::string_view what) const {
   const std::string_view after = file_.substr(static_cast<size_t>(rest_.data() - file_.data()));
   std::string_view found = Scanner(file_, after).takeWord();
   if (found.empty()) found = after.substr(0, std::max<size_t>(utf8SequenceLength(after), 1));
-  failAt(file_, rest_.data(), cat("expected ", what, ", not ", after.empty() ? "the end of the file" : quote(found)));
+  // A no-break space or a curly quote looks like what it is not.
+  const bool isAscii = found.empty() || absl::ascii_isascii(static_cast<unsigned char>(found[0]));
+  const std::string shown = after.empty() ? "the end of the file" : quote(found);
+  failAt(file_, rest_.data(), cat("expected ", what, ", not ", shown, isAscii ? "" : ", which is not ASCII"));
 }
 
 }  // namespace graphmatch::prototext

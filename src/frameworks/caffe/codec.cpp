@@ -5,6 +5,7 @@
 #include "base/output/paths.h"
 #include "base/word_list.h"
 #include "codecs/prototext/fields.h"
+#include "codecs/prototext/scalars.h"
 #include "frameworks/caffe/caffe.h"
 #include "frameworks/caffe/file/source_file.h"
 #include "graphmatch/base/messages.h"
@@ -18,10 +19,13 @@ constexpr std::string_view kGraphFields = "layer layers input input_dim input_sh
 constexpr std::string_view kOtherNetFields = "name state force_backward debug_info";
 constexpr std::string_view kSolverFields = "net net_param train_net test_net base_lr max_iter lr_policy solver_mode";
 
-/// The start of `content` as text, long enough to get past a licence; or nothing if it is binary.
+/// The start of `content` as text, long enough to get past a licence; or nothing unless a comment or a field is first.
+/// A stray control character does not matter here, so that the reader can point at it.
 std::string startOfText(std::string_view content) {
   constexpr size_t kLength = size_t{256} << 10;
-  return isText(decodeStart(content)) ? decodeText(content.substr(0, kLength)) : std::string();
+  const std::string start = decodeStart(content);
+  const std::string_view first = trim(start).substr(0, 1);
+  return first == "#" || prototext::isIdentifier(first) ? decodeText(content.substr(0, kLength)) : std::string();
 }
 
 bool hasLeadingField(std::string_view text, std::string_view names) {
@@ -94,12 +98,12 @@ class CaffeCodec final : public Codec {
       return "a Caffe solver, which holds the settings of training; pass the .prototxt that its `net` names";
     if (hasLeadingField(text, "item"))
       return "a label map, which names the classes of a detector; pass the model itself";
-    if (!text.empty() || !WeightsFile::resembles(content)) return {};
+    if (!WeightsFile::resembles(content)) return {};
     return "a .caffemodel, which holds the weights of a net; pass its .prototxt, and name this with --weights-file";
   }
 
-  std::string_view mismatch(std::string_view /*content*/) const override {
-    return " without the layers of a Caffe net; check the path";
+  std::string_view mismatch(std::string_view content) const override {
+    return content.empty() ? "" : " that does not start with the fields of a Caffe net; check the path";
   }
 
   absl::StatusOr<std::unique_ptr<Model>> read(const ModelSource& source) const override {

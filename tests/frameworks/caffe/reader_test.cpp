@@ -130,6 +130,10 @@ TEST(CaffeReader, SaysWhereTheTwoFilesDisagree) {
   EXPECT_ERROR(withWeights(layer("s", "BatchNorm", "x", "y"), weights), "it takes 3 blobs, but m.caffemodel has 1");
   EXPECT_ERROR(withWeights(layer("s", "PReLU", "x", "y"), entryOf("s", wireField(7, "\x08\x02"))),
                "a blob of the shape [2] has 0 numbers");
+  const std::string sharing =
+      layer("a", "PReLU", "x", "a", "param { name: 'w' }") +
+      layer("b", "Convolution", "x", "b", "param { name: 'w' } convolution_param { num_output: 1 kernel_size: -1 }");
+  EXPECT_ERROR(withWeights(sharing, entryOf("a", vectorBlob({1, 2}))), "it shares 'w' with a blob of another size");
   EXPECT_ERROR(withWeights("", weights.substr(0, 9)), "its weights m.caffemodel: it is truncated");
   EXPECT_ERROR(withWeights("", "\x89HDF\r\n"), "it is HDF5");
   const CapturedLog log;
@@ -153,6 +157,7 @@ TEST(CaffeReader, PointsAtAFault) {
       {"layer { name: 'a' }", "the layer 'a': it has no type"},
       {"layer { type: RELU }", "'type' must be a string in quotes"},
       {"layers { layer { type: 'relu' } }", "V0; convert the file"},
+      {std::string("layer\0{}", 8), "2:6: expected ':' or '{' after 'layer'"},
       {"input: 'y'", "each input needs one input_shape"},
       {"layer { name: 'a'", "2:7: this '{' is never closed"},
   };

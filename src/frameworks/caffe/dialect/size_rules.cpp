@@ -172,8 +172,7 @@ Dims fixedDimsOf(const Value& value) {
 typing::SizeRule sizeRuleFor(const Signature& signature) {
   if (signature.pointwise && stockLayer(signature.op)) return typing::likeOperand<0>;
   static const ViewMap<typing::SizeRule> rules = indexByWords<typing::SizeRule>(kSizeRules);
-  const auto found = rules.find(signature.op);
-  return found == rules.end() ? nullptr : found->second;
+  return findOrNull(rules, signature.op);
 }
 
 }  // namespace graphmatch::caffe

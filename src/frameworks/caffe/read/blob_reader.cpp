@@ -109,8 +109,10 @@ Value* BlobReader::addWeight(ReadLayer& layer, size_t index, std::string_view na
   if (shared != shared_.end() && shared->second.blob) {
     StoredBlob held = *shared->second.blob;
     blob.isOwn = blob.stored && blob.stored->tensor.storage == held.tensor.storage;
-    if (tensor && tensor->elementCount() != held.tensor.elementCount())
-      layer.text->fail(cat("it shares ", quote(names[index]), " with a blob of another size"));
+    if (!tensor && expected) dropPadding(held, expected->size());
+    const bool fits = tensor ? tensor->elementCount() == held.tensor.elementCount()
+                             : !expected || mayFit(*expected, held.tensor.dims);
+    if (!fits) layer.text->fail(cat("it shares ", quote(names[index]), " with a blob of another size"));
     // With `share_mode: PERMISSIVE`, each layer sees the numbers in a shape of its own.
     if (tensor && tensor->dims != held.tensor.dims) held = {{DType::F32, tensor->dims, {}, 0, held.tensor.storage}};
     if (!blob.isOwn) blob.stored = held;

@@ -16,8 +16,7 @@ ViewMap<Kernel> indexKernels() {
 
 Kernel ownKernelOf(std::string_view op) {
   static const ViewMap<Kernel> kernels = indexKernels();
-  const auto found = kernels.find(op);
-  return found == kernels.end() ? nullptr : found->second;
+  return findOrNull(kernels, op);
 }
 
 /// Each top is row-major f32 with cells of its own, unless Caffe shares them too.
