@@ -227,6 +227,26 @@ TEST(CaffeRules, LayersWhoseWeightsAreMissingAreNotAlike) {
   EXPECT_EQ(model->graph().size(), 5);
 }
 
+TEST(CaffeRegions, AConstantOfAPluginIsAFurtherBlob) {
+  const Tensor anchors = must(Tensor::fromDoubles(DType::F32, {2}, std::vector{8.0, 16.0}));
+  for (const bool keepsBody : {true, false}) {
+    const auto model = fixture("legacy");
+    ASSERT_OK(mergeLayers(*model, "conv", "squash"));
+    Node* merged = model->graph().firstNode();
+    std::vector<Argument> arguments(merged->arguments().begin(), merged->arguments().end());
+    arguments.insert(arguments.end() - 1, Argument::keyword("anchors", Term::tensor(anchors)));
+    model->graph().setArguments(merged, arguments);
+    if (!keepsBody) must(dropBodies(*model));
+
+    // The second trip starts from the blob as an operand.
+    const auto once =
+        reloaded(*swapped(reloaded(*model), "InnerProduct(%x, $w, $b, num_output=3)", "Acme(%x, $w, $b)"));
+    EXPECT_EQ(layerNamed(*once, "Block").body() != nullptr, keepsBody);
+    EXPECT_EQ(layerNamed(*once, "Block").argument("anchors_blob")->asInt(), keepsBody ? 0 : 2);
+    EXPECT_THAT(numbersOf(*once, "Block", 3), ElementsAre(8, 16));
+  }
+}
+
 TEST(CaffeRegions, AStandInThatDoesNotFitIsJustAnotherStage) {
   const std::string members = layer("a", "TanH", "x", "a", "exclude { stage: 'merged' }") +
                               layer("b", "TanH", "a", "b", "exclude { stage: 'merged' }");
