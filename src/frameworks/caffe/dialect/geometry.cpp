@@ -13,8 +13,8 @@ using compute::WindowAxis;
 
 /// A parameter that also comes as `STEM_h` and `STEM_w`.
 Dims perAxis(Numbers numbers, std::string_view name, std::string_view stem) {
-  const Dims apart = compute::joinDims(numbers(cat(stem, "_h")), numbers(cat(stem, "_w")));
-  const Dims together = numbers(name);
+  Dims apart = compute::joinDims(numbers(cat(stem, "_h")), numbers(cat(stem, "_w")));
+  Dims together = numbers(name);
   if (apart.empty() || (stem == "pad" && apart == Dims{0, 0})) return together;
   if (apart.size() != 2) fail("it needs both ", stem, "_h and ", stem, "_w");
   return apart;
@@ -39,7 +39,7 @@ size_t axisOf(Numbers numbers, size_t rank, std::string_view olderName) {
 }
 
 Dims kernelOf(Numbers numbers, size_t count) {
-  const Dims kernel = perAxis(numbers, "kernel_size", "kernel");
+  Dims kernel = perAxis(numbers, "kernel_size", "kernel");
   if (kernel.empty()) fail("it needs a kernel_size");
   if (kernel.size() == count) return kernel;
   if (kernel.size() > 1)

@@ -111,6 +111,24 @@ void findStandIns(SourceFile& file) {
   }
 }
 
+std::vector<Value*> inputsOfMembers(const Layer& standIn, const std::vector<Node*>& members) {
+  ViewMap<Value*> read;
+  std::vector<Value*> weights;
+  for (const Node* member : members) {
+    for (Value* operand : member->operands()) {
+      if (operand->isWeight() && operand->source().data() == member->source().data()) {
+        weights.push_back(operand);
+      } else if (precedes(operand->producer(), members[0])) {
+        read.emplace(operand->name(), operand);
+      }
+    }
+  }
+  std::vector<Value*> inputs;
+  for (const std::string& name : standIn.bottoms) inputs.push_back(read.at(name));
+  inputs.insert(inputs.end(), weights.begin(), weights.end());
+  return inputs;
+}
+
 void completeMerge(const PendingMerge& merge) {
   Node& standIn = *merge.standIn;
   Graph& graph = standIn.graph();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <string>
 #include <vector>
 
 #include "frameworks/caffe/file/source_file.h"
@@ -14,6 +14,9 @@ void findStandIns(SourceFile& file);
 
 /// The text of the params of a stand-in.
 std::string paramsOfStandIn(const Layer& standIn);
+
+/// The bottoms of the stand-in as they were before the members ran, and then the weights of those.
+std::vector<Value*> inputsOfMembers(const Layer& standIn, const std::vector<Node*>& members);
 
 /// A merged operator whose members are still in the main graph.
 struct PendingMerge {

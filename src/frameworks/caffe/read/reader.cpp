@@ -194,25 +194,6 @@ class NetReader {
     merges_.push_back(std::move(merge));
   }
 
-  /// The bottoms of the stand-in as they were before the members ran, and then the weights of those.
-  static std::vector<Value*> inputsOfMembers(const Layer& standIn, const std::vector<Node*>& members) {
-    ViewMap<Value*> read;
-    std::vector<Value*> weights;
-    for (const Node* member : members) {
-      for (Value* operand : member->operands()) {
-        if (operand->isWeight() && operand->source().data() == member->source().data()) {
-          weights.push_back(operand);
-        } else if (precedes(operand->producer(), members[0])) {
-          read.emplace(operand->name(), operand);
-        }
-      }
-    }
-    std::vector<Value*> inputs;
-    for (const std::string& name : standIn.bottoms) inputs.push_back(read.at(name));
-    inputs.insert(inputs.end(), weights.begin(), weights.end());
-    return inputs;
-  }
-
   void setOutputs() {
     std::vector<Argument> outputs;
     for (Value* value : defined_) {
