@@ -24,7 +24,11 @@ std::string describeArgument(const Term& term, Evaluator& evaluator) {
   }
   const Value* value = term.asValue();
   if (!value) return spell(term);
-  if (value->role() != Role::Result) return value->isWeight() ? "a weight that may change" : "a graph input";
+  if (value->isWeight()) {
+    const Tensor* stored = value->stored().tensor;
+    return stored && stored->storage ? "a weight that may change" : "a weight whose numbers are missing";
+  }
+  if (value->role() != Role::Result) return "a graph input";
   const Node& producer = *value->producer();
   return producer.results().size() == 1 ? shortName(producer)
                                         : cat("result ", value->index(), " of ", shortName(producer));

@@ -40,21 +40,33 @@ absl::StatusOr<Tensor> settled(const Tensor& tensor) {
   return guarded([&]() -> absl::StatusOr<Tensor> { return compute::settleTensor(tensor); });
 }
 
+bool takesWeightOf(std::span<const Argument> arguments, const Node& node) {
+  return std::ranges::any_of(arguments, [&](const Argument& argument) {
+    const Value* value = argument.term.asValue();
+    return value && value->isWeight() && std::ranges::count(node.operands(), value) > 0;
+  });
+}
+
 }  // namespace
 
 /// The matched node that a new call of `op` descends from: one of the same operator, or whose name is part of it as
 /// with Conv and FusedConv; else the root. Where a node's name keys its weights, the first is the better bet.
-const Node& Drafter::predecessorOf(std::string_view op) const {
+const Node& Drafter::predecessorOf(std::string_view op, std::span<const Argument> arguments) const {
   const std::vector<Node*>& matched = splice_.matched;
   const OperatorNames& names = semantics_.names();
   const auto isSame = [&](const Node* node) { return node->op() == op; };
   const auto isPart = [&](const Node* node) {
     return names.plainName(op).find(names.plainName(node->op())) != std::string_view::npos;
   };
-  auto found = std::find_if(matched.begin(), matched.end(), isSame);
+  const bool namesAreKeys = semantics_.traits().nodeNames == NodeNames::KeyToWeights;
+  const auto handsOnWeights = [&](const Node* node) {
+    return namesAreKeys && isSame(node) && takesWeightOf(arguments, *node);
+  };
+  auto found = std::find_if(matched.begin(), matched.end(), handsOnWeights);
+  if (found == matched.end()) found = std::find_if(matched.begin(), matched.end(), isSame);
   if (found == matched.end()) found = std::find_if(matched.begin(), matched.end(), isPart);
   if (found != matched.end()) return **found;
-  return semantics_.traits().nodeNames == NodeNames::KeyToWeights ? *matched.front() : *matched.back();
+  return namesAreKeys ? *matched.front() : *matched.back();
 }
 
 std::string_view Drafter::nameAfter(const Node& predecessor, std::string_view op) {
@@ -183,7 +195,7 @@ absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenAr
   const DialectTraits& traits = semantics_.traits();
   GM_ASSIGN_OR_RETURN(ResolvedCall call, resolveCall(op, given, evaluator_));
   if (call.signature) GM_RETURN_IF_ERROR(checkResultCount(*call.signature, results.size()));
-  const Node& predecessor = predecessorOf(call.op);
+  const Node& predecessor = predecessorOf(call.op, call.arguments);
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     GM_ASSIGN_OR_RETURN(call.arguments[i].term, withWeights(call.arguments[i].term, call.weightHints[i], predecessor));
   }

@@ -33,7 +33,7 @@ class Drafter final : public CallBuilder {
   SizeSource sourceOf(const Term& size) const;
   Term draftNumber(const Term& size);
   absl::StatusOr<Term> withWeights(const Term& term, std::string_view hint, const Node& beside);
-  const Node& predecessorOf(std::string_view op) const;
+  const Node& predecessorOf(std::string_view op, std::span<const Argument> arguments) const;
   std::string_view nameAfter(const Node& predecessor, std::string_view op);
 
   Splice& splice_;

@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/failure.h"
+#include "base/log.h"
 #include "base/output/paths.h"
 #include "base/word_list.h"
 #include "codecs/prototext/fields.h"
@@ -68,6 +69,10 @@ void addWeights(const Files& files, const SourceFile* source, const fs::path& te
     if (files.copiesSourceWeights) return;
     if (!isSameFile(text, source->textPath))
       fail("its weights would replace the input ", shown, "; choose another name");
+  } else if (isSameFile(text, source->textPath)) {
+    if (isPresent(path)) fail("its weights would replace ", shown, ", which was not read; choose another name");
+    if (!files.fitsSourceWeights)
+      warn("its weights are now in ", shown, ", and ", printable(source->weightsPath.string()), " no longer fits it");
   }
   orFail(outputs.add(path, files.weights, {.role = OutputSet::Role::Derived, .permissionsOf = text}));
 }

@@ -6,6 +6,7 @@
 namespace graphmatch::caffe {
 namespace {
 
+using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
@@ -62,6 +63,62 @@ TEST(CaffeRules, TheFactorDividesBothStatistics) {
   EXPECT_THAT(numbersOf(*folded(rowNet(productLayer() + normLayer("0"))), "fc", 1), ElementsAre(0.5, 1, 1.5, 2));
   EXPECT_THAT(numbersOf(*folded(rowNet(productLayer("transpose: true") + normLayer("2"))), "fc", 1),
               ElementsAre(0.5, 0.5, 1.5, 1));
+}
+
+TEST(CaffeRules, EachNewLayerHasTheTextOfTheOneWhoseWeightsItTakes) {
+  const auto upsampling = [](std::string_view name, std::string_view bottom, std::string_view filler) {
+    return layer(name, "Deconvolution", bottom, name,
+                 cat("convolution_param { num_output: 2 kernel_size: 2 bias_term: false weight_filler { type: '",
+                     filler, "' } }"));
+  };
+  const auto model = netOf(upsampling("a", "x", "xavier"), upsampling("b", "a", "bilinear"));
+  const std::vector<Rule> rules = swapRule("Deconvolution(Deconvolution(%x, $w, ...p), $v, ...q)",
+                                           "Deconvolution(Power(Deconvolution(%x, $w, ...p)), $v, ...q)");
+  ASSERT_OK(applyRules(*model, rules).status());
+  const auto written = reloaded(*model);
+  EXPECT_EQ(written->graph().size(), model->graph().size());
+  EXPECT_THAT(std::string(layerNamed(*written, "a").source()), HasSubstr("xavier"));
+  EXPECT_THAT(std::string(layerNamed(*written, "b").source()), HasSubstr("bilinear"));
+}
+
+TEST(CaffeRules, ALayerOfAnotherTypeKeepsTheWeightThatItShared) {
+  const std::string shares = "param { name: 'g' } ";
+  const std::string rest = layer("t", "TanH", "a", "t") + layer("b", "Scale", "t", "b", shares);
+  const std::vector<Rule> rules = swapRule("Scale(TanH(%x), $g)", "Bias(TanH(%x), $g)");
+  const auto bare = netOf(layer("a", "Scale", "x", "a", shares), rest);
+  ASSERT_OK(applyRules(*bare, rules).status());
+  EXPECT_THAT(errorOf(encode(*bare).status()), HasSubstr("no .caffemodel to move it in"));
+
+  const auto inText = netOf(layer("a", "Scale", "x", "a", shares + textBlob("2", "3, 5")), rest);
+  ASSERT_OK(applyRules(*inText, rules).status());
+  const auto written = reloaded(*inText);
+  const Node& bias = *written->graph().outputs()[0]->producer();
+  EXPECT_THAT(numbersOf(*written, bias.name(), 1), ElementsAre(3, 5));
+}
+
+TEST(CaffeRules, WritesOneFormOfEachParam) {
+  const auto pooling = [](std::string_view params) {
+    return netOf(layer("p", "Pooling", "x", "p", cat("pooling_param { kernel_size: 3 ", params, " }")));
+  };
+  const std::string_view old = "Pooling(%x, pool=\"MAX\", kernel_size=3, pad=$p, pad_h=$h, pad_w=$w)";
+  const std::string_view average = "Pooling(%x, pool=\"AVE\", kernel_size=3, pad=$p, pad_h=$h, pad_w=$w)";
+  const auto averaged = [&](std::string_view params) {
+    const auto model = pooling(params);
+    must(applyRules(*model, swapRule(old, average)));
+    return prototxtOf(*model);
+  };
+  EXPECT_THAT(averaged("pad: 1"), AllOf(HasSubstr("AVE"), HasSubstr("pad: 1"), Not(HasSubstr("pad_h"))));
+  EXPECT_THAT(averaged("pad_h: 1 pad_w: 0"), AllOf(HasSubstr("AVE"), HasSubstr("pad_w: 0"), Not(HasSubstr("pad:"))));
+  EXPECT_THAT(whyNot(*pooling(""), swapRule(old, "Pooling(%x, kernel_size=3, kernel_h=3, kernel_w=3)")),
+              HasSubstr("but not both"));
+  EXPECT_THAT(whyNot(*pooling(""), swapRule(old, "Pooling(%x, kernel_size=3, global_pooling=true)")),
+              HasSubstr("takes no kernel"));
+}
+
+TEST(CaffeRules, WeightsMustFitAnInputOfAnotherSize) {
+  const auto model = must(opened("input: 'x'\n" + productLayer()));
+  model->graph().setType(model->graph().inputs()[0], Type::tensor(DType::F32, Shape{Dim(1), Dim(3)}));
+  EXPECT_THAT(errorOf(encode(*model, true).status()), HasSubstr("must be f32[2, 3]"));
 }
 
 TEST(CaffeRules, FoldsNothingThatIsNotKnown) {
@@ -196,6 +253,19 @@ TEST(CaffeWriter, NeverLeavesAPairThatDisagrees) {
   EXPECT_EQ(numbersOf(*must(loadModel(folder / "m.prototxt")), "left", 1), numbersOf(*borrowed, "left", 1));
 }
 
+TEST(CaffeWriter, WritingOverTheInputSparesWeightsThatWereNotRead) {
+  const TemporaryFolder folder;
+  ASSERT_OK(saveModel(*fixture("residual"), folder / "m.prototxt"));
+  std::filesystem::copy(folder / "m.caffemodel", folder / "other.caffemodel");
+  const auto model = folded(must(loadModel(folder / "m.prototxt", {.weightsFile = folder / "other.caffemodel"})));
+  EXPECT_ERROR(saveModel(*model, folder / "m.prototxt"), "which was not read");
+
+  std::filesystem::remove(folder / "m.caffemodel");
+  const CapturedLog log;
+  ASSERT_OK(saveModel(*model, folder / "m.prototxt"));
+  EXPECT_THAT(log.text(), HasSubstr("other.caffemodel no longer fits"));
+}
+
 TEST(CaffeRegions, AMergedOperatorComesBackWithItsBody) {
   const auto model = fixture("residual");
   ASSERT_OK(mergeLayers(*model, "left/bn", "squash"));
@@ -257,6 +327,14 @@ TEST(CaffeRegions, AStandInThatDoesNotFitIsJustAnotherStage) {
   EXPECT_EQ(netOf(members, standIn("x", "a"))->graph().size(), 2);
   EXPECT_EQ(netOf(members, standIn("", "b"))->graph().size(), 2);
   EXPECT_EQ(netOf(members, standIn("x", "b"), layer("c", "TanH", "a", "c"))->graph().size(), 3);
+}
+
+TEST(CaffeRegions, WarnsIfALayerThatMayHaveWeightsLosesItsName) {
+  const auto model = netOf(layer("a", "TanH", "x", "a"), layer("b", "Acme", "a", "b"));
+  const CapturedLog log;
+  ASSERT_OK(applyRules(*model, swapRule("Acme(TanH(%x))", "Fused(%x)")).status());
+  prototxtOf(*model);
+  EXPECT_THAT(log.text(), HasSubstr("the layer 'b' is gone"));
 }
 
 TEST(CaffeRegions, ACutKeepsJustItsOutputsAndWeights) {

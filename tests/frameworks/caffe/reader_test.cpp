@@ -188,5 +188,18 @@ TEST(CaffeReader, TakesTheWeightsFileThatIsNamed) {
   EXPECT_ERROR(loadModel(text, "deploy.prototxt", {.weightsFile = "absent.caffemodel"}), "absent.caffemodel");
 }
 
+TEST(CaffeReader, WarnsOfLikelyMistakes) {
+  const auto warningsOf = [](const std::string& layers) {
+    const CapturedLog log;
+    netOf(layer("a", "TanH", "x", "a"), layers);
+    return log.text();
+  };
+  EXPECT_THAT(warningsOf("layr { name: 'b' }"), HasSubstr("did you mean 'layer'"));
+  EXPECT_THAT(warningsOf(layer("b", "Concat", "a", "b", "botom: 'x'")), HasSubstr("did you mean 'bottom'"));
+  EXPECT_THAT(warningsOf(layer("b", "Eltwise", "a x", "a")), HasSubstr("which Caffe's own Eltwise cannot"));
+  EXPECT_EQ(warningsOf(layer("b", "Eltwise", "a x", "a", "eltwise_param { operation: PROD }")), "");
+  EXPECT_EQ(warningsOf(layer("b", "ReLU", "a", "a", "phase: TEST loss_weight: 1 param { }") + "state { }"), "");
+}
+
 }  // namespace
 }  // namespace graphmatch::caffe

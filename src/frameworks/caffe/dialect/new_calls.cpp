@@ -14,11 +14,48 @@
 namespace graphmatch::caffe {
 namespace {
 
+constexpr std::string_view kWindowLayers = "Convolution Deconvolution Im2col Pooling";
+
 void addIfAbsent(Node& draft, std::string_view name, const Term& term) {
   if (draft.argument(name)) return;
   std::vector<Argument> arguments(draft.arguments().begin(), draft.arguments().end());
   arguments.push_back(Argument::keyword(name, term));
   draft.graph().setArguments(&draft, arguments);
+}
+
+bool hasParam(const Node& layer, std::string_view name) {
+  return layer.argument(name) && !layer.argument(name)->isNone();
+}
+
+bool isParamAll(const Node& layer, std::string_view name, int64_t number) {
+  bool isAll = hasParam(layer, name);
+  if (isAll) forEachLeaf(*layer.argument(name), [&](const Term& leaf) { isAll &= leaf == Term::integer(number); });
+  return isAll;
+}
+
+void removeParams(Node& draft, std::string_view names) {
+  std::vector<Argument> arguments(draft.arguments().begin(), draft.arguments().end());
+  std::erase_if(arguments, [&](const Argument& argument) { return isAmong(argument.name, names); });
+  draft.graph().setArguments(&draft, arguments);
+}
+
+/// A rule that passes on every param passes defaults too, which Caffe rejects beside the other form of the param.
+void dropRivalDefaults(Node& draft) {
+  const bool padsNeither = isParamAll(draft, "pad_h", 0) && isParamAll(draft, "pad_w", 0);
+  if (hasParam(draft, "pad") && padsNeither) removeParams(draft, "pad_h pad_w");
+  if (isParamAll(draft, "pad", 0) && hasParam(draft, "pad_h")) removeParams(draft, "pad");
+  if (isParamAll(draft, "stride", 1) && hasParam(draft, "stride_h")) removeParams(draft, "stride");
+}
+
+void checkWindowParams(const Node& layer) {
+  for (const std::string_view name : {"kernel_size", "pad", "stride"}) {
+    const std::string_view stem = name.substr(0, name.find('_'));
+    const bool isApart = hasParam(layer, cat(stem, "_h")) || hasParam(layer, cat(stem, "_w"));
+    if (isApart && hasParam(layer, name)) fail("it takes ", name, ", or ", stem, "_h and ", stem, "_w, but not both");
+  }
+  const bool isGlobal = hasParam(layer, "global_pooling") && layer.argument("global_pooling")->asBool();
+  if (isGlobal && (hasParam(layer, "kernel_size") || hasParam(layer, "kernel_h")))
+    fail("with global_pooling it takes no kernel");
 }
 
 void fillInFilter(Node& draft, const Dims& dims) {
@@ -74,6 +111,7 @@ void checkHasOperands(const Node& layer, const Signature& signature) {
 }  // namespace
 
 void fillInParams(Node& draft) {
+  if (isAmong(draft.op(), kWindowLayers)) dropRivalDefaults(draft);
   const Tensor* weight = draft.operands().size() > 1 ? draft.operands()[1]->constant() : nullptr;
   if (!weight) return;
   const Dims& dims = weight->dims;
@@ -94,6 +132,7 @@ void checkLayer(const Node& layer, Operators& operators) {
   if (!signature || signature != builtinSignature(operators.model().info(), layer.op())) return;
   checkHasOperands(layer, *signature);
   checkEnumerators(layer);
+  if (isAmong(layer.op(), kWindowLayers)) checkWindowParams(layer);
   if (const BlobLayout* layout = blobLayoutOf(layer.op())) checkBlobs(layer, *signature, *layout);
 }
 

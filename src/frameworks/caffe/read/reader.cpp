@@ -9,6 +9,7 @@
 #include "frameworks/caffe/dialect/types.h"
 #include "frameworks/caffe/file/params.h"
 #include "frameworks/caffe/read/blob_reader.h"
+#include "frameworks/caffe/read/doubts.h"
 #include "frameworks/caffe/read/merged_layers.h"
 #include "frameworks/caffe/read/visible_writes.h"
 #include "graphmatch/base/messages.h"
@@ -246,6 +247,7 @@ absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& text, const std::option
     file->weightsPath = weightsPath;
     file->net = NetText::parse(model->keep(Bytes(decodeText(text.view()))));
     if (file->net.layers.empty() && file->net.inputs.empty()) return invalid("this net has no layers");
+    warnOfDoubts(*file);
     file->net.checkWiring(file->net.inference);
     if (weights) {
       absl::StatusOr<WeightsFile> opened =

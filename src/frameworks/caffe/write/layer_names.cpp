@@ -20,7 +20,7 @@ bool hasBlobsOf(const Step& step, const ReadLayer& layer) {
   };
   if (!std::ranges::equal(step.blobs, layer.blobs, isSame)) return false;
   if (!layer.hasBlobsInText) return true;
-  return step.patchesOrigin && step.origin == &layer && std::ranges::all_of(layer.blobs, &ReadBlob::isOwn);
+  return step.patches(layer) && std::ranges::all_of(layer.blobs, &ReadBlob::isOwn);
 }
 
 /// The layer that `step` can go on being, as far as a .caffemodel can tell; or null.
@@ -28,7 +28,10 @@ const ReadLayer* layerToKeep(const Step& step, const SourceFile& file) {
   const auto missing = std::ranges::find_if(step.blobs, lacksData);
   if (missing != step.blobs.end()) {
     const ReadLayer* owner = missing->value ? file.layerOf(missing->value->source()) : nullptr;
-    return owner && hasBlobsOf(step, *owner) ? owner : nullptr;
+    if (!owner || !hasBlobsOf(step, *owner)) return nullptr;
+    // What a .caffemodel lacks comes from a filler or from sharing, which only the layer's own text tells of.
+    const bool needsOwnText = file.weights || !owner->sharedNames.empty() || step.patchesOrigin;
+    return !needsOwnText || step.patches(*owner) ? owner : nullptr;
   }
   if (!step.origin || !hasBlobsOf(step, *step.origin)) return nullptr;
   return !step.node || step.node->name() == step.origin->text->name ? step.origin : nullptr;

@@ -24,7 +24,7 @@ void checkHoldsFloats(const StepBlob& blob) {
 
 class StepLister {
  public:
-  explicit StepLister(const SourceFile& file) : file_(file) {}
+  StepLister(const SourceFile& file, bool keepsInputs) : file_(file), keepsInputs_(keepsInputs) {}
 
   std::vector<Step> list(const Graph& graph) {
     for (const Value* output : graph.outputs()) provide(output);
@@ -199,7 +199,7 @@ class StepLister {
   }
 
   /// Caffe would abort on loading blobs that do not fit.
-  static void checkBlobsOf(const Step& step, const BlobLayout& layout, size_t operands) {
+  void checkBlobsOf(const Step& step, const BlobLayout& layout, size_t operands) const {
     const Node& node = *step.node;
     const Signature& signature = *stockSignature(node.op());
     const auto isKeyword = [](const Argument* extra) { return extra->passing == Passing::Keyword; };
@@ -210,11 +210,13 @@ class StepLister {
     for (size_t i = 0; i < step.blobs.size(); ++i) {
       const bool isAsRead =
           step.patchesOrigin && i < step.origin->blobs.size() && step.origin->blobs[i].isHeldBy(*step.blobs[i].value);
-      if (!isAsRead || node.source().empty()) checkBlobShape(node, signature, first + i, step.blobs[i].value->type());
+      const bool fitsAsBefore = isAsRead && !node.source().empty() && (keepsInputs_ || !step.blobs[i].hasData());
+      if (!fitsAsBefore) checkBlobShape(node, signature, first + i, step.blobs[i].value->type());
     }
   }
 
   const SourceFile& file_;
+  bool keepsInputs_;
   std::vector<Step> steps_;
   absl::flat_hash_map<const Value*, const Value*> outer_;  // For the inputs and the outputs of bodies.
   absl::flat_hash_set<const Value*> provided_;
@@ -227,6 +229,8 @@ std::string Step::label() const {
   return quote(tops.empty() ? std::string_view(name) : tops[0]->name());
 }
 
-std::vector<Step> stepsOf(const Graph& graph, const SourceFile& file) { return StepLister(file).list(graph); }
+std::vector<Step> stepsOf(const Graph& graph, const SourceFile& file) {
+  return StepLister(file, inputPortsOf(graph) == file.inputs).list(graph);
+}
 
 }  // namespace graphmatch::caffe

@@ -41,8 +41,11 @@ struct Step {
   std::string name;
   std::vector<std::string> bottomNames;
   std::vector<std::string> topNames;
-  /// The layer whose name and weights it has, unchanged; or null.
+  /// The layer whose name and weights it has, unchanged; or null. That is `origin`, unless the numbers of its weights
+  /// are missing. Its type may differ, and then it has none of that layer's text.
   const ReadLayer* kept = nullptr;
+
+  bool patches(const ReadLayer& layer) const { return patchesOrigin && origin == &layer; }
 
   /// What to call it in a message.
   std::string label() const;

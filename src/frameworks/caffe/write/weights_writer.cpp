@@ -77,7 +77,10 @@ bool fitsSourceWeights(const NetPlan& plan) {
 
 bool needsAllSourceWeights(const NetPlan& plan) {
   absl::flat_hash_set<const ReadLayer*> kept;
-  for (const Step& step : plan.steps) kept.insert(step.kept);
+  for (const Step& step : plan.steps) {
+    // Only its own text says with whom a layer shares.
+    if (step.kept && (step.kept->sharedNames.empty() || step.patches(*step.kept))) kept.insert(step.kept);
+  }
   return std::ranges::all_of(plan.file.layers,
                              [&](const ReadLayer& layer) { return layer.blobs.empty() || kept.contains(&layer); });
 }

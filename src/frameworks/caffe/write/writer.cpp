@@ -5,6 +5,7 @@
 #include "base/failure.h"
 #include "base/log.h"
 #include "frameworks/caffe/caffe.h"
+#include "frameworks/caffe/file/params.h"
 #include "frameworks/caffe/write/layer_names.h"
 #include "frameworks/caffe/write/net_writer.h"
 #include "frameworks/caffe/write/weights_writer.h"
@@ -111,6 +112,20 @@ void warnOfOtherPhases(const NetPlan& plan) {
   }
 }
 
+/// Without a .caffemodel, nothing says whether a recurrent layer or that of a fork has weights.
+void warnOfLostNames(const NetPlan& plan) {
+  if (plan.file.weights || !plan.keepsOtherPhases) return;
+  ViewSet names;
+  for (const Step& step : plan.steps) names.insert(step.name);
+  for (const ReadLayer& layer : plan.file.layers) {
+    const Layer& text = *layer.text;
+    if (layer.kind != ReadLayer::Kind::Call || layer.isStandIn || stockSignature(text.type)) continue;
+    if (names.contains(text.name)) continue;
+    return warn("the layer ", quote(text.name),
+                " is gone, and Caffe finds weights by name; if it has any, name the .caffemodel with --weights-file");
+  }
+}
+
 OutputSet::Producer copying(const Bytes& bytes) {
   return [bytes](Output& out) {
     out.stream(bytes);
@@ -137,6 +152,7 @@ Files encodeEdited(const Graph& graph, const SourceFile& file, bool forceReencod
       files.weights = [rope = encodeWeights(plan), source](Output& out) { return rope.write(out, source); };
   }
   warnOfOtherPhases(plan);
+  warnOfLostNames(plan);
   return files;
 }
 

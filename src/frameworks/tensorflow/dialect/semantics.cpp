@@ -54,7 +54,10 @@ const Graph* functionInAttribute(const Node& node, std::string_view name) {
 void namedHandleIsPure(const Node& node, Operators& /*operators*/, Effects& effects) {
   constexpr std::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
   const Term* name = node.argument("shared_name");
-  if (name && !name->text().empty() && name->text() != kAnonymous) effects = {};
+  if (!name || name->text().empty() || name->text() == kAnonymous) return;
+  effects.random = false;
+  effects.stateful = false;
+  effects.observable = false;
 }
 
 class TensorflowSemantics final : public Semantics {
