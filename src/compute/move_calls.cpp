@@ -44,7 +44,7 @@ Axes orderOfBatches(size_t blockCount) {
 
 Dims blocksOf(Call& call, const Array& x) {
   if (x.rank() < 3) fail("it takes an image or a sequence");
-  const Dims blocks = numbersOfLength(call, "block_shape", x.rank() - 2);
+  Dims blocks = numbersOfLength(call, "block_shape", x.rank() - 2);
   if (*std::min_element(blocks.begin(), blocks.end()) < 1) fail("a block cannot be empty");
   return blocks;
 }

@@ -49,7 +49,7 @@ struct Context {
     size_t side;
     size_t depth;  ///< The number of loops around it.
 
-    auto operator<=>(const Condition&) const = default;
+    auto operator<=>(const Condition&) const = default;  // NOLINT(modernize-use-nullptr): for its implied 0
   };
 
   std::vector<std::string_view> frames;  ///< Outermost first.

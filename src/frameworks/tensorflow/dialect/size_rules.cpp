@@ -22,7 +22,7 @@ size_t axisOfChannels(const TypedCall& call, size_t rank) {
 
 /// An attribute with `each` numbers for each axis.
 Dims numbersByAxis(const TypedCall& call, std::string_view name, size_t rank, size_t each = 1) {
-  const Dims numbers = call.has(name) ? call.numbers(name) : Dims(rank * each, 1);
+  Dims numbers = call.has(name) ? call.numbers(name) : Dims(rank * each, 1);
   if (numbers.size() != rank * each) fail(name, " must be ", rank * each, " numbers, not ", numbers.size());
   return numbers;
 }

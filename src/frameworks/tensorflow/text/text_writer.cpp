@@ -30,6 +30,7 @@ std::string spellFixed(const char* data, FieldKind kind) {
 class TextWriter {
  public:
   TextWriter(std::string_view oldText, std::string_view type, Output& out) : out_(out) {
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved
     binaryOfText(oldText, type, [&](const prototext::Field& node, std::string bytes) {
       if (node.inList) return;
       if (!trim(node.lead).empty()) comments_.emplace(textField(bytes, node_def::kName), trim(node.lead));

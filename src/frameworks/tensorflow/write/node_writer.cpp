@@ -125,6 +125,7 @@ std::string_view addAttributesOfInput(const Value& input, const NodeDef& source,
   return "Const";
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the values are moved
 Rope assemble(const NodePlace& place, std::string_view op, std::string_view device, Attributes attributes) {
   Rope message;
   message.addText(node_def::kName, place.name);

@@ -202,6 +202,7 @@ class GraphReader {
     const CallParts call = callOf(op);
     const std::vector<int64_t> indices = op.integers("outputs");
     std::vector<ValueSpec> results;
+    results.reserve(indices.size());
     for (const int64_t index : indices) results.push_back(resultAt(index, call));
     state_.spend(1 + results.size());
     Model& model = state_.model();

@@ -125,6 +125,7 @@ class FlatFile::TableWriter {
 
   Distance buildList(const std::vector<Record>& records) {
     std::vector<Distance> targets;
+    targets.reserve(records.size());
     for (const Record& record : records) targets.push_back(place(record));
     flatbuffers::uoffset_t* offsets = nullptr;
     const Distance vector = builder_.CreateUninitializedVector(targets.size(), &offsets).o;

@@ -25,6 +25,7 @@ Record recordOfModel(WriteState& state) {
   const SourceFile& source = state.source();
   const std::vector<const Graph*> graphs = outermostGraphs(state.model(), source);
   std::vector<int64_t> indices;
+  indices.reserve(graphs.size());
   for (const Graph* graph : graphs) indices.push_back(state.reserveSubgraph(*graph));
   if (indices[0] != 0) fail("the first subgraph cannot be dropped from a model that has fields from a newer schema");
   std::vector<EntryPoint> entryPoints;
