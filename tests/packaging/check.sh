@@ -2,8 +2,8 @@
 # Builds and runs programs against graphmatch as its users do, outside the checkout. CXX and CXXFLAGS apply.
 #   check.sh installed BUILD   after `cmake --install`, through find_package and pkg-config
 #   check.sh packaged BUILD    the same from CPack's .tar.gz; and gm from its .deb
-#   check.sh fetched           through FetchContent, from a git repository with the files of the checkout. It
-#                              compiles file by file with Clang, which no other check does
+#   check.sh fetched [-D...]   through FetchContent, from a git repository with the files of the checkout. Unless
+#                              the settings say otherwise, it compiles file by file, which no other check does
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/../../tools/common.sh"
 
@@ -60,7 +60,7 @@ case ${1:-} in
     "${snapshot[@]}" add --all
     "${snapshot[@]}" commit --quiet --no-gpg-sign --message=Snapshot
     build_project converter -DGRAPHMATCH_GIT_URL="file://$work/graphmatch.git" -DCMAKE_CXX_COMPILER=clang++ \
-      -DCMAKE_PROJECT_graphmatch_INCLUDE="$work/packaging/system_headers.cmake"
+      -DCMAKE_PROJECT_graphmatch_INCLUDE="$work/packaging/system_headers.cmake" "${@:2}"
     check_converter "$work/converter/build/converter"
     ;;
   *) fail "expected installed BUILD, packaged BUILD or fetched" ;;
