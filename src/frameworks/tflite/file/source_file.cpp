@@ -54,19 +54,19 @@ void SourceFile::readEnd(uint64_t start) {
   const size_t padding = rest.view().find_first_not_of('\0');
   if (padding == std::string_view::npos) return;
   absl::StatusOr<ZipReader> archive = ZipReader::open(bytes);
-  const Bytes appended = rest.slice(padding);
-  if (!archive.ok() && appended.view().starts_with("PK\3\4") && !ZipReader::open(appended).ok())
-    failCorrupt("the zip at its end is incomplete");
   uint64_t zipStart = bytes.size();
   for (size_t i = 0; archive.ok() && i < archive->entries().size(); ++i)
     zipStart = std::min(zipStart, archive->entries()[i].headerOffset);
-  // The offsets of a zip that was merely joined on count from its own start, so its bytes can stay as they are.
   if (zipStart >= start && zipStart < bytes.size()) {
     zip = *std::move(archive);
     sizeWithoutZip = zipStart;
-  } else {
-    trailer = rest;
+    return;
   }
+  // The offsets of a zip that was merely joined on count from its own start, so its bytes can stay as they are.
+  const Bytes appended = rest.slice(padding);
+  if (appended.view().starts_with("PK\3\4") && !ZipReader::open(appended).ok())
+    failCorrupt("the zip at its end is incomplete");
+  trailer = rest;
 }
 
 Bytes SourceFile::slice(std::string_view view) const {
