@@ -1,21 +1,15 @@
 #include "frameworks/caffe/dialect/kernels/table.h"
 
 #include "base/word_list.h"
+#include "compute/kernel_index.h"
 #include "compute/kernels.h"
 #include "frameworks/caffe/dialect/in_place.h"
 
 namespace graphmatch::compute::caffe {
 namespace {
 
-ViewMap<Kernel> indexKernels() {
-  ViewMap<Kernel> kernels;
-  for (const KernelRows rows : {elementwiseKernels(), layerKernels(), moveKernels()})
-    kernels.merge(indexByWords<Kernel>(rows));
-  return kernels;
-}
-
 Kernel ownKernelOf(std::string_view op) {
-  static const ViewMap<Kernel> kernels = indexKernels();
+  static const ViewMap<Kernel> kernels = indexKernels({elementwiseKernels(), layerKernels(), moveKernels()});
   return findOrNull(kernels, op);
 }
 

@@ -1,25 +1,17 @@
 #include "frameworks/onnx/dialect/kernels/table.h"
 
 #include "base/word_list.h"
+#include "compute/kernel_index.h"
 
 namespace graphmatch::compute::onnx {
 namespace {
 
-ViewMap<Kernel> indexKernels() {
-  ViewMap<Kernel> kernels;
-  for (const KernelRows rows :
-       {elementwiseKernels(), reductionKernels(), shapeKernels(), indexingKernels(), windowKernels(), layerKernels(),
-        attentionKernels(), recurrentKernels(), resizingKernels(), detectionKernels(), quantisationKernels(),
-        signalKernels(), controlKernels()}) {
-    kernels.merge(indexByWords<Kernel>(rows));
-  }
-  return kernels;
-}
-
 Kernel ownKernelOf(std::string_view op) {
-  static const ViewMap<Kernel> kernels = indexKernels();
-  const auto found = kernels.find(op);
-  return found == kernels.end() ? nullptr : found->second;
+  static const ViewMap<Kernel> kernels =
+      indexKernels({elementwiseKernels(), reductionKernels(), shapeKernels(), indexingKernels(), windowKernels(),
+                    layerKernels(), attentionKernels(), recurrentKernels(), resizingKernels(), detectionKernels(),
+                    quantisationKernels(), signalKernels(), controlKernels()});
+  return findOrNull(kernels, op);
 }
 
 Datum dispatch(Call& call) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/word_list.h"
+#include "compute/kernel_index.h"
 #include "compute/math_calls.h"
 #include "compute/move_calls.h"
 
@@ -182,17 +183,10 @@ constexpr KernelRow kPlainKernels[] = {
     {"Rank", calls::rankOfOperand},
 };
 
-ViewMap<Kernel> indexKernels() {
-  ViewMap<Kernel> kernels;
-  for (const KernelRows rows : {KernelRows(kPlainKernels), layerKernels(), controlKernels()})
-    kernels.merge(indexByWords<Kernel>(rows));
-  return kernels;
-}
-
 }  // namespace
 
 Kernel kernelFor(std::string_view op) {
-  static const ViewMap<Kernel> kernels = indexKernels();
+  static const ViewMap<Kernel> kernels = indexKernels({KernelRows(kPlainKernels), layerKernels(), controlKernels()});
   return findOrNull(kernels, op);
 }
 

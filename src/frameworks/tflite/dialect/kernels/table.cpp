@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/word_list.h"
+#include "compute/kernel_index.h"
 #include "graphmatch/ir/graph.h"
 
 namespace graphmatch::compute::tflite {
@@ -26,15 +27,11 @@ Datum loop(Call& call) {
   return Datum::several(carried);
 }
 
-ViewMap<Kernel> indexKernels() {
-  ViewMap<Kernel> kernels = {{"IF", branch}, {"WHILE", loop}};
-  for (const KernelRows rows : {elementwiseKernels(), layerKernels(), moveKernels()})
-    kernels.merge(indexByWords<Kernel>(rows));
-  return kernels;
-}
+constexpr KernelRow kControlKernels[] = {{"IF", branch}, {"WHILE", loop}};
 
 Kernel ownKernelOf(std::string_view op) {
-  static const ViewMap<Kernel> kernels = indexKernels();
+  static const ViewMap<Kernel> kernels =
+      indexKernels({kControlKernels, elementwiseKernels(), layerKernels(), moveKernels()});
   return findOrNull(kernels, op);
 }
 

@@ -1,23 +1,13 @@
 #include "frameworks/torch/dialect/kernels/table.h"
 
 #include "base/word_list.h"
+#include "compute/kernel_index.h"
 #include "frameworks/torch/dialect/autocast.h"
 #include "frameworks/torch/dialect/kernels/arguments.h"
 #include "frameworks/torch/dialect/kernels/storage.h"
 
 namespace graphmatch::compute::aten {
 namespace {
-
-ViewMap<Kernel> indexKernels() {
-  ViewMap<Kernel> kernels;
-  for (const KernelRows rows :
-       {arithmeticKernels(), activationKernels(), reductionKernels(), viewKernels(), creationKernels(),
-        joiningKernels(), indexingKernels(), productKernels(), normKernels(), lossKernels(), windowKernels(),
-        resizingKernels(), recurrentKernels(), scalarKernels(), controlKernels()}) {
-    kernels.merge(indexByWords<Kernel>(rows));
-  }
-  return kernels;
-}
 
 std::string_view keyOf(std::string_view op) {
   constexpr std::string_view kNamespace = "aten.";
@@ -28,9 +18,11 @@ std::string_view keyOf(std::string_view op) {
 }
 
 Kernel ownKernelOf(std::string_view key) {
-  static const ViewMap<Kernel> kernels = indexKernels();
-  const auto found = kernels.find(key);
-  return found == kernels.end() ? nullptr : found->second;
+  static const ViewMap<Kernel> kernels =
+      indexKernels({arithmeticKernels(), activationKernels(), reductionKernels(), viewKernels(), creationKernels(),
+                    joiningKernels(), indexingKernels(), productKernels(), normKernels(), lossKernels(),
+                    windowKernels(), resizingKernels(), recurrentKernels(), scalarKernels(), controlKernels()});
+  return findOrNull(kernels, key);
 }
 
 /// That of `add.Tensor` for `add_.Tensor`, and that of `__and__.Tensor` for `__iand__.Tensor`.
