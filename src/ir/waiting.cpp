@@ -19,8 +19,7 @@ std::span<const Argument> waitsOf(const Node& node) {
 }
 
 size_t countWaitingCalls(const Value& value) {
-  return std::count_if(value.uses().begin(), value.uses().end(),
-                       [](const Use* use) { return use->user()->isCall() && onlyWaits(*use); });
+  return std::count_if(value.uses().begin(), value.uses().end(), [](const Use* use) { return isWaitOfCall(*use); });
 }
 
 bool isGraphOutput(const Value* value) {

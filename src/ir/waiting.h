@@ -22,6 +22,9 @@ inline std::span<Value* const> awaitedBy(const Node& node) { return node.operand
 
 inline bool onlyWaits(const Use& use) { return use.index() >= readOperandsOf(*use.user()).size(); }
 
+/// Whether a call waits through `use`, as opposed to the end of a graph.
+inline bool isWaitOfCall(const Use& use) { return use.user()->isCall() && onlyWaits(use); }
+
 /// The number of uses by which calls wait for `value`.
 size_t countWaitingCalls(const Value& value);
 

@@ -103,9 +103,8 @@ std::optional<Objection> Conditions::checkGuards(const Match& match) {
 
 /// Calls that only wait for an inner value can wait for the replacement instead.
 static bool isOnlyAwaitedOutside(const Value& value, const Match& match) {
-  return std::all_of(value.uses().begin(), value.uses().end(), [&](const Use* use) {
-    return match.contains(use->user()) || (use->user()->isCall() && onlyWaits(*use));
-  });
+  return std::all_of(value.uses().begin(), value.uses().end(),
+                     [&](const Use* use) { return match.contains(use->user()) || isWaitOfCall(*use); });
 }
 
 /// It counts the uses inside the match, since a result may have any number of them outside.

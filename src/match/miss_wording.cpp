@@ -145,9 +145,7 @@ Miss guardMiss(const Expr& condition, const Node& root, Evaluator& evaluator) {
 }
 
 Miss escapeMiss(const Value& value, const Match& match) {
-  const auto isOutside = [&](const Use* use) {
-    return !match.contains(use->user()) && !(use->user()->isCall() && onlyWaits(*use));
-  };
+  const auto isOutside = [&](const Use* use) { return !match.contains(use->user()) && !isWaitOfCall(*use); };
   const Use* outside = *std::find_if(value.uses().begin(), value.uses().end(), isOutside);
   const Node& user = *outside->user();
   Miss miss = refusal(match.callOf(value.producer()).where, value.producer(), "");
