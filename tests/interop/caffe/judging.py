@@ -8,7 +8,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import unittest
 import zlib
 from pathlib import Path
@@ -16,9 +15,10 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "tests" / "fixtures" / "caffe"
-GM = Path(os.environ["GM_BUILD"]) / "gm"
 CAFFE_PYTHON = os.environ.get("CAFFE_PYTHON")
-sys.path.append(str(FIXTURES))
+sys.path += [str(FIXTURES), str(ROOT / "tests" / "interop")]
+
+from gm_case import GmCase  # noqa: E402
 
 cv2 = importlib.import_module("cv2")
 np = importlib.import_module("numpy")
@@ -37,31 +37,15 @@ numpy.savez(results, **net.forward(**{name: feeds[name] for name in net.inputs})
 """
 
 
-class Case(unittest.TestCase):
-    def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class Case(GmCase):
     def write(self, name: str, text: str) -> Path:
         (self.folder / name).write_text(text)
         return self.folder / name
-
-    def gm(self, *words: str | Path) -> str:
-        done = subprocess.run([GM, *words], capture_output=True, text=True, check=False)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return done.stdout
 
     def edited(self, command: str, model: Path, *flags: str | Path, name: str = "out") -> Path:
         target = self.folder / f"{name}.prototxt"
         self.gm(command, model, *flags, "-o", target)
         return target
-
-    def info(self, model: Path) -> Any:
-        return json.loads(self.gm("info", "--json", model))
-
-    def operators_of(self, model: Path) -> collections.Counter[str]:
-        return collections.Counter(self.info(model)["operators"])
 
     def feeds_for(self, model: Path) -> Arrays:
         def drawn(port: Any) -> Any:

@@ -1,19 +1,14 @@
 """Runs gm, and lets TensorFlow judge what it writes."""
 
-import collections
-import json
-import os
-import subprocess
 import sys
 import tempfile
-import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "tests" / "fixtures" / "tensorflow"
-GM = Path(os.environ["GM_BUILD"]) / "gm"
-sys.path.append(str(FIXTURES))
+sys.path += [str(FIXTURES), str(ROOT / "tests" / "interop")]
 
+from gm_case import GmCase  # noqa: E402
 from making import np, numbers, tf, v1  # noqa: E402
 
 from google.protobuf import text_format  # noqa: E402  # isort: skip
@@ -72,24 +67,11 @@ def results_of(path):
     return results_of_folder(path) if path.is_dir() else results_of_graph(path)
 
 
-class Case(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class Case(GmCase):
     def save(self, content, name="in.pb"):
         path = self.folder / name
         path.write_bytes(content.encode() if isinstance(content, str) else content.SerializeToString())
         return path
-
-    def attempt(self, *words):
-        return subprocess.run([GM, *words], capture_output=True, text=True, check=False)
-
-    def gm(self, *words):
-        done = self.attempt(*words)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return done
 
     def edited(self, command, source, *flags, suffix=None):
         target = Path(tempfile.mkdtemp(dir=self.folder)) / f"out{source.suffix if suffix is None else suffix}"
@@ -98,9 +80,6 @@ class Case(unittest.TestCase):
 
     def rule(self, pattern, replacement):
         return self.save(f"graph(%x):\n return ({pattern})\nreplace:\n return ({replacement})", "rule.txt")
-
-    def operators_of(self, path):
-        return collections.Counter(json.loads(self.gm("info", "--json", path).stdout)["operators"])
 
     def assert_same(self, got, wanted, tolerance=1e-5):
         self.assertTrue(wanted)

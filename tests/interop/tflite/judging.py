@@ -1,22 +1,16 @@
 """Runs gm, and lets TensorFlow's own interpreter judge what it writes."""
 
-import collections
-import json
-import os
-import subprocess
 import sys
-import tempfile
-import unittest
 import warnings
 import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "tests" / "fixtures" / "tflite"
-GM = Path(os.environ["GM_BUILD"]) / "gm"
-sys.path.append(str(FIXTURES))
+sys.path += [str(FIXTURES), str(ROOT / "tests" / "interop")]
 
 from building import np, tf  # noqa: E402
+from gm_case import GmCase  # noqa: E402
 
 RESOLVERS = tf.lite.experimental.OpResolverType
 
@@ -83,31 +77,15 @@ def by_name(results, model):
     return {graph.tensors[index].name.decode(): results[place] for place, index in enumerate(graph.outputs)}
 
 
-class Case(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
+class Case(GmCase):
     def save(self, data, name="in.tflite"):
         path = self.folder / name
         path.write_bytes(data if isinstance(data, bytes) else data.encode())
         return path
 
-    def attempt(self, *words):
-        return subprocess.run([GM, *words], capture_output=True, text=True, check=False)
-
-    def gm(self, *words):
-        done = self.attempt(*words)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return done
-
     def edited(self, command, source, *flags):
         self.gm(command, source, *flags, "-o", self.folder / "out.tflite")
         return self.folder / "out.tflite"
-
-    def operators_of(self, path):
-        return collections.Counter(json.loads(self.gm("info", "--json", path).stdout)["operators"])
 
     def assert_same(self, got, wanted, tolerance=1e-5):
         self.assertTrue(wanted)
