@@ -18,6 +18,11 @@ std::string_view nameMeantBy(std::string_view name, const Graph& graph);
 /// The module of a node that is called `path`, with slashes between its levels. Null if it has no slash.
 const Scope* scopeOfPath(Model& model, std::string_view path);
 
+/// The class of a module without its package.
+inline std::string_view plainClassOf(const Scope& scope) {
+  return scope.className.substr(scope.className.rfind('.') + 1);
+}
+
 /// Hands out names that differ from each other.
 class UniqueNames {
  public:

@@ -11,8 +11,9 @@ namespace {
 
 constexpr size_t kNodesShown = 3;
 
-/// `cause` without the names in it.
-std::string anonymous(std::string_view cause) {
+}  // namespace
+
+std::string withoutNames(std::string_view cause) {
   std::string key;
   for (size_t at = 0; at < cause.size(); ++at) {
     key += cause[at];
@@ -23,15 +24,13 @@ std::string anonymous(std::string_view cause) {
   return key;
 }
 
-}  // namespace
-
 Miss refusal(Location where, const Node* node, std::string cause) {
   return {.where = where, .node = node, .cause = std::move(cause), .refused = true};
 }
 
 void MissLog::add(const NearMiss& miss) {
   const auto [entry, isNew] =
-      indexByCause_.try_emplace({miss.line, miss.column, miss.matchedCalls, anonymous(miss.cause)}, groups_.size());
+      indexByCause_.try_emplace({miss.line, miss.column, miss.matchedCalls, withoutNames(miss.cause)}, groups_.size());
   if (isNew) return groups_.push_back(miss);
   std::vector<std::string>& nodes = groups_[entry->second].nodes;
   nodes.insert(nodes.end(), miss.nodes.begin(), miss.nodes.end());
@@ -65,7 +64,7 @@ std::vector<NearMiss> MissLog::ranked() const {
 
 std::string NearMiss::toString() const {
   std::string text = line == 0 ? printable(rule) : cat(printable(file), ':', line, ':', column);
-  if (nodes.empty()) return cat(text, ": ", cause);
+  if (nodes.empty() || verdict == Verdict::Matches) return cat(text, ": ", cause);
   append(text, ": ", counted(nodes.size(), "candidate"), ": ", cause);
   append(text, "\n    ",
          verdict == Verdict::Refused ? "matched but refused" : cat("no match, after ", counted(matchedCalls, "node")));

@@ -25,6 +25,9 @@ struct Miss {
 /// A Miss for a complete match that cannot be used.
 Miss refusal(Location where, const Node* node, std::string cause);
 
+/// `cause` without the names in it, so that equal causes at different places compare equal.
+std::string withoutNames(std::string_view cause);
+
 /// Groups the misses of one rule by cause.
 class MissLog {
  public:

@@ -47,7 +47,7 @@ std::string describePart(const Match& match, int id, int depth = 0) {
     case Part::Kind::Choice: return join(part.children, " or ", child);
     case Part::Kind::Result: {
       const Pattern::Call& call = pattern.calls[part.index];
-      const std::string ops = cat(match.calls[part.index] ? "the same " : "", join(call.ops, " or "));
+      const std::string ops = cat(match.calls[part.index] ? "the same " : "", call.describe());
       return call.results.size() > 1 || part.port > 0 ? cat("result ", part.port, " of ", ops) : ops;
     }
     case Part::Kind::Variable: break;
@@ -112,7 +112,7 @@ Miss nodeMiss(const Pattern& pattern, const Goal& goal, std::string_view flaw) {
 
 Miss sinkMiss(const Pattern& pattern, int sink, const Node& root) {
   const Pattern::Call& call = pattern.calls[pattern.sinks[sink].calls[0]];
-  const std::string wanted = join(call.ops, " or ");
+  const std::string wanted = call.describe();
   return {call.where, &root, cat("no further ", wanted, " reads the shared value"), wanted, "nothing"};
 }
 
@@ -205,7 +205,7 @@ Miss describeObjection(const Objection& objection, const Match& match, const Nod
 }
 
 Miss operatorMiss(const Pattern::Call& call, const Node& node) {
-  Miss miss{call.where, &node, "", join(call.ops, " or "), shortName(node)};
+  Miss miss{call.where, &node, "", call.describe(), shortName(node)};
   miss.cause = cat("expected ", miss.expected, ", found ", miss.found);
   return miss;
 }
@@ -221,8 +221,8 @@ Miss explainAbsence(const RuleData& rule, const Model& model) {
   for (uint32_t opId = 0; opId < model.opIdLimit(); ++opId) {
     present.push_back(semanticsOf(model.info().dialect).names().spelledLike(model.opName(opId), root.ops[0]));
   }
-  return {root.where, nullptr, cat("no node is ", join(root.ops, " or "), didYouMean(root.ops[0], present)),
-          root.ops[0], "nothing"};
+  return {root.where, nullptr, cat("no node is ", root.describe(), didYouMean(root.ops[0], present)), root.ops[0],
+          "nothing"};
 }
 
 }  // namespace graphmatch

@@ -57,6 +57,7 @@ class SpellChecker {
     const UnknownKeywords unknownKeywords(rule, operators_);
     for (const Pattern::Call& call : rule.pattern.calls) {
       for (const std::string& op : call.ops) checkSought(rule, call.where, op);
+      for (const std::string& op : call.excluded) checkSought(rule, call.where, op);
       for (const Pattern::Call::Argument& argument : call.arguments) {
         if (unknownKeywords.contains(call, argument.keyword)) reportKeyword(rule, call, argument.keyword);
       }
@@ -83,7 +84,7 @@ class SpellChecker {
 
   /// A new custom operator may well resemble one that the model has, so only the built-in ones count as near.
   void checkMade(const RuleData& rule, const Location& where, std::string_view name) {
-    if (findNumericFunction(name) || exists(name, inModel_)) return;
+    if (findUnreservedFunction(name) || exists(name, inModel_)) return;
     const std::string hint = nearestOperator(name, {});
     if (!hint.empty()) report(rule, where, cat("no operator is called ", quote(name), hint));
   }

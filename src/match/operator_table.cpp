@@ -4,11 +4,10 @@
 
 namespace graphmatch {
 
-OperatorTable::Fit OperatorTable::resolve(const Pattern::Call& call, std::string_view op) const {
-  const Dialect dialect = model_.info().dialect;
+OperatorTable::Fit OperatorTable::resolve(const Pattern::Call& call, Dialect dialect, std::string_view op) {
   if (call.names(dialect, op)) return Fit::Yes;
   const std::string functional = semanticsOf(dialect).names().outOfPlace(op);
-  return !functional.empty() && call.names(dialect, functional) ? Fit::InPlace : Fit::No;
+  return !functional.empty() && call.excluded.empty() && call.names(dialect, functional) ? Fit::InPlace : Fit::No;
 }
 
 bool OperatorTable::heads(const Pattern::Sink& sink, uint32_t opId) {

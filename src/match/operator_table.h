@@ -21,10 +21,13 @@ class OperatorTable {
   OperatorTable(const Pattern& pattern, const Model& model)
       : pattern_(pattern), model_(model), rows_(pattern.calls.size()) {}
 
+  static Fit resolve(const Pattern::Call& call, Dialect dialect, std::string_view op);
+
   Fit fit(int call, uint32_t opId) {
     std::vector<Fit>& row = rows_[call];
     if (opId >= row.size()) row.resize(model_.opIdLimit());
-    if (row[opId] == Fit::Unresolved) row[opId] = resolve(pattern_.calls[call], model_.opName(opId));
+    if (row[opId] == Fit::Unresolved)
+      row[opId] = resolve(pattern_.calls[call], model_.info().dialect, model_.opName(opId));
     return row[opId];
   }
 
@@ -35,8 +38,6 @@ class OperatorTable {
   bool anyAccepts(uint32_t opId);
 
  private:
-  Fit resolve(const Pattern::Call& call, std::string_view op) const;
-
   const Pattern& pattern_;
   const Model& model_;
   std::vector<std::vector<Fit>> rows_;

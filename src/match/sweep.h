@@ -35,6 +35,10 @@ class Sweep {
   /// Fails with the receiver's error, or when the matcher runs out of steps.
   absl::Status run(const Receiver& receive);
 
+  /// The same for one root, whose operator must be one that the pattern ends in.
+  absl::Status visit(Node& root, const Receiver& receive);
+  bool isRoot(const Node& node) { return matcher_.isRoot(node.opId()); }
+
   /// A root for each place at which the pattern matched but was not used.
   const std::vector<const Node*>& refused() const { return refused_; }
   uint64_t steps() const { return matcher_.steps(); }
@@ -42,7 +46,6 @@ class Sweep {
  private:
   bool mayHaveRoots();
   std::vector<Node*> roots();
-  absl::Status visit(Node& root, const Receiver& receive);
   absl::StatusOr<Outcome> offerFit(const Node& root, const Receiver& receive);
 
   const RuleData& rule_;

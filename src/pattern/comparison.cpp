@@ -10,6 +10,7 @@
 #include "ir/spelling.h"
 #include "pattern/elements.h"
 #include "pattern/evaluator.h"
+#include "pattern/naming.h"
 
 namespace graphmatch {
 namespace {
@@ -178,21 +179,32 @@ absl::StatusOr<bool> Evaluator::testEquality(const Term& a, const Term& b, bool 
   return invalid(spell(a), " and ", spell(b), " differ only in dtype or shape; compare those, or write a - b == 0");
 }
 
+/// `a` is the left side of `comparison`, and `b` the right one or an item of it.
+absl::StatusOr<bool> Evaluator::testSides(const Expr& comparison, const Term& a, const Term& b, bool wantsEqual) {
+  const Expr& left = comparison.children[0];
+  const Expr& right = comparison.children[1];
+  const bool leftAsks = asksForName(left) && a.is(Term::Kind::String);
+  const bool rightAsks = asksForName(right) && b.is(Term::Kind::String);
+  if (leftAsks != rightAsks) {
+    GM_ASSIGN_OR_RETURN(const bool fits, leftAsks ? answerFits(left, b, *this) : answerFits(right, a, *this));
+    return fits == wantsEqual;
+  }
+  const bool approximately = comparison.name != "in" && (left.is(Expr::Kind::Near) || right.is(Expr::Kind::Near));
+  return testEquality(a, b, wantsEqual, approximately);
+}
+
 absl::StatusOr<bool> Evaluator::compare(const Expr& expr, const Term& a, const Term& b) {
   if (expr.name == "in") {
     GM_ASSIGN_OR_RETURN(const Term list, toList(b));
     absl::StatusOr<bool> verdict = false;
     for (const Term& item : list.items()) {
-      const absl::StatusOr<bool> same = testEquality(a, item, true, false);
+      const absl::StatusOr<bool> same = testSides(expr, a, item, true);
       if (same.ok() && *same) return true;
       if (!same.ok()) verdict = same;
     }
     return verdict;
   }
-  if (expr.name == "==" || expr.name == "!=") {
-    const bool approximately = expr.children[0].is(Expr::Kind::Near) || expr.children[1].is(Expr::Kind::Near);
-    return testEquality(a, b, expr.name == "==", approximately);
-  }
+  if (expr.name == "==" || expr.name == "!=") return testSides(expr, a, b, expr.name == "==");
   GM_ASSIGN_OR_RETURN(const Term left, toNumber(a));
   GM_ASSIGN_OR_RETURN(const Term right, toNumber(b));
   const bool exact = left.is(Term::Kind::Int) && right.is(Term::Kind::Int);

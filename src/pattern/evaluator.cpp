@@ -183,6 +183,10 @@ absl::StatusOr<Term> Evaluator::evaluateCall(const Expr& call) {
   return invalid(quote(call.text), " has no value here");
 }
 
+absl::StatusOr<Term> Evaluator::makeWeight(const Tensor& /*content*/, std::string_view /*name*/) {
+  return invalid("only a replacement can name a weight");
+}
+
 absl::StatusOr<std::vector<Term>> Evaluator::argumentsFor(const BuiltinFunction& function, const Expr& call) {
   if (!function.reduces) return evaluateAll(call.children);
   GM_ASSIGN_OR_RETURN(const Term operand, evaluateElementwise(call.children[0]));
@@ -276,6 +280,11 @@ absl::StatusOr<Term> Evaluator::applyOperator(const Expr& expr, std::span<const 
   if (isAmong(expr.name, "< <= > >=") && (hasManyElements(operands[0]) || hasManyElements(operands[1])))
     return compareElements(*this, expr.name, operands[0], operands[1]);
   if (isAmong(expr.name, "== != < <= > >= in")) return asTerm(compare(expr, operands[0], operands[1]));
+  if (expr.name == "+" && operands[0].is(Term::Kind::String) && operands[1].is(Term::Kind::String)) {
+    if (operands[0].text().size() + operands[1].text().size() > limits::kJoinedString)
+      return overLimit("a string has more than ", limits::kJoinedString, " bytes");
+    return Term::string(scratch_.text(cat(operands[0].text(), operands[1].text())));
+  }
   return applyArithmetic(*this, expr.name, operands[0], operands[1]);
 }
 

@@ -60,6 +60,9 @@ class Evaluator {
   /// Whether an expression may call the model's operators, as in a replacement.
   virtual bool callsOperators() const { return false; }
 
+  /// A new weight called `name`, which only a replacement can make.
+  virtual absl::StatusOr<Term> makeWeight(const Tensor& content, std::string_view name);
+
  protected:
   /// Evaluates a call of a model's operator, which only a replacement can do.
   virtual absl::StatusOr<Term> evaluateCall(const Expr& call);
@@ -80,6 +83,7 @@ class Evaluator {
   absl::StatusOr<Term> applyOperator(const Expr& expr, std::span<const Term> operands);
   absl::StatusOr<bool> evaluateLogic(const Expr& expr);
   absl::StatusOr<bool> compare(const Expr& expr, const Term& a, const Term& b);
+  absl::StatusOr<bool> testSides(const Expr& comparison, const Term& a, const Term& b, bool wantsEqual);
   absl::StatusOr<bool> testEquality(const Term& a, const Term& b, bool wantsEqual, bool approximately);
   absl::StatusOr<bool> testElements(const Term& many, const Term& number, bool wantsEqual, bool approximately);
   absl::StatusOr<bool> holdSameNumbers(const Term& a, const Term& b, bool approximately);

@@ -49,6 +49,7 @@ struct Expr {
   std::vector<Expr> children;
   bool optional = false;       ///< `%b?`; for a Type, an unknown rank.
   bool needsConstant = false;  ///< In a replacement: a `$` name or a computation takes it, not an operator.
+  bool negated = false;        ///< In a pattern: a Call of any operator but those that it names.
   int slot = -1;               ///< The variable that a Variable, Label or Rest refers to, once resolved.
 
   bool is(Kind other) const { return kind == other; }

@@ -8,6 +8,7 @@
 #include "ir/spelling.h"
 #include "pattern/arithmetic.h"
 #include "pattern/evaluator.h"
+#include "pattern/naming.h"
 #include "pattern/quantisation.h"
 
 namespace graphmatch {
@@ -280,11 +281,14 @@ const BuiltinFunction* findKeywordFunction(std::string_view name) {
   return nullptr;
 }
 
-const BuiltinFunction* findNumericFunction(std::string_view name) { return findAmong(numericFunctions(), name); }
+const BuiltinFunction* findUnreservedFunction(std::string_view name) {
+  const BuiltinFunction* numeric = findAmong(numericFunctions(), name);
+  return numeric ? numeric : findAmong(namingFunctions(), name);
+}
 
 const BuiltinFunction* findFunction(std::string_view name) {
   const BuiltinFunction* keyword = findKeywordFunction(name);
-  return keyword ? keyword : findNumericFunction(name);
+  return keyword ? keyword : findUnreservedFunction(name);
 }
 
 absl::StatusOr<size_t> indexInto(Evaluator& evaluator, const Term& index, size_t size) {

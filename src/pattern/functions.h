@@ -33,13 +33,13 @@ using BuiltinFunctions = std::span<const BuiltinFunction>;
 BuiltinFunctions questionFunctions();
 BuiltinFunctions tensorFunctions();
 
-/// Those that compute numbers. Their names may also be those of a model's operators, so the parser reads a call, and
-/// its place and its arguments decide.
+/// Those that compute numbers. Like the `namingFunctions`, they are unreserved: a name may also be that of a model's
+/// operator, so the parser reads a call, and its place and its arguments decide.
 BuiltinFunctions numericFunctions();
 
 /// Null if there is none.
 const BuiltinFunction* findKeywordFunction(std::string_view name);
-const BuiltinFunction* findNumericFunction(std::string_view name);
+const BuiltinFunction* findUnreservedFunction(std::string_view name);
 const BuiltinFunction* findFunction(std::string_view name);
 
 /// The position among `size` that `index` means, which may count from the end.

@@ -114,9 +114,17 @@ int appendTo(std::vector<Item>& items, Item item) {
 }  // namespace
 
 bool Pattern::Call::names(Dialect dialect, std::string_view op) const {
-  return std::any_of(ops.begin(), ops.end(), [&](const std::string& name) {
-    return name == kAnyOperator || semanticsOf(dialect).names().covers(name, op);
-  });
+  const OperatorNames& spelling = semanticsOf(dialect).names();
+  const auto covers = [&](const std::string& name) { return name == kAnyOperator || spelling.covers(name, op); };
+  const auto excludes = [&](const std::string& name) {
+    const std::string plainForm = spelling.outOfPlace(op);
+    return covers(name) || (!plainForm.empty() && spelling.covers(name, plainForm));
+  };
+  return std::ranges::any_of(ops, covers) && std::ranges::none_of(excluded, excludes);
+}
+
+std::string Pattern::Call::describe() const {
+  return excluded.empty() ? join(ops, " or ") : cat("an operator other than ", join(excluded, " and "));
 }
 
 int Pattern::add(Variable variable) { return appendTo(variables, std::move(variable)); }

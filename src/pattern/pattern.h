@@ -68,8 +68,13 @@ struct Pattern {
     bool keep = false;           ///< Its results may be used outside the match; the node then stays.
     bool listsOperands = false;  ///< Its first argument is a List, for all of the node's positional ones.
 
-    /// Whether one of `ops` covers the operator `op`.
+    std::vector<std::string> excluded;  ///< Operators that it does not match, nor their in-place forms.
+
+    /// Whether one of `ops` covers the operator `op`, and that is not excluded.
     bool names(Dialect dialect, std::string_view op) const;
+
+    /// Its operators, for people.
+    std::string describe() const;
   };
 
   struct Guard {

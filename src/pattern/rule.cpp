@@ -119,8 +119,10 @@ const std::string& Rule::name() const { return data_->name; }
 std::optional<Dialect> Rule::dialect() const { return data_->dialect; }
 bool Rule::isBare() const { return !data_->replacement; }
 
-std::string Rule::operatorName() const {
-  std::string op = name();
+std::string Rule::operatorName() const { return operatorNameOf(*data_); }
+
+std::string operatorNameOf(const RuleData& rule) {
+  std::string op = rule.name;
   if (checkOperatorName(op).ok()) return op;
   std::replace_if(
       op.begin(), op.end(), [](char c) { return !absl::ascii_isalnum(c); }, '_');

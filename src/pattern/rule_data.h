@@ -49,10 +49,14 @@ struct RuleData {
   Pattern pattern;
   std::optional<Replacement> replacement;
   std::shared_ptr<const RuleFile> file;
+  bool isOperatorName = false;  ///< It is a plain name in a list of supported operators.
 };
 
 /// Whether `rule` is meant for the dialect of `model`.
 bool appliesTo(const RuleData& rule, const Model& model);
+
+/// As `Rule::operatorName`.
+std::string operatorNameOf(const RuleData& rule);
 
 /// Makes the `op` declarations of the rules' files known.
 void declareOperators(const std::vector<Rule>& rules, Operators& operators);

@@ -96,7 +96,7 @@ class AliasChecker {
 }  // namespace
 
 absl::Status checkAliases(const Plan& plan, GraphFacts& facts) {
-  if (plan.isOutline || !facts.operators().anyEffects()) return absl::OkStatus();
+  if (plan.isOutline || plan.ownsReplacements || !facts.operators().anyEffects()) return absl::OkStatus();
   AliasChecker checker(plan, facts);
   for (size_t i = 0; i < plan.olds.size(); ++i) GM_RETURN_IF_ERROR(checker.check(i));
   return absl::OkStatus();

@@ -85,13 +85,31 @@ absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hi
       if (content && content->storage && Term::tensor(*content) == Term::tensor(tensor)) return operand;
     }
   }
+  if (!beside) beside = splice_.matched.front();
+  return newWeight(tensor, cat(weightFolder(*beside), hint), *beside, std::move(quantisation));
+}
+
+absl::StatusOr<Value*> Drafter::namedWeight(const Tensor& tensor, std::string_view name) {
+  GM_ASSIGN_OR_RETURN(Value * weight, newWeight(tensor, name, *splice_.matched.front(), nullptr));
+  const auto isTaken = [&](const Succession& earlier) { return earlier.old->stored().key == name; };
+  for (const Node* node : splice_.matched) {
+    for (const Value* operand : node->operands()) {
+      const bool isNamesake = operand->isWeight() && operand->stored().key == name;
+      if (isNamesake && std::ranges::none_of(splice_.successions, isTaken))
+        splice_.successions.push_back({operand, weight});
+    }
+  }
+  return weight;
+}
+
+absl::StatusOr<Value*> Drafter::newWeight(const Tensor& tensor, std::string_view name, const Node& beside,
+                                          std::shared_ptr<const Quantisation> quantisation) {
   if (!canHoldNewWeights(graph_)) return invalid("a new weight cannot be passed into this nested graph");
   Model& model = graph_.model();
   GM_ASSIGN_OR_RETURN(const Tensor content, settled(tensor));
-  if (!beside) beside = splice_.matched.front();
-  const std::string_view key = model.freshName(cat(weightFolder(*beside), hint));
+  const std::string_view key = model.freshName(name);
   GM_ASSIGN_OR_RETURN(WeightForm form, semantics_.weightOf(content, key, model));
-  if (!beside->operands().empty()) form.type.device = beside->operands()[0]->type().device;
+  if (!beside.operands().empty()) form.type.device = beside.operands()[0]->type().device;
   form.type.quantisation = std::move(quantisation);
   Value* value = graph_.draftInput({form.name, model.intern(form.type)}, form.role, {key, &content, true});
   splice_.drafts.push_back(value->producer());

@@ -25,6 +25,12 @@ class Drafter final : public CallBuilder {
   absl::StatusOr<Value*> weight(const Tensor& tensor, std::string_view hint, const Node* beside = nullptr,
                                 std::shared_ptr<const Quantisation> quantisation = nullptr);
 
+  /// `tensor` as a new weight called `name`. That gets a number after it, unless it is free or the splice frees it.
+  absl::StatusOr<Value*> namedWeight(const Tensor& tensor, std::string_view name);
+
+  /// `term` with a weight in the place of each tensor, named after `hint`. Without a hint, tensors stay.
+  absl::StatusOr<Term> withWeights(const Term& term, std::string_view hint, const Node& beside);
+
   Value* build(std::string_view op, std::span<const Argument> arguments) override;
   Term list(std::span<const int64_t> numbers) override;
 
@@ -32,7 +38,8 @@ class Drafter final : public CallBuilder {
   Term withComputedSizes(const Term& term);
   SizeSource sourceOf(const Term& size) const;
   Term draftNumber(const Term& size);
-  absl::StatusOr<Term> withWeights(const Term& term, std::string_view hint, const Node& beside);
+  absl::StatusOr<Value*> newWeight(const Tensor& tensor, std::string_view name, const Node& beside,
+                                   std::shared_ptr<const Quantisation> quantisation);
   const Node& predecessorOf(std::string_view op, std::span<const Argument> arguments) const;
   std::string_view nameAfter(const Node& predecessor, std::string_view op);
 

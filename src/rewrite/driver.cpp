@@ -3,8 +3,6 @@
 #include "graphmatch/base/limits.h"
 #include "match/misspellings.h"
 #include "rewrite/inside_out.h"
-#include "rewrite/outline.h"
-#include "rewrite/replacement_builder.h"
 
 namespace graphmatch {
 namespace {
@@ -15,12 +13,28 @@ std::string titleOf(const RuleData& rule) {
   return cat("the rule ", quote(rule.name), place);
 }
 
+RewriteReport::RuleCounts& countsOf(const std::string& rule, RewriteReport& report) {
+  const auto found = std::ranges::find(report.rules, rule, &RewriteReport::RuleCounts::name);
+  return found != report.rules.end() ? *found : report.rules.emplace_back(RewriteReport::RuleCounts{rule});
+}
+
+void addVerification(const Verification& more, Verification& total) {
+  total.verified += more.verified;
+  total.trials += more.trials;
+  total.unverified.insert(total.unverified.end(), more.unverified.begin(), more.unverified.end());
+}
+
 }  // namespace
 
 Driver::Driver(Model& model, const std::vector<Rule>& rules, const RewriteOptions& options)
-    : model_(model), rules_(rules), options_(options), operators_(model), firstNewId_(model.nodeIdLimit()) {
+    : model_(model),
+      rules_(rules),
+      options_(options),
+      operators_(model),
+      editor_(options, operators_),
+      firstNewId_(model.nodeIdLimit()) {
   declareOperators(rules, operators_);
-  for (const Rule& rule : rules) runs_.push_back({&rule.data(), MissLog(rule.data()), rule.operatorName()});
+  for (const Rule& rule : rules) runs_.push_back({&rule.data(), MissLog(rule.data())});
   if (options.verify) verifier_ = std::make_unique<Verifier>(*options.verify);
 }
 
@@ -44,23 +58,15 @@ absl::Status Driver::settle() {
 
 void Driver::addTo(RewriteReport& report) {
   report.wantedVersions.insert(operators_.wantedVersions().begin(), operators_.wantedVersions().end());
-  if (verifier_) {
-    const Verification& own = verifier_->report();
-    Verification& all = report.verification;
-    all.verified += own.verified;
-    all.trials += own.trials;
-    all.unverified.insert(all.unverified.end(), own.unverified.begin(), own.unverified.end());
-  }
+  if (verifier_) addVerification(verifier_->report(), report.verification);
   ViewMap<absl::flat_hash_set<const Node*>> refusedPlaces;
   for (size_t i = 0; i < runs_.size(); ++i) {
     RuleRun& run = runs_[i];
-    const auto named = [&](const RewriteReport::RuleCounts& counts) { return counts.name == run.rule->name; };
-    auto counts = std::find_if(report.rules.begin(), report.rules.end(), named);
-    if (counts == report.rules.end()) counts = report.rules.insert(counts, {run.rule->name});
-    counts->applied += run.applied;
+    RewriteReport::RuleCounts& counts = countsOf(run.rule->name, report);
+    counts.applied += run.applied;
     auto& places = refusedPlaces[run.rule->name];
     places.insert(run.refused.begin(), run.refused.end());
-    counts->refused = places.size();
+    counts.refused = places.size();
     if (history_) history_->explain(i, run.log);
     for (NearMiss& miss : run.log.ranked()) report.nearMisses.push_back(std::move(miss));
   }
@@ -94,6 +100,7 @@ absl::Status Driver::settle(Graph& graph) {
 absl::Status Driver::sweep(RuleRun& run, const Graph& graph, GraphFacts& facts, LastSweep& last) {
   last = {MissLog(*run.rule), changes_};
   Sweep pass(*run.rule, graph, facts, run.merged, options_.explain ? &last.log : nullptr, options_.maxSteps);
+  editor_.forgetCoverage();
   pass.skipOwnNodesFrom(firstNewId_);
   GM_RETURN_IF_ERROR(pass.run([&](const Match& match) -> absl::StatusOr<Sweep::Outcome> {
     GM_ASSIGN_OR_RETURN(Sweep::Outcome outcome, apply(run, match, facts));
@@ -105,22 +112,15 @@ absl::Status Driver::sweep(RuleRun& run, const Graph& graph, GraphFacts& facts, 
   return absl::OkStatus();
 }
 
-/// Replaces or merges `match`. If the replacement cannot be built, `where` becomes the place of its faulty part.
-absl::StatusOr<Change> Driver::edit(const RuleRun& run, const Match& match, GraphFacts& facts, Location& where) const {
-  if (!run.rule->replacement)
-    return mergeMatch(match, options_.op.empty() ? run.op : options_.op, facts, verifier_.get());
-  GM_ASSIGN_OR_RETURN(Splice splice, buildReplacement(match, facts, where));
-  where = run.rule->where;
-  return applySplice(std::move(splice), facts, verifier_.get());
-}
-
 absl::StatusOr<Sweep::Outcome> Driver::apply(RuleRun& run, const Match& match, GraphFacts& facts) {
   if (run.wrapped.contains(match.nodes.back())) return Sweep::Outcome();
-  Location where = run.rule->where;
-  const absl::StatusOr<Change> change = edit(run, match, facts, where);
+  GM_ASSIGN_OR_RETURN(MatchEditor::Proposal proposal, editor_.propose(match, facts));
+  if (!proposal.splice) return Sweep::Outcome{.refusal = std::move(proposal.miss)};
+  const absl::StatusOr<Change> change = applySplice(*std::move(proposal.splice), facts, verifier_.get());
   if (absl::IsAborted(change.status()))
     return absl::AbortedError(cat(titleOf(*run.rule), ' ', messageOf(change.status())));
-  if (!change.ok()) return Sweep::Outcome{.refusal = refusal(where, match.nodes.back(), messageOf(change.status()))};
+  if (!change.ok())
+    return Sweep::Outcome{.refusal = refusal(run.rule->where, match.nodes.back(), messageOf(change.status()))};
   ++run.applied;
   ++changes_;
   if (match.nodes.back()->attached() && !run.rule->repeat) run.wrapped.insert(match.nodes.back());
@@ -130,6 +130,18 @@ absl::StatusOr<Sweep::Outcome> Driver::apply(RuleRun& run, const Match& match, G
   if (options_.onRewrite) options_.onRewrite(change->removed, change->added);
   if (history_) history_->record(*run.rule, change->removed);
   return Sweep::Outcome{.taken = true};
+}
+
+void RewriteReport::append(const RewriteReport& later) {
+  for (const RuleCounts& counts : later.rules) {
+    RuleCounts& total = countsOf(counts.name, *this);
+    total.applied += counts.applied;
+    total.refused = counts.refused;
+  }
+  nodesAfter = later.nodesAfter;
+  nearMisses.insert(nearMisses.end(), later.nearMisses.begin(), later.nearMisses.end());
+  addVerification(later.verification, verification);
+  wantedVersions.insert(later.wantedVersions.begin(), later.wantedVersions.end());
 }
 
 absl::StatusOr<RewriteReport> applyRules(Model& model, const std::vector<Rule>& rules, const RewriteOptions& options) {

@@ -10,6 +10,7 @@
 #include "graphmatch/rewrite/rewrite.h"
 #include "match/sweep.h"
 #include "rewrite/history.h"
+#include "rewrite/match_editor.h"
 #include "rewrite/splice.h"
 #include "rewrite/verifier.h"
 
@@ -37,7 +38,6 @@ class Driver {
   struct RuleRun {
     const RuleData* rule;
     MissLog log;
-    std::string op;  // What a bare pattern merges into by default.
     size_t applied = 0;
     std::vector<const Node*> refused;
     NodeMarks merged;  // A bare pattern leaves its own operators alone, or a chain would nest ever deeper.
@@ -53,13 +53,13 @@ class Driver {
 
   absl::Status settle(Graph& graph);
   absl::Status sweep(RuleRun& run, const Graph& graph, GraphFacts& facts, LastSweep& last);
-  absl::StatusOr<Change> edit(const RuleRun& run, const Match& match, GraphFacts& facts, Location& where) const;
   absl::StatusOr<Sweep::Outcome> apply(RuleRun& run, const Match& match, GraphFacts& facts);
 
   Model& model_;
   const std::vector<Rule>& rules_;
   const RewriteOptions& options_;
   Operators operators_;
+  MatchEditor editor_;
   size_t firstNewId_;
   std::vector<RuleRun> runs_;
   size_t changes_ = 0;

@@ -26,7 +26,8 @@ std::optional<Miss> objectionToRewrite(const Match& match, GraphFacts& facts) {
 class Unmergeable {
  public:
   void check(const Match& match, GraphFacts& facts) {
-    const absl::Status verdict = checkMerge(match, "merged", facts);
+    absl::StatusOr<Splice> merging = draftMerge(match, "merged", facts);
+    const absl::Status verdict = merging.ok() ? checkSplice(*std::move(merging), facts) : merging.status();
     if (verdict.ok()) return;
     Refusals& refusals = byRule_[match.rule];
     if (refusals.count == 0) refusals.first = cat(printable(match.nodes.back()->label()), ": ", messageOf(verdict));

@@ -44,6 +44,15 @@ const Origin* commonOrigin(const std::vector<Node*>& members, Model& model) {
   return model.intern(origin);
 }
 
+Value* stateConstant(Graph& body, const Value& outer, const Tensor& content) {
+  const Argument value = Argument::keyword("value", Term::tensor(content));
+  const ValueSpec result{outer.name(), body.model().intern(content.type())};
+  const std::string_view op = semanticsOf(body).traits().constantOperator;
+  Value* stated = body.append({.op = op, .arguments = {&value, 1}, .results = {&result, 1}})->result();
+  body.setStored(stated, {.tensor = &content, .constant = true});
+  return stated;
+}
+
 Graph& copyAsBody(const Outline& outline, Model& model) {
   Graph& body = model.createGraph(outline.op);
   Cloner cloner(body);
@@ -51,7 +60,12 @@ Graph& copyAsBody(const Outline& outline, Model& model) {
     const Stored content = input->constant() ? input->stored() : Stored();
     cloner.map(input, body.addInput(cloner.specOf(*input), Role::Input, content));
   }
-  for (const Node* member : outline.members) body.insert(cloner.draft(*member));
+  for (const Node* member : outline.members) {
+    for (const Value* operand : member->operands()) {
+      if (!cloner[operand]) cloner.map(operand, stateConstant(body, *operand, *outline.constants.at(operand)));
+    }
+    body.insert(cloner.draft(*member));
+  }
   std::vector<Value*> outputs;
   for (const Value* output : outline.outputs) outputs.push_back(cloner[output]);
   body.setOutputs(outputs);
@@ -104,17 +118,7 @@ ValueSet onlyAwaitedBy(const std::vector<Node*>& members) {
   return awaited;
 }
 
-/// The outline of a match as a call of `op`, unless it cannot be one.
-absl::StatusOr<Outline> checkedOutlineOf(const Match& match, std::string_view op, GraphFacts& facts) {
-  Outline outline = outlineOf(AnchorGraph(match));
-  outline.op = op;
-  outline.name = inheritedName(outline.members);
-  outline.rule = match.rule->name;
-  GM_RETURN_IF_ERROR(checkDepth(outline.members));
-  GM_RETURN_IF_ERROR(
-      facts.operators().semantics().checkRegion({outline.members, outline.inputs, outline.outputs}, facts));
-  return outline;
-}
+}  // namespace
 
 Splice draftOutline(const Outline& outline) {
   Graph& graph = outline.members[0]->graph();
@@ -153,8 +157,6 @@ Splice draftOutline(const Outline& outline) {
           .rule = outline.rule,
           .isOutline = true};
 }
-
-}  // namespace
 
 std::vector<Value*> presentResults(const Node& node) {
   std::vector<Value*> results;
@@ -217,23 +219,18 @@ absl::Status checkDepth(const std::vector<Node*>& members, const NodeSet& alsoMe
   return overLimit("graphs would nest deeper than ", limits::kGraphNesting, " levels");
 }
 
-absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts, Verifier* verifier) {
-  Splice splice = draftOutline(outline);
-  Node* call = splice.drafts[0];
-  GM_ASSIGN_OR_RETURN(Change change, applySplice(std::move(splice), facts, verifier));
-  facts.operators().semantics().warnOfMerged(*call);
-  return Merged{call, std::move(change)};
+absl::Status checkOutline(const Outline& outline, GraphFacts& facts) {
+  GM_RETURN_IF_ERROR(checkDepth(outline.members));
+  return facts.operators().semantics().checkRegion({outline.members, outline.inputs, outline.outputs}, facts);
 }
 
-absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts, Verifier* verifier) {
-  GM_ASSIGN_OR_RETURN(const Outline outline, checkedOutlineOf(match, op, facts));
-  GM_ASSIGN_OR_RETURN(Merged merged, applyOutline(outline, facts, verifier));
-  return std::move(merged.change);
-}
-
-absl::Status checkMerge(const Match& match, std::string_view op, GraphFacts& facts) {
-  GM_ASSIGN_OR_RETURN(const Outline outline, checkedOutlineOf(match, op, facts));
-  return checkSplice(draftOutline(outline), facts);
+absl::StatusOr<Splice> draftMerge(const Match& match, std::string_view op, GraphFacts& facts) {
+  Outline outline = outlineOf(AnchorGraph(match));
+  outline.op = op;
+  outline.name = inheritedName(outline.members);
+  outline.rule = match.rule->name;
+  GM_RETURN_IF_ERROR(checkOutline(outline, facts));
+  return draftOutline(outline);
 }
 
 }  // namespace graphmatch

@@ -20,6 +20,9 @@ struct Outline {
   std::string_view name;        ///< Of the node; by default it is made from `op`.
   std::string_view rule;
   std::vector<Argument> parameters;  ///< Keyword arguments of the new operator. The body does not read them.
+
+  /// Outside values that are no operands, with the content that the body states for each.
+  absl::flat_hash_map<const Value*, const Tensor*> constants;
 };
 
 /// The results that `node` does not leave out.
@@ -42,21 +45,14 @@ std::string_view inheritedName(const std::vector<Node*>& members);
 /// Fails if graphs would nest too deeply once `members` are in a body, and the nodes of `alsoMerged` are too.
 absl::Status checkDepth(const std::vector<Node*>& members, const NodeSet& alsoMerged = {});
 
-struct Merged {
-  Node* call;
-  Change change;
-};
+/// Fails unless `outline` passes `checkDepth` and its dialect's `checkRegion`.
+absl::Status checkOutline(const Outline& outline, GraphFacts& facts);
 
-/// Replaces the members by the operator, with a copy of them as its body, and warns if a runtime may not load that.
-/// `outline` must be complete and have passed `checkDepth` and its dialect's `checkRegion`. An error says why not, and
-/// nothing has changed.
-absl::StatusOr<Merged> applyOutline(const Outline& outline, GraphFacts& facts, Verifier* verifier = nullptr);
+/// The splice that replaces the members by the operator, with a copy of them as its body. `outline` must be complete
+/// and checked.
+Splice draftOutline(const Outline& outline);
 
-/// Merges the nodes of a bare pattern's match into a call of `op`. An error says why not, and nothing has changed.
-absl::StatusOr<Change> mergeMatch(const Match& match, std::string_view op, GraphFacts& facts,
-                                  Verifier* verifier = nullptr);
-
-/// What `mergeMatch` would say, without committing.
-absl::Status checkMerge(const Match& match, std::string_view op, GraphFacts& facts);
+/// The same for the nodes of a bare pattern's match and a call of `op`, unless they cannot be one.
+absl::StatusOr<Splice> draftMerge(const Match& match, std::string_view op, GraphFacts& facts);
 
 }  // namespace graphmatch

@@ -6,6 +6,7 @@
 
 #include "base/status.h"
 #include "ir/spelling.h"
+#include "pattern/naming.h"
 #include "rewrite/drafter.h"
 
 namespace graphmatch {
@@ -44,6 +45,11 @@ class ReplacementBuilder final : public Evaluator {
 
   bool callsOperators() const override { return true; }
 
+  absl::StatusOr<Term> makeWeight(const Tensor& content, std::string_view name) override {
+    GM_ASSIGN_OR_RETURN(Value * weight, drafter_.namedWeight(content, name));
+    return Term::value(weight);
+  }
+
  private:
   static std::string_view hintOf(const Expr& expr) {
     return expr.is(Expr::Kind::Variable) ? std::string_view(expr.name).substr(1) : std::string_view();
@@ -60,8 +66,8 @@ class ReplacementBuilder final : public Evaluator {
   absl::Status run(const Replacement::Step& step) {
     faultAt_ = step.expr.where;
     const bool isCall = step.expr.is(Expr::Kind::Call) || step.expr.is(Expr::Kind::Label);
-    const bool mayCompute = step.targets.size() == 1 && numericFunctionFor(step.expr) &&
-                            (step.expr.needsConstant || !isOperator(step.expr));
+    const bool mayCompute =
+        step.targets.size() == 1 && functionFor(step.expr) && (step.expr.needsConstant || !isOperator(step.expr));
     if (!isCall || mayCompute) {
       GM_ASSIGN_OR_RETURN(slots_[step.targets[0].slot], evaluate(step.expr));
       return annotate(step.targets[0]);
@@ -103,8 +109,8 @@ class ReplacementBuilder final : public Evaluator {
   }
 
   /// The function that `call` may mean, since it has its name and its form; or null.
-  static const BuiltinFunction* numericFunctionFor(const Expr& call) {
-    const BuiltinFunction* function = call.is(Expr::Kind::Call) ? findNumericFunction(call.name) : nullptr;
+  static const BuiltinFunction* functionFor(const Expr& call) {
+    const BuiltinFunction* function = call.is(Expr::Kind::Call) ? findUnreservedFunction(call.name) : nullptr;
     const auto isPlain = [](const Expr& argument) {
       return argument.keyword.empty() && !argument.is(Expr::Kind::Rest) && !argument.is(Expr::Kind::Spread);
     };
@@ -121,6 +127,7 @@ class ReplacementBuilder final : public Evaluator {
 
   /// Where a name is both a function's and an operator's, it means the operator if that can be meant.
   bool computesNow(const Expr& call, std::span<const Term> arguments) const {
+    if (asksForName(call) && call.needsConstant) return true;
     bool areConstant = true;
     bool hasTensor = false;
     forEachLeaf(Term::list(arguments), [&](const Term& leaf) {
@@ -133,7 +140,7 @@ class ReplacementBuilder final : public Evaluator {
   absl::StatusOr<Term> evaluateCall(const Expr& call) override {
     const size_t draftsBefore = splice_.drafts.size();
     std::vector<Term> known;
-    if (const BuiltinFunction* function = numericFunctionFor(call)) {
+    if (const BuiltinFunction* function = functionFor(call)) {
       GM_ASSIGN_OR_RETURN(known, argumentsFor(*function, call));
       if (computesNow(call, known)) return applyFunction(*function, call, known);
     }

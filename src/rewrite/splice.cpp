@@ -159,6 +159,17 @@ void eraseOrphans(Change& change, GraphFacts& facts) {
   }
 }
 
+void handOnWeightNames(const Plan& plan) {
+  for (const auto& [old, heir] : plan.successions) {
+    if (old->producer()->attached() || !heir->producer()->attached()) continue;
+    Graph& graph = heir->producer()->graph();
+    Stored stored = heir->stored();
+    stored.key = old->stored().key;
+    graph.setStored(heir, stored);
+    graph.setName(heir, old->name());
+  }
+}
+
 /// All at once, since one old value may be the replacement of another.
 void redirectUses(const Plan& plan) {
   absl::InlinedVector<std::pair<Use*, Value*>, 8> edits;
@@ -188,6 +199,7 @@ Change commit(const Plan& plan, GraphFacts& facts) {
   for (size_t i = 0; i < plan.olds.size(); ++i) facts.learnReplacement(plan.olds[i], plan.replacements[i]);
   Change change{{plan.removed.begin(), plan.removed.end()}, {plan.drafts.begin(), plan.drafts.end()}};
   eraseOrphans(change, facts);
+  handOnWeightNames(plan);
   logAt(LogLevel::Debug, plan.rule, ": rewrote ", plan.matched.back()->label());
   return change;
 }
@@ -222,7 +234,11 @@ absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts, Verifier* v
   Plan plan{std::move(splice)};
   GM_RETURN_IF_ERROR(validate(plan, facts));
   if (verifier) GM_RETURN_IF_ERROR(verifier->check(plan, facts));
-  return commit(plan, facts);
+  Change change = commit(plan, facts);
+  for (const Node* draft : plan.drafts) {
+    if (draft->body() && !plan.inlines) facts.operators().semantics().warnOfMerged(*draft);
+  }
+  return change;
 }
 
 }  // namespace graphmatch

@@ -13,6 +13,12 @@ namespace graphmatch {
 
 class Verifier;
 
+/// A new weight that takes the name of an old one, if the splice erases that.
+struct Succession {
+  const Value* old;
+  Value* heir;
+};
+
 /// An edit that was built aside: `drafts` are to compute `replacements`, which take the place of `olds`.
 struct Splice {
   std::vector<Node*> matched;        ///< In topological order. Those that nothing needs afterwards are erased.
@@ -30,6 +36,11 @@ struct Splice {
   /// It is that of a rule which does not speak of quantisation.
   bool isForFloats = false;
   bool inlines = false;  ///< It is an outline whose drafts are the calls of a graph that the matched node ran.
+
+  /// Nothing but the old values has read their replacements, so it does not matter who writes to those.
+  bool ownsReplacements = false;
+
+  std::vector<Succession> successions;
 };
 
 /// What a splice did. Erased nodes stay readable.

@@ -107,9 +107,9 @@ class Merger {
     for (Value*& input : outline.inputs) {
       if (replacements_.contains(input)) input = replacements_.at(input);
     }
-    const absl::StatusOr<Merged> merged = applyOutline(outline, facts);
-    GM_CHECK(merged.ok());
-    Node* call = merged->call;
+    Splice merging = draftOutline(outline);
+    Node* call = merging.drafts[0];
+    GM_CHECK(applySplice(std::move(merging), facts).ok());
     for (Value* result : call->results()) replacements_[region.outputs[result->index()]] = result;
     return call;
   }

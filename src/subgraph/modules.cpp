@@ -2,12 +2,11 @@
 
 #include "base/status.h"
 #include "base/string_map.h"
+#include "ir/names.h"
 #include "subgraph/border.h"
 
 namespace graphmatch {
 namespace {
-
-std::string_view unqualified(std::string_view className) { return className.substr(className.rfind('.') + 1); }
 
 /// Finds the outermost of a node's scopes that has the wanted path or class.
 class ModuleFilter {
@@ -18,7 +17,7 @@ class ModuleFilter {
     if (!scope) return nullptr;
     if (const auto known = outermost_.find(scope); known != outermost_.end()) return known->second;
     const Scope* found = outermost(scope->parent);
-    for (const std::string_view name : {scope->path, unqualified(scope->className), scope->className}) {
+    for (const std::string_view name : {scope->path, plainClassOf(*scope), scope->className}) {
       if (name.empty()) continue;
       if (seen_.insert(name).second) names_.push_back(name);
       // Every glob for classes would fit the whole model, whose path is empty.

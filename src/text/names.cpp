@@ -1,6 +1,7 @@
 #include "text/names.h"
 
 #include "pattern/evaluator.h"
+#include "pattern/naming.h"
 #include "pattern/pattern.h"
 #include "pattern/quantisation.h"
 #include "text/source.h"
@@ -12,7 +13,7 @@ namespace {
 std::string nearestFunction(std::string_view name) {
   std::vector<std::string_view> known;
   for (const BuiltinFunctions functions :
-       {questionFunctions(), tensorFunctions(), quantisationFunctions(), numericFunctions()}) {
+       {questionFunctions(), tensorFunctions(), quantisationFunctions(), numericFunctions(), namingFunctions()}) {
     for (const BuiltinFunction& function : functions) known.push_back(function.name);
   }
   return didYouMean(name, known);
@@ -47,7 +48,7 @@ int Names::require(std::string_view name, Location where) const {
 }
 
 Expr Names::resolve(Expr expr, bool allowCalls) const {
-  if (!allowCalls && expr.is(Expr::Kind::Call) && findNumericFunction(expr.name)) expr.kind = Expr::Kind::Function;
+  if (!allowCalls && expr.is(Expr::Kind::Call) && findUnreservedFunction(expr.name)) expr.kind = Expr::Kind::Function;
   const bool isCall = expr.is(Expr::Kind::Call) || expr.is(Expr::Kind::Label);
   if (isCall && !allowCalls) failAt(expr.where, "unknown function ", quote(expr.name), nearestFunction(expr.name));
   if (expr.is(Expr::Kind::Name))

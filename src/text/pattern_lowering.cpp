@@ -18,6 +18,11 @@ constexpr size_t kMostInlinedBytes = 100 * limits::kPatternCalls;
   failAt(where, "the pattern is too large once its fragments are inlined");
 }
 
+bool isNegatedCall(const Expr& expr) {
+  if (!expr.is(Expr::Kind::Operator) || expr.name != "not") return false;
+  return expr.children[0].is(Expr::Kind::Call) || expr.children[0].is(Expr::Kind::Function);
+}
+
 /// Lowers one block: the pattern itself, or one inlined call of a fragment.
 class BlockLowering {
  public:
@@ -124,10 +129,18 @@ class BlockLowering {
     pattern_.guards.push_back({names_.resolve(guard, false), Pattern::kNone, {variable}});
   }
 
+  Expr asCallOfPattern(const Expr& expr) const {
+    if (!isNegatedCall(expr)) return asCall(expr);
+    Expr call = asCall(expr.children[0]);
+    if (shared_.fragments.contains(call.name)) failAt(expr.where, "'not' goes before operators, not before a fragment");
+    call.negated = true;
+    return call;
+  }
+
   void lowerStatement(const Statement& statement) {
     const bool outerKeep = std::exchange(keep_, keep_ || statement.keep);
     const std::vector<Definition>& definitions = statement.definitions;
-    const Expr expr = isClosed(statement.expr) ? statement.expr : asCall(statement.expr);
+    const Expr expr = isClosed(statement.expr) ? statement.expr : asCallOfPattern(statement.expr);
     std::vector<int> variables;
     if (expr.is(Expr::Kind::Call) && shared_.fragments.contains(expr.name)) {
       variables = inlineFragment(expr, definitions.size());
@@ -179,6 +192,7 @@ class BlockLowering {
     Pattern::Call call{.ops = {expr.name}, .where = expr.where, .keep = keep_};
     call.ops.insert(call.ops.end(), expr.otherNames.begin(), expr.otherNames.end());
     for (std::string& op : call.ops) dropPythonPrefix(op);
+    if (expr.negated) call.excluded = std::exchange(call.ops, {std::string(Pattern::kAnyOperator)});
     if (!expr.label.empty()) call.label = introduce(cat('@', expr.label), Variable::Kind::Label);
     std::span<const Expr> arguments = expr.children;
     const auto isNamed = [](const Expr& argument) {
@@ -268,6 +282,7 @@ class BlockLowering {
   }
 
   int openPartOf(const Expr& expr) {
+    if (isNegatedCall(expr)) return openPartOf(asCallOfPattern(expr));
     switch (expr.kind) {
       case Expr::Kind::Wildcard: return pattern_.add(Part{Part::Kind::Any, expr.where});
       case Expr::Kind::Variable: return pattern_.read(variableOf(expr), expr.where);

@@ -21,7 +21,7 @@ void markConstantPlaces(Expr& expr, bool needsConstant) {
   for (size_t i = 0; i < expr.children.size(); ++i) {
     const bool isBranch = expr.is(Expr::Kind::Function) && expr.name == "if" && i > 0;
     bool childNeedsConstant = true;
-    if (isCall) childNeedsConstant = needsConstant && findNumericFunction(expr.name);
+    if (isCall) childNeedsConstant = needsConstant && findUnreservedFunction(expr.name);
     if (isChoice || isBranch || expr.is(Expr::Kind::List) || expr.is(Expr::Kind::Spread))
       childNeedsConstant = needsConstant;
     markConstantPlaces(expr.children[i], childNeedsConstant);

@@ -48,6 +48,12 @@ class RuleReader {
     return std::move(rules_);
   }
 
+  std::vector<Rule> readSupported() {
+    listsSupport_ = true;
+    readItems();
+    return std::move(rules_);
+  }
+
  private:
   /// A `graph` or a `rule`, waiting for the fragments further down.
   struct Item {
@@ -76,12 +82,33 @@ class RuleReader {
         readFragment(syntax);
       } else if (syntax.at("rule") || syntax.at("graph")) {
         items.push_back(readItem(syntax));
+      } else if (listsSupport_) {
+        readOperatorNames(syntax, items);
       } else {
         syntax.failExpecting("'rule', 'graph', 'pattern' or 'op'");
       }
     }
-    if (items.empty()) failAt(syntax.token().where, "the file has no 'rule' or 'graph'");
+    if (items.empty())
+      failAt(syntax.token().where, listsSupport_ ? "the file lists no operator" : "the file has no 'rule' or 'graph'");
     for (Item& item : items) lower(item);
+  }
+
+  /// Each name of a line stands for the pattern `NAME(...)`.
+  void readOperatorNames(Syntax& syntax, std::vector<Item>& items) const {
+    while (syntax.token().kind != Token::Kind::Newline && !syntax.atEnd()) {
+      if (syntax.accept(",")) continue;
+      const Location where = syntax.token().where;
+      Expr call{.kind = Expr::Kind::Call, .where = where, .name = syntax.name("an operator's name")};
+      if (syntax.at("(")) failAt(where, "a pattern starts with a line such as 'graph(%x):'");
+      if (call.name.empty()) continue;
+      call.children.push_back({.kind = Expr::Kind::Rest, .where = where});
+      Item& item = items.emplace_back(Item{unnamedRule(), Block{.where = where}});
+      item.data.where = where;
+      item.data.dialect = fileDialect_;
+      item.data.isOperatorName = true;
+      item.pattern.statements.push_back({.where = where, .expr = std::move(call)});
+    }
+    syntax.endLine();
   }
 
   void readDeclaration(Syntax& syntax) {
@@ -110,6 +137,8 @@ class RuleReader {
     if (named) readRuleLine(syntax, item);
     syntax.expect("graph");
     item.pattern = readPattern(syntax);
+    if (listsSupport_ && syntax.at("replace"))
+      failAt(syntax.token().where, "a list of supported operators has no replacements; pass rules with --pattern");
     item.replacement = readReplacement(syntax);
     return item;
   }
@@ -170,7 +199,9 @@ class RuleReader {
   void lower(Item& item) {
     Pattern& pattern = item.data.pattern;
     pattern.mode = item.replacement ? Pattern::Mode::Strict : Pattern::Mode::Bare;
-    const Names names = lowerPattern(item.pattern, fragments_, source_, file_->literals, pattern);
+    const Fragments none;
+    const Fragments& fragments = item.data.isOperatorName ? none : fragments_;
+    const Names names = lowerPattern(item.pattern, fragments, source_, file_->literals, pattern);
     for (Pattern::Call& call : pattern.calls) call.keep = call.keep || item.keep;
     if (item.replacement) item.data.replacement = lowerReplacement(*item.replacement, names, fragments_, pattern);
     add(std::move(item.data));
@@ -180,7 +211,7 @@ class RuleReader {
     const auto clashes = [&](const Rule& other) {
       return other.name() == data.name && (!other.dialect() || !data.dialect || other.dialect() == data.dialect);
     };
-    if (std::any_of(rules_.begin(), rules_.end(), clashes)) {
+    if (!listsSupport_ && std::any_of(rules_.begin(), rules_.end(), clashes)) {
       failAt(data.where, "a rule above is already called ", quote(data.name), "; put 'rule NAME' before each graph");
     }
     rules_.emplace_back(std::make_shared<const RuleData>(std::move(data)));
@@ -225,24 +256,43 @@ class RuleReader {
   const Source& source_;
   std::shared_ptr<RuleFile> file_ = std::make_shared<RuleFile>();
   std::optional<Dialect> fileDialect_;
+  bool listsSupport_ = false;
   Fragments fragments_;
   std::vector<Rule> rules_;
 };
 
-}  // namespace
+using Reading = std::vector<Rule> (RuleReader::*)();
 
-absl::StatusOr<std::vector<Rule>> parseRules(std::string_view text, std::string_view fileName) {
+absl::StatusOr<std::vector<Rule>> parseWith(Reading reading, std::string_view text, std::string_view fileName) {
   GM_RETURN_IF_ERROR(checkSize(fileName, text, text.size()));
   const auto source = std::make_shared<const Source>(fileName, text);
-  auto rules = catchingSyntaxErrors(*source, [&] { return RuleReader(source).read(); });
+  auto rules = catchingSyntaxErrors(*source, [&] { return (RuleReader(source).*reading)(); });
   if (!rules.ok()) return unlessBinary(fileName, text, rules.status());
   return rules;
 }
 
-absl::StatusOr<std::vector<Rule>> loadRules(const std::filesystem::path& path) {
+absl::StatusOr<std::vector<Rule>> loadWith(Reading reading, const std::filesystem::path& path) {
   const std::string name = path == "-" ? "stdin" : path.string();
   GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(path, std::bind_front(checkSize, name)));
-  return parseRules(bytes.view(), name);
+  return parseWith(reading, bytes.view(), name);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Rule>> parseRules(std::string_view text, std::string_view fileName) {
+  return parseWith(&RuleReader::read, text, fileName);
+}
+
+absl::StatusOr<std::vector<Rule>> loadRules(const std::filesystem::path& path) {
+  return loadWith(&RuleReader::read, path);
+}
+
+absl::StatusOr<std::vector<Rule>> parseSupported(std::string_view text, std::string_view fileName) {
+  return parseWith(&RuleReader::readSupported, text, fileName);
+}
+
+absl::StatusOr<std::vector<Rule>> loadSupported(const std::filesystem::path& path) {
+  return loadWith(&RuleReader::readSupported, path);
 }
 
 }  // namespace graphmatch

@@ -72,6 +72,8 @@ inline constexpr size_t kPatternCalls = 10'000;
 inline constexpr size_t kPatternSinks = 256;
 /// Items of all lists and calls in one statement of a text, and of one list that an expression makes.
 inline constexpr size_t kListItems = 1'000'000;
+/// Bytes of a string that an expression joins.
+inline constexpr size_t kJoinedString = 4096;
 
 /// Size of a JSON plugin; nodes of a plugin's pattern, and the highest port of its edges.
 inline constexpr size_t kPluginJsonBytes = size_t{256} << 10;

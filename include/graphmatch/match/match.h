@@ -71,6 +71,7 @@ struct NearMiss {
   enum class Verdict : uint8_t {
     NoMatch,  ///< The graph differs from the pattern.
     Refused,  ///< It matched, but a guard failed, the rewrite would be unsafe, or something else took the nodes.
+    Matches,  ///< It is no miss at all. Only `explainAt` says so.
   };
 
   Verdict verdict = Verdict::NoMatch;

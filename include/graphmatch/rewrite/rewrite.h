@@ -38,6 +38,14 @@ struct RewriteOptions {
   /// If set, each match and its replacement run on the same seeded inputs, with the real weights, before the rewrite is
   /// made. If their results differ, `applyRules` ends with an error of the code Aborted.
   std::optional<TrialOptions> verify;
+
+  /// Whether a replacement's custom operator gets the matched nodes as its body, so that the model still runs. It must
+  /// then be the replacement's only call, and get every value but constants that those nodes read.
+  bool keepsBodies = false;
+
+  /// What a back end has, from `parseSupported`. If there is any, a call that it has is not replaced by other calls,
+  /// and no rewrite of several such calls brings in one that it lacks.
+  std::vector<Rule> supported;
 };
 
 /// What came of verifying the rewrites that were made. Each is counted as verified or listed as unverified.
@@ -68,6 +76,9 @@ struct RewriteReport {
 
   /// The first version, as `ModelInfo::opsets` counts it, of each operator that a replacement lacked.
   std::set<int64_t> wantedVersions;
+
+  /// Takes in the report of a later phase on the same model. Counts of one name are added up.
+  void append(const RewriteReport& later);
 };
 
 /// Applies `rules` to every graph of `model` until none applies. In each round each rule, in order, sweeps its roots
@@ -86,6 +97,14 @@ absl::StatusOr<Verification> rewriteVerified(Graph& graph, const Graph& pattern,
 /// each replacement to find out, but changes no graph, so it does not see the matches that only a rewrite brings about.
 absl::StatusOr<MatchResult> findRewrites(Model& model, const std::vector<Rule>& rules,
                                          const MatchOptions& options = {});
+
+/// The call that a user means by `name`, which is its own or that of a result. An error suggests the nearest.
+absl::StatusOr<Node*> findNode(const Model& model, std::string_view name);
+
+/// For each rule of the model's dialect: that it matches with `node` and would apply, or else why not. If some rules
+/// have a place for the node's operator, the others are left out. Like `findRewrites`, it changes no graph.
+absl::StatusOr<std::vector<NearMiss>> explainAt(Node& node, const std::vector<Rule>& rules,
+                                                const RewriteOptions& options = {});
 
 }  // namespace graphmatch
 #pragma GCC visibility pop

@@ -75,6 +75,14 @@ absl::StatusOr<std::vector<Rule>> parseRules(std::string_view text, std::string_
 /// `parseRules` on the content of a file.
 absl::StatusOr<std::vector<Rule>> loadRules(const std::filesystem::path& path);
 
+/// What a back end supports, as bare patterns. The text is a rule file without replacements, which may also have lines
+/// of operator names. Each name becomes a pattern for any call of that operator.
+absl::StatusOr<std::vector<Rule>> parseSupported(std::string_view text, std::string_view fileName = "supported");
+absl::StatusOr<std::vector<Rule>> loadSupported(const std::filesystem::path& path);
+
+/// A type as SSA text spells it: `f32[1, 3, ?, "n"]`. A symbolic size may lack its quotes.
+absl::StatusOr<Type> parseType(std::string_view text);
+
 /// `graph` and the graphs nested in it as SSA text.
 std::string toText(const Graph& graph);
 

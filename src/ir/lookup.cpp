@@ -1,0 +1,75 @@
+#include "ir/lookup.h"
+
+#include "base/status.h"
+#include "ir/names.h"
+
+namespace graphmatch {
+namespace {
+
+/// What has the wanted name, and the other names for a suggestion.
+template <typename Item>
+class NameSearch {
+ public:
+  explicit NameSearch(std::string_view wanted) : wanted_(wanted) {}
+
+  void offer(std::string_view name, Item* item) {
+    if (name.empty()) return;
+    if (name != wanted_) return others_.push_back(name);
+    if (found_.empty() || found_.back() != item) found_.push_back(item);
+  }
+
+  bool hasFound() const { return !found_.empty(); }
+
+  absl::StatusOr<Item*> result(std::string_view noun) const {
+    if (found_.empty()) return invalid("no ", noun, " is called ", quote(wanted_), didYouMean(wanted_, others_));
+    if (found_.size() > 1) return invalid(counted(found_.size(), noun), " are called ", quote(wanted_));
+    return found_[0];
+  }
+
+ private:
+  std::string_view wanted_;
+  std::vector<Item*> found_;
+  std::vector<std::string_view> others_;
+};
+
+void offerValues(const Graph& graph, NameSearch<Value>& search) {
+  forEachValue(graph, [&](Value& value) {
+    // The input of a nested graph often has the name of the operand that it stands for.
+    if (graph.owner() && value.role() == Role::Input && search.hasFound()) return;
+    search.offer(value.name(), &value);
+    if (value.isWeight()) search.offer(value.stored().key, &value);
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<Value*> findValueIn(const Graph& graph, std::string_view name) {
+  NameSearch<Value> search(nameMeantBy(name, graph));
+  offerValues(graph, search);
+  return search.result("value");
+}
+
+absl::StatusOr<Value*> findValue(const Model& model, std::string_view name) {
+  NameSearch<Value> search(nameMeantBy(name, model.graph()));
+  for (const Graph* graph : model.graphs(false)) {
+    offerValues(*graph, search);
+    if (graph == &model.graph() && search.hasFound()) break;
+  }
+  return search.result("value");
+}
+
+absl::StatusOr<Node*> findCall(const Model& model, std::string_view name) {
+  NameSearch<Node> search(nameMeantBy(name, model.graph()));
+  for (const Graph* graph : model.graphs(false)) {
+    for (Node* node : graph->nodes()) search.offer(node->name(), node);
+    const bool isOwnName = search.hasFound();
+    for (Node* node : graph->nodes()) {
+      if (isOwnName) break;
+      for (const Value* result : node->results()) search.offer(result->name(), node);
+    }
+    if (graph == &model.graph() && search.hasFound()) break;
+  }
+  return search.result("node");
+}
+
+}  // namespace graphmatch
