@@ -32,6 +32,9 @@ graphmatch_layer(plugins LINK $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${
 graphmatch_layer(formats)
 graphmatch_layer(views)
 graphmatch_layer(io OUTSIDE_CORE)
+graphmatch_layer(backend OUTSIDE_CORE)
+graphmatch_layer(edit OUTSIDE_CORE)
+graphmatch_layer(diff)
 
 # A framework needs a framework.cmake only if it generates sources or links a library.
 file(GLOB dialect_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true frameworks/*/dialect)

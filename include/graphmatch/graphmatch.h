@@ -1,6 +1,7 @@
 #pragma once
 
 // The whole library.
+#include "graphmatch/backend/backend.h"
 #include "graphmatch/base/abi.h"
 #include "graphmatch/base/bytes.h"
 #include "graphmatch/base/limits.h"
@@ -8,6 +9,8 @@
 #include "graphmatch/base/messages.h"
 #include "graphmatch/base/output.h"
 #include "graphmatch/base/output_set.h"
+#include "graphmatch/diff/diff.h"
+#include "graphmatch/edit/edit.h"
 #include "graphmatch/formats/net.h"
 #include "graphmatch/formats/view.h"
 #include "graphmatch/io/arrays.h"

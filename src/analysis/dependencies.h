@@ -27,6 +27,12 @@ class Dependencies {
   template <typename Visit>
   void forEachBefore(const Node& node, Tie loosest, const Visit& visit) const {
     for (const Value* operand : node.operands()) visit(operand->producer());
+    forEachHiddenBefore(node, loosest, visit);
+  }
+
+  /// The same without the ties by operands.
+  template <typename Visit>
+  void forEachHiddenBefore(const Node& node, Tie loosest, const Visit& visit) const {
     const auto found = hidden_.find(&node);
     if (found == hidden_.end()) return;
     for (const Edge& edge : found->second) {

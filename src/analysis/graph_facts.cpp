@@ -127,6 +127,13 @@ const Node* GraphFacts::randomBetween(uint64_t after, uint64_t before, const Nod
   return analysed() ? firstBetween(random_, after, before, exempt) : nullptr;
 }
 
+bool GraphFacts::isDead(const Node& call) {
+  const auto isUsed = [](const Value* result) { return result->useCount() > 0; };
+  if (std::any_of(call.results().begin(), call.results().end(), isUsed)) return false;
+  const Effects effects = operators_.effectsOf(call);
+  return !effects.random && !effects.observable && effects.written.size() <= 1 && writesHarmlessly(call);
+}
+
 bool GraphFacts::carriesOrder(const Value* value) {
   const auto isKnownTo = [&](const Value* operand) { return carriesOrder_.at(operand->producer()); };
   return computeFromUpstream(*value->producer(), carriesOrder_, [&](const Node& node) {

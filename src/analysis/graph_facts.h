@@ -54,6 +54,9 @@ class GraphFacts {
   /// own result shows it afterwards.
   bool writesHarmlessly(const Node& writer);
 
+  /// Whether nothing would show it if `call` were gone.
+  bool isDead(const Node& call);
+
   /// Whether more than data leads to `value`: a wait, or a call that is not pure. Not to read it then loses an order.
   bool carriesOrder(const Value* value);
 

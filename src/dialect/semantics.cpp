@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/status.h"
+#include "ir/contents.h"
 
 namespace graphmatch {
 
@@ -38,6 +39,18 @@ absl::Status Semantics::raiseVersion(Model& /*model*/, int64_t /*version*/) cons
 
 absl::StatusOr<WeightForm> Semantics::weightOf(const Tensor& content, std::string_view key, Model& /*model*/) const {
   return WeightForm{key, Role::Parameter, content.type()};
+}
+
+absl::Status Semantics::rename(Value& value, std::string_view name) const {
+  value.producer()->graph().setName(&value, name);
+  return absl::OkStatus();
+}
+
+absl::Status Semantics::strip(Value& holder) const {
+  GM_RETURN_IF_ERROR(checkNewContent(holder));
+  const Tensor& old = *holder.stored().tensor;
+  setStoredTensor(holder, {.dtype = old.dtype, .dims = old.dims});
+  return absl::OkStatus();
 }
 
 }  // namespace graphmatch

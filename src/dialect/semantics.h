@@ -158,6 +158,9 @@ class Semantics {
   /// A call whose result is `value` under another name.
   virtual std::optional<CallForm> copyOf(Value* value) const;
 
+  /// A call whose result has the content of `value` in storage of its own.
+  virtual std::optional<CallForm> snapshotOf(Value* /*value*/) const { return std::nullopt; }
+
   /// A call that puts the axes of `value` in the order of the list `axes`.
   virtual std::optional<CallForm> transposeOf(Value* /*value*/, const Term& /*axes*/) const { return std::nullopt; }
 
@@ -209,6 +212,9 @@ class Semantics {
     return absl::OkStatus();
   }
 
+  /// Only calls of one zone can be in one region, as those of one branch or of one phase.
+  virtual size_t zoneOf(const Node& /*call*/, GraphFacts& /*facts*/) const { return 0; }
+
   /// What to do in order to cut a region out of a function.
   virtual std::string_view howToReachFunction() const {
     return "inline that function first, with gm simplify --inline";
@@ -227,6 +233,17 @@ class Semantics {
   /// Logs what a runtime may dislike about the operator `merged`, which has just been made.
   virtual void warnOfMerged(const Node& /*merged*/) const {}
 
+  // Point edits. After an error the model may have changed.
+
+  /// Gives `value` a name that is free, so that its file has that name too.
+  virtual absl::Status rename(Value& value, std::string_view name) const;
+
+  /// Fails if the file cannot hold another content or key for `weight`.
+  virtual absl::Status checkNewContent(const Value& /*weight*/) const { return absl::OkStatus(); }
+
+  /// Takes the data from a weight, or from a constant that a call states, so that the file is small and still loads.
+  virtual absl::Status strip(Value& holder) const;
+
  private:
   DialectTraits traits_;
   const OperatorNames& names_;
@@ -236,5 +253,10 @@ class Semantics {
 std::span<const Semantics* const> allSemantics();
 inline const Semantics& semanticsOf(Dialect dialect) { return *allSemantics()[static_cast<size_t>(dialect)]; }
 inline const Semantics& semanticsOf(const Graph& graph) { return semanticsOf(graph.model().info().dialect); }
+
+/// Whether `call` only states a constant.
+inline bool statesConstant(const Node& call) {
+  return call.op() == semanticsOf(call.graph()).traits().constantOperator;
+}
 
 }  // namespace graphmatch

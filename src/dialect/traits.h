@@ -41,6 +41,7 @@ struct DialectTraits {
   bool hasScalarValues = false;       ///< Whether the graph can compute an int or a float that is not a tensor.
   bool hasListResults = false;        ///< Whether a node can hand its results back as one list.
   bool hasNestedWeights = true;       ///< Otherwise a nested graph gets its weights as operands of its owner.
+  bool tiesWeights = false;           ///< Whether weights that share their storage are one, and not only equal.
 
   bool statesEveryType = false;  ///< Whether a file needs the dtype and the rank of each value.
   bool isChannelsLast = false;   ///< Whether its images have their channels last, rather than after the batch.

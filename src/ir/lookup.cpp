@@ -21,7 +21,8 @@ class NameSearch {
   bool hasFound() const { return !found_.empty(); }
 
   absl::StatusOr<Item*> result(std::string_view noun) const {
-    if (found_.empty()) return invalid("no ", noun, " is called ", quote(wanted_), didYouMean(wanted_, others_));
+    if (found_.empty())
+      return absl::NotFoundError(cat("no ", noun, " is called ", quote(wanted_), didYouMean(wanted_, others_)));
     if (found_.size() > 1) return invalid(counted(found_.size(), noun), " are called ", quote(wanted_));
     return found_[0];
   }

@@ -4,13 +4,11 @@
 
 #include "base/status.h"
 #include "match/acceptance.h"
-#include "match/misspellings.h"
 
 namespace graphmatch {
 
 Support::Support(const std::vector<Rule>& patterns, Operators& operators) : operators_(operators) {
   declareOperators(patterns, operators);
-  warnOfMisspellings(patterns, operators);
   for (const Rule& pattern : patterns) {
     const RuleData& data = pattern.data();
     if (!appliesTo(data, operators.model())) continue;

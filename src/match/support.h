@@ -25,7 +25,6 @@ struct Coverage {
 /// Tells which calls of a model a back end has, by the patterns of `parseSupported`. The arguments must outlive it.
 class Support {
  public:
-  /// It warns of misspelt operators.
   Support(const std::vector<Rule>& patterns, Operators& operators);
 
   /// It fails only if the matcher runs out of steps.
@@ -51,10 +50,5 @@ class Support {
   std::vector<const RuleData*> patterns_;
   std::vector<OperatorTable::Fit> listings_;  // By `Node::opId`.
 };
-
-/// Whether `call` only states a constant, which every back end can.
-inline bool statesConstant(const Node& call) {
-  return call.op() == semanticsOf(call.graph()).traits().constantOperator;
-}
 
 }  // namespace graphmatch

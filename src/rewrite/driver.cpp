@@ -42,6 +42,7 @@ absl::Status Driver::begin() {
   if (!options_.op.empty()) GM_RETURN_IF_ERROR(checkOperatorName(options_.op));
   if (verifier_) GM_RETURN_IF_ERROR(verifier_->checkOptions(model_));
   warnOfMisspellings(rules_, operators_);
+  warnOfMisspellings(options_.supported, operators_);
   if (options_.explain) {
     GM_ASSIGN_OR_RETURN(history_, History::begin(model_, rules_, {.maxSteps = options_.maxSteps}));
   }

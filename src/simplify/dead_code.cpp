@@ -10,13 +10,6 @@
 namespace graphmatch {
 namespace {
 
-bool isDead(const Node& node, GraphFacts& facts) {
-  const auto isUsed = [](const Value* result) { return result->useCount() > 0; };
-  if (std::any_of(node.results().begin(), node.results().end(), isUsed)) return false;
-  const Effects effects = facts.operators().effectsOf(node);
-  return !effects.random && !effects.observable && effects.written.size() <= 1 && facts.writesHarmlessly(node);
-}
-
 void dropUnreadOperands(Node& owner, Workbench& bench) {
   const size_t before = owner.operands().size();
   settleSharedOperands(owner);
@@ -50,7 +43,7 @@ void dropDeadCode(Workbench& bench) {
   const std::vector<Node*> nodes(graph.nodes().begin(), graph.nodes().end());
   for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
     if (!(*node)->attached()) continue;
-    if (isDead(**node, bench.facts())) {
+    if (bench.facts().isDead(**node)) {
       bench.erase(**node);
     } else if ((*node)->hasSubgraphs()) {
       dropUnreadOperands(**node, bench);

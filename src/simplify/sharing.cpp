@@ -2,9 +2,9 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "analysis/equality.h"
 #include "compute/tensors.h"
 #include "ir/waiting.h"
-#include "simplify/equality.h"
 #include "simplify/passes.h"
 
 namespace graphmatch {

@@ -72,6 +72,7 @@ class Simplifier {
     // Most places where a built-in rule does not apply are no news.
     algebraOptions_ = options;
     algebraOptions_.explain = false;
+    algebraOptions_.keepsBodies = false;
     algebraDriver_.emplace(model, algebra_, algebraOptions_);
     ruleDriver_.emplace(model, rules_, options);
     declareOperators(rules_, algebraDriver_->operators());

@@ -3,10 +3,10 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "analysis/equality.h"
 #include "base/failure.h"
 #include "compute/tensors.h"
 #include "run/interpreter.h"
-#include "simplify/equality.h"
 #include "simplify/passes.h"
 
 namespace graphmatch {

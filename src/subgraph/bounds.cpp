@@ -29,9 +29,8 @@ void forEachName(const Graph& graph, const Visit& visit) {
 /// Looks up all names in one pass. A name that the graph has is no glob, and a node's name beats a tensor's.
 class NameLookup {
  public:
-  NameLookup(const Graph& graph, const Bounds& bounds) : graph_(graph) {
-    for (const std::string& name : bounds.starts) exact_[nameMeantBy(name, graph)];
-    for (const std::string& name : bounds.ends) exact_[nameMeantBy(name, graph)];
+  NameLookup(const Graph& graph, std::span<const std::string_view> names) : graph_(graph) {
+    for (const std::string_view name : names) exact_[nameMeantBy(name, graph)];
     forEachName(graph, [&](std::string_view name, const Hit& hit) {
       if (const auto found = exact_.find(name); found != exact_.end() && !name.empty()) found->second.push_back(hit);
     });
@@ -55,26 +54,16 @@ class NameLookup {
   ViewMap<std::vector<Hit>> exact_;
 };
 
-absl::Status explainUnresolved(const std::vector<Graph*>& graphs, const Bounds& bounds, const ViewSet& found) {
-  for (const std::vector<std::string>* names : {&bounds.starts, &bounds.ends}) {
-    for (const std::string& name : *names) {
-      if (found.contains(name)) continue;
-      std::vector<std::string_view> known;
-      for (const Graph* graph : graphs)
-        forEachName(*graph, [&](std::string_view n, const Hit&) { known.push_back(n); });
-      std::erase(known, "");
-      return invalid("no node or tensor is called ", quote(name), didYouMean(name, known));
-    }
+absl::Status explainUnresolved(const std::vector<Graph*>& graphs, std::span<const std::string_view> names,
+                               const ViewSet& found) {
+  for (const std::string_view name : names) {
+    if (found.contains(name)) continue;
+    std::vector<std::string_view> known;
+    for (const Graph* graph : graphs) forEachName(*graph, [&](std::string_view n, const Hit&) { known.push_back(n); });
+    std::erase(known, "");
+    return invalid("no node or tensor is called ", quote(name), didYouMean(name, known));
   }
   return invalid("the starts and the ends are not all in one graph");
-}
-
-NodeSet nodesOf(const std::vector<Bound>& bounds) {
-  NodeSet nodes;
-  for (const Bound& bound : bounds) {
-    for (const Hit& hit : bound.hits) nodes.insert(hit.node);
-  }
-  return nodes;
 }
 
 /// The first of `bounds` that has no node in `nodes`, or null.
@@ -125,15 +114,17 @@ void addBorderOf(const ResolvedBounds& bounds, const NodeSet& onPath, const Node
 
 }  // namespace
 
-absl::StatusOr<std::vector<ResolvedBounds>> resolveBounds(const Model& model, const Bounds& bounds) {
-  if (bounds.ends.empty()) return invalid("a region needs an end");
+absl::StatusOr<std::vector<ResolvedBounds>> resolveBounds(const Model& model, std::span<const std::string> starts,
+                                                          std::span<const std::string> ends) {
+  std::vector<std::string_view> allNames(starts.begin(), starts.end());
+  allNames.insert(allNames.end(), ends.begin(), ends.end());
   const std::vector<Graph*> graphs = model.graphs(false);
   std::vector<ResolvedBounds> complete;
   ViewSet found;
   for (Graph* graph : graphs) {
-    const NameLookup lookup(*graph, bounds);
+    const NameLookup lookup(*graph, allNames);
     bool hasAll = true;
-    const auto resolve = [&](const std::vector<std::string>& names) {
+    const auto resolve = [&](std::span<const std::string> names) {
       std::vector<Bound> resolved;
       for (const std::string& name : names) {
         resolved.push_back(lookup[name]);
@@ -145,12 +136,20 @@ absl::StatusOr<std::vector<ResolvedBounds>> resolveBounds(const Model& model, co
       }
       return resolved;
     };
-    ResolvedBounds resolved{graph, resolve(bounds.starts), resolve(bounds.ends)};
+    ResolvedBounds resolved{graph, resolve(starts), resolve(ends)};
     if (hasAll) complete.push_back(std::move(resolved));
     if (hasAll && graph == &model.graph()) break;
   }
-  if (complete.empty()) return explainUnresolved(graphs, bounds, found);
+  if (complete.empty()) return explainUnresolved(graphs, allNames, found);
   return complete;
+}
+
+NodeSet nodesOf(const std::vector<Bound>& bounds) {
+  NodeSet nodes;
+  for (const Bound& bound : bounds) {
+    for (const Hit& hit : bound.hits) nodes.insert(hit.node);
+  }
+  return nodes;
 }
 
 absl::StatusOr<Region> regionWithin(const ResolvedBounds& bounds, const Dependencies& dependencies,
@@ -160,6 +159,11 @@ absl::StatusOr<Region> regionWithin(const ResolvedBounds& bounds, const Dependen
     const NodeSet after = dependencies.descendants(nodesOf(bounds.starts), Dependencies::Tie::Read);
     absl::erase_if(onPath, [&](const Node* node) { return !after.contains(node); });
   }
+  return regionOnPaths(bounds, onPath, dependencies);
+}
+
+absl::StatusOr<Region> regionOnPaths(const ResolvedBounds& bounds, const NodeSet& onPath,
+                                     const Dependencies& dependencies) {
   Region region;
   for (Node* node : bounds.graph->nodes()) {
     if (onPath.contains(node)) region.members.push_back(node);

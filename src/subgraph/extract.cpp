@@ -1,6 +1,7 @@
 // Decides what stays of the main graph, and only then cuts.
 #include <utility>
 
+#include "base/log.h"
 #include "base/status.h"
 #include "dialect/semantics.h"
 #include "ir/waiting.h"
@@ -20,34 +21,21 @@ std::vector<Value*> withoutRepeats(const std::vector<Value*>& values) {
   return distinct;
 }
 
-absl::Status findMembers(Extraction& extraction, ResolvedBounds bounds) {
-  Region& region = extraction.region;
-  GM_ASSIGN_OR_RETURN(region, regionWithin(bounds, extraction.dependencies, Dependencies::Tie::Write));
-  region.outputs = withoutRepeats(region.outputs);
-  if (region.outputs.empty()) return invalid("the ends have no results");
-  if (Bound writers = writersOfGraphOutputs(extraction); !writers.hits.empty()) {
-    bounds.ends.push_back(std::move(writers));
-    GM_ASSIGN_OR_RETURN(Region wider, regionWithin(bounds, extraction.dependencies, Dependencies::Tie::Write));
-    region.members = std::move(wider.members);
-  }
-  extraction.kept.insert(region.members.begin(), region.members.end());
-  return absl::OkStatus();
+absl::StatusOr<Region> regionOf(Extraction& extraction, const ResolvedBounds& bounds) {
+  if (extraction.cuts.empty()) return regionWithin(bounds, extraction.dependencies, Dependencies::Tie::Write);
+  return regionOnPaths(bounds, ancestorsUpToCuts(extraction, nodesOf(bounds.ends)), extraction.dependencies);
 }
 
-absl::Status planCut(Extraction& extraction, const ResolvedBounds& bounds) {
-  GM_RETURN_IF_ERROR(findMembers(extraction, bounds));
-  if (bounds.starts.empty()) extraction.region.inputs = extraction.graph.inputs();
-  findInputs(extraction);
-  GM_RETURN_IF_ERROR(checkWrites(extraction));
-  deriveSizes(extraction);
-  keepAssertions(extraction);
-  keepInitialisers(extraction);
-  GM_RETURN_IF_ERROR(checkInterface(extraction));
-  GM_RETURN_IF_ERROR(checkStorageReaders(extraction));
-  if (!bounds.starts.empty()) addSideOutputs(extraction);
-  GM_RETURN_IF_ERROR(checkAsRegion(extraction));
-  warnOfLostWrites(extraction.region, extraction.kept, extraction.facts);
-  warnOfLostState(extraction.graph, extraction.kept, extraction.operators);
+absl::Status findMembersWithin(Extraction& extraction, ResolvedBounds bounds) {
+  Region& region = extraction.region;
+  GM_ASSIGN_OR_RETURN(region, regionOf(extraction, bounds));
+  region.outputs = withoutRepeats(region.outputs);
+  if (region.outputs.empty()) return invalid("the ends have no results");
+  Bound writers = writersOfGraphOutputs(extraction);
+  if (writers.hits.empty()) return absl::OkStatus();
+  bounds.ends.push_back(std::move(writers));
+  GM_ASSIGN_OR_RETURN(Region wider, regionOf(extraction, bounds));
+  region.members = std::move(wider.members);
   return absl::OkStatus();
 }
 
@@ -57,6 +45,8 @@ Value* replaceByInput(Graph& graph, Value* result) {
   type.storageOffset = 0;
   type.requiresGrad = false;
   Value* input = graph.addInput({result->name(), graph.model().intern(type)});
+  // Its producer may stay for the sake of another result.
+  graph.setName(result, graph.model().freshName(result->name()));
   graph.replaceAllUses(result, input);
   return input;
 }
@@ -95,13 +85,52 @@ void eraseAllBut(Graph& graph, const NodeSet& kept) {
   }
 }
 
+}  // namespace
+
+absl::Status findMembers(Extraction& extraction) {
+  Region& region = extraction.region;
+  if (extraction.selection.region.members.empty()) {
+    GM_RETURN_IF_ERROR(findMembersWithin(extraction, extraction.selection.bounds));
+  } else {
+    region = extraction.selection.region;
+    extraction.finalOutputs.insert(region.outputs.begin(), region.outputs.end());
+  }
+  extraction.kept.insert(region.members.begin(), region.members.end());
+  return absl::OkStatus();
+}
+
+absl::Status planCut(Extraction& extraction) {
+  const Selection& selection = extraction.selection;
+  const bool hasStarts = !selection.bounds.starts.empty();
+  GM_RETURN_IF_ERROR(findMembers(extraction));
+  if (!hasStarts && selection.region.members.empty()) {
+    extraction.region.inputs = selection.cuts;
+    std::ranges::copy(extraction.graph.inputs(), std::back_inserter(extraction.region.inputs));
+  }
+  findInputs(extraction);
+  GM_RETURN_IF_ERROR(checkCuts(extraction));
+  GM_RETURN_IF_ERROR(checkWrites(extraction));
+  deriveSizes(extraction);
+  if (!selection.isPart) keepAssertions(extraction);
+  keepInitialisers(extraction);
+  GM_RETURN_IF_ERROR(checkInterface(extraction));
+  GM_RETURN_IF_ERROR(checkStorageReaders(extraction));
+  if (hasStarts) addSideOutputs(extraction);
+  return checkAsRegion(extraction);
+}
+
 Region commitCut(Extraction& extraction) {
   Graph& graph = extraction.graph;
   Region& region = extraction.region;
+  for (const std::string& warning : extraction.warnings) warn(warning);
+  if (!extraction.selection.isPart) {
+    warnOfLostWrites(region, extraction.kept, extraction.facts);
+    warnOfLostState(graph, extraction.kept, extraction.operators);
+  }
   graph.setArguments(graph.returnNode(), newOutputs(extraction));
   std::vector<const Value*> newInputs;
   for (Value*& input : region.inputs) {
-    if (input->role() == Role::Result) {
+    if (input->role() == Role::Result || input->isWeight()) {
       input = replaceByInput(graph, input);
       newInputs.push_back(input);
     } else {
@@ -116,19 +145,6 @@ Region commitCut(Extraction& extraction) {
   for (const Value* input : newInputs) warnOfDemands(*input, factsAfterCut);
   region.members.assign(graph.nodes().begin(), graph.nodes().end());
   return std::move(region);
-}
-
-}  // namespace
-
-absl::StatusOr<Region> extractRegion(Model& model, const Bounds& bounds) {
-  GM_ASSIGN_OR_RETURN(const std::vector<ResolvedBounds> places, resolveBounds(model, bounds));
-  const Graph& graph = *places[0].graph;
-  if (&graph != &model.graph() && !graph.owner())
-    return invalid("the region is in ", quote(graph.name()), "; ", semanticsOf(graph).howToReachFunction());
-  if (&graph != &model.graph()) return invalid("the region is in a nested graph; only the main one can be cut");
-  Extraction extraction(model);
-  GM_RETURN_IF_ERROR(planCut(extraction, places[0]));
-  return commitCut(extraction);
 }
 
 }  // namespace graphmatch

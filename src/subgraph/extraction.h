@@ -8,12 +8,12 @@
 
 #include "analysis/dependencies.h"
 #include "graphmatch/subgraph/region.h"
-#include "subgraph/bounds.h"
+#include "subgraph/selection.h"
 
-// The steps of `extractRegion`. None of them edits the graph.
+// The steps of `extractRegion`. Only `commitCut` edits the graph.
 namespace graphmatch {
 
-/// What is decided so far about cutting a region out of a model's main graph.
+/// What is decided so far about cutting a region out of a graph.
 struct Extraction {
   using ValueSet = absl::flat_hash_set<const Value*>;
 
@@ -24,18 +24,25 @@ struct Extraction {
     int64_t axis;
   };
 
-  explicit Extraction(Model& model)
-      : graph(model.graph()), operators(model), facts(graph, operators), dependencies(graph, facts) {}
+  explicit Extraction(Selection what)
+      : selection(std::move(what)),
+        graph(*selection.bounds.graph),
+        cuts(selection.cuts.begin(), selection.cuts.end()),
+        operators(graph.model()),
+        facts(graph, operators),
+        dependencies(graph, facts) {}
 
   const Semantics& semantics() const { return operators.semantics(); }
-  bool keeps(const Value* value) const { return kept.contains(value->producer()); }
+  bool keeps(const Value* value) const { return kept.contains(value->producer()) && !cuts.contains(value); }
 
   /// The first node that stays, comes after `order` and may write to the storage of `value`; or null.
   const Node* keptWriterAfter(const Value* value, uint64_t order) {
     return facts.writerBetween(value, order, UINT64_MAX, [&](const Node* node) { return !kept.contains(node); });
   }
 
+  Selection selection;
   Graph& graph;
+  ValueSet cuts;
   Operators operators;
   GraphFacts facts;
   Dependencies dependencies;
@@ -44,9 +51,22 @@ struct Extraction {
   ValueSet finalOutputs;  ///< The ends that are returned after all writes to them.
   std::vector<DerivedSize> derivedSizes;
   const Value* staleWeight = nullptr;  ///< A weight that a member reads after a dropped node has written to it.
+  std::vector<std::string> warnings;   ///< To log if the cut is made.
 };
 
+/// Sets the members, and the outputs that the ends give.
+absl::Status findMembers(Extraction& extraction);
+
+/// That and all steps below, for a region of the main graph.
+absl::Status planCut(Extraction& extraction);
+
+/// Makes the planned cut, and returns what is left.
+Region commitCut(Extraction& extraction);
+
 // What comes in.
+
+/// `ends` and all that they need, except by way of the cuts.
+NodeSet ancestorsUpToCuts(Extraction& extraction, NodeSet ends);
 
 /// Sorts out what the members read from outside. A value that does not depend on the model's inputs is computed as
 /// before. The others become inputs.
@@ -79,6 +99,9 @@ std::vector<Argument> newOutputs(Extraction& extraction);
 /// Fails if a write in place would give another result, now that the inputs arrive as separate tensors and the outputs
 /// are read after the last node.
 absl::Status checkWrites(Extraction& extraction);
+
+/// Fails if nothing reads a cut, or if storage that is written would arrive both through a cut and around it.
+absl::Status checkCuts(Extraction& extraction);
 
 /// Fails if the dialect cannot take one of the inputs or return one of the outputs.
 absl::Status checkInterface(const Extraction& extraction);

@@ -37,6 +37,25 @@ absl::Status checkWrites(Extraction& extraction) {
   return absl::OkStatus();
 }
 
+absl::Status checkCuts(Extraction& extraction) {
+  for (const Value* cut : extraction.selection.cuts) {
+    if (std::ranges::count(extraction.region.outputs, cut) > 0)
+      return invalid(quote(cut->name()), " is both an input and an end");
+    if (std::ranges::count(extraction.region.inputs, cut) == 0)
+      return invalid("no end depends on the input ", quote(cut->name()));
+    if (!extraction.facts.isWritten(cut)) continue;
+    for (const Node* member : extraction.region.members) {
+      for (const Value* operand : member->operands()) {
+        const bool goesAround = operand != cut && !precedes(cut->producer(), operand->producer());
+        if (!goesAround || !extraction.facts.mayAlias(operand, cut)) continue;
+        return invalid(quote(cut->name()), " and ", quote(operand->name()),
+                       " would be separate, but share storage that is written in place; cut earlier");
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status checkInterface(const Extraction& extraction) {
   for (const Value* input : extraction.graph.inputs()) {
     const auto stays = [&](const Use* use) { return extraction.kept.contains(use->user()); };

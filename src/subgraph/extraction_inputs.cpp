@@ -93,8 +93,34 @@ ViewMap<Extraction::DerivedSize> measurableSizes(const Extraction& extraction) {
 
 }  // namespace
 
+NodeSet ancestorsUpToCuts(Extraction& extraction, NodeSet ends) {
+  // The caller passes a cut as it is after the writes that precede it.
+  const auto isBeforeCut = [&](const Node* writer) {
+    const Effects effects = extraction.operators.effectsOf(*writer);
+    return std::ranges::any_of(extraction.cuts, [&](const Value* cut) {
+      const auto isShared = [&](const Value* target) { return extraction.facts.mayAlias(target, cut); };
+      return !precedes(cut->producer(), writer) && std::ranges::any_of(effects.written, isShared);
+    });
+  };
+  NodeSet needed = std::move(ends);
+  for (const Node* node = extraction.graph.lastNode(); node; node = node->previous()) {
+    if (!needed.contains(node)) continue;
+    for (const Value* operand : node->operands()) {
+      if (!extraction.cuts.contains(operand)) needed.insert(operand->producer());
+    }
+    extraction.dependencies.forEachHiddenBefore(*node, Dependencies::Tie::Write, [&](const Node* writer) {
+      if (!isBeforeCut(writer)) needed.insert(writer);
+    });
+  }
+  return needed;
+}
+
 void findInputs(Extraction& extraction) {
   OutsideConstants constants(extraction.facts);
+  const auto isPassed = [&](const Value* value) {
+    const bool isOfOtherPart = extraction.selection.isPart && value->role() == Role::Result;
+    return isOfOtherPart || extraction.cuts.contains(value) || !constants.isConstant(value);
+  };
   Extraction::ValueSet passed;
   std::vector<Value*> candidates = std::exchange(extraction.region.inputs, {});
   for (const Node* node : extraction.graph.nodes()) {
@@ -105,7 +131,7 @@ void findInputs(Extraction& extraction) {
     for (Value* operand : readOperandsOf(*node)) {
       if (extraction.keeps(operand)) continue;
       if (operand->isWeight() && constants.isOverwritten(operand)) extraction.staleWeight = operand;
-      if (constants.isConstant(operand)) continue;
+      if (!isPassed(operand)) continue;
       passed.insert(operand);
       candidates.push_back(operand);
     }
@@ -117,15 +143,18 @@ void findInputs(Extraction& extraction) {
     unlisted.erase(candidate);
     extraction.region.inputs.push_back(candidate);
   }
-  keepConstants(extraction, constants.nodes(), passed);
+  if (!extraction.selection.isPart) keepConstants(extraction, constants.nodes(), passed);
 }
 
 void deriveSizes(Extraction& extraction) {
   std::vector<Value*>& inputs = extraction.region.inputs;
   std::vector<Value*> numbers;
-  std::copy_if(inputs.begin(), inputs.end(), std::back_inserter(numbers), isComputedNumber);
+  const auto mayBeSpared = [&](const Value* value) {
+    return isComputedNumber(value) && !extraction.cuts.contains(value);
+  };
+  std::copy_if(inputs.begin(), inputs.end(), std::back_inserter(numbers), mayBeSpared);
   Extraction::ValueSet seen(inputs.begin(), inputs.end());
-  std::erase_if(inputs, isComputedNumber);
+  std::erase_if(inputs, mayBeSpared);
   const ViewMap<Extraction::DerivedSize> sizes = measurableSizes(extraction);
   for (size_t i = 0; i < numbers.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
     Value* number = numbers[i];

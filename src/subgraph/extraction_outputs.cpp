@@ -46,15 +46,15 @@ void addSideOutputs(Extraction& extraction) {
     const bool onlyUpdatesWeight = use->user() == extraction.graph.returnNode() && !returned.contains(value);
     if (listed.contains(value) || onlyUpdatesWeight) continue;
     if (const Node* writer = extraction.keptWriterAfter(value, use->user()->order())) {
-      warn(quote(use->user()->label()), " reads ", quote(value->name()), " before ", quote(writer->label()),
-           " overwrites it, so no output gives what it reads");
+      extraction.warnings.push_back(cat(quote(use->user()->label()), " reads ", quote(value->name()), " before ",
+                                        quote(writer->label()), " overwrites it, so no output gives what it reads"));
       continue;
     }
     listed.insert(value);
     if (const absl::Status fault = extraction.semantics().checkAsOutput(*value); fault.ok()) {
       extraction.region.outputs.push_back(value);
     } else {
-      warn(quote(value->name()), " is used outside the region, but ", messageOf(fault));
+      extraction.warnings.push_back(cat(quote(value->name()), " is used outside the region, but ", messageOf(fault)));
     }
   }
 }

@@ -32,7 +32,8 @@ std::string Region::toString() const {
 
 absl::StatusOr<std::vector<Region>> findRegions(const Model& model, const Bounds& bounds) {
   if (bounds.starts.empty()) return invalid("a region needs a start");
-  GM_ASSIGN_OR_RETURN(const std::vector<ResolvedBounds> places, resolveBounds(model, bounds));
+  if (bounds.ends.empty()) return invalid("a region needs an end");
+  GM_ASSIGN_OR_RETURN(const std::vector<ResolvedBounds> places, resolveBounds(model, bounds.starts, bounds.ends));
   Operators operators(model);
   std::vector<Region> regions;
   for (const ResolvedBounds& place : places) {

@@ -1,13 +1,13 @@
 #include <deque>
 
 #include "analysis/operators.h"
-#include "base/word_list.h"
 #include "ir/elements.h"
 #include "ir/names.h"
 #include "ir/spelling.h"
 #include "pattern/evaluator.h"
 #include "text/graph_readers.h"
 #include "text/lexer.h"
+#include "text/spelling.h"
 #include "text/text_model.h"
 
 namespace graphmatch {
@@ -15,15 +15,6 @@ namespace {
 
 constexpr int64_t kMostElementsShown = 16;
 constexpr size_t kLongestHeader = 100;
-
-std::string wordOrString(std::string_view name) { return isWord(name) ? std::string(name) : stringLiteral(name); }
-
-/// An operator's name, quoted if the grammar would take it for something else.
-std::string operatorName(std::string_view op) {
-  const bool reserved =
-      isAmong(op, "return where replace rule pattern graph subgraph function op keep not") || findKeywordFunction(op);
-  return reserved ? stringLiteral(op) : wordOrString(op);
-}
 
 /// The elements of a small tensor as a list; otherwise empty.
 std::string smallContent(const Tensor& tensor) {
@@ -91,7 +82,7 @@ class Printer {
   std::string statementText(const Node& node) {
     const std::string results =
         join(node.results(), ", ", [&](const Value* result) { return definitionText(*result); });
-    return cat("    ", results, results.empty() ? "" : " = ", operatorName(node.op()), '(', argumentsText(node), ')',
+    return cat("    ", results, results.empty() ? "" : " = ", spellOperator(node.op()), '(', argumentsText(node), ')',
                commentOn(node), '\n');
   }
 

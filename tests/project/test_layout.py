@@ -28,13 +28,16 @@ USES = {
     "passes": ["rewrite"],
     "rules": ["text", "rewrite"],
     "simplify": ["passes", "rules"],
-    "subgraph": ["passes"],
+    "subgraph": ["passes", "text"],
     "plugins": ["subgraph"],
     "formats": ["text"],
     "views": ["formats", "codecs/json"],
     **{f"{name}/dialect": ["typing"] for name in FRAMEWORKS},
     **{name: [f"{name}/dialect", "views", *CODECS] for name in FRAMEWORKS},
     "io": ["formats", "codecs/json", "codecs/zip"],
+    "backend": ["subgraph", "io"],
+    "edit": ["rewrite", "io"],
+    "diff": ["views"],
 }
 
 # A public header keeps its path when its code moves.

@@ -8,7 +8,7 @@ namespace gm {
 
 enum class Exit : uint8_t {
   Done = 0,
-  Missed = 1,  ///< No match, an unmet `--expect`, a wrong rewrite, or models that differ.
+  Missed = 1,  ///< No match, an unmet `--expect`, a wrong rewrite, an unsupported call, or models that differ.
   Error = 2,
 };
 
@@ -23,5 +23,8 @@ Exit run(const MergeOptions& options);
 Exit run(const ExtractOptions& options);
 Exit run(const RunOptions& options);
 Exit run(const DiffOptions& options);
+Exit run(const CheckOptions& options);
+Exit run(const PartitionOptions& options);
+Exit run(const EditOptions& options);
 
 }  // namespace gm

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 
 #include "failure.h"
 #include "graphmatch/base/logger.h"
@@ -43,8 +44,10 @@ std::string paint(std::string_view text, Colour colour, Stream stream) {
 }
 
 void logToConsole() {
-  Logger::instance().setSink(
-      [](LogLevel level, std::string_view message) { tell(prefixOf(level).append(message) + '\n'); });
+  // A command may pass over a model several times, and find the same to warn of.
+  Logger::instance().setSink([warnings = std::set<std::string>()](LogLevel level, std::string_view message) mutable {
+    if (level != LogLevel::Warning || warnings.emplace(message).second) tell(prefixOf(level).append(message) + '\n');
+  });
 }
 
 void print(std::string_view text) {

@@ -48,7 +48,7 @@ bool needsExplaining(const RewriteReport& report, const LoadedRules& loaded) {
 }
 
 std::vector<std::string> ruleFiles(const RewriteOptions& options) {
-  std::vector<std::string> files;
+  std::vector<std::string> files = {options.supported};
   for (const RewriteOptions::Source& source : options.sources) {
     if (source.kind == RewriteOptions::Source::Kind::File) files.push_back(source.name);
   }
@@ -56,11 +56,7 @@ std::vector<std::string> ruleFiles(const RewriteOptions& options) {
 }
 
 absl::Status addReport(OutputSet& files, const std::string& path, std::string_view json) {
-  const auto produce = [&](graphmatch::Output& out) {
-    out.write(json);
-    return absl::OkStatus();
-  };
-  return files.add(path, produce, {.label = "--report"});
+  return addTextFile(files, path, json, "--report");
 }
 
 /// Fails before the work begins if the flags name files that cannot be written.
@@ -94,7 +90,44 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
+/// The node of `--at`, through the rewrites.
+class WatchedNode {
+ public:
+  using Nodes = std::span<const graphmatch::Node* const>;
+
+  explicit WatchedNode(graphmatch::Node& node) : node_(node) {}
+
+  void record(Nodes removed, Nodes added) {
+    if (std::ranges::count(removed, &node_) == 0) return;
+    const auto call = std::ranges::find_if(added, &graphmatch::Node::isCall);
+    if (call != added.end()) rule_ = (*call)->rule();
+  }
+
+  std::vector<graphmatch::NearMiss> explain(const std::vector<graphmatch::Rule>& rules,
+                                            const graphmatch::RewriteOptions& settings) const {
+    if (node_.attached()) return orFail(graphmatch::explainAt(node_, rules, settings));
+    return {{.verdict = graphmatch::NearMiss::Verdict::Matches,
+             .rule = rule_.empty() ? "a rewrite" : rule_,
+             .cause = (rule_.empty() ? "it removed " : "it replaced ") + graphmatch::quote(node_.label())}};
+  }
+
+ private:
+  graphmatch::Node& node_;
+  std::string rule_;
+};
+
 }  // namespace
+
+absl::StatusOr<RewriteReport> Edit::applyPhases(graphmatch::Model& model, const LoadedRules& loaded,
+                                                const graphmatch::RewriteOptions& settings) const {
+  RewriteReport whole{.nodesBefore = model.nodeCount()};
+  for (const std::vector<graphmatch::Rule>& rules : loaded.phases) {
+    absl::StatusOr<RewriteReport> phase = apply(model, rules, settings);
+    if (!phase.ok()) return phase;
+    whole.append(*phase);
+  }
+  return whole;
+}
 
 Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edit) {
   for (const RewriteOptions::Expectation& expectation : options.expectations) countedBy(expectation.rule, loaded);
@@ -103,23 +136,32 @@ Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edi
   Seconds seconds{.read = stopwatch.lap()};
   checkOutputs(model, options);
 
-  graphmatch::RewriteOptions settings{.explain = options.explain, .op = options.op};
+  graphmatch::RewriteOptions settings{.explain = options.explain && options.at.empty(),
+                                      .op = options.op,
+                                      .keepsBodies = options.keepBody,
+                                      .supported = loaded.supported};
   settings.maxRounds = options.maxRounds.value_or(settings.maxRounds);
   if (options.verify) settings.verify = options.trial;
   std::optional<graphmatch::ExplorerDiff> diff;
-  if (!options.diff.empty()) {
-    diff.emplace(model, options.output.view);
-    settings.onRewrite = [&](auto removed, auto added) { diff->record(removed, added); };
+  if (!options.diff.empty()) diff.emplace(model, options.output.view);
+  std::optional<WatchedNode> watched;
+  if (!options.at.empty()) watched.emplace(*orFail(graphmatch::findNode(model, options.at), options.input.path));
+  if (diff || watched) {
+    settings.onRewrite = [&](auto removed, auto added) {
+      if (diff) diff->record(removed, added);
+      if (watched) watched->record(removed, added);
+    };
   }
   orFail(edit.prepare(model), options.input.path);
   if (options.freeze) graphmatch::freezeWeights(model);
   if (options.opset) orFail(graphmatch::raiseOpset(model, *options.opset), options.input.path);
-  absl::StatusOr<RewriteReport> outcome = edit.apply(model, settings);
+  absl::StatusOr<RewriteReport> outcome = edit.applyPhases(model, loaded, settings);
   if (absl::IsAborted(outcome.status())) {
     graphmatch::Logger::instance().log(graphmatch::LogLevel::Error, std::string(outcome.status().message()));
     return Exit::Missed;
   }
-  const RewriteReport report = orFail(std::move(outcome), options.input.path);
+  RewriteReport report = orFail(std::move(outcome), options.input.path);
+  if (watched) report.nearMisses = watched->explain(loaded.rules, settings);
   if (options.noBody) orFail(graphmatch::dropBodies(model), options.input.path);
   seconds.rewrite = stopwatch.lap();
   summarise(report, loaded);
@@ -131,7 +173,7 @@ Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edi
   for (const Unlock& unlock : unlocks) note(unlock.toString());
   if (options.verify) summarise(report.verification);
   if (!options.explain && needsExplaining(report, loaded)) note("some matches were refused; --explain says why");
-  tell(nearMissesAsText(report.nearMisses));
+  tell(watched ? answersAsText(report.nearMisses) : nearMissesAsText(report.nearMisses));
 
   const bool met = meetsExpectations(options, loaded, report);
   Outputs outputs(model, options.input, ruleFiles(options));

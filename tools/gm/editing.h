@@ -16,8 +16,12 @@ class Edit {
   /// Comes before `--freeze` and `--opset`, and only once.
   virtual absl::Status prepare(graphmatch::Model& /*model*/) { return absl::OkStatus(); }
 
+  /// Runs one phase; and all of them in turn.
   virtual absl::StatusOr<graphmatch::RewriteReport> apply(graphmatch::Model& model,
+                                                          const std::vector<graphmatch::Rule>& rules,
                                                           const graphmatch::RewriteOptions& settings) const = 0;
+  absl::StatusOr<graphmatch::RewriteReport> applyPhases(graphmatch::Model& model, const LoadedRules& loaded,
+                                                        const graphmatch::RewriteOptions& settings) const;
 
   /// Writes what has become of `model`, after the counts of the rules.
   virtual void summarise(const graphmatch::Model& model, const graphmatch::RewriteReport& report) const = 0;

@@ -5,21 +5,30 @@
 #include "graphmatch/subgraph/region.h"
 
 namespace gm {
+namespace {
+
+void writePattern(const graphmatch::Model& model, const ExtractOptions& options) {
+  const std::string pattern = orFail(graphmatch::patternOfCut(model, options.cut), options.input.path);
+  if (options.dryRun) return print(pattern);
+  Outputs outputs(model, options.input);
+  graphmatch::OutputSet& files = outputs.files();
+  orFail(files.stage([&] { return addTextFile(files, options.output.pathOrDash(), pattern); }));
+  outputs.commit();
+}
+
+}  // namespace
 
 Exit run(const ExtractOptions& options) {
   graphmatch::Model& model = readModel(options.input);
+  if (options.asPattern) {
+    writePattern(model, options);
+    return Exit::Done;
+  }
   outputFormat(model, options.output);
   const size_t nodesBefore = model.nodeCount();
-  const graphmatch::Region region =
-      orFail(graphmatch::extractRegion(model, {options.starts, options.ends}), options.input.path);
-  Outputs outputs(model, options.input);
-  if (options.dryRun) {
-    print(region.toString());
-    outputs.rehearseModel(options.output);
-  } else {
-    outputs.addModel(options.output);
-    outputs.commit();
-  }
+  const graphmatch::Region region = orFail(graphmatch::extractCut(model, options.cut), options.input.path);
+  if (options.dryRun) print(region.toString());
+  Outputs(model, options.input).finishWithModel(options.output, options.dryRun);
   note("nodes: " + std::to_string(nodesBefore) + " -> " + std::to_string(model.nodeCount()));
   return Exit::Done;
 }

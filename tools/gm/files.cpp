@@ -48,6 +48,15 @@ Format outputFormat(const Model& model, const OutputOptions& output, Format stan
   return format;
 }
 
+absl::Status addTextFile(graphmatch::OutputSet& files, const std::string& path, std::string_view text,
+                         std::string label) {
+  const auto produce = [&](graphmatch::Output& out) {
+    out.write(text);
+    return absl::OkStatus();
+  };
+  return files.add(path, produce, {.label = std::move(label)});
+}
+
 Outputs::Outputs(const Model& model, const InputOptions& input, const std::vector<std::string>& otherInputs)
     : model_(model), inputPath_(input.path) {
   graphmatch::protectInput(model, input.path, files_);
@@ -72,6 +81,20 @@ void Outputs::rehearseModel(const OutputOptions& output) {
   if (status.ok()) return;
   throw Failure(graphmatch::printable(inputPath_) + ": the result could not be written as " +
                 std::string(graphmatch::nameOf(model_.info().format)) + ": " + std::string(status.message()));
+}
+
+void Outputs::addColouredView(OutputOptions output, std::vector<std::vector<const graphmatch::Node*>> groups) {
+  output.view.highlights = std::move(groups);
+  const Format format = outputFormat(model_, output, Format::Explorer);
+  if (format != Format::Explorer && format != Format::Dot)
+    throw Failure("this command writes a view with nodes coloured; name a .json or .dot file");
+  addModel(output, format);
+}
+
+void Outputs::finishWithModel(const OutputOptions& output, bool isDryRun) {
+  if (isDryRun) return rehearseModel(output);
+  addModel(output);
+  commit();
 }
 
 void Outputs::commit() {

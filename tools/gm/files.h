@@ -23,6 +23,10 @@ std::vector<std::string> filesOf(const FeedOptions& feed);
 graphmatch::Format outputFormat(const graphmatch::Model& model, const OutputOptions& output,
                                 graphmatch::Format standardOutput = graphmatch::Format::Text);
 
+/// Adds a file that holds `text`. Messages call it `label`, if there is one.
+absl::Status addTextFile(graphmatch::OutputSet& files, const std::string& path, std::string_view text,
+                         std::string label = {});
+
 /// All that a command writes. Nothing appears before `commit`, and nothing replaces what the command read.
 class Outputs {
  public:
@@ -39,7 +43,13 @@ class Outputs {
   /// that is what a dry run leads up to.
   void rehearseModel(const OutputOptions& output);
 
+  /// Adds a view in which `groups` of nodes are coloured. It fails for any other format.
+  void addColouredView(OutputOptions output, std::vector<std::vector<const graphmatch::Node*>> groups);
+
   void commit();
+
+  /// Adds the model and commits, or in a dry run only rehearses.
+  void finishWithModel(const OutputOptions& output, bool isDryRun);
 
  private:
   const graphmatch::Model& model_;

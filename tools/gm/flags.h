@@ -1,10 +1,6 @@
 #pragma once
 
-#include <charconv>
-#include <cmath>
 #include <functional>
-#include <limits>
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,6 +9,7 @@
 
 #include "failure.h"
 #include "graphmatch/base/messages.h"
+#include "words.h"
 
 // Kinds of flag. Each takes exactly one word, so that IN may follow any of them. CLI11 is slow to compile, so only
 // options.cpp includes this.
@@ -34,67 +31,11 @@ inline CLI::Option* addText(CLI::App& app, const char* flag, const char* type, c
   return addValue(app, flag, type, help, [&text](const std::string& word) { text = word; });
 }
 
-inline std::vector<std::string> namesIn(const std::string& list) {
-  std::vector<std::string> names;
-  std::istringstream words(list);
-  for (std::string name; std::getline(words, name, ',');) {
-    if (!name.empty()) names.push_back(name);
-  }
-  if (names.empty()) throw Failure("expected names between commas, found " + graphmatch::quote(list));
-  return names;
-}
-
 inline CLI::Option* addNames(CLI::App& app, const char* flag, const char* help, std::vector<std::string>& names) {
   const auto add = [&names](const std::string& list) {
     for (std::string& name : namesIn(list)) names.push_back(std::move(name));
   };
   return addValue(app, flag, "A,B", help, add)->take_all();
-}
-
-/// The parts of `text` between separators. A comma or `=` that is meant as itself has a backslash before it.
-inline std::vector<std::string> escapedPartsOf(std::string_view text, char separator, size_t mostParts) {
-  std::vector<std::string> parts(1);
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool escapes = text.substr(i).starts_with("\\,") || text.substr(i).starts_with("\\=");
-    if (text[i] == separator && parts.size() < mostParts) {
-      parts.emplace_back();
-    } else {
-      parts.back() += text[escapes ? ++i : i];
-    }
-  }
-  return parts;
-}
-
-inline std::vector<std::string> escapedNamesIn(const std::string& list) {
-  std::vector<std::string> names = escapedPartsOf(list, ',', list.size() + 1);
-  std::erase(names, "");
-  if (names.empty()) throw Failure("expected names between commas, found " + graphmatch::quote(list));
-  return names;
-}
-
-/// The two sides of `NAME=VALUE`.
-inline std::pair<std::string, std::string> assignmentIn(const std::string& word, const std::string& flag,
-                                                        const std::string& form) {
-  const std::vector<std::string> sides = escapedPartsOf(word, '=', 2);
-  if (sides.size() != 2 || sides[0].empty() || sides[1].empty())
-    throw Failure(flag + ": expected " + form + ", found " + graphmatch::quote(word));
-  return {sides[0], sides[1]};
-}
-
-inline double realIn(std::string_view word, const std::string& flag) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error == std::errc() && end == word.data() + word.size() && number >= 0 && std::isfinite(number)) return number;
-  throw Failure(flag + ": expected a number such as 0.01, found " + graphmatch::quote(word));
-}
-
-template <typename Number>
-Number numberIn(std::string_view word, const std::string& flag, Number least) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error == std::errc() && end == word.data() + word.size() && number >= least) return number;
-  throw Failure(flag + ": expected a whole number from " + std::to_string(least) + " to " +
-                std::to_string(std::numeric_limits<Number>::max()) + ", found " + graphmatch::quote(word));
 }
 
 template <typename Number, typename Target>

@@ -36,11 +36,14 @@ void noteOrigin(const graphmatch::Rule& rule, const std::filesystem::path& file,
 
 LoadedRules loadAll(const RewriteOptions& options) {
   LoadedRules loaded;
+  loaded.phases.resize(options.sources.empty() ? 1 : options.sources.back().phase + 1);
+  if (!options.supported.empty()) loaded.supported = orFail(graphmatch::loadSupported(options.supported));
   for (const RewriteOptions::Source& source : options.sources) {
     const bool isFile = source.kind == RewriteOptions::Source::Kind::File;
     for (graphmatch::Rule& rule : rulesOf(source.name, isFile)) {
       loaded.all.insert(rule.name());
       if (isFile) noteOrigin(rule, source.name, loaded);
+      loaded.phases[source.phase].push_back(rule);
       loaded.rules.push_back(std::move(rule));
     }
   }

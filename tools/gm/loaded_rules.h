@@ -15,6 +15,8 @@ using Names = std::set<std::string, std::less<>>;
 
 struct LoadedRules {
   std::vector<graphmatch::Rule> rules;
+  std::vector<std::vector<graphmatch::Rule>> phases;  // The same rules.
+  std::vector<graphmatch::Rule> supported;
   Names all;
   Names fromFiles;
   std::map<std::string, Names, std::less<>> byFile;  // Under its path, its name and its stem.

@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <csignal>
 #include <exception>
 #include <new>
@@ -11,6 +13,14 @@ namespace {
 
 using graphmatch::Logger;
 using graphmatch::LogLevel;
+
+/// Each output stays open until all are committed, and `--parts` makes many.
+void allowManyOpenFiles() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
 
 Exit runCommandLine(int argc, const char* const* argv) {
   try {
@@ -31,6 +41,7 @@ Exit runCommandLine(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+  gm::allowManyOpenFiles();
   gm::logToConsole();
   return static_cast<int>(gm::runCommandLine(argc, argv));
 }

@@ -12,16 +12,11 @@ namespace gm {
 namespace {
 
 void writeView(const graphmatch::Model& model, const graphmatch::MatchResult& result, const MatchOptions& options) {
-  OutputOptions output = options.output;
-  for (const graphmatch::AnchorGraph& match : result.matches) {
-    output.view.highlights.emplace_back(match.nodes().begin(), match.nodes().end());
-  }
-  const graphmatch::Format format = outputFormat(model, output, graphmatch::Format::Explorer);
-  if (format != graphmatch::Format::Explorer && format != graphmatch::Format::Dot) {
-    throw Failure("match writes a view with the matches coloured; name a .json or .dot file");
-  }
+  std::vector<std::vector<const graphmatch::Node*>> groups;
+  for (const graphmatch::AnchorGraph& match : result.matches)
+    groups.emplace_back(match.nodes().begin(), match.nodes().end());
   Outputs outputs(model, options.input, {options.pattern});
-  outputs.addModel(output, format);
+  outputs.addColouredView(options.output, std::move(groups));
   outputs.commit();
 }
 
@@ -36,18 +31,22 @@ std::string listingOf(const graphmatch::MatchResult& result, const MatchOptions&
 Exit run(const MatchOptions& options) {
   const std::vector<graphmatch::Rule> rules = orFail(graphmatch::loadRules(options.pattern));
   graphmatch::Model& model = readModel(options.input);
-  const graphmatch::MatchResult result =
-      orFail(graphmatch::findRewrites(model, rules, {.explain = options.explain}), options.input.path);
+  const bool explainsAll = options.explain && options.at.empty();
+  graphmatch::MatchResult result =
+      orFail(graphmatch::findRewrites(model, rules, {.explain = explainsAll}), options.input.path);
+  if (!options.at.empty()) {
+    graphmatch::Node* place = orFail(graphmatch::findNode(model, options.at), options.input.path);
+    result.nearMisses = orFail(graphmatch::explainAt(*place, rules), options.input.path);
+  }
   const size_t count = result.matches.size();
   if (options.output.given()) writeView(model, result, options);
-  const bool viewTookOutput = options.output.given() && options.output.pathOrDash() == "-";
-  if (!viewTookOutput) print(listingOf(result, options));
+  if (!options.output.takesStandardOutput()) print(listingOf(result, options));
   if (!options.count && !options.json) {
     const std::string refused = result.refused > 0 ? ", " + std::to_string(result.refused) + " refused" : "";
     const std::string advice = (count == 0 || result.refused > 0) && !options.explain ? "; --explain says why" : "";
     note(std::to_string(count) + (count == 1 ? " match" : " matches") + refused + advice);
   }
-  if (!options.json) tell(nearMissesAsText(result.nearMisses));
+  if (!options.json) tell(explainsAll ? nearMissesAsText(result.nearMisses) : answersAsText(result.nearMisses));
   return count > 0 ? Exit::Done : Exit::Missed;
 }
 

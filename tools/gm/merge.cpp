@@ -83,12 +83,7 @@ Exit run(const MergeOptions& options) {
   std::vector<std::string> otherInputs = options.plugins;
   otherInputs.push_back(options.pattern);
   Outputs outputs(model, options.input, otherInputs);
-  if (options.dryRun) {
-    outputs.rehearseModel(options.output);
-  } else {
-    outputs.addModel(options.output);
-    outputs.commit();
-  }
+  outputs.finishWithModel(options.output, options.dryRun);
   return Exit::Done;
 }
 

@@ -3,14 +3,15 @@
 #include <string_view>
 #include <utility>
 
-#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include "console.h"
+#include "edit_steps.h"
 #include "failure.h"
-#include "flags.h"
 #include "graphmatch/base/messages.h"
 #include "graphmatch/version.h"
 #include "help.h"
+#include "shared_flags.h"
 
 namespace gm {
 namespace {
@@ -18,117 +19,24 @@ namespace {
 constexpr const char* kNoBodyHelp = "Write merged operators as bare custom ones, for a vendor's toolchain";
 
 using graphmatch::didYouMean;
-using graphmatch::LogLevel;
 using graphmatch::quote;
-using graphmatch::ViewOptions;
-
-// Flags that commands share.
-
-void addWeightsFile(CLI::App& app, const std::string& help, InputOptions& input) {
-  const auto set = [&input](const std::string& path) { input.load.weightsFile = path; };
-  app.add_option_function<std::string>("--weights-file", set, help)->type_name("FILE");
-}
-
-void addInput(CLI::App& app, InputOptions& input) {
-  addText(app, "IN", "", "The model, in any format that gm reads; by default standard input", input.path);
-  addText(app, "--model", "NAME", "Which program of a .pt2, signature of a .tflite or tags of a SavedModel",
-          input.load.program);
-  addWeightsFile(app, "The .caffemodel of a .prototxt; by default the one with the same stem", input);
-}
-
-std::string formatHelp() {
-  std::string help = "Whatever the extension, one of:";
-  for (const std::string& name : graphmatch::formatNames()) help += " " + name;
-  return help;
-}
-
-void addOutput(CLI::App& app, OutputOptions& output,
-               const char* help = "Where to write, in the format of its extension; by default SSA text is printed") {
-  const auto setFormat = [&output](const std::string& word) { output.format = orFail(graphmatch::formatNamed(word)); };
-  for (CLI::Option* option : {
-           addText(app, "-o,--output", "OUT", help, output.path),
-           addValue(app, "--to", "FORMAT", formatHelp(), setFormat),
-           addChoice<ViewOptions::Style>(
-               app, "--style", "Short labels (default), or those of Model Explorer's PyTorch adapter",
-               {{"readable", ViewOptions::Style::Readable}, {"adapter", ViewOptions::Style::Adapter}},
-               output.view.style),
-           addChoice<ViewOptions::EdgeIds>(app, "--edge-ids", "Number edges by user (default for a .pt2) or by port",
-                                           {{"user", ViewOptions::EdgeIds::User}, {"port", ViewOptions::EdgeIds::Port}},
-                                           output.view.edgeIds),
-           addNumber(app, "--const-element-count-limit", "Elements to show of each constant (default 16; -1 for all)",
-                     int64_t{-1}, output.view.constElementCountLimit),
-       }) {
-    option->group("Output");
-  }
-}
-
-void addLogFlags(CLI::App& app, LogLevel& level) {
-  app.add_flag_callback(
-      "-v,--verbose", [&level] { level = LogLevel::Debug; }, "Log each step");
-  app.add_flag_callback(
-      "-q,--quiet", [&level] { level = LogLevel::Error; }, "Log errors only");
-}
-
-template <typename Value>
-void setOnce(std::map<std::string, Value, std::less<>>& values, const std::string& name, const Value& value,
-             const std::string& flag) {
-  if (values.emplace(name, value).first->second != value)
-    throw Failure(flag + " gives two values for " + graphmatch::printable(name));
-}
-
-CLI::Option* addDim(CLI::App& app, const char* help, std::map<std::string, int64_t, std::less<>>& dims) {
-  const auto setDim = [&dims](const std::string& word) {
-    const auto [name, size] = assignmentIn(word, "--dim", "NAME=N");
-    setOnce(dims, name, numberIn(size, "--dim", int64_t{0}), "--dim");
-  };
-  return addValue(app, "--dim", "NAME=N", help, setDim)->take_all();
-}
-
-/// The flags of `gm run`, `gm diff` and `--verify`. A command that has a `--dim` of its own keeps that.
-void addTrial(CLI::App& app, graphmatch::TrialOptions& trial, bool compares) {
-  const auto setMemory = [&trial](const std::string& word) {
-    trial.limits.bytes = uint64_t{numberIn(word, "--max-memory", 1U)} << 20;
-  };
-  const auto setTolerance = [&trial](const std::string& word) { trial.tolerance = realIn(word, "--tolerance"); };
-  std::vector<CLI::Option*> flags = {
-      addNumber(app, "--seed", "Of the random inputs (default 0)", uint64_t{0}, trial.seed),
-      addValue(app, "--max-memory", "MB", "Refuse a run that needs more (default 2048)", setMemory),
-      addNumber(app, "--max-steps", "Refuse a run of more multiply-adds (default 200 billion)", uint64_t{1},
-                trial.limits.steps),
-      addNumber(app, "--max-iterations", "Refuse loops that take more (default 100000)", uint64_t{0},
-                trial.limits.iterations)};
-  if (!app.get_option_no_throw("--dim"))
-    flags.push_back(addDim(app, "The value of a symbolic size in the random inputs", trial.dims));
-  if (compares)
-    flags.push_back(
-        addValue(app, "--tolerance", "X", "The relative error to allow; by default it suits the dtype", setTolerance));
-  for (CLI::Option* flag : flags) flag->group("Evaluation");
-}
-
-void addFeed(CLI::App& app, FeedOptions& feed, bool compares) {
-  const auto addArchive = [&feed](const std::string& path) { feed.archives.push_back(path); };
-  const auto addArray = [&feed](const std::string& word) {
-    auto [name, path] = assignmentIn(word, "--input", "NAME=FILE.npy");
-    feed.arrays.push_back({std::move(name), std::move(path)});
-  };
-  const auto addOutputs = [&feed](const std::string& list) {
-    for (std::string& name : escapedNamesIn(list)) feed.run.outputs.push_back(std::move(name));
-  };
-  addValue(app, "--inputs", "FILE.npz", "Inputs by name. A missing one gets the file's example, or random values",
-           addArchive)
-      ->take_all();
-  addValue(app, "--input", "NAME=FILE.npy", "One input", addArray)->take_all();
-  addValue(app, "--outputs", "A,B", "Inner values in place of the model's outputs", addOutputs)->take_all();
-  addTrial(app, feed.run, compares);
-}
 
 // For each command, `declare` adds its flags, and `complete` does what needs all of them parsed.
 
 template <typename Options>
 void complete(const CLI::App& /*app*/, Options& /*options*/) {}
 
+void complete(const CLI::App& /*app*/, ConvertOptions& options) {
+  const std::string& path = options.output.path;
+  const bool writesArrays =
+      !options.output.format && (absl::EndsWithIgnoreCase(path, ".npz") || absl::EndsWithIgnoreCase(path, ".npy"));
+  if (!writesArrays && !options.weights.empty()) throw Failure("--weights needs -o FILE.npz");
+  if (writesArrays && options.weights.empty()) options.weights = {"*"};
+}
+
 void declare(CLI::App& app, ConvertOptions& options) {
   addInput(app, options.input);
+  addNames(app, "--weights", "With -o FILE.npz, only the weights with these names or globs", options.weights);
   addOutput(app, options.output, "Where to write, in the format of its extension; by default JSON is printed");
 }
 
@@ -142,7 +50,7 @@ void declare(CLI::App& app, MatchOptions& options) {
   addText(app, "--pattern", "FILE", "A TextGraph, SSA graph or rule file", options.pattern)->required();
   app.add_flag("--count", options.count, "Print only the number of matches");
   app.add_flag("--json", options.json, "Print JSON");
-  app.add_flag("--explain", options.explain, "Show near misses, grouped by cause");
+  addExplain(app, "Show near misses, grouped by cause", options.explain, options.at);
   addOutput(app, options.output, "Also write a view with the matches coloured");
 }
 
@@ -160,11 +68,18 @@ void completeEditing(const CLI::App& app, RewriteOptions& options) {
   std::vector<RewriteOptions::Source>& sources = options.sources;
   size_t file = 0;
   size_t set = 0;
+  size_t phase = 0;
+  const auto endPhase = [&] {
+    if (sources.empty() || sources.back().phase != phase) throw Failure("--then goes between two --pattern or --rules");
+    ++phase;
+  };
   for (const CLI::Option* option : app.parse_order()) {
-    if (option == files) sources.push_back({Kind::File, files->results().at(file++)});
+    if (option->get_name() == "--then") endPhase();
+    if (option == files) sources.push_back({Kind::File, files->results().at(file++), phase});
     if (option != sets) continue;
-    for (const std::string& name : namesIn(sets->results().at(set++))) sources.push_back({Kind::BuiltIn, name});
+    for (const std::string& name : namesIn(sets->results().at(set++))) sources.push_back({Kind::BuiltIn, name, phase});
   }
+  if (phase > 0) endPhase();
   for (const CLI::Option* option : app.parse_order()) {
     if (option->get_group() == "Evaluation" && !options.verify) throw Failure(option->get_name() + " needs --verify");
   }
@@ -181,13 +96,18 @@ void declare(CLI::App& app, RewriteOptions& options) {
   const Setter later = [](const std::string&) {};
   addValue(app, "--pattern", "FILE", "A rule file, or a pattern to merge", later)->take_all();
   addValue(app, "--rules", "A,B", "Built-in rule sets; see 'gm rules'", later)->take_all();
+  app.add_flag("--then")->description("Let the rules so far settle before the later ones start");
+  addSupported(app, "A back end's operators: lower only what it lacks, and fuse only to what it has",
+               options.supported);
   addNumber(app, "--opset", "Raise an ONNX model to this opset first", int64_t{1}, options.opset);
   app.add_flag("--freeze", options.freeze,
                "Treat weights that are also inputs, and unchanging variables, as constants");
   addText(app, "--op", "NAME", "The operator that a pattern merges into; by default its name", options.op);
-  app.add_flag("--no-body", options.noBody, kNoBodyHelp);
+  CLI::Option* noBody = app.add_flag("--no-body", options.noBody, kNoBodyHelp);
+  app.add_flag("--keep-body", options.keepBody, "Give a rule's custom operator the match as its body, so that it runs")
+      ->excludes(noBody);
   addNumber(app, "--max-rounds", "Give up on rules that still fire after this many rounds", 1, options.maxRounds);
-  app.add_flag("--explain", options.explain, "Show near misses and refusals, grouped by cause");
+  addExplain(app, "Show near misses and refusals, grouped by cause", options.explain, options.at);
   app.add_flag("--dry-run", options.dryRun, "Count the rewrites, and write no model");
   const auto expect = [&options](const std::string& word) { options.expectations.push_back(expectationIn(word)); };
   addValue(app, "--expect", "RULE=N", "Exit with 1 unless the rule applies N times", expect)->take_all();
@@ -196,16 +116,6 @@ void declare(CLI::App& app, RewriteOptions& options) {
   app.add_flag("--verify", options.verify, "Check each rewrite by evaluating it; exit with 1 at a wrong one");
   addTrial(app, options.trial, true);
   addOutput(app, options.output);
-}
-
-/// `1,3,8`, also as other tools print it: `[1, 3, 8]` or `1x3x8`.
-std::vector<int64_t> sizesIn(std::string text) {
-  std::erase_if(text, [](char c) { return c == '[' || c == ']' || c == '(' || c == ')'; });
-  std::replace(text.begin(), text.end(), 'x', ',');
-  std::vector<int64_t> sizes;
-  for (const std::string& size : escapedPartsOf(text, ',', text.size() + 1))
-    sizes.push_back(numberIn(std::string(absl::StripAsciiWhitespace(size)), "--shape", int64_t{0}));
-  return sizes;
 }
 
 void complete(const CLI::App& app, SimplifyOptions& options) { completeEditing(app, options); }
@@ -254,11 +164,78 @@ void declare(CLI::App& app, MergeOptions& options) {
   addOutput(app, options.output);
 }
 
+void complete(const CLI::App& /*app*/, ExtractOptions& options) {
+  const graphmatch::Cut& cut = options.cut;
+  const bool hasBounds = !cut.bounds.starts.empty() || !cut.bounds.ends.empty() || !cut.inputs.empty();
+  if (!hasBounds && cut.module.empty()) throw Failure("--end is required, or else --start, --inputs or --module");
+  if (hasBounds && !cut.module.empty())
+    throw Failure("--module names the whole region; drop --start, --inputs and --end");
+  if (!cut.inputs.empty() && !cut.bounds.starts.empty()) throw Failure("give either --start or --inputs");
+  if (options.asPattern && options.output.format) throw Failure("--as-pattern writes a pattern; drop --to");
+}
+
 void declare(CLI::App& app, ExtractOptions& options) {
+  graphmatch::Cut& cut = options.cut;
+  const auto addTyped = [&](const char* flag, const char* help, std::vector<std::string>& names) {
+    const auto add = [flag, &names, &cut](const std::string& list) {
+      for (const auto& [name, type] : typedNamesIn(list, flag)) {
+        names.push_back(name);
+        if (type) setOnce(cut.types, name, *type, flag);
+      }
+    };
+    addValue(app, flag, "A[=TYPE],B", help, add)->take_all();
+  };
   addInput(app, options.input);
-  addNames(app, "--start", "The first nodes: node or tensor names, or globs; by default the inputs", options.starts);
-  addNames(app, "--end", "The last nodes", options.ends)->required();
+  addNames(app, "--start", "The first nodes: node or tensor names, or globs; by default the inputs", cut.bounds.starts);
+  addTyped("--inputs", "Tensors to cut at, which become the inputs", cut.inputs);
+  addTyped("--end", "The last nodes; by default the outputs", cut.bounds.ends);
+  addText(app, "--module", "PATH_OR_CLASS", "The first call of this module", cut.module);
+  app.add_flag("--as-pattern", options.asPattern, "Write a pattern that finds the region's other instances");
   app.add_flag("--dry-run", options.dryRun, "List the members, inputs and outputs, and write no model");
+  addOutput(app, options.output);
+}
+
+void declare(CLI::App& app, CheckOptions& options) {
+  addInput(app, options.input);
+  addSupported(app, "The back end's operators, and patterns for those that it has in part", options.supported)
+      ->required();
+  app.add_flag("--json", options.json, "Print JSON");
+  addOutput(app, options.output, "Also write a view with the unsupported calls coloured");
+}
+
+void declare(CLI::App& app, PartitionOptions& options) {
+  addInput(app, options.input);
+  addSupported(app, "The back end's operators, and patterns for those that it has in part", options.supported)
+      ->required();
+  addText(app, "--op", "NAME", "The operator that each region becomes (default Region)", options.regions.op);
+  addNumber(app, "--min-nodes", "Leave regions of fewer calls as they are", size_t{1}, options.regions.minNodes);
+  addText(app, "--parts", "DIR", "Also write each region and each stretch between as a model", options.parts);
+  app.add_flag("--no-body", options.noBody, kNoBodyHelp);
+  app.add_flag("--json", options.json, "Print the regions as JSON");
+  app.add_flag("--dry-run", options.dryRun, "List the regions, and write nothing");
+  addOutput(app, options.output);
+}
+
+/// CLI11 gathers values flag by flag, so their order has to be put back.
+void complete(const CLI::App& app, EditOptions& options) {
+  std::map<const CLI::Option*, size_t> taken;
+  for (const CLI::Option* option : app.parse_order()) {
+    if (option->get_group() != "Edits") continue;
+    const bool isSwitch = option->get_expected_min() == 0;
+    addEditStep(option->get_name(), isSwitch ? "" : option->results().at(taken[option]++), options);
+  }
+  if (options.steps.empty()) throw Failure("edit needs something to do, such as --rename; see 'gm edit --help'");
+}
+
+void declare(CLI::App& app, EditOptions& options) {
+  addInput(app, options.input);
+  for (const EditFlag& flag : editFlags()) {
+    const Setter later = [](const std::string&) {};
+    CLI::Option* option = flag.form ? addValue(app, flag.name, flag.form, flag.help, later)->take_all()
+                                    : app.add_flag(flag.name)->description(flag.help);
+    option->group("Edits");
+  }
+  app.add_flag("--dry-run", options.dryRun, "Check the edits, and write no model");
   addOutput(app, options.output);
 }
 
@@ -271,7 +248,11 @@ void declare(CLI::App& app, RunOptions& options) {
 }
 
 void complete(const CLI::App& app, DiffOptions& options) {
-  if (app.count("--run") == 0) throw Failure("diff compares the numbers that two models give, and needs --run");
+  for (const CLI::Option* option : app.parse_order()) {
+    if (option->get_group() == "Evaluation" && !options.run) throw Failure(option->get_name() + " needs --run");
+  }
+  if (options.run && !options.folder.empty())
+    throw Failure("-o shows how the graphs differ, and --run only compares numbers");
   if (options.first.path == "-" && options.second.path == "-")
     throw Failure("only one model can come from standard input");
   options.second.load.program = options.first.load.program;
@@ -283,7 +264,8 @@ void declare(CLI::App& app, DiffOptions& options) {
   addText(app, "--model", "NAME", "Which program of .pt2 files, signature of .tflite files or tags of SavedModels",
           options.first.load.program);
   addWeightsFile(app, "The .caffemodel of the first model; by default the one with the same stem", options.first);
-  app.add_flag("--run")->description("Evaluate both on the same inputs, and compare their outputs");
+  addText(app, "-o,--output", "DIR", "Write both graphs, linked for Model Explorer", options.folder);
+  app.add_flag("--run", options.run, "Compare only the numbers: evaluate both on the same inputs");
   addFeed(app, options.feed, true);
   app.add_flag("--json", options.json, "Print JSON");
 }
@@ -350,6 +332,9 @@ std::optional<Invocation> parseCommandLine(int argc, const char* const* argv) {
   addCommand<RulesOptions>(gm, help::kRules, invocation, footer);
   addCommand<MergeOptions>(gm, help::kMerge, invocation, footer);
   addCommand<ExtractOptions>(gm, help::kExtract, invocation, footer);
+  addCommand<EditOptions>(gm, help::kEdit, invocation, footer);
+  addCommand<CheckOptions>(gm, help::kCheck, invocation, footer);
+  addCommand<PartitionOptions>(gm, help::kPartition, invocation, footer);
   addCommand<RunOptions>(gm, help::kRun, invocation, footer);
   addCommand<DiffOptions>(gm, help::kDiff, invocation, footer);
   try {

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "graphmatch/backend/backend.h"
 #include "graphmatch/base/logger.h"
 #include "graphmatch/io/io.h"
 #include "graphmatch/run/run.h"
 #include "graphmatch/simplify/simplify.h"
+#include "graphmatch/subgraph/region.h"
 
 // What the command line says, as plain data. An empty string is a flag that was not given.
 namespace gm {
@@ -25,12 +28,14 @@ struct OutputOptions {
   graphmatch::ViewOptions view;
 
   bool given() const { return !path.empty() || format; }
+  bool takesStandardOutput() const { return given() && pathOrDash() == "-"; }
   std::string pathOrDash() const { return path.empty() ? "-" : path; }
 };
 
 struct ConvertOptions {
   InputOptions input;
   OutputOptions output;
+  std::vector<std::string> weights;  ///< Globs. There are some exactly if the output is a file of arrays.
 };
 
 struct InfoOptions {
@@ -45,6 +50,7 @@ struct MatchOptions {
   bool count = false;
   bool json = false;
   bool explain = false;
+  std::string at;
 };
 
 struct RewriteOptions {
@@ -53,6 +59,7 @@ struct RewriteOptions {
     enum class Kind : uint8_t { File, BuiltIn };
     Kind kind;
     std::string name;
+    size_t phase = 0;  ///< The number of `--then` before it.
   };
 
   /// One `--expect RULE=N`.
@@ -76,6 +83,9 @@ struct RewriteOptions {
   std::optional<int64_t> opset;
   bool freeze = false;
   bool noBody = false;
+  bool keepBody = false;
+  std::string supported;
+  std::string at;
 };
 
 struct SimplifyOptions : RewriteOptions {
@@ -107,8 +117,40 @@ struct MergeOptions {
 struct ExtractOptions {
   InputOptions input;
   OutputOptions output;
-  std::vector<std::string> starts;
-  std::vector<std::string> ends;  ///< Never empty.
+  graphmatch::Cut cut;
+  bool asPattern = false;
+  bool dryRun = false;
+};
+
+struct CheckOptions {
+  InputOptions input;
+  OutputOptions output;
+  std::string supported;
+  bool json = false;
+};
+
+struct PartitionOptions {
+  InputOptions input;
+  OutputOptions output;
+  std::string supported;
+  graphmatch::PartitionOptions regions;
+  std::string parts;
+  bool noBody = false;
+  bool json = false;
+  bool dryRun = false;
+};
+
+struct EditOptions {
+  /// One flag.
+  struct Step {
+    std::string words;  ///< As the user gave it.
+    std::function<absl::Status(graphmatch::Model&)> apply;
+  };
+
+  InputOptions input;
+  OutputOptions output;
+  std::vector<Step> steps;         ///< In the order given. Never empty.
+  std::vector<std::string> files;  ///< Those that the steps read.
   bool dryRun = false;
 };
 
@@ -135,12 +177,15 @@ struct RunOptions {
 struct DiffOptions {
   InputOptions first;
   InputOptions second;
+  bool run = false;
   FeedOptions feed;
+  std::string folder;
   bool json = false;
 };
 
-using Command = std::variant<ConvertOptions, InfoOptions, MatchOptions, RewriteOptions, RulesOptions, MergeOptions,
-                             ExtractOptions, RunOptions, DiffOptions, SimplifyOptions>;
+using Command =
+    std::variant<ConvertOptions, InfoOptions, MatchOptions, RewriteOptions, RulesOptions, MergeOptions, ExtractOptions,
+                 RunOptions, DiffOptions, SimplifyOptions, CheckOptions, PartitionOptions, EditOptions>;
 
 struct Invocation {
   Command command;

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "graphmatch/backend/backend.h"
+#include "graphmatch/diff/diff.h"
 #include "graphmatch/match/match.h"
 #include "graphmatch/rewrite/rewrite.h"
 #include "options.h"
@@ -23,6 +25,9 @@ std::string matchesAsText(const std::vector<graphmatch::AnchorGraph>& matches);
 /// The closest few near misses of each rule; with `-v`, all of them.
 std::string nearMissesAsText(const std::vector<graphmatch::NearMiss>& misses);
 
+/// What `--explain --at` says: a line for each rule.
+std::string answersAsText(const std::vector<graphmatch::NearMiss>& answers);
+
 /// `{"count", "matches", "near_misses"}`; the last two only if asked for.
 std::string matchesAsJson(const graphmatch::MatchResult& result, bool withMatches, bool withNearMisses);
 
@@ -40,5 +45,17 @@ std::string outputsAsJson(const std::vector<graphmatch::NamedTensor>& outputs);
 /// What `gm diff --run` found.
 std::string comparisonAsText(const graphmatch::RunComparison& comparison);
 std::string comparisonAsJson(const graphmatch::RunComparison& comparison);
+
+/// What `gm diff` found. The text has the first few of each kind; with `-v`, all of them.
+std::string differencesAsText(const graphmatch::ModelDiff& diff);
+std::string differencesAsJson(const graphmatch::ModelDiff& diff);
+
+/// What `gm check` found.
+std::string supportAsText(const graphmatch::SupportReport& report);
+std::string supportAsJson(const graphmatch::SupportReport& report);
+
+/// The operators that `gm partition` made, while they have their bodies.
+std::string regionsAsText(const std::vector<graphmatch::Node*>& regions);
+std::string regionsAsJson(const std::vector<graphmatch::Node*>& regions, size_t nodesBefore, size_t nodesAfter);
 
 }  // namespace gm

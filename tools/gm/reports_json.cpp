@@ -13,10 +13,22 @@ using Json = nlohmann::ordered_json;
 
 std::string textOf(const Json& document) { return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
-Json namesOf(const std::vector<graphmatch::Value*>& values) {
+Json namesOf(std::span<graphmatch::Value* const> values) {
   Json names = Json::array();
   for (const graphmatch::Value* value : values) names.push_back(value->name());
   return names;
+}
+
+template <typename Nodes>
+Json labelsOf(const Nodes& nodes) {
+  Json labels = Json::array();
+  for (const graphmatch::Node* node : nodes) labels.push_back(node->label());
+  return labels;
+}
+
+std::string_view wordFor(graphmatch::NearMiss::Verdict verdict) {
+  if (verdict == graphmatch::NearMiss::Verdict::Matches) return "matches";
+  return verdict == graphmatch::NearMiss::Verdict::Refused ? "refused" : "no match";
 }
 
 Json jsonOf(const graphmatch::AnchorGraph& match) {
@@ -40,7 +52,7 @@ Json jsonOf(const std::vector<graphmatch::NearMiss>& misses) {
   Json list = Json::array();
   for (const graphmatch::NearMiss& miss : misses) {
     list.push_back({{"rule", miss.rule},
-                    {"verdict", miss.verdict == graphmatch::NearMiss::Verdict::Refused ? "refused" : "no match"},
+                    {"verdict", wordFor(miss.verdict)},
                     {"file", miss.file},
                     {"line", miss.line},
                     {"column", miss.column},
@@ -122,6 +134,38 @@ std::string comparisonAsJson(const graphmatch::RunComparison& comparison) {
   for (const graphmatch::RunComparison::Output& output : comparison.outputs) outputs.push_back(jsonOf(output));
   const Json first = comparison.firstDifference ? jsonOf(*comparison.firstDifference) : Json();
   return textOf({{"same", comparison.agrees()}, {"outputs", outputs}, {"first_difference", first}});
+}
+
+std::string differencesAsJson(const graphmatch::ModelDiff& diff) {
+  const auto labelOf = [](const graphmatch::Node* node) { return node ? Json(node->label()) : Json(); };
+  Json list = Json::array();
+  for (const auto& [kind, text, first, second] : diff.differences)
+    list.push_back({{"kind", nameOf(kind)}, {"text", text}, {"first", labelOf(first)}, {"second", labelOf(second)}});
+  return textOf({{"same", diff.differences.empty()}, {"differences", list}});
+}
+
+std::string supportAsJson(const graphmatch::SupportReport& report) {
+  Json list = Json::array();
+  for (const graphmatch::SupportReport::Unsupported& group : report.unsupported) {
+    list.push_back({{"op", group.op},
+                    {"count", group.nodes.size()},
+                    {"reason", group.reason},
+                    {"nodes", labelsOf(group.nodes)},
+                    {"modules", group.modules},
+                    {"source", group.sourceLine}});
+  }
+  return textOf({{"supported", report.supported}, {"unsupported", list}});
+}
+
+std::string regionsAsJson(const std::vector<graphmatch::Node*>& regions, size_t nodesBefore, size_t nodesAfter) {
+  Json list = Json::array();
+  for (const graphmatch::Node* region : regions) {
+    list.push_back({{"name", region->label()},
+                    {"nodes", labelsOf(region->body()->nodes())},
+                    {"inputs", namesOf(region->operands())},
+                    {"outputs", namesOf(region->results())}});
+  }
+  return textOf({{"regions", list}, {"nodes", {{"before", nodesBefore}, {"after", nodesAfter}}}});
 }
 
 }  // namespace gm

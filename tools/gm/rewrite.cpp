@@ -6,26 +6,21 @@ namespace {
 
 class Rewrite final : public Edit {
  public:
-  explicit Rewrite(const LoadedRules& loaded) : loaded_(loaded) {}
-
-  absl::StatusOr<graphmatch::RewriteReport> apply(graphmatch::Model& model,
+  absl::StatusOr<graphmatch::RewriteReport> apply(graphmatch::Model& model, const std::vector<graphmatch::Rule>& rules,
                                                   const graphmatch::RewriteOptions& settings) const override {
-    return graphmatch::applyRules(model, loaded_.rules, settings);
+    return graphmatch::applyRules(model, rules, settings);
   }
 
   void summarise(const graphmatch::Model& /*model*/, const graphmatch::RewriteReport& report) const override {
     note("nodes: " + std::to_string(report.nodesBefore) + " -> " + std::to_string(report.nodesAfter));
   }
-
- private:
-  const LoadedRules& loaded_;
 };
 
 }  // namespace
 
 Exit run(const RewriteOptions& options) {
   const LoadedRules loaded = loadAll(options);
-  Rewrite rewrite(loaded);
+  Rewrite rewrite;
   return runEdit(options, loaded, rewrite);
 }
 

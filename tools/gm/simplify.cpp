@@ -26,7 +26,7 @@ Counts operatorCountsOf(const Model& model) {
 
 class Simplify final : public Edit {
  public:
-  Simplify(const SimplifyOptions& options, const LoadedRules& loaded) : options_(options), loaded_(loaded) {}
+  explicit Simplify(const SimplifyOptions& options) : options_(options) {}
 
   absl::Status prepare(Model& model) override {
     before_ = operatorCountsOf(model);
@@ -42,9 +42,9 @@ class Simplify final : public Edit {
     return graphmatch::fixSizes(model, options_.sizes);
   }
 
-  absl::StatusOr<graphmatch::RewriteReport> apply(Model& model,
+  absl::StatusOr<graphmatch::RewriteReport> apply(Model& model, const std::vector<graphmatch::Rule>& rules,
                                                   const graphmatch::RewriteOptions& settings) const override {
-    return graphmatch::simplify(model, {settings, loaded_.rules, options_.skip, options_.inlines});
+    return graphmatch::simplify(model, {settings, rules, options_.skip, options_.inlines});
   }
 
   void summarise(const Model& model, const graphmatch::RewriteReport& /*report*/) const override {
@@ -73,7 +73,6 @@ class Simplify final : public Edit {
 
  private:
   const SimplifyOptions& options_;
-  const LoadedRules& loaded_;
   Counts before_;
 };
 
@@ -81,7 +80,7 @@ class Simplify final : public Edit {
 
 Exit run(const SimplifyOptions& options) {
   const LoadedRules loaded = loadAll(options);
-  Simplify simplify(options, loaded);
+  Simplify simplify(options);
   return runEdit(options, loaded, simplify);
 }
 

@@ -43,7 +43,11 @@ std::vector<Unlock> findUnlocks(const Model& model, const graphmatch::RewriteRep
     const Silence silence;
     const std::unique_ptr<Model> copy = model.clone();
     if (!useFlag(*copy)) return unlock;
-    const auto further = edit.apply(*copy, {.maxRounds = settings.maxRounds, .op = settings.op});
+    const auto further = edit.applyPhases(*copy, loaded,
+                                          {.maxRounds = settings.maxRounds,
+                                           .op = settings.op,
+                                           .keepsBodies = settings.keepsBodies,
+                                           .supported = settings.supported});
     if (!further.ok()) return unlock;
     for (const graphmatch::RewriteReport::RuleCounts& rule : further->rules) {
       if (loaded.all.contains(rule.name)) unlock.rewrites += rule.applied;
@@ -52,6 +56,8 @@ std::vector<Unlock> findUnlocks(const Model& model, const graphmatch::RewriteRep
     return unlock;
   };
   std::vector<Unlock> unlocks;
+  // A second run of phases would count what one undoes of another.
+  if (loaded.phases.size() > 1) return unlocks;
   for (const int64_t opset : report.wantedVersions) {
     const auto raise = [&](Model& copy) { return graphmatch::raiseOpset(copy, opset).ok(); };
     Unlock unlock = gainOf("--opset " + std::to_string(opset), raise);

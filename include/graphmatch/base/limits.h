@@ -84,6 +84,12 @@ inline constexpr size_t kPluginPort = 1'000;
 inline constexpr uint64_t kMatchSteps = 20'000'000;
 inline constexpr uint64_t kMatchStepsPerNode = 200;
 
+/// Bytes above which a constant counts as a weight, rather than as part of the graph.
+inline constexpr uint64_t kLargeWeight = 1024;
+
+/// Models into which one is split. Each takes a pass over the whole.
+inline constexpr size_t kParts = 2'000;
+
 /// Bytes by which folding one call may grow the weights of a model.
 inline constexpr uint64_t kFoldGrowth = uint64_t{1} << 20;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -67,6 +68,28 @@ absl::StatusOr<size_t> dropBodies(Model& model);
 /// used outside. With no starts, everything that the ends need stays, and they are the only outputs. An error changes
 /// nothing.
 absl::StatusOr<Region> extractRegion(Model& model, const Bounds& bounds);
+
+/// A part of a model, by `bounds`, by `inputs` and the ends of `bounds`, or by `module`.
+struct Cut {
+  /// Without ends, they are the outputs of the graph.
+  Bounds bounds;
+
+  /// Tensors that become the first inputs. All that the ends need stays, except what leads only to these.
+  std::vector<std::string> inputs;
+
+  /// As in `findModuleRegions`. Of several calls, the first is taken.
+  std::string module;
+
+  /// What some inputs and ends are, by name. It may add to what the model records, but not contradict it.
+  std::map<std::string, Type, std::less<>> types;
+};
+
+/// `extractRegion` for any cut. A part of a nested graph becomes the main graph too.
+absl::StatusOr<Region> extractCut(Model& model, const Cut& cut);
+
+/// The part as the text of a bare pattern that also matches its other instances in `model`. It has no types, and
+/// weights and the literals in which the instances differ are variables. It fails if the part is in separate pieces.
+absl::StatusOr<std::string> patternOfCut(const Model& model, const Cut& cut);
 
 /// Finds regions of a model, as `findRegions`, `findModuleRegions` and `findPatternRegions` do.
 using RegionFinder = std::function<absl::StatusOr<std::vector<Region>>(const Model&)>;

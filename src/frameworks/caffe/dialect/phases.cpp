@@ -9,13 +9,6 @@
 namespace graphmatch::caffe {
 namespace {
 
-std::string_view phasesOf(const Node& layer) {
-  const auto* phases = layer.graph().model().envelope<Phases>();
-  if (!phases) return {};
-  const auto found = phases->rules.find(layer.origin().metadata.data());
-  return found == phases->rules.end() ? std::string_view() : found->second;
-}
-
 bool isPinned(const Value& value) {
   return std::ranges::any_of(value.uses(), [](const Use* use) { return !use->user()->isCall() && onlyWaits(*use); });
 }
@@ -35,6 +28,13 @@ void checkStillReadsPinned(const Substitution& substitution) {
 }
 
 }  // namespace
+
+std::string_view phasesOf(const Node& layer) {
+  const auto* phases = layer.graph().model().envelope<Phases>();
+  if (!phases) return {};
+  const auto found = phases->rules.find(layer.origin().metadata.data());
+  return found == phases->rules.end() ? std::string_view() : found->second;
+}
 
 void checkSamePhases(std::span<Node* const> layers) {
   for (const Node* layer : layers) {

@@ -19,6 +19,9 @@ struct Phases : Envelope {
   absl::flat_hash_map<const char*, std::string> rules;
 };
 
+/// The rules that say in which phases and stages `layer` runs; empty if in all.
+std::string_view phasesOf(const Node& layer);
+
 /// These throw Failure if the edit would change which layers or blobs another phase has.
 void checkKeepsPhases(const Substitution& substitution);
 void checkSamePhases(std::span<Node* const> layers);

@@ -24,6 +24,7 @@ constexpr DialectTraits kTraits = {
     .nodeNames = NodeNames::KeyToWeights,
     .storesAttributesOnly = true,
     .hasOpenSignatures = true,
+    .tiesWeights = true,
     .copyOperator = "Split",
     .floatArguments = DType::F32,
 };
@@ -112,10 +113,27 @@ class CaffeSemantics final : public Semantics {
     return statusOf([&] { checkSamePhases(region.members); });
   }
 
+  size_t zoneOf(const Node& call, GraphFacts& /*facts*/) const override { return StringHash()(phasesOf(call)); }
+
   absl::Status checkAsInput(const Value& value) const override {
     const std::optional<Shape>& shape = value.type().shape;
     if (shape && std::ranges::all_of(*shape, &Dim::isStatic)) return absl::OkStatus();
     return invalid(quote(value.name()), " is ", printable(value.type().toString()), ", and an input needs a shape");
+  }
+
+  absl::Status rename(Value& value, std::string_view name) const override {
+    if (!value.isWeight()) return Semantics::rename(value, name);
+    return invalid(quote(value.name()), " is called after its layer; rename that");
+  }
+
+  /// Caffe loads all blobs of a layer or none, and fills those that it does not load.
+  absl::Status strip(Value& holder) const override {
+    for (const Use* use : holder.uses()) {
+      for (Value* blob : use->user()->operands()) {
+        if (blob->isWeight() && blob->stored().tensor) GM_RETURN_IF_ERROR(Semantics::strip(*blob));
+      }
+    }
+    return absl::OkStatus();
   }
 };
 

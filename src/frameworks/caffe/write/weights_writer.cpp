@@ -53,6 +53,7 @@ std::optional<Rope> entryOfStep(const Step& step, const WeightsFile& source) {
     if (!step.kept->hasEntry) return std::nullopt;
     return copyOfEntry(*step.kept->text, *source.find(step.name));
   }
+  if (std::ranges::none_of(step.blobs, &StepBlob::hasData)) return std::nullopt;
   Rope entry = startOfEntry(step.name, step.type);
   for (const StepBlob& blob : step.blobs) {
     if (!blob.hasData())

@@ -14,6 +14,7 @@
 #include "frameworks/onnx/dialect/runtime.h"
 #include "frameworks/onnx/dialect/size_calls.h"
 #include "frameworks/onnx/dialect/types.h"
+#include "frameworks/onnx/dialect/zeros.h"
 
 namespace graphmatch::onnx {
 namespace {
@@ -113,6 +114,19 @@ class OnnxSemantics final : public Semantics {
   }
 
   void warnOfMerged(const Node& merged) const override { warnIfUnfitAsFunction(merged); }
+
+  /// An output's slot remembers its declaration, whose name would stay.
+  absl::Status rename(Value& value, std::string_view name) const override {
+    Graph& graph = value.producer()->graph();
+    std::vector<Argument> outputs(graph.returnNode()->arguments().begin(), graph.returnNode()->arguments().end());
+    for (Argument& output : outputs) {
+      if (output.term.asValue() == &value) output.term = Term::value(&value);
+    }
+    graph.setArguments(graph.returnNode(), outputs);
+    return Semantics::rename(value, name);
+  }
+
+  absl::Status strip(Value& holder) const override { return replaceByZeros(holder); }
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/failure.h"
+#include "base/log.h"
 #include "frameworks/onnx/dialect/dtype.h"
 #include "frameworks/onnx/dialect/types.h"
 #include "frameworks/onnx/file/value_info.h"
@@ -257,11 +258,15 @@ Rope GraphWriter::declare(std::string_view name, const Value& value, std::string
   const Type type = bestTypeOf(value);
   if (!type.isTensor() && declaredType(value.source()).kind == Type::Kind::Other)
     return redeclare(name, value.source());
-  const bool complete = type.isTensor() && onnxCodeOf(type.dtype) != 0 && type.shape;
-  if (!complete && &value.producer()->graph() == &context_.model.graph()) {
-    fail("an input or output of an ONNX model needs an element type and a rank, but ", quote(name), " is ",
-         printable(type.toString()),
-         "; give it a value_info, which onnx.shape_inference may do, or choose another value");
+  const bool hasDtype = type.isTensor() && onnxCodeOf(type.dtype) != 0;
+  if ((!hasDtype || !type.shape) && &value.producer()->graph() == &context_.model.graph()) {
+    const std::string lack = cat(quote(name), " is ", printable(type.toString()));
+    const std::string remedy = cat("state its type, as in '", printable(name), "=f32[1, ?]'");
+    if (!hasDtype || !value.producer()->isCall()) {
+      fail("an input or output of an ONNX model needs an element type and a rank, but ", lack, "; ", remedy,
+           ", or choose another value");
+    }
+    warn("the output ", lack, ", which ONNX Runtime runs but ONNX's checker refuses; ", remedy);
   }
   return encodeDeclaration(name, onnxCodeOf(type.dtype) != 0 ? type : Type(), type.isTensor() ? declaration : "");
 }

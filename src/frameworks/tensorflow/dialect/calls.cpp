@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <absl/strings/ascii.h>
+
 #include "base/word_list.h"
 #include "dialect/binding.h"
 #include "frameworks/tensorflow/dialect/file_facts.h"
@@ -100,6 +102,14 @@ std::vector<std::string_view> functionsNamedBy(const Node& node) {
     });
   }
   return names;
+}
+
+std::string legalName(std::string_view name) {
+  std::string legal(name);
+  for (char& c : legal) {
+    if (!absl::ascii_isalnum(c) && std::string_view("._-/>").find(c) == std::string_view::npos) c = '_';
+  }
+  return !legal.empty() && (absl::ascii_isalnum(legal[0]) || legal[0] == '.') ? legal : cat("node", legal);
 }
 
 }  // namespace graphmatch::tensorflow

@@ -58,4 +58,7 @@ std::vector<size_t> resultCountsOf(const Node& node, const Signature& signature)
 std::string_view calleeOf(const Node& node);
 std::vector<std::string_view> functionsNamedBy(const Node& node);
 
+/// `name`, changed as far as needed to be that of a node.
+std::string legalName(std::string_view name);
+
 }  // namespace graphmatch::tensorflow

@@ -14,6 +14,7 @@
 #include "frameworks/tensorflow/dialect/kernels/table.h"
 #include "frameworks/tensorflow/dialect/types.h"
 #include "frameworks/tensorflow/dialect/variables.h"
+#include "ir/contents.h"
 #include "ir/waiting.h"
 #include "typing/refinement.h"
 
@@ -149,6 +150,10 @@ class TensorflowSemantics final : public Semantics {
     return checkRegionBorder(region, facts.operators());
   }
 
+  size_t zoneOf(const Node& call, GraphFacts& facts) const override {
+    return std::hash<const Context*>()(facts.operators().notes<Contexts>().after(call));
+  }
+
   absl::Status checkAsInput(const Value& value) const override {
     if (value.type().isTensor() && codeOfType(value.type())) return absl::OkStatus();
     return invalid(quote(value.name()), " is ", printable(value.type().toString()), ", which a caller cannot feed");
@@ -157,6 +162,26 @@ class TensorflowSemantics final : public Semantics {
   absl::Status checkAsOutput(const Value& value) const override {
     if (value.type().kind != Type::Kind::Other) return absl::OkStatus();
     return invalid(quote(value.name()), " is a ", printable(value.type().description), ", which a caller cannot fetch");
+  }
+
+  absl::Status rename(Value& value, std::string_view name) const override {
+    if (value.index() > 0) return invalid(quote(value.name()), " is called after its node; rename that");
+    if (legalName(name) != name) return invalid("TensorFlow needs a name such as ", quote(legalName(name)));
+    Graph& graph = value.producer()->graph();
+    for (Value* result : value.producer()->results())
+      graph.setName(result, result == &value ? std::string(name) : cat(name, ':', result->index()));
+    return absl::OkStatus();
+  }
+
+  absl::Status checkNewContent(const Value& weight) const override {
+    if (!isVariable(weight)) return absl::OkStatus();
+    return invalid(quote(weight.name()), " is a variable of the checkpoint; first convert the model to a .pb");
+  }
+
+  absl::Status strip(Value& holder) const override {
+    GM_RETURN_IF_ERROR(checkNewContent(holder));
+    setStoredTensor(holder, repeatedZeroLike(*holder.stored().tensor));
+    return absl::OkStatus();
   }
 };
 

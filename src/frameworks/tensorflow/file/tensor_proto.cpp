@@ -5,6 +5,7 @@
 #include "base/failure.h"
 #include "frameworks/tensorflow/dialect/dtypes.h"
 #include "graphmatch/base/limits.h"
+#include "ir/contents.h"
 #include "ir/elements.h"
 #include "ir/streaming.h"
 
@@ -139,9 +140,7 @@ Rope encodeTensor(const Tensor& tensor) {
   message.addInteger(tensor_proto::kDtype, *code);
   message.addMessage(tensor_proto::kShape, encodeShape(tensor.type().shape));
   if (tensor.elementCount() == 0) return message;
-  const bool repeatsOne =
-      !tensor.strides.empty() && std::ranges::count(tensor.strides, 0) == std::ssize(tensor.strides);
-  if (repeatsOne || tensor.elementCount() == 1) {
+  if (repeatsOneElement(tensor) || tensor.elementCount() == 1) {
     addOnlyElement(message, tensor);
     return message;
   }

@@ -3,22 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include <absl/strings/ascii.h>
-
 #include "frameworks/tensorflow/dialect/calls.h"
 #include "frameworks/tensorflow/file/node_def.h"
 #include "ir/waiting.h"
 
 namespace graphmatch::tensorflow {
 namespace {
-
-std::string legalName(std::string_view name) {
-  std::string legal(name);
-  for (char& c : legal) {
-    if (!absl::ascii_isalnum(c) && std::string_view("._-/>").find(c) == std::string_view::npos) c = '_';
-  }
-  return !legal.empty() && (absl::ascii_isalnum(legal[0]) || legal[0] == '.') ? legal : cat("node", legal);
-}
 
 std::string_view wantedName(const Node& node) {
   if (node.results().empty()) return node.op();
@@ -112,7 +102,8 @@ std::string NodeNaming::hintFor(const Node& node) const {
   if (place_ == Place::Anonymous) return "node";
   // A node of a function that was inlined gets back the name that it had there.
   const std::string_view original = textField(sourceOf(node), node_def::kName);
-  if (!original.empty() && wantedName(node).starts_with(cat(original, '_'))) return legalName(original);
+  const bool wasInlined = !original.empty() && !file_.nodeNames.contains(original);
+  if (wasInlined && wantedName(node).starts_with(cat(original, '_'))) return legalName(original);
   // A name with a port in it is that of another node's result.
   const bool hasName =
       !wantedName(node).empty() && (!node.isCall() || wantedName(node).find(':') == std::string_view::npos);

@@ -144,6 +144,11 @@ class TfliteSemantics final : public Semantics {
   std::string_view howToReachFunction() const override { return "make its signature the main graph with --model"; }
 
   void dropAfterCut(Model& model) const override { dropOtherEntryPoints(model); }
+
+  absl::Status checkNewContent(const Value& weight) const override {
+    if (weight.type().layout.empty() && weight.stored().tensor->storage) return absl::OkStatus();
+    return invalid(quote(weight.name()), " is sparse or has its data elsewhere, and cannot be replaced");
+  }
 };
 
 }  // namespace

@@ -112,6 +112,9 @@ void TensorWriter::renumberDetails(Record& tensor) {
 void TensorWriter::setContent(Record& tensor, const Value& weight) {
   const Table& old = tensor.old();
   const Tensor* content = weight.stored().tensor;
+  const bool isStripped = content && !content->storage && content->dtype != DType::String && weight.edited() &&
+                          weight.type().layout.empty() && hasData(old, source_);
+  if (isStripped) return;
   // Sparse data, and data in another file, can only be what was read.
   const bool isAsRead = old && (!content || !content->storage || weight.type().layout == kSparseLayout);
   if (!isAsRead) {

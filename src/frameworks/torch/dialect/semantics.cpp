@@ -10,8 +10,10 @@
 #include "frameworks/torch/dialect/hidden_state.h"
 #include "frameworks/torch/dialect/kernels/table.h"
 #include "frameworks/torch/dialect/names.h"
+#include "frameworks/torch/dialect/python_names.h"
 #include "frameworks/torch/dialect/strides.h"
 #include "frameworks/torch/dialect/types.h"
+#include "ir/contents.h"
 
 namespace graphmatch::aten {
 namespace {
@@ -25,6 +27,7 @@ constexpr DialectTraits kTraits = {
     .hasScalarValues = true,
     .hasListResults = true,
     .hasNestedWeights = false,
+    .tiesWeights = true,
     .copyOperator = "aten.alias.default",
     .telltalePrefix = "aten.",
     .hostCallPrefix = "torch.ops.",
@@ -124,6 +127,10 @@ class AtenSemantics final : public Semantics {
     return CallForm{traits().copyOperator, {named("self", Term::value(value))}};
   }
 
+  std::optional<CallForm> snapshotOf(Value* value) const override {
+    return CallForm{"aten.clone.default", {named("self", Term::value(value))}};
+  }
+
   std::optional<CallForm> transposeOf(Value* value, const Term& axes) const override {
     return CallForm{"aten.permute.default", {named("self", Term::value(value)), named("dims", axes)}};
   }
@@ -150,6 +157,21 @@ class AtenSemantics final : public Semantics {
     return followStrides(substitution, facts);
   }
 
+  absl::Status checkRegion(const RegionBorder& region, GraphFacts& facts) const override {
+    if (!region.becomesCall || !recordsAllTypes(facts.operators().model().info())) return absl::OkStatus();
+    for (const std::span<Value* const> values : {region.inputs, region.outputs}) {
+      for (const Value* value : values) {
+        if (value->role() != Role::Token && (value->type().isTensor() || value->type().isScalar())) continue;
+        return invalid("a custom operator takes and gives only tensors and numbers, and ", quote(value->name()),
+                       " is neither");
+      }
+    }
+    const auto hasToken = [](const Node* member) { return member->op() == "higher_order.with_effects"; };
+    const auto ordered = std::ranges::find_if(region.members, hasToken);
+    if (ordered == region.members.end()) return absl::OkStatus();
+    return invalid("a merged operator cannot hold ", quote((*ordered)->label()));
+  }
+
   absl::Status checkAsInput(const Value& value) const override {
     if (value.type().kind != Type::Kind::Other) return checkNotBool(value, "input");
     return invalid(quote(value.name()), " is neither a tensor nor a number, so it cannot become an input");
@@ -160,6 +182,28 @@ class AtenSemantics final : public Semantics {
   const Node* findStrideDependent(const Value& input, GraphFacts& facts) const override {
     if (!input.type().strides || isContiguous(input.type())) return nullptr;
     return aten::findStrideDependent(input, facts);
+  }
+
+  absl::Status rename(Value& value, std::string_view name) const override {
+    if (isLegalName(name)) return Semantics::rename(value, name);
+    return invalid("PyTorch needs a Python name that is no keyword or builtin, such as ", quote(legalName(name)));
+  }
+
+  absl::Status checkNewContent(const Value& weight) const override {
+    if (weight.type().layout.empty()) return absl::OkStatus();
+    return invalid(quote(weight.stored().key), " is a ", weight.type().layout, " tensor, which cannot be replaced");
+  }
+
+  absl::Status strip(Value& holder) const override {
+    GM_RETURN_IF_ERROR(checkNewContent(holder));
+    // PyTorch cannot write to a tensor whose elements overlap.
+    if (!holder.constant()) return absl::OkStatus();
+    setStoredTensor(holder, repeatedZeroLike(*holder.constant()));
+    Type type = holder.type();
+    type.strides = Shape(holder.constant()->dims.size(), 0);
+    type.storageOffset = 0;
+    holder.producer()->graph().setType(&holder, type);
+    return absl::OkStatus();
   }
 };
 

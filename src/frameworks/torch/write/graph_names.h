@@ -5,15 +5,13 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "frameworks/torch/dialect/python_names.h"
 #include "ir/names.h"
 
 namespace graphmatch::pt2 {
 
-/// Whether Python allows `name` for a variable, and PyTorch's generated code has no other use for it.
-bool isLegalName(std::string_view name);
-
-/// `text`, changed as little as needed to be such a name.
-std::string legalName(std::string_view text);
+using aten::isLegalName;
+using aten::legalName;
 
 /// The names under which one graph is written. Values, nodes and nested graphs share one namespace once it is loaded.
 class GraphNames {

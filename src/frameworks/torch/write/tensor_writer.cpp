@@ -4,13 +4,28 @@
 #include "frameworks/torch/archive/failure.h"
 #include "frameworks/torch/write/program_writer.h"
 #include "frameworks/torch/write/saved_object_writer.h"
+#include "ir/contents.h"
 
 namespace graphmatch::pt2 {
 namespace {
 
+/// Whether `weight` is written as one element, since its type too says that it repeats one.
+bool staysOneElement(const Value& weight) {
+  const Tensor& content = *weight.stored().tensor;
+  return repeatsOneElement(content) && weight.type().strides == Shape(content.dims.size(), 0);
+}
+
+/// What the storage of `weight` holds.
+Tensor dataOf(const Value& weight) {
+  Tensor data = *weight.stored().tensor;
+  if (staysOneElement(weight)) data.dims.assign(data.dims.size(), 1);
+  return data;
+}
+
 /// The type of a weight's data once that is packed.
 Type packedTypeOf(const Value& weight) {
   Type type = weight.stored().tensor->type();
+  if (staysOneElement(weight)) type.strides = weight.type().strides;
   type.device = weight.type().device;
   type.requiresGrad = weight.type().requiresGrad && isFloating(type.dtype);
   return type;
@@ -41,7 +56,7 @@ void writeRawTable(const WritePlan& plan, Table table, ArchiveWriter& archive) {
     do {
       blob = cat(table == Table::Weights ? "weight_" : "tensor_", number++);
     } while (base.find(cat(Archive::folderOf(table), blob)));
-    archive.putTensor(cat(Archive::folderOf(table), blob), *weight->stored().tensor);
+    archive.putTensor(cat(Archive::folderOf(table), blob), dataOf(*weight));
     blobs.push_back(std::move(blob));
   }
   removeUnusedBlobs(plan, table, archive);
@@ -76,7 +91,11 @@ void writePickledTable(const WritePlan& plan, Table table, ArchiveWriter& archiv
   }
   for (const Value* weight : changes.added) {
     const Type type = packedTypeOf(*weight);
-    const PyObject* tensor = saved.tensor(*weight->stored().tensor, plan.types.deviceOf(type));
+    const Tensor& content = *weight->stored().tensor;
+    const std::string device(plan.types.deviceOf(type));
+    const PyObject* tensor = staysOneElement(*weight)
+                                 ? saved.view(dataOf(*weight), content.dims, content.strides, device)
+                                 : saved.tensor(content, device);
     root.entries.push_back(saved.heap().string(plan.weights.keyOf(weight)));
     root.entries.push_back(weight->role() == Role::Parameter ? saved.parameter(tensor, type.requiresGrad) : tensor);
   }

@@ -18,7 +18,8 @@ size_t hashOfAll(const Tensor& tensor);
 using ValueEquality = absl::FunctionRef<bool(const Value&, const Value&)>;
 bool areSameCall(const Node& a, const Node& b, Operators& operators, ValueEquality isSame);
 
-/// For calls whose operands count by identity.
+/// For calls whose operands count by identity; or by what `identify` gives, which also suits calls of two models.
 size_t hashOfCall(const Node& node, Operators& operators);
+size_t hashOfCall(const Node& node, Operators& operators, absl::FunctionRef<size_t(const Value&)> identify);
 
 }  // namespace graphmatch

@@ -1,4 +1,4 @@
-#include "simplify/equality.h"
+#include "analysis/equality.h"
 
 #include <algorithm>
 #include <bit>
@@ -47,8 +47,7 @@ bool areSameTerms(std::span<const Term> a, std::span<const Term> b, ValueEqualit
   });
 }
 
-size_t hashOfLeaf(const Term& leaf) {
-  if (leaf.asValue()) return leaf.asValue()->id();
+size_t hashOfLiteral(const Term& leaf) {
   if (leaf.asTensor()) return hashOfStart(*leaf.asTensor());
   return absl::HashOf(std::bit_cast<uint64_t>(leaf.asFloat()), StringHash()(leaf.text()));
 }
@@ -83,9 +82,14 @@ bool areSameCall(const Node& a, const Node& b, Operators& operators, ValueEquali
 }
 
 size_t hashOfCall(const Node& node, Operators& operators) {
-  size_t hash = node.opId();
-  forEachLeaf(Term::list(argumentsInOrder(node, operators)),
-              [&](const Term& leaf) { hash = absl::HashOf(hash, hashOfLeaf(leaf)); });
+  return hashOfCall(node, operators, [](const Value& operand) { return operand.id(); });
+}
+
+size_t hashOfCall(const Node& node, Operators& operators, absl::FunctionRef<size_t(const Value&)> identify) {
+  size_t hash = StringHash()(node.op());
+  forEachLeaf(Term::list(argumentsInOrder(node, operators)), [&](const Term& leaf) {
+    hash = absl::HashOf(hash, leaf.asValue() ? identify(*leaf.asValue()) : hashOfLiteral(leaf));
+  });
   return hash;
 }
 

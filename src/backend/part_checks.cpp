@@ -1,0 +1,65 @@
+#include "backend/part_checks.h"
+
+#include "analysis/results.h"
+#include "base/failure.h"
+
+namespace graphmatch {
+namespace {
+
+class WriteChecker {
+ public:
+  WriteChecker(const Stages& stages, GraphFacts& facts) : facts_(facts) {
+    for (size_t stage = 0; stage < stages.inOrder.size(); ++stage) {
+      for (const Node* call : stages.inOrder[stage].calls) stageOf_[call] = stage;
+    }
+  }
+
+  /// A value has the writes of the part that gives it. No part in between may write to it.
+  void checkRead(const Value& value, const Node& reader) {
+    if (!facts_.isWritten(&value)) return;
+    const auto isSeen = [&](const Node* writer) {
+      return isBeside(writer, &reader) || isBeside(writer, value.producer());
+    };
+    // What a run leaves in a weight, the next one reads.
+    const uint64_t end = value.isWeight() ? UINT64_MAX : reader.order();
+    const Node* writer = facts_.writerBetween(&value, value.producer()->order(), end, isSeen);
+    if (!writer) return;
+    fail("the parts would not give the model's results: ", quote(writer->label()), " writes in place to ",
+         quote(value.name()), ", which ", reader.isCall() ? quote(reader.label()) : "the caller",
+         " reads in another part");
+  }
+
+  void checkState(const Node& call) {
+    if (!facts_.operators().effectsOf(call).stateful || call.operands().empty()) return;
+    if (!firstWithState_) firstWithState_ = &call;
+    if (isBeside(firstWithState_, &call)) return;
+    fail("the parts would not give the model's results: ", quote(firstWithState_->label()), " and ",
+         quote(call.label()), " use the model's state, and are in different parts");
+  }
+
+ private:
+  bool isBeside(const Node* a, const Node* b) const {
+    return stageOf_.contains(a) && stageOf_.contains(b) && stageOf_.at(a) == stageOf_.at(b);
+  }
+
+  GraphFacts& facts_;
+  absl::flat_hash_map<const Node*, size_t> stageOf_;
+  const Node* firstWithState_ = nullptr;
+};
+
+}  // namespace
+
+void checkPartsShareNoWrites(const Stages& stages, GraphFacts& facts) {
+  if (stages.inOrder.size() < 2) return;
+  WriteChecker checker(stages, facts);
+  for (const Stage& stage : stages.inOrder) {
+    for (const Node* call : stage.calls) {
+      checker.checkState(*call);
+      for (const Value* operand : call->operands()) checker.checkRead(*operand, *call);
+    }
+  }
+  const Graph& graph = stages.inOrder[0].calls[0]->graph();
+  for (const Value* result : resultsOfGraph(graph)) checker.checkRead(*result, *graph.returnNode());
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,56 @@
+#include "base/status.h"
+#include "codecs/json/writer.h"
+#include "graphmatch/backend/backend.h"
+#include "graphmatch/io/io.h"
+
+namespace graphmatch {
+namespace {
+
+void writeNames(JsonWriter& json, std::string_view key, const std::vector<std::string>& names) {
+  json.key(key).beginArray();
+  for (const std::string& name : names) json.value(name);
+  json.endArray();
+}
+
+void writeManifest(const Parts& parts, const std::vector<std::string>& files, Output& out) {
+  JsonWriter json(out, JsonStyle::pretty());
+  json.beginObject();
+  writeNames(json, "inputs", parts.inputs());
+  writeNames(json, "outputs", parts.outputs());
+  json.key("parts").beginArray();
+  for (size_t i = 0; i < files.size(); ++i) {
+    const Parts::Part& part = parts.parts()[i];
+    json.beginObject().member("file", files[i]).member("supported", part.supported);
+    writeNames(json, "inputs", part.inputs);
+    writeNames(json, "outputs", part.outputs);
+    json.endObject();
+  }
+  json.endArray().endObject();
+  out.write('\n');
+}
+
+/// Such as `part_03.txt`: the names sort in running order.
+std::string fileName(size_t index, size_t count, Format format) {
+  const std::string number = cat(index);
+  const std::string padding(cat(count - 1).size() - number.size(), '0');
+  return cat("part_", padding, number, '.', format == Format::Text ? "txt" : nameOf(format));
+}
+
+}  // namespace
+
+absl::Status Parts::addTo(OutputSet& outputs, const std::filesystem::path& folder, std::optional<Format> format) const {
+  GM_RETURN_IF_ERROR(outputs.addFolder(folder));
+  std::vector<std::string> files;
+  for (size_t index = 0; index < parts_.size(); ++index) {
+    GM_ASSIGN_OR_RETURN(const std::unique_ptr<Model> part, model(index));
+    const Format written = format.value_or(part->info().format);
+    files.push_back(fileName(index, parts_.size(), written));
+    GM_RETURN_IF_ERROR(addModel(*part, folder / files.back(), outputs, {.format = written}));
+  }
+  return outputs.add(folder / "manifest.json", [&](Output& out) {
+    writeManifest(*this, files, out);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace graphmatch

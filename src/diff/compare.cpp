@@ -1,0 +1,203 @@
+// Twins that agree one by one, with nothing left over, are equal graphs. So a poor pairing can make a report longer,
+// but never hides a difference.
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "analysis/dependencies.h"
+#include "base/failure.h"
+#include "base/log.h"
+#include "diff/contents.h"
+#include "diff/interface.h"
+#include "ir/spelling.h"
+
+namespace graphmatch {
+namespace {
+
+using Kind = ModelDiff::Difference::Kind;
+
+std::string titleOf(const Node& node) {
+  const Graph& graph = node.graph();
+  const std::string place = &graph == &graph.model().graph() ? "" : cat(" in ", quote(graph.name()));
+  if (node.isCall()) return cat(printable(node.op()), ' ', quote(node.label()), place);
+  if (node.kind() == Node::Kind::Return) return cat("the outputs", place);
+  const Value& weight = *node.result();
+  return cat("weight ", quote(weight.stored().key.empty() ? weight.name() : weight.stored().key), place);
+}
+
+std::string briefly(const Term& term) {
+  constexpr size_t kLongest = 80;
+  const std::string text = spell(term);
+  return printable(text.size() > kLongest ? text.substr(0, kLongest) + "..." : text);
+}
+
+class Comparer {
+ public:
+  Comparer(Operators& first, Operators& second, Pairing::Clue clue, ContentComparer& contents)
+      : first_(first),
+        second_(second),
+        pairing_(first, second, clue),
+        contents_(contents),
+        diff_{&first.model(), &second.model()} {}
+
+  ModelDiff compare() && {
+    compareInterfaces(pairing_, diff_);
+    for (const auto& [first, second] : pairing_.graphs()) compareGraphs(*first, *second);
+    return std::move(diff_);
+  }
+
+ private:
+  void note(Kind kind, std::string text, const Node* first, const Node* second) {
+    diff_.differences.push_back({kind, std::move(text), first, second});
+  }
+
+  void compareGraphs(const Graph& first, const Graph& second) {
+    GraphFacts firstFacts(first, first_);
+    GraphFacts secondFacts(second, second_);
+    const Dependencies firstOrder(first, firstFacts);
+    const Dependencies secondOrder(second, secondFacts);
+    for (const Node* node : nodesOf(first)) {
+      const Node* twin = pairing_.twinOf(node);
+      if (twin) diff_.twins.emplace_back(node, twin);
+      if (!node->isCall() && !node->result()->isWeight()) continue;
+      if (!twin) {
+        note(Kind::Removed, titleOf(*node), node, nullptr);
+      } else if (!node->isCall()) {
+        compareWeights(*node->result(), *twin->result());
+      } else {
+        std::vector<std::string> changes = changesOf(*node, *twin);
+        if (changes.empty() && !followTwins(*node, firstOrder, *twin, secondOrder))
+          changes.emplace_back("it follows another write or side effect");
+        noteChanges(changes, *node, *twin);
+      }
+    }
+    if (&first != &first.model().graph())
+      noteChanges(changesOf(*first.returnNode(), *second.returnNode()), *first.returnNode(), *second.returnNode());
+    for (const Node* node : nodesOf(second)) {
+      if (!pairing_.twinOf(node) && (node->isCall() || node->result()->isWeight()))
+        note(Kind::Added, titleOf(*node), nullptr, node);
+    }
+  }
+
+  static std::vector<const Node*> nodesOf(const Graph& graph) {
+    std::vector<const Node*> nodes;
+    for (const Value* input : graph.inputs()) nodes.push_back(input->producer());
+    nodes.insert(nodes.end(), graph.nodes().begin(), graph.nodes().end());
+    return nodes;
+  }
+
+  void noteChanges(const std::vector<std::string>& changes, const Node& first, const Node& second) {
+    if (!changes.empty()) note(Kind::Changed, cat(titleOf(first), ": ", join(changes, "; ")), &first, &second);
+  }
+
+  void compareWeights(const Value& first, const Value& second) {
+    const Tensor* before = first.stored().tensor;
+    const Tensor* after = second.stored().tensor;
+    std::string change = before && after ? contents_.differenceOf(*before, *after) : "";
+    if (!before != !after) change = before ? "has lost its data" : "has data only now";
+    if (change.empty() && typesDiffer(first.type(), second.type()))
+      change = cat("is ", printable(second.type().toString()), ", not ", printable(first.type().toString()));
+    if (change.empty() && first.stored().constant != second.stored().constant)
+      change = first.stored().constant ? "is no longer constant" : "is now constant";
+    if (!change.empty())
+      note(Kind::Weight, cat(titleOf(*first.producer()), ' ', change), first.producer(), second.producer());
+  }
+
+  bool areAlike(const Term& first, const Term& second) {
+    if (first.kind() != second.kind()) return false;
+    if (first.asValue()) return pairing_.twinOf(first.asValue()) == second.asValue();
+    if (first.asGraph()) return passedInputsOf(*first.asGraph()).size() == passedInputsOf(*second.asGraph()).size();
+    if (first.asTensor()) return contents_.differenceOf(*first.asTensor(), *second.asTensor()).empty();
+    if (first.is(Term::Kind::Float))
+      return std::bit_cast<uint64_t>(first.asFloat()) == std::bit_cast<uint64_t>(second.asFloat());
+    return first == second;
+  }
+
+  std::vector<std::string> changesOf(const Node& first, const Node& second) {
+    std::vector<std::string> changes;
+    for (const auto& [name, before, after] : pairing_.argumentsOf(first, second)) {
+      bool isAlike = true;
+      const bool isSameShape =
+          forEachLeafPair(before, after, [&](const Term& a, const Term& b) { isAlike = isAlike && areAlike(a, b); });
+      if (isSameShape && isAlike) continue;
+      const bool areTensors = before.asTensor() && after.asTensor();
+      const bool isSpeltAlike = briefly(before) == briefly(after);
+      changes.push_back(cat(printable(name), ' ',
+                            areTensors     ? contents_.differenceOf(*before.asTensor(), *after.asTensor())
+                            : isSpeltAlike ? cat("is another ", briefly(after))
+                                           : cat("is ", briefly(after), ", not ", briefly(before))));
+    }
+    for (const auto& [before, after] : pairing_.capturesOf(first, second)) {
+      if (pairing_.twinOf(before) != after)
+        changes.push_back(cat("its graphs read ", quote(after->name()), ", not ", quote(before->name())));
+    }
+    if (first.results().size() != second.results().size())
+      changes.push_back(cat("it has ", counted(second.results().size(), "result"), ", not ", first.results().size()));
+    if (changes.empty()) compareResults(first, second, changes);
+    return changes;
+  }
+
+  /// A type that only follows from those of the operands is no news.
+  static void compareResults(const Node& first, const Node& second, std::vector<std::string>& changes) {
+    const auto conflict = [](const Value* a, const Value* b) { return typesDiffer(a->type(), b->type()); };
+    if (!std::ranges::equal(first.operands(), second.operands(), std::not_fn(conflict))) return;
+    for (const Value* result : first.results()) {
+      const Value* other = second.result(result->index());
+      if (conflict(result, other))
+        changes.push_back(
+            cat("it gives ", printable(other->type().toString()), ", not ", printable(result->type().toString())));
+    }
+  }
+
+  bool followTwins(const Node& first, const Dependencies& firstOrder, const Node& second,
+                   const Dependencies& secondOrder) const {
+    NodeSet wanted;
+    NodeSet found;
+    firstOrder.forEachHiddenBefore(first, Dependencies::Tie::Sequence,
+                                   [&](const Node* earlier) { wanted.insert(pairing_.twinOf(earlier)); });
+    secondOrder.forEachHiddenBefore(second, Dependencies::Tie::Sequence,
+                                    [&](const Node* earlier) { found.insert(earlier); });
+    // A call that only one model has is reported as such.
+    absl::erase_if(found, [&](const Node* earlier) { return !pairing_.twinOf(earlier); });
+    wanted.erase(nullptr);
+    return wanted == found;
+  }
+
+  Operators& first_;
+  Operators& second_;
+  Pairing pairing_;
+  ContentComparer& contents_;
+  ModelDiff diff_;
+};
+
+}  // namespace
+
+std::string_view nameOf(Kind kind) {
+  constexpr std::array<std::string_view, 6> kNames = {"model", "interface", "removed", "added", "changed", "weight"};
+  return kNames.at(static_cast<size_t>(kind));
+}
+
+absl::StatusOr<ModelDiff> compareModels(const Model& first, const Model& second) {
+  if (first.info().dialect != second.info().dialect) {
+    const std::string text = cat("one speaks ", nameOf(first.info().dialect), " and the other ",
+                                 nameOf(second.info().dialect), ", so only their numbers compare");
+    return ModelDiff{&first, &second, {{Kind::Model, text}}};
+  }
+  if (&first == &second) return ModelDiff{&first, &second};
+  return guarded([&]() -> absl::StatusOr<ModelDiff> {
+    Operators ofFirst(first);
+    Operators ofSecond(second);
+    ContentComparer contents;
+    ModelDiff diff = Comparer(ofFirst, ofSecond, Pairing::Clue::Names, contents).compare();
+    if (!diff.differences.empty()) {
+      ModelDiff other = Comparer(ofFirst, ofSecond, Pairing::Clue::Structure, contents).compare();
+      if (other.differences.size() < diff.differences.size()) diff = std::move(other);
+    }
+    if (contents.uncompared() > 0)
+      warn("neither model has the numbers of ", counted(contents.uncompared(), "tensor"),
+           ", so only their types are compared");
+    return diff;
+  });
+}
+
+}  // namespace graphmatch

@@ -1,0 +1,198 @@
+#include <algorithm>
+
+#include "analysis/operators.h"
+#include "base/failure.h"
+#include "base/log.h"
+#include "compute/recipe_storage.h"
+#include "compute/tensors.h"
+#include "edit/transaction.h"
+#include "graphmatch/base/limits.h"
+#include "graphmatch/edit/edit.h"
+#include "io/npy.h"
+#include "ir/contents.h"
+#include "ir/lookup.h"
+
+namespace graphmatch {
+namespace {
+
+bool isLarge(const Tensor& tensor) { return tensor.byteSize() > limits::kLargeWeight; }
+
+std::string_view keyOf(const Value& value) { return value.stored().key.empty() ? value.name() : value.stored().key; }
+
+/// The weights, and the results of calls that state a constant.
+std::vector<Value*> holdersOfData(const Model& model, bool withBodies) {
+  std::vector<Value*> holders;
+  for (const Graph* graph : model.graphs(withBodies)) {
+    forEachValue(*graph, [&](Value& value) {
+      const bool holdsData = value.isWeight() || (value.producer()->isCall() && statesConstant(*value.producer()));
+      if (holdsData && value.stored().tensor) holders.push_back(&value);
+    });
+  }
+  return holders;
+}
+
+/// Finds weights by key, or else by name. A nested graph that several calls run may have a copy of one for each.
+class WeightIndex {
+ public:
+  explicit WeightIndex(const Model& model) {
+    for (Value* holder : holdersOfData(model, false)) {
+      byKey_[keyOf(*holder)].push_back(holder);
+      byName_[holder->name()].push_back(holder);
+      keys_.push_back(keyOf(*holder));
+    }
+  }
+
+  Value& operator[](std::string_view name) const {
+    const ViewMap<std::vector<Value*>>& index = byKey_.contains(name) ? byKey_ : byName_;
+    if (!index.contains(name)) fail("no weight is called ", quote(name), didYouMean(name, keys_));
+    const std::vector<Value*>& found = index.at(name);
+    if (found.size() > 1) fail(found.size(), " weights are called ", quote(name));
+    return *found[0];
+  }
+
+ private:
+  ViewMap<std::vector<Value*>> byKey_;
+  ViewMap<std::vector<Value*>> byName_;
+  std::vector<std::string_view> keys_;
+};
+
+Tensor fitTo(const Value& weight, const Tensor& content) {
+  const Tensor& old = *weight.stored().tensor;
+  const bool wasWidened = content.dtype != old.dtype && content.dtype == npy::storedDtypeOf(old.dtype);
+  if (content.dims != old.dims || (content.dtype != old.dtype && !wasWidened))
+    fail(quote(keyOf(weight)), " is ", old.type().toString(), ", and cannot take ", content.type().toString());
+  orFail(content.validate());
+  if (!content.storage && content.elementCount() > 0) fail("the new content of ", quote(keyOf(weight)), " has no data");
+  return wasWidened ? compute::tensorOf(compute::fitted(compute::arrayOf(content), old.dtype)) : content;
+}
+
+void setContent(Value& holder, const Tensor& content) {
+  Node& producer = *holder.producer();
+  Graph& graph = producer.graph();
+  setStoredTensor(holder, content);
+  if (producer.isCall()) {
+    const Argument value = Argument::keyword("value", Term::tensor(content));
+    graph.setArguments(&producer, {&value, 1});
+  } else if (holder.isWeight() && holder.type().strides) {
+    // The new content is written in row-major order, whatever the old one had.
+    const Type packed = orFail(semanticsOf(graph).weightOf(content, keyOf(holder), graph.model())).type;
+    Type type = holder.type();
+    type.strides = packed.strides;
+    type.storageOffset = packed.storageOffset;
+    graph.setType(&holder, type);
+  }
+}
+
+/// The values that have the content of a weight because they are the same: the inputs of nested graphs that get it,
+/// and the weights that are tied to it.
+class Aliases {
+ public:
+  explicit Aliases(const Model& model) : tiesWeights_(semanticsOf(model.graph()).traits().tiesWeights) {
+    for (const Graph* graph : model.graphs()) {
+      for (Value* input : graph->inputs()) {
+        const Tensor* content = input->stored().tensor;
+        if (content && (input->isWeight() || graph->owner())) byStorage_[content->storage.get()].push_back(input);
+      }
+    }
+  }
+
+  std::vector<Value*> of(const Value& weight) const {
+    const Tensor& content = *weight.stored().tensor;
+    const auto found = byStorage_.find(content.storage.get());
+    std::vector<Value*> aliases = found == byStorage_.end() ? std::vector<Value*>() : found->second;
+    std::erase_if(aliases, [&](const Value* other) {
+      const bool isTied = tiesWeights_ && content.storage;
+      const bool standsForIt = !other->isWeight() && other->stored().key == weight.stored().key;
+      return other == &weight || !(isTied || standsForIt) ||
+             Term::tensor(*other->stored().tensor) != Term::tensor(content);
+    });
+    return aliases;
+  }
+
+ private:
+  bool tiesWeights_;
+  absl::flat_hash_map<const Storage*, std::vector<Value*>> byStorage_;
+};
+
+void setWeightsOf(Model& model, const std::vector<NamedTensor>& weights) {
+  const WeightIndex index(model);
+  const Aliases aliases(model);
+  std::vector<std::pair<Value*, Tensor>> changes;
+  for (const auto& [name, content] : weights) {
+    Value& weight = index[name];
+    orFail(semanticsOf(model.graph()).checkNewContent(weight));
+    const Tensor fitted = fitTo(weight, content);
+    changes.emplace_back(&weight, fitted);
+    for (Value* alias : aliases.of(weight)) changes.emplace_back(alias, fitted);
+  }
+  absl::flat_hash_map<const Value*, const Tensor*> given;
+  for (const auto& [holder, content] : changes) {
+    const auto [first, isFirst] = given.emplace(holder, &content);
+    if (!isFirst && !compute::haveSameContent(*first->second, content))
+      fail(quote(keyOf(*holder)), " is given two contents, under its own name or that of a weight that is tied to it");
+  }
+  for (const auto& [holder, content] : changes) setContent(*holder, content);
+}
+
+size_t stripWeightsOf(Model& model) {
+  const Semantics& semantics = semanticsOf(model.graph());
+  size_t count = 0;
+  for (Value* holder : holdersOfData(model, true)) {
+    const Tensor& content = *holder->stored().tensor;
+    if (!content.storage || !isLarge(content) || content.dtype == DType::String) continue;
+    orFail(semantics.strip(*holder));
+    ++count;
+  }
+  // What a nested graph knew of its operands no longer holds.
+  for (Graph* graph : model.graphs()) {
+    for (Value* input : graph->inputs()) {
+      if (graph->owner() && !input->isWeight() && input->constant() && isLarge(*input->constant()))
+        graph->setStored(input, {});
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<NamedTensor>> weightsOf(const Model& model, std::string_view glob) {
+  std::vector<NamedTensor> weights;
+  std::vector<std::string_view> keys;
+  std::vector<std::string_view> withoutData;
+  for (const Value* holder : holdersOfData(model, false)) {
+    const Tensor& content = *holder->stored().tensor;
+    const std::string_view key = keyOf(*holder);
+    if (!holder->isWeight() && !isLarge(content) && key != glob) continue;
+    keys.push_back(key);
+    if (key != glob && !globMatches(glob, key)) continue;
+    if (content.dtype == DType::String || (!content.storage && content.elementCount() > 0)) {
+      withoutData.push_back(key);
+    } else {
+      weights.push_back({std::string(key), content});
+    }
+  }
+  const std::string lack = withoutData.empty()
+                               ? ""
+                               : cat("the model has no numbers for ", counted(withoutData.size(), "weight"),
+                                     ", such as ", quote(withoutData[0]));
+  if (weights.empty() && !lack.empty()) return invalid(lack);
+  if (keys.empty()) return invalid("the model has no weights");
+  if (weights.empty()) return invalid("no weight is called ", quote(glob), didYouMean(glob, keys));
+  if (!lack.empty()) warn(lack);
+  return weights;
+}
+
+absl::Status setWeights(Model& model, const std::vector<NamedTensor>& weights) {
+  return editWithTypes(model, [&](Model& edited) {
+    setWeightsOf(edited, weights);
+    return nullptr;
+  });
+}
+
+absl::StatusOr<size_t> stripWeights(Model& model) {
+  size_t count = 0;
+  GM_RETURN_IF_ERROR(editWholly(model, [&](Model& edited) { count = stripWeightsOf(edited); }));
+  return count;
+}
+
+}  // namespace graphmatch
