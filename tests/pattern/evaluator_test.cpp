@@ -46,6 +46,17 @@ TEST(Guards, AskAboutTypesAndArguments) {
   }
 }
 
+TEST(Guards, PrecedesOrdersTwoValues) {
+  const std::string_view model = "graph(%x):\n%a = Relu(%x)\n%b = Neg(%x)\n%y = Sub(%b, %a)\nreturn (%y)";
+  const auto count = [&](std::string_view guard) {
+    return must(findMatches(*modelOf(model), rulesOf(cat("graph(%l, %r): return (Sub(%l, %r))\nwhere ", guard))))
+        .matches.size();
+  };
+  EXPECT_EQ(count("precedes(%r, %l)"), 1U);
+  EXPECT_EQ(count("precedes(%l, %r) or precedes(%l, %l)"), 0U);
+  EXPECT_EQ(count("not precedes(%l, 1)"), 0U);
+}
+
 TEST(Guards, AnUnknownFailsEvenUnderNot) {
   EXPECT_EQ(verdictOn("dim(%x, 1) == 4"), "the size s0 is symbolic");
   EXPECT_EQ(verdictOn("not dim(%x, 1) == 4"), "the size s0 is symbolic");
