@@ -21,6 +21,8 @@ constexpr double kNoiseFactor = 4;
 // One wild element, such as in a row that a mask hides, must not excuse all others. Relative to the tolerance.
 constexpr double kMostSharedNoise = 25;
 
+constexpr int64_t kElementsPerTie = 100;
+
 constexpr int kElementDigits = 7;
 constexpr int kErrorDigits = 3;
 
@@ -157,6 +159,19 @@ Closeness compareResults(const Datum& expected, const Datum& actual, std::option
   if (!expected.array.isReal()) return compareIntegers(expected.array, actual.array);
   return compareFloats(expected.array, actual.array, tolerance.value_or(toleranceFor(expected.array.dtype)),
                        unrounded->array);
+}
+
+bool differOnlyAtTies(const Array& expected, const Array& actual) {
+  if (expected.dtype != DType::U8 && expected.dtype != DType::I8) return false;
+  if (!expected.buffer || !actual.buffer || actual.dtype != expected.dtype || actual.dims != expected.dims)
+    return false;
+  int64_t steps = 0;
+  int64_t largest = 0;
+  forEachCell(expected, actual, [&](const Cell& a, const Cell& b) {
+    steps += std::abs(a.integer - b.integer);
+    largest = std::max(largest, std::abs(a.integer - b.integer));
+  });
+  return largest <= 1 && steps * kElementsPerTie <= expected.count();
 }
 
 }  // namespace graphmatch

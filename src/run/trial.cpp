@@ -55,6 +55,8 @@ bool hasOpenSize(const Value* value) {
   return !std::all_of(shape.begin(), shape.end(), std::mem_fn(&Dim::isStatic));
 }
 
+bool holdsFloats(const Value* value) { return isFloating(value->type().dtype); }
+
 /// Whether `status` says that the model would raise, rather than that the evaluator cannot tell.
 bool isRaised(const absl::Status& status) { return absl::IsInvalidArgument(status); }
 
@@ -92,7 +94,8 @@ class Trial {
       : claim_(withWrittenInputs(claim, facts.operators())),
         facts_(facts),
         options_(options),
-        landmarks_(landmarksOf(claim, facts)) {}
+        landmarks_(landmarksOf(claim, facts)),
+        readsFloats_(std::ranges::any_of(inputsOf(claim), holdsFloats)) {}
 
   Verdict judge() {
     absl::Status firstObstacle;
@@ -214,6 +217,10 @@ class Trial {
   Closeness compareAll(const Data& expected, const Data& actual, const Data& unrounded) const {
     Closeness all;
     for (size_t i = 0; i < expected.size(); ++i) {
+      if (readsFloats_ && differOnlyAtTies(expected[i].array, actual[i].array)) {
+        all.sawNumbers = true;
+        continue;
+      }
       const std::string place = expected.size() == 1 ? "" : cat("in ", quote(claim_.original.results[i]->name()), ", ");
       all.include(compareResults(expected[i], actual[i], options_.tolerance.value_or(coarsest_), &unrounded[i]), place);
     }
@@ -224,6 +231,7 @@ class Trial {
   GraphFacts& facts_;
   const TrialOptions& options_;
   std::vector<double> landmarks_;
+  bool readsFloats_;         // Such as the scales of quantised operands.
   bool hasStarted_ = false;  // Whether the plan at hand has its inputs.
   double coarsest_ = 0;      // The tolerance of the narrowest float that the original computes.
 };

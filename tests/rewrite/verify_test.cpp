@@ -191,6 +191,16 @@ TEST(Verifying, AToleranceAdmitsAnApproximation) {
   EXPECT_OK(applyWithTrials(*modelOf(kModel), kRule, {.tolerance = 0.05}));
 }
 
+TEST(Verifying, AFewQuantisedNumbersMayFallTheOtherWay) {
+  const auto nudgedBy = [](std::string_view factor) {
+    return applyWithTrials(
+        *modelOf("dialect onnx(17)\ngraph(%x: f32[4096], const %s: f32[] = [0.037]): return (QuantizeLinear(%x, %s))"),
+        cat("graph(%x): return (QuantizeLinear(%x, $s))\nreplace: return (QuantizeLinear(Mul(%x, ", factor, "), $s))"));
+  };
+  EXPECT_OK(nudgedBy("1.00001"));
+  EXPECT_ERROR(nudgedBy("1.001"), "is wrong");
+}
+
 TEST(Verifying, ChecksAGeneratorToo) {
   const auto rewriteTo = [](std::string_view op) {
     const std::unique_ptr<Model> model = modelOf("dialect onnx(17)\ngraph(%x: f32[8]): return (Exp(LogSoftmax(%x)))");
