@@ -55,11 +55,21 @@ absl::StatusOr<Term> namedFunction(Evaluator& evaluator, std::span<const Term> a
   return evaluator.makeWeight(content, name.text());
 }
 
+/// Whether the first value is computed before the second, which lets a rule tell two like calls apart.
+absl::StatusOr<Term> precedesFunction(Evaluator& /*evaluator*/, std::span<const Term> arguments) {
+  const Value* first = arguments[0].asValue();
+  const Value* second = arguments[1].asValue();
+  if (!first || !second || &first->producer()->graph() != &second->producer()->graph())
+    return invalid("precedes() needs two values of one graph");
+  return Term::boolean(precedes(first->producer(), second->producer()));
+}
+
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr BuiltinFunction kNamingFunctions[] = {
     {"name", 1, 1, [](Evaluator&, std::span<const Term> arguments) { return usualAnswerTo("name", arguments); }},
     {"module", 1, 1, [](Evaluator&, std::span<const Term> arguments) { return usualAnswerTo("module", arguments); }},
     {"op", 1, 1, [](Evaluator&, std::span<const Term> arguments) { return usualAnswerTo("op", arguments); }},
+    {"precedes", 2, 2, precedesFunction},
     {"named", 2, 2, namedFunction},
 };
 

@@ -7,7 +7,7 @@
 #include "pattern/expr.h"
 #include "pattern/functions.h"
 
-// The functions of expressions that ask for names, or give one.
+// The functions of expressions that ask for the name or the place of a value, or give a name.
 namespace graphmatch {
 
 BuiltinFunctions namingFunctions();

@@ -134,15 +134,6 @@ Result tensorFunction(Evaluator& evaluator, Arguments arguments) {
   return evaluator.scratch().tensor(orFail(Tensor::fromDoubles(form->dtype, form->dims, reals)));
 }
 
-/// Whether the first value is computed before the second, which lets a rule tell two like calls apart.
-Result precedesFunction(Evaluator& /*evaluator*/, Arguments arguments) {
-  const Value* first = arguments[0].asValue();
-  const Value* second = arguments[1].asValue();
-  if (!first || !second || &first->producer()->graph() != &second->producer()->graph())
-    return invalid("precedes() needs two values of one graph");
-  return Term::boolean(precedes(first->producer(), second->producer()));
-}
-
 // The spellings of terms that have no literal.
 
 template <Term::EnumKind Kind>
@@ -167,7 +158,6 @@ constexpr BuiltinFunction kTensorFunctions[] = {
     {"concat", 1, 2, concatFunction},
     {"cast", 2, 2, castFunction},
     {"tensor", 1, 2, tensorFunction},
-    {"precedes", 2, 2, precedesFunction},
     {"memory_format", 1, 1, enumFunction<Term::EnumKind::MemoryFormat>},
     {"operator", 1, 1, enumFunction<Term::EnumKind::Operator>},
     {"opaque", 1, 1, [](Evaluator&, Arguments a) -> Result { return Term::opaque(a[0].text()); }},

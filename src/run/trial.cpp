@@ -55,8 +55,6 @@ bool hasOpenSize(const Value* value) {
   return !std::all_of(shape.begin(), shape.end(), std::mem_fn(&Dim::isStatic));
 }
 
-bool holdsFloats(const Value* value) { return isFloating(value->type().dtype); }
-
 /// Whether `status` says that the model would raise, rather than that the evaluator cannot tell.
 bool isRaised(const absl::Status& status) { return absl::IsInvalidArgument(status); }
 
@@ -94,8 +92,7 @@ class Trial {
       : claim_(withWrittenInputs(claim, facts.operators())),
         facts_(facts),
         options_(options),
-        landmarks_(landmarksOf(claim, facts)),
-        readsFloats_(std::ranges::any_of(inputsOf(claim), holdsFloats)) {}
+        landmarks_(landmarksOf(claim, facts)) {}
 
   Verdict judge() {
     absl::Status firstObstacle;
@@ -214,10 +211,16 @@ class Trial {
     return exact.difference.empty() ? exact : closeness;
   }
 
+  bool isQuantisedFromFloats(size_t result) const {
+    const Semantics& semantics = facts_.operators().semantics();
+    return semantics.quantises(*claim_.original.results[result]->producer()) ||
+           semantics.quantises(*claim_.replacement.results[result]->producer());
+  }
+
   Closeness compareAll(const Data& expected, const Data& actual, const Data& unrounded) const {
     Closeness all;
     for (size_t i = 0; i < expected.size(); ++i) {
-      if (readsFloats_ && differOnlyAtTies(expected[i].array, actual[i].array)) {
+      if (isQuantisedFromFloats(i) && differOnlyAtTies(expected[i].array, actual[i].array)) {
         all.sawNumbers = true;
         continue;
       }
@@ -231,7 +234,6 @@ class Trial {
   GraphFacts& facts_;
   const TrialOptions& options_;
   std::vector<double> landmarks_;
-  bool readsFloats_;         // Such as the scales of quantised operands.
   bool hasStarted_ = false;  // Whether the plan at hand has its inputs.
   double coarsest_ = 0;      // The tolerance of the narrowest float that the original computes.
 };
