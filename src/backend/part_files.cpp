@@ -29,6 +29,16 @@ void writeManifest(const Parts& parts, const std::vector<std::string>& files, Ou
   out.write('\n');
 }
 
+/// A model that is a folder has signatures, which no part keeps.
+Format formatFor(const Model& part) {
+  if (!isFolder(part.info().format)) return part.info().format;
+  for (const std::string& name : formatNames()) {
+    const Format format = formatNamed(name).value();
+    if (isBinary(format) && !isFolder(format) && formatToSave(part, "-", format).ok()) return format;
+  }
+  return part.info().format;
+}
+
 /// Such as `part_03.txt`: the names sort in running order.
 std::string fileName(size_t index, size_t count, Format format) {
   const std::string number = cat(index);
@@ -38,12 +48,12 @@ std::string fileName(size_t index, size_t count, Format format) {
 
 }  // namespace
 
-absl::Status Parts::addTo(OutputSet& outputs, const std::filesystem::path& folder, std::optional<Format> format) const {
+absl::Status Parts::addTo(OutputSet& outputs, const std::filesystem::path& folder) const {
   GM_RETURN_IF_ERROR(outputs.addFolder(folder));
   std::vector<std::string> files;
   for (size_t index = 0; index < parts_.size(); ++index) {
     GM_ASSIGN_OR_RETURN(const std::unique_ptr<Model> part, model(index));
-    const Format written = format.value_or(part->info().format);
+    const Format written = formatFor(*part);
     files.push_back(fileName(index, parts_.size(), written));
     GM_RETURN_IF_ERROR(addModel(*part, folder / files.back(), outputs, {.format = written}));
   }

@@ -58,10 +58,11 @@ class StageFinder {
   /// Longer chains would cost their length for each region.
   bool isRepeatable(const Node& call, int depth = 0) const {
     constexpr int kLongestChain = 3;
+    if (!awaitedBy(call).empty()) return false;
     if (statesConstant(call)) return true;
     const Signature* signature = facts_.operators().signatureOf(call);
     const bool converts = facts_.operators().semantics().quantises(call) || (signature && signature->cast);
-    if (!converts || depth == kLongestChain || !awaitedBy(call).empty()) return false;
+    if (!converts || depth == kLongestChain) return false;
     const auto isFixed = [&](const Value* operand) {
       const Node* producer = operand->producer();
       if (facts_.isWritten(operand)) return false;

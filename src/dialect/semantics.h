@@ -233,7 +233,7 @@ class Semantics {
   /// Logs what a runtime may dislike about the operator `merged`, which has just been made.
   virtual void warnOfMerged(const Node& /*merged*/) const {}
 
-  // Point edits. After an error the model may have changed.
+  // Point edits. One that fails has changed nothing.
 
   /// Gives `value` a name that is free, so that its file has that name too.
   virtual absl::Status rename(Value& value, std::string_view name) const;

@@ -31,7 +31,9 @@ void checkIsFree(std::string_view name, const Value& renamed) {
 void renameValue(Value& value, std::string_view from, std::string_view to) {
   checkIsFree(to, value);
   Graph& graph = value.producer()->graph();
-  if (value.name() == from) orFail(semanticsOf(graph).rename(value, to));
+  forEachValue(graph, [&](Value& namesake) {
+    if (namesake.name() == from) orFail(semanticsOf(graph).rename(namesake, to));
+  });
   if (!value.isWeight() || value.stored().key != from) return;
   orFail(semanticsOf(graph).checkNewContent(value));
   Stored stored = value.stored();

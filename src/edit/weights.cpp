@@ -11,6 +11,7 @@
 #include "io/npy.h"
 #include "ir/contents.h"
 #include "ir/lookup.h"
+#include "ir/names.h"
 
 namespace graphmatch {
 namespace {
@@ -31,29 +32,39 @@ std::vector<Value*> holdersOfData(const Model& model, bool withBodies) {
   return holders;
 }
 
-/// Finds weights by key, or else by name. A nested graph that several calls run may have a copy of one for each.
+using NamedHolders = std::vector<std::pair<std::string, Value*>>;
+
+/// Weights of different graphs may have one key. The later ones then get a number after it.
+NamedHolders namedHoldersOf(const Model& model) {
+  NamedHolders named;
+  UniqueNames taken;
+  for (Value* holder : holdersOfData(model, false))
+    named.emplace_back(taken.reserve(keyOf(*holder)) ? keyOf(*holder) : "", holder);
+  for (auto& [name, holder] : named) {
+    if (name.empty()) name = taken.claim(keyOf(*holder));
+  }
+  return named;
+}
+
+/// Finds weights by key, or else by the name of the value.
 class WeightIndex {
  public:
-  explicit WeightIndex(const Model& model) {
-    for (Value* holder : holdersOfData(model, false)) {
-      byKey_[keyOf(*holder)].push_back(holder);
-      byName_[holder->name()].push_back(holder);
-      keys_.push_back(keyOf(*holder));
-    }
+  explicit WeightIndex(const Model& model) : named_(namedHoldersOf(model)) {
+    for (const auto& [key, holder] : named_) byName_.emplace(key, holder);
+    for (const auto& [key, holder] : named_) byName_.emplace(holder->name(), holder);
   }
 
   Value& operator[](std::string_view name) const {
-    const ViewMap<std::vector<Value*>>& index = byKey_.contains(name) ? byKey_ : byName_;
-    if (!index.contains(name)) fail("no weight is called ", quote(name), didYouMean(name, keys_));
-    const std::vector<Value*>& found = index.at(name);
-    if (found.size() > 1) fail(found.size(), " weights are called ", quote(name));
-    return *found[0];
+    if (byName_.contains(name)) return *byName_.at(name);
+    std::vector<std::string_view> keys;
+    keys.reserve(named_.size());
+    for (const auto& entry : named_) keys.push_back(entry.first);
+    fail("no weight is called ", quote(name), didYouMean(name, keys));
   }
 
  private:
-  ViewMap<std::vector<Value*>> byKey_;
-  ViewMap<std::vector<Value*>> byName_;
-  std::vector<std::string_view> keys_;
+  NamedHolders named_;
+  ViewMap<Value*> byName_;
 };
 
 Tensor fitTo(const Value& weight, const Tensor& content) {
@@ -134,15 +145,22 @@ void setWeightsOf(Model& model, const std::vector<NamedTensor>& weights) {
   for (const auto& [holder, content] : changes) setContent(*holder, content);
 }
 
-size_t stripWeightsOf(Model& model) {
-  const Semantics& semantics = semanticsOf(model.graph());
+struct Stripping {
   size_t count = 0;
+  std::vector<absl::Status> refusals;
+};
+
+Stripping stripWeightsOf(Model& model) {
+  const Semantics& semantics = semanticsOf(model.graph());
+  Stripping stripping;
   for (Value* holder : holdersOfData(model, true)) {
     const Tensor& content = *holder->stored().tensor;
     if (!content.storage || !isLarge(content) || content.dtype == DType::String) continue;
-    orFail(semantics.strip(*holder));
-    ++count;
+    const absl::Status status = semantics.strip(*holder);
+    if (status.ok()) ++stripping.count;
+    if (!status.ok()) stripping.refusals.push_back(status);
   }
+  if (stripping.count == 0 && !stripping.refusals.empty()) failWith(stripping.refusals[0]);
   // What a nested graph knew of its operands no longer holds.
   for (Graph* graph : model.graphs()) {
     for (Value* input : graph->inputs()) {
@@ -150,7 +168,7 @@ size_t stripWeightsOf(Model& model) {
         graph->setStored(input, {});
     }
   }
-  return count;
+  return stripping;
 }
 
 }  // namespace
@@ -159,16 +177,16 @@ absl::StatusOr<std::vector<NamedTensor>> weightsOf(const Model& model, std::stri
   std::vector<NamedTensor> weights;
   std::vector<std::string_view> keys;
   std::vector<std::string_view> withoutData;
-  for (const Value* holder : holdersOfData(model, false)) {
+  const NamedHolders named = namedHoldersOf(model);
+  for (const auto& [key, holder] : named) {
     const Tensor& content = *holder->stored().tensor;
-    const std::string_view key = keyOf(*holder);
     if (!holder->isWeight() && !isLarge(content) && key != glob) continue;
     keys.push_back(key);
     if (key != glob && !globMatches(glob, key)) continue;
     if (content.dtype == DType::String || (!content.storage && content.elementCount() > 0)) {
       withoutData.push_back(key);
     } else {
-      weights.push_back({std::string(key), content});
+      weights.push_back({key, content});
     }
   }
   const std::string lack = withoutData.empty()
@@ -190,9 +208,12 @@ absl::Status setWeights(Model& model, const std::vector<NamedTensor>& weights) {
 }
 
 absl::StatusOr<size_t> stripWeights(Model& model) {
-  size_t count = 0;
-  GM_RETURN_IF_ERROR(editWholly(model, [&](Model& edited) { count = stripWeightsOf(edited); }));
-  return count;
+  Stripping stripping;
+  GM_RETURN_IF_ERROR(editWholly(model, [&](Model& edited) { stripping = stripWeightsOf(edited); }));
+  const std::vector<absl::Status>& refusals = stripping.refusals;
+  if (!refusals.empty())
+    warn("the data of ", counted(refusals.size(), "large weight"), " stays: ", messageOf(refusals[0]));
+  return stripping.count;
 }
 
 }  // namespace graphmatch

@@ -18,6 +18,7 @@ class NameSearch {
     if (found_.empty() || found_.back() != item) found_.push_back(item);
   }
 
+  std::string_view wanted() const { return wanted_; }
   bool hasFound() const { return !found_.empty(); }
 
   absl::StatusOr<Item*> result(std::string_view noun) const {
@@ -34,12 +35,21 @@ class NameSearch {
 };
 
 void offerValues(const Graph& graph, NameSearch<Value>& search) {
+  Value* last = nullptr;
+  const auto offer = [&](std::string_view name, Value& value) {
+    if (name == search.wanted()) {
+      last = &value;
+    } else {
+      search.offer(name, &value);
+    }
+  };
   forEachValue(graph, [&](Value& value) {
     // The input of a nested graph often has the name of the operand that it stands for.
     if (graph.owner() && value.role() == Role::Input && search.hasFound()) return;
-    search.offer(value.name(), &value);
-    if (value.isWeight()) search.offer(value.stored().key, &value);
+    offer(value.name(), value);
+    if (value.isWeight()) offer(value.stored().key, value);
   });
+  if (last) search.offer(search.wanted(), last);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 // are not searched. An error suggests the nearest name, or says that several things have this one. Each is O(N).
 namespace graphmatch {
 
-/// By its name, or for a weight by its key.
+/// By its name, or for a weight by its key. Where layers rewrite a tensor in place under one name, it is the last.
 absl::StatusOr<Value*> findValue(const Model& model, std::string_view name);
 absl::StatusOr<Value*> findValueIn(const Graph& graph, std::string_view name);
 

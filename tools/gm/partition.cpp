@@ -9,12 +9,8 @@
 namespace gm {
 namespace {
 
-void addParts(const graphmatch::Parts& parts, const graphmatch::Model& model, const PartitionOptions& options,
-              graphmatch::OutputSet& files) {
-  // A part cannot be a folder, so it then has the format of the whole result.
-  std::optional<graphmatch::Format> format;
-  if (graphmatch::isFolder(model.info().format) && options.output.given()) format = outputFormat(model, options.output);
-  const auto add = [&parts, &files, folder = options.parts, format] { return parts.addTo(files, folder, format); };
+void addParts(const graphmatch::Parts& parts, const PartitionOptions& options, graphmatch::OutputSet& files) {
+  const auto add = [&] { return parts.addTo(files, options.parts); };
   orFail(options.dryRun ? files.rehearse(add) : files.stage(add));
   note(graphmatch::counted(parts.parts().size(), "part") + " in " + graphmatch::printable(options.parts));
 }
@@ -33,15 +29,14 @@ Exit run(const PartitionOptions& options) {
   const size_t nodesBefore = model.nodeCount();
   const std::vector<graphmatch::Node*> regions =
       orFail(graphmatch::partition(model, supported, options.regions), options.input.path);
-  const std::string listing = options.json     ? regionsAsJson(regions, nodesBefore, model.nodeCount())
-                              : options.dryRun ? regionsAsText(regions)
-                                               : "";
+  std::string listing = options.dryRun ? regionsAsText(regions) : "";
+  if (options.json) listing = regionsAsJson(regions, nodesBefore, model.nodeCount());
   if (options.noBody) orFail(graphmatch::dropBodies(model), options.input.path);
   note(graphmatch::counted(regions.size(), "region") + ", and " +
        graphmatch::counted(model.nodeCount() - regions.size(), "call") + " outside");
 
   Outputs outputs(model, options.input, {options.supported});
-  if (parts) addParts(*parts, model, options, outputs.files());
+  if (parts) addParts(*parts, options, outputs.files());
   const bool wantsModel = options.output.given() || (!parts && !options.json);
   if (wantsModel) {
     outputs.finishWithModel(options.output, options.dryRun);

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -75,10 +73,9 @@ class Parts {
   /// Cuts out one of `parts()`, in O(N) of the whole.
   absl::StatusOr<std::unique_ptr<Model>> model(size_t index) const;
 
-  /// Adds `folder` with each part and `manifest.json`. By default they have the model's own format. Call it within
-  /// `OutputSet::stage` or `OutputSet::rehearse`.
-  absl::Status addTo(OutputSet& outputs, const std::filesystem::path& folder,
-                     std::optional<Format> format = std::nullopt) const;
+  /// Adds `folder` with each part and `manifest.json`. A part has the model's own format, or the framework's
+  /// format for one file. Call it within `OutputSet::stage` or `OutputSet::rehearse`.
+  absl::Status addTo(OutputSet& outputs, const std::filesystem::path& folder) const;
 
  private:
   struct GRAPHMATCH_HIDDEN Plan;

@@ -41,7 +41,7 @@ absl::StatusOr<std::vector<NamedTensor>> weightsOf(const Model& model, std::stri
 absl::Status setWeights(Model& model, const std::vector<NamedTensor>& weights);
 
 /// Drops the data of the constants of over `limits::kLargeWeight` bytes, in a way that the framework still loads, and
-/// returns their number.
+/// returns their number. It warns of those that the format does not let it strip, and fails if that is all of them.
 absl::StatusOr<size_t> stripWeights(Model& model);
 
 }  // namespace graphmatch

@@ -23,6 +23,12 @@ bool hasBlobsOf(const Step& step, const ReadLayer& layer) {
   return step.patches(layer) && std::ranges::all_of(layer.blobs, &ReadBlob::isOwn);
 }
 
+/// Whether `step` is a layer of the file whose numbers were taken from it, so that Caffe is to fill them in.
+bool isStripped(const Step& step) {
+  if (!step.patchesOrigin || step.blobs.empty() || !std::ranges::all_of(step.blobs, lacksData)) return false;
+  return std::ranges::all_of(step.blobs, [](const StepBlob& blob) { return blob.value && blob.value->edited(); });
+}
+
 /// The layer that `step` can go on being, as far as a .caffemodel can tell; or null.
 const ReadLayer* layerToKeep(const Step& step, const SourceFile& file) {
   const auto missing = std::ranges::find_if(step.blobs, lacksData);
@@ -59,10 +65,12 @@ void nameLayers(std::vector<Step>& steps, const SourceFile& file, std::span<cons
   for (Step& step : steps) {
     const ReadLayer* layer = layerToKeep(step, file);
     if (layer && kept.insert(layer).second) {
+      const bool isRenamed = step.node && !step.node->source().empty() && step.node->name() != layer->text->name;
+      if (isRenamed) fail(step.label(), " has its weights under its old name, and no .caffemodel has their numbers");
       step.kept = layer;
       step.name = layer->text->name;
       names.reserve(step.name);
-    } else if (std::ranges::any_of(step.blobs, lacksData)) {
+    } else if (std::ranges::any_of(step.blobs, lacksData) && !isStripped(step)) {
       failWithoutData(step, file);
     }
   }

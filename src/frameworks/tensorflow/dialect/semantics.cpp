@@ -165,9 +165,12 @@ class TensorflowSemantics final : public Semantics {
   }
 
   absl::Status rename(Value& value, std::string_view name) const override {
-    if (value.index() > 0) return invalid(quote(value.name()), " is called after its node; rename that");
     if (legalName(name) != name) return invalid("TensorFlow needs a name such as ", quote(legalName(name)));
     Graph& graph = value.producer()->graph();
+    // The writer gives an output a node of its own if need be.
+    if (value.index() > 0 && &graph == &graph.model().graph() && isGraphOutput(&value))
+      return Semantics::rename(value, name);
+    if (value.index() > 0) return invalid(quote(value.name()), " is called after its node; rename that");
     for (Value* result : value.producer()->results())
       graph.setName(result, result == &value ? std::string(name) : cat(name, ':', result->index()));
     return absl::OkStatus();

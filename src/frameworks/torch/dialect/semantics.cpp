@@ -197,7 +197,7 @@ class AtenSemantics final : public Semantics {
   absl::Status strip(Value& holder) const override {
     GM_RETURN_IF_ERROR(checkNewContent(holder));
     // PyTorch cannot write to a tensor whose elements overlap.
-    if (!holder.constant()) return absl::OkStatus();
+    if (!holder.constant()) return invalid("the model writes to ", quote(holder.stored().key));
     setStoredTensor(holder, repeatedZeroLike(*holder.constant()));
     Type type = holder.type();
     type.strides = Shape(holder.constant()->dims.size(), 0);
