@@ -25,7 +25,7 @@ endfunction()
 
 graphmatch_test(core base codecs ir compute dialect analysis pattern run text io)
 graphmatch_test(rewriting match rewrite rules simplify)
-graphmatch_test(subgraph subgraph plugins passes)
+graphmatch_test(subgraph subgraph plugins passes backend edit diff)
 graphmatch_test(formats frameworks/* views/* conformance)
 
 # graphmatch_program(<name> <source>...) builds a program that may use the library's private headers.

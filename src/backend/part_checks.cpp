@@ -1,5 +1,7 @@
 #include "backend/part_checks.h"
 
+#include <algorithm>
+
 #include "analysis/results.h"
 #include "base/failure.h"
 
@@ -30,7 +32,10 @@ class WriteChecker {
   }
 
   void checkState(const Node& call) {
-    if (!facts_.operators().effectsOf(call).stateful || call.operands().empty()) return;
+    const auto isState = [](const Value* operand) {
+      return operand->type().kind == Type::Kind::Other || (operand->isWeight() && !operand->constant());
+    };
+    if (!facts_.operators().effectsOf(call).stateful || std::ranges::none_of(call.operands(), isState)) return;
     if (!firstWithState_) firstWithState_ = &call;
     if (isBeside(firstWithState_, &call)) return;
     fail("the parts would not give the model's results: ", quote(firstWithState_->label()), " and ",
@@ -50,7 +55,7 @@ class WriteChecker {
 }  // namespace
 
 void checkPartsShareNoWrites(const Stages& stages, GraphFacts& facts) {
-  if (stages.inOrder.size() < 2) return;
+  if (stages.inOrder.empty()) return;
   WriteChecker checker(stages, facts);
   for (const Stage& stage : stages.inOrder) {
     for (const Node* call : stage.calls) {

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "diff/contents.h"
 #include "diff/interface.h"
+#include "ir/elements.h"
 #include "ir/spelling.h"
 
 namespace graphmatch {
@@ -23,12 +24,6 @@ std::string titleOf(const Node& node) {
   if (node.kind() == Node::Kind::Return) return cat("the outputs", place);
   const Value& weight = *node.result();
   return cat("weight ", quote(weight.stored().key.empty() ? weight.name() : weight.stored().key), place);
-}
-
-std::string briefly(const Term& term) {
-  constexpr size_t kLongest = 80;
-  const std::string text = spell(term);
-  return printable(text.size() > kLongest ? text.substr(0, kLongest) + "..." : text);
 }
 
 class Comparer {
@@ -103,13 +98,24 @@ class Comparer {
       note(Kind::Weight, cat(titleOf(*first.producer()), ' ', change), first.producer(), second.producer());
   }
 
+  /// At the precision in which the files hold it.
+  double numberOf(const Term& term) const { return roundedTo(first_.traits().floatArguments, term.asFloat()); }
+
+  std::string briefly(const Term& term) const {
+    constexpr size_t kLongest = 80;
+    constexpr int kDigitsOfSingle = 7;
+    const bool isSingle = term.is(Term::Kind::Float) && first_.traits().floatArguments == DType::F32;
+    const std::string text = isSingle ? formatDouble(term.asFloat(), kDigitsOfSingle) : spell(term);
+    return printable(text.size() > kLongest ? text.substr(0, kLongest) + "..." : text);
+  }
+
   bool areAlike(const Term& first, const Term& second) {
     if (first.kind() != second.kind()) return false;
     if (first.asValue()) return pairing_.twinOf(first.asValue()) == second.asValue();
     if (first.asGraph()) return passedInputsOf(*first.asGraph()).size() == passedInputsOf(*second.asGraph()).size();
     if (first.asTensor()) return contents_.differenceOf(*first.asTensor(), *second.asTensor()).empty();
     if (first.is(Term::Kind::Float))
-      return std::bit_cast<uint64_t>(first.asFloat()) == std::bit_cast<uint64_t>(second.asFloat());
+      return std::bit_cast<uint64_t>(numberOf(first)) == std::bit_cast<uint64_t>(numberOf(second));
     return first == second;
   }
 

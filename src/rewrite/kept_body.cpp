@@ -74,11 +74,14 @@ absl::StatusOr<Outline> outlineFor(const Node& call, const Splice& splice, Graph
                   .op = operators.names().familyOf(call.op()),
                   .name = call.name(),
                   .rule = splice.rule};
+  bool hasGap = false;
   for (const Argument& argument : call.arguments()) {
     bool hasValues = false;
     forEachLeaf(argument.term, [&](const Term& leaf) { hasValues = hasValues || leaf.asValue(); });
-    if (argument.term.isNone() && argument.passing == Passing::Positional && operators.traits().countsOmittedInputs)
+    if (hasValues && hasGap)
       return invalid("it leaves out an operand before another, and a body has no place for that");
+    hasGap = hasGap || (argument.term.isNone() && argument.passing == Passing::Positional &&
+                        operators.traits().countsOmittedInputs);
     if (hasValues || argument.term.isNone()) continue;
     outline.parameters.push_back(argument.name.empty() ? argument : Argument::keyword(argument.name, argument.term));
   }

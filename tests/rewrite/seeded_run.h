@@ -40,7 +40,6 @@ class SeededRun final : public compute::Machine {
     return operandsOf(*graph.returnNode());
   }
 
- private:
   explicit SeededRun(const Model& model) : operators_(model) {}
 
   compute::Array draw() {
@@ -49,6 +48,7 @@ class SeededRun final : public compute::Machine {
     return reshape(compute::Array::ofIntegers(elements), {2, 2});
   }
 
+ private:
   compute::Data operandsOf(const Node& node) {
     compute::Data operands;
     for (const Value* operand : node.operands()) operands.push_back(valueOf(*operand));

@@ -1,4 +1,5 @@
 // All the work of a rewrite, from matching to the last erased node, must grow as the graph does.
+#include "graphmatch/backend/backend.h"
 #include "support/graphs.h"
 #include "support/growing.h"
 #include "work/block_counter.h"
@@ -79,6 +80,17 @@ TEST(Work, AValueWithVeryManyUsers) {
 
 TEST(Work, MergingEachMatch) {
   expectLinear({"graph(%x): return (Add(A(%x), %x))", residualBlock, Dialect::Generic, {.op = "Block"}}, kRepeats);
+}
+
+TEST(Work, PartitioningWhereSupportAlternates) {
+  const auto blocksFor = [](size_t repeats) {
+    Growing graph(Dialect::Generic, repeats, residualBlock);
+    const std::vector<Rule> supported = must(parseSupported("Add"));
+    const uint64_t before = blocksRun();
+    EXPECT_EQ(must(partition(graph.model, supported)).size(), repeats);
+    return static_cast<double>(blocksRun() - before);
+  };
+  EXPECT_LE(blocksFor(kRepeats) / blocksFor(kFewRepeats), kMostGrowthOfWork);
 }
 
 TEST(Work, AnOrphanedChain) { expectLinear({"graph(): return (End(_))\nreplace: return (Zero())", chainLink}, 1); }

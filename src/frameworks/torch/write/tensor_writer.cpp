@@ -69,10 +69,12 @@ void writeRawTable(const WritePlan& plan, Table table, ArchiveWriter& archive) {
     }
     for (size_t i = 0; i < blobs.size(); ++i) {
       const Value& weight = *changes.added[i];
-      json.key(plan.weights.keyOf(&weight)).beginObject().member("path_name", blobs[i]);
-      json.member("is_param", weight.role() == Role::Parameter).member("use_pickle", false);
-      plan.types.write(json.key("tensor_meta"), packedTypeOf(weight), weight.name());
-      json.endObject();
+      for (const std::string_view key : plan.weights.allKeysOf(&weight)) {
+        json.key(key).beginObject().member("path_name", blobs[i]);
+        json.member("is_param", weight.role() == Role::Parameter).member("use_pickle", false);
+        plan.types.write(json.key("tensor_meta"), packedTypeOf(weight), weight.name());
+        json.endObject();
+      }
     }
     json.endObject();
     document.finish();
@@ -96,8 +98,9 @@ void writePickledTable(const WritePlan& plan, Table table, ArchiveWriter& archiv
     const PyObject* tensor = staysOneElement(*weight)
                                  ? saved.view(dataOf(*weight), content.dims, content.strides, device)
                                  : saved.tensor(content, device);
-    root.entries.push_back(saved.heap().string(plan.weights.keyOf(weight)));
-    root.entries.push_back(weight->role() == Role::Parameter ? saved.parameter(tensor, type.requiresGrad) : tensor);
+    if (weight->role() == Role::Parameter) tensor = saved.parameter(tensor, type.requiresGrad);
+    for (const std::string_view key : plan.weights.allKeysOf(weight))
+      root.entries.insert(root.entries.end(), {saved.heap().string(key), tensor});
   }
   archive.putStreamed(plan.envelope.archive.tablePath(table), [&](Output& out) { saved.write(&root, out); });
 }

@@ -42,6 +42,7 @@ WeightPlan::WeightPlan(const Pt2Envelope& envelope, const Interface& interface)
     }
   }
   for (const Table table : {Table::Weights, Table::Constants}) dropUnused(table, used[static_cast<size_t>(table)]);
+  for (const Table table : {Table::Weights, Table::Constants}) carryTiesOver(table);
   if (changes_[0].added.empty() && changes_[1].added.empty()) return;
 
   for (const Table table : {Table::Weights, Table::Constants}) {
@@ -94,6 +95,33 @@ void WeightPlan::dropUnused(Table table, const ViewSet& used) {
       changes_[static_cast<size_t>(table)].dropped.insert(item.key);
     }
   }
+}
+
+/// Some releases list only one of several tied weights as an input. The others must not keep its old content.
+void WeightPlan::carryTiesOver(Table table) {
+  Changes& changes = changes_[static_cast<size_t>(table)];
+  absl::flat_hash_map<const Storage*, const Value*> replaced;
+  for (const Value* weight : changes.added) {
+    const InputRecord* record = interface_.recordOf(weight);
+    if (record && record->tensor && record->tensor->storage) replaced.emplace(record->tensor->storage.get(), weight);
+  }
+  if (replaced.empty()) return;
+  ViewSet keysOfInputs;
+  for (const InputRecord& record : envelope_.inputs) keysOfInputs.insert(record.key);
+  for (const TensorTable::Item& item : envelope_.table(table).items()) {
+    const auto weight = item.tensor ? replaced.find(item.tensor->storage.get()) : replaced.end();
+    if (weight == replaced.end() || keysOfInputs.contains(item.key) || changes.dropped.contains(item.key)) continue;
+    if (!isSameTensor(&*item.tensor, interface_.recordOf(weight->second)->tensor)) continue;
+    changes.dropped.insert(item.key);
+    tiedKeys_[weight->second].push_back(item.key);
+    reserveKey(item.key);
+  }
+}
+
+std::vector<std::string_view> WeightPlan::allKeysOf(const Value* added) const {
+  std::vector<std::string_view> keys = {keyOf(added)};
+  if (tiedKeys_.contains(added)) std::ranges::copy(tiedKeys_.at(added), std::back_inserter(keys));
+  return keys;
 }
 
 void WeightPlan::reserveKey(std::string_view key) {

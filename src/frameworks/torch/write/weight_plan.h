@@ -27,9 +27,13 @@ class WeightPlan {
   Table tableOf(const Value* input) const;
   std::string_view keyOf(const Value* input) const;
 
+  /// That, and the keys that are tied to a weight which is written anew.
+  std::vector<std::string_view> allKeysOf(const Value* added) const;
+
  private:
   bool isInFile(const Value* input) const;
   void dropUnused(Table table, const ViewSet& used);
+  void carryTiesOver(Table table);
   void reserveKey(std::string_view key);
   std::string claimKey(std::string_view wish);
 
@@ -37,6 +41,7 @@ class WeightPlan {
   const Interface& interface_;
   std::array<Changes, 2> changes_;
   absl::flat_hash_map<const Value*, std::string> newKeys_;
+  absl::flat_hash_map<const Value*, std::vector<std::string_view>> tiedKeys_;
   StringSet keys_;
   StringSet modules_;
 };

@@ -1,0 +1,179 @@
+"""Partitioned and edited models must load in PyTorch and ONNX Runtime, and give the expected numbers."""
+
+import json
+import runpy
+import unittest
+
+import numpy as np
+import torch
+from gm_case import GmCase
+from torch import nn
+
+try:
+    import onnx
+    import onnx.parser
+    import onnxruntime
+except ImportError:
+    onnxruntime = None
+
+MODULES = []  # Operators stay registered only while their module lives.
+
+
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        torch.manual_seed(0)
+        self.conv, self.norm = nn.Conv2d(3, 8, 3, padding=1), nn.BatchNorm2d(8)
+        self.first, self.second = nn.Linear(8, 64), nn.Linear(8, 64)
+        self.second.weight = self.first.weight
+        self.norm.running_mean.normal_()
+        self.eval()
+
+    def forward(self, x):
+        features = self.norm(self.conv(x)).relu_()
+        pooled = (features.tanh() + features).mean((2, 3))
+        return self.first(pooled).erf() * self.second(pooled).view(pooled.shape[0], 8, 8).flatten(1)
+
+
+def loaded(path):
+    operators = path.with_name(f"{path.stem}_ops.py")
+    if operators.exists():
+        MODULES.append(runpy.run_path(str(operators)))
+    return torch.export.load(path).module()
+
+
+class Editing(GmCase):
+    def edited(self, command, source, *flags):
+        target = self.folder / f"out{len(list(self.folder.iterdir()))}{source.suffix}"
+        self.gm(command, source, *flags, "-o", target)
+        return target
+
+    def text(self, content):
+        path = self.folder / f"text{len(list(self.folder.iterdir()))}.txt"
+        path.write_text(content)
+        return path
+
+    def run_parts(self, run, *inputs):
+        manifest = json.loads((self.folder / "parts/manifest.json").read_text())
+        values = dict(zip(manifest["inputs"], inputs, strict=True))
+        for part in manifest["parts"]:
+            results = run(self.folder / "parts" / part["file"], *(values[name] for name in part["inputs"]))
+            values |= zip(part["outputs"], results, strict=True)
+        return [values[name] for name in manifest["outputs"]]
+
+
+class InPyTorch(Editing):
+    def setUp(self):
+        super().setUp()
+        self.net, self.x, self.source = Net(), torch.randn(3, 3, 4, 4), self.folder / "net.pt2"
+        dynamic = ({0: torch.export.Dim("batch")},)
+        torch.export.save(
+            torch.export.export(self.net, (torch.randn(2, 3, 4, 4),), dynamic_shapes=dynamic), self.source
+        )
+
+    def test_regions_and_parts(self):
+        def run(path, *inputs):
+            results = loaded(path)(*(each.clone() for each in inputs))
+            return results if isinstance(results, tuple) else (results,)
+
+        chip = self.text("conv2d, relu, add, mean, linear, mul, view, flatten")
+        regions = self.edited("partition", self.source, "--supported", chip, "--parts", self.folder / "parts")
+        torch.testing.assert_close(loaded(regions)(self.x), self.net(self.x))
+        torch.testing.assert_close(self.run_parts(run, self.x)[0], self.net(self.x))
+
+    def test_edits(self):
+        weight = torch.randn(64, 8)
+        np.save(self.folder / "w.npy", weight.numpy())
+        flags = ["--set", "conv2d:stride=[2,2]", "--bypass", "batch_norm", "--add-output", "conv2d"]
+        flags += ["--weight", f"second.weight={self.folder / 'w.npy'}", "--rename", "x=pixels"]
+        results = loaded(self.edited("edit", self.source, *flags))(self.x)
+        self.net.conv.stride, self.net.norm, self.net.first.weight.data = (2, 2), nn.Identity(), weight
+        torch.testing.assert_close(results, (self.net(self.x), self.net.conv(self.x)))
+
+    def test_stripped_weights_and_a_kept_body(self):
+        stripped = self.edited("edit", self.source, "--strip-weights")
+        weights = torch.export.load(stripped).state_dict
+        self.assertEqual([weights[f"{name}.weight"].untyped_storage().nbytes() for name in ("first", "second")], [4, 4])
+        rule = self.text("graph(%x, %w, %b): return (erf(linear(%x, %w, %b)))\nreplace: return (npu.dense(x=%x, w=%w))")
+        fused = self.edited("rewrite", stripped, "--pattern", rule, "--keep-body")
+        self.assertEqual(sum(op.startswith("npu.dense") for op in self.operators_of(fused)), 1)
+        self.net.first.weight.data.zero_()
+        torch.testing.assert_close(loaded(fused)(self.x), self.net(self.x))
+
+    def test_a_branch_becomes_a_model(self):
+        class Branching(Net):
+            def forward(self, x):
+                return torch.cond(x.sum() > 0, lambda x: self.conv(x).tanh().neg(), lambda x: self.conv(x), (x,))
+
+        net, source = Branching(), self.folder / "branching.pt2"
+        torch.export.save(torch.export.export(net, (self.x,)), source)
+        torch.testing.assert_close(
+            loaded(self.edited("extract", source, "--end", "tanh"))(self.x), net.conv(self.x).tanh()
+        )
+
+
+def run_onnx(path, *inputs):
+    session = onnxruntime.InferenceSession(path)
+    return session.run(None, {port.name: each for port, each in zip(session.get_inputs(), inputs, strict=True)})
+
+
+@unittest.skipUnless(onnxruntime, "needs ONNX Runtime")
+class InOnnxRuntime(Editing):
+    x = np.linspace(-2, 2, 128, dtype="f").reshape(2, 64)
+    q = np.arange(4096).reshape(64, 64).astype(np.int8)
+
+    def model(self, body, opset=17):
+        header = f'<ir_version: 8, opset_import: ["": {opset}]> g (float[n, 64] x) => (float[n, 64] y)'
+        model = onnx.parser.parse_model(f"{header} {{ {body} }}")
+        if "(q" in body:
+            model.graph.initializer.append(onnx.numpy_helper.from_array(self.q, "q"))
+        onnx.save(model, path := self.folder / "in.onnx")
+        return path
+
+    def test_a_dequantised_weight_is_in_each_region(self):
+        source = self.model(
+            "s = Constant <value = float {0.01}> ()  w = DequantizeLinear(q, s)  "
+            "a = MatMul(x, w)  b = Erf(a)  y = MatMul(b, w)"
+        )
+        chip = self.text("MatMul, DequantizeLinear")
+        regions = self.edited("partition", source, "--supported", chip, "--parts", self.folder / "parts")
+        self.assertEqual([node.op_type for node in onnx.load(regions).graph.node], ["Region", "Erf", "Region"])
+        np.testing.assert_allclose(run_onnx(regions, self.x), run_onnx(source, self.x), atol=0.1)
+        np.testing.assert_allclose(self.run_parts(run_onnx, self.x), run_onnx(source, self.x), atol=0.1)
+
+    def test_a_stripped_model_passes_the_checker(self):
+        for opset in (8, 17):
+            stripped = self.edited(
+                "edit", self.model("w = Cast <to = 1> (q)  y = MatMul(x, w)", opset), "--strip-weights"
+            )
+            onnx.checker.check_model(stripped, full_check=True)
+            self.assertLess(stripped.stat().st_size, 1000)
+            np.testing.assert_array_equal(run_onnx(stripped, self.x)[0], np.zeros_like(self.x))
+
+    def test_an_output_is_renamed_after_a_bypass(self):
+        result = self.edited("edit", self.model("a = Neg(x)  y = Relu(a)"), "--bypass", "y", "--rename", "y=scores")
+        self.assertEqual([port.name for port in onnx.load(result).graph.output], ["scores"])
+        np.testing.assert_array_equal(run_onnx(result, self.x)[0], -self.x)
+
+    def test_a_kept_body_states_its_constants(self):
+        source = self.model("k = Constant <value = float {3}> ()  a = Mul(x, k)  y = Erf(a)")
+        rule = self.text("graph(%x): return (Erf(Mul(%x, 3)))\nreplace: return (npu.Gate(%x, gain=3))")
+        fused = self.edited("rewrite", source, "--pattern", rule, "--keep-body")
+        self.assertEqual([list(node.input) for node in onnx.load(fused).graph.node], [["x"]])
+        np.testing.assert_allclose(run_onnx(fused, self.x), run_onnx(source, self.x))
+
+    def test_ends_of_unknown_rank_and_in_a_branch(self):
+        branches = (
+            "then_branch = t () => (float[] u) { e = Exp(x)  u = Neg(e) }, "
+            "else_branch = f () => (float[] v) { v = ReduceSum <keepdims = 0> (x) }"
+        )
+        source = self.model(
+            f"m = ReduceMax <keepdims = 0> (x)  c = Cast <to = 9> (m)  i = If(c) <{branches}>  y = Add(i, x)"
+        )
+        np.testing.assert_allclose(
+            run_onnx(self.edited("extract", source, "--end", "i"), self.x)[0], -np.exp(self.x), 1e-5
+        )
+        onnx.checker.check_model(self.edited("extract", source, "--end", "i=f32[n, 64]"))
+        np.testing.assert_allclose(
+            run_onnx(self.edited("extract", source, "--end", "e"), self.x)[0], np.exp(self.x), 1e-5
+        )
