@@ -15,6 +15,14 @@ enum class NodeNames : uint8_t {
   KeyToWeights  ///< The node's weights are stored elsewhere under it, so a node that stands for another takes its name.
 };
 
+/// The common operators whose colour in a picture no tag decides. Each list has globs for plain names, between spaces.
+struct OperatorKinds {
+  std::string_view products;    ///< Convolutions, matrix products, attention and recurrent layers.
+  std::string_view reductions;  ///< Also pooling, norms and softmax.
+  std::string_view movements;   ///< They select, join or rearrange elements, or tell a size.
+  std::string_view elementwise;
+};
+
 /// The plain facts about a dialect. The defaults for effects are the cautious ones.
 struct DialectTraits {
   Dialect dialect;
@@ -67,6 +75,8 @@ struct DialectTraits {
   /// Whether the path of a module has dots between its levels, and a weight's key is a name below such a path.
   /// Otherwise a path with a slash in it is split at its slashes, and a weight is shown beside its first user.
   bool hasDottedModules = false;
+
+  OperatorKinds operatorKinds;
 };
 
 }  // namespace graphmatch

@@ -16,6 +16,13 @@ namespace graphmatch::caffe {
 namespace {
 
 // A layer reads its bottoms and fills its tops. Forks add fields to the stock layers, so signatures are open.
+constexpr OperatorKinds kOperatorKinds = {
+    .products = "*onvolution* InnerProduct LSTM RNN",
+    .reductions = "Pooling BatchNorm LRN MVN Normalize Softmax* Reduction ArgMax",
+    .movements = "Reshape Flatten Permute Concat Slice Crop Tile Embed",
+    .elementwise = "Scale Bias Eltwise Dropout PReLU",
+};
+
 constexpr DialectTraits kTraits = {
     .dialect = Dialect::Caffe,
     .name = "caffe",
@@ -27,6 +34,7 @@ constexpr DialectTraits kTraits = {
     .tiesWeights = true,
     .copyOperator = "Split",
     .floatArguments = DType::F32,
+    .operatorKinds = kOperatorKinds,
 };
 
 class CaffeNames final : public OperatorNames {

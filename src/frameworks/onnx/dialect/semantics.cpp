@@ -20,6 +20,15 @@ namespace graphmatch::onnx {
 namespace {
 
 // The standard defines a graph as a computation without side effects.
+constexpr OperatorKinds kOperatorKinds = {
+    .products = "*Conv Conv* *MatMul* *Gemm Einsum *Attention LSTM GRU RNN",
+    .reductions = "Reduce* *Pool *Normalization *Softmax LRN Arg* CumSum TopK",
+    .movements =
+        "Reshape Flatten Squeeze Unsqueeze Transpose Concat Split Slice Gather* Scatter* Expand Tile Pad "
+        "Resize *ToSpace SpaceTo* Shape Size",
+    .elementwise = "Dropout *uantizeLinear PRelu Clip *Gelu",
+};
+
 constexpr DialectTraits kTraits = {
     .dialect = Dialect::Onnx,
     .name = "onnx",
@@ -34,6 +43,7 @@ constexpr DialectTraits kTraits = {
     .showsOpsets = true,
     .defaultDomain = "ai.onnx",
     .shownEnumPrefix = "torch.",  // As in the views of a .pt2.
+    .operatorKinds = kOperatorKinds,
 };
 
 class OnnxNames final : public OperatorNames {

@@ -21,6 +21,15 @@
 namespace graphmatch::tensorflow {
 namespace {
 
+constexpr OperatorKinds kOperatorKinds = {
+    .products = "Conv?D* Depthwise* *MatMul* Einsum",
+    .reductions = "*Pool *Pool3D *BatchNorm* *Softmax LRN Sum Mean Prod Max Min All Any Arg* TopK*",
+    .movements =
+        "Reshape Squeeze ExpandDims Transpose Concat* Split* *Slice Gather* Pack Unpack Tile Pad* MirrorPad "
+        "Resize* *ToSpace* SpaceTo* Shape Size",
+    .elementwise = "BiasAdd",
+};
+
 constexpr DialectTraits kTraits = {
     .dialect = Dialect::Tensorflow,
     .name = "tensorflow",
@@ -33,6 +42,7 @@ constexpr DialectTraits kTraits = {
     .copyOperator = "Identity",
     .floatArguments = DType::F32,
     .constantOperator = "Const",
+    .operatorKinds = kOperatorKinds,
 };
 
 class TensorflowNames final : public OperatorNames {

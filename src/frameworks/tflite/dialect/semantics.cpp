@@ -17,6 +17,15 @@
 namespace graphmatch::tflite {
 namespace {
 
+constexpr OperatorKinds kOperatorKinds = {
+    .products = "*CONV* FULLY_CONNECTED BATCH_MATMUL *LSTM *RNN",
+    .reductions = "*POOL_2D *NORMALIZATION *SOFTMAX REDUCE_* SUM MEAN ARG_* TOPK_V2",
+    .movements =
+        "RESHAPE SQUEEZE EXPAND_DIMS TRANSPOSE CONCATENATION SPLIT* *SLICE GATHER* *PACK TILE *PAD PADV2 "
+        "RESIZE_* *SPACE* SHAPE",
+    .elementwise = "*QUANTIZE",
+};
+
 constexpr DialectTraits kTraits = {
     .dialect = Dialect::Tflite,
     .name = "tflite",
@@ -27,6 +36,7 @@ constexpr DialectTraits kTraits = {
     .statesEveryType = true,
     .isChannelsLast = true,
     .floatArguments = DType::F32,
+    .operatorKinds = kOperatorKinds,
 };
 
 class TfliteNames final : public OperatorNames {

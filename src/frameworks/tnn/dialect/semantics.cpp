@@ -9,6 +9,13 @@ namespace graphmatch::tnn {
 namespace {
 
 // A layer reads blobs and makes new ones. A host converter's layers may have attributes that TNN's own lack.
+constexpr OperatorKinds kOperatorKinds = {
+    .products = "*onvolution* *InnerProduct MatMul LSTM*",
+    .reductions = "*Pooling* *Norm* Softmax* Reduce*",
+    .movements = "Reshape Flatten Permute *Concat *Slice* Split* ShuffleChannel Pad* *Upsample",
+    .elementwise = "*Add Sub Mul Div *ReLU* Sigmoid Tanh Hard* Clip",
+};
+
 constexpr DialectTraits kTraits = {
     .dialect = Dialect::Tnn,
     .name = "tnn",
@@ -18,6 +25,7 @@ constexpr DialectTraits kTraits = {
     .nodeNames = NodeNames::KeyToWeights,
     .hasOpenSignatures = true,
     .shownEnumPrefix = "torch.",  // As in the views of a .pt2.
+    .operatorKinds = kOperatorKinds,
 };
 
 constexpr size_t kImageRank = 4;

@@ -18,6 +18,17 @@
 namespace graphmatch::aten {
 namespace {
 
+constexpr OperatorKinds kOperatorKinds = {
+    .products =
+        "conv?d conv_* *convolution linear bilinear matmul mm bmm addmm baddbmm einsum *attention* lstm gru "
+        "rnn_*",
+    .reductions = "*norm *_norm_* *pool* *softmax sum mean prod amax amin argmax argmin var* std* any all cumsum topk",
+    .movements =
+        "cat stack index index_select gather embedding *pad* repeat* roll flip *scatter upsample_* pixel_* "
+        "sym_size",
+    .elementwise = "*dropout hardswish* hardsigmoid* hardtanh* leaky_relu* prelu",
+};
+
 constexpr DialectTraits kTraits = {
     .dialect = Dialect::Aten,
     .name = "aten",
@@ -34,6 +45,7 @@ constexpr DialectTraits kTraits = {
     .hostLiteralPrefix = "torch.",
     .shownEnumPrefix = "torch.",
     .hasDottedModules = true,
+    .operatorKinds = kOperatorKinds,
 };
 
 Argument named(std::string_view name, const Term& term) { return {name, Passing::Named, term}; }
