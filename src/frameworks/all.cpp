@@ -49,6 +49,7 @@ constexpr std::array kFormats = {
     FormatRow{Format::Explorer, "json", explorer::codec},
     FormatRow{Format::Text, "text", textCodec},
     FormatRow{Format::Dot, "dot", dot::codec},
+    FormatRow{Format::Svg, "svg", dot::svgCodec},
     FormatRow{Format::Tnn, "tnnproto", tnn::codec},
     FormatRow{Format::Pt2, "pt2", pt2::codec},
     FormatRow{Format::Onnx, "onnx", OUTSIDE_CORE(onnx::codec)},

@@ -10,7 +10,7 @@ ENUMS = (ROOT / "include" / "graphmatch" / "ir" / "model.h").read_text()
 STRING = re.compile(r'"((?:\\.|[^"\\\n])*)"')
 
 # These enumerators belong to no framework.
-SHARED = {"Generic", "Text", "Explorer", "Dot"}
+SHARED = {"Generic", "Text", "Explorer", "Dot", "Svg"}
 # Frameworks' words beyond the names of their folders, dialects and formats; and those of the frameworks to come.
 OTHER_WORDS = {"pytorch", "torchscript", "fx", "c10", "tnnproto", "tflite", "tensorflow", "caffe"}
 # Words of signatures and of TextGraphs, which some framework also has as operators.
@@ -18,7 +18,7 @@ OWN_WORDS = {"Any", "DeviceIndex", "Placeholder"}
 
 
 def enumerators(enum):
-    return set(re.findall(r"\w+", re.search(rf"enum class {enum} : \w+ {{(.*?)}}", ENUMS)[1])) - SHARED
+    return set(re.findall(r"\w+", re.search(rf"enum class {enum} : \w+ {{(.*?)}}", ENUMS, re.DOTALL)[1])) - SHARED
 
 
 def framework_words():

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <absl/status/statusor.h>
@@ -16,7 +18,7 @@
 #pragma GCC visibility push(default)
 namespace graphmatch {
 
-/// How a model is drawn, as Model Explorer JSON or as DOT.
+/// How a model is drawn, as Model Explorer JSON, as DOT or as SVG. SVG needs Graphviz's `dot` on the path.
 struct ViewOptions {
   enum class Style : uint8_t {
     Readable,  ///< Short labels, module paths as groups, and extra facts for a reader.
@@ -40,6 +42,16 @@ struct ViewOptions {
 
   /// Whether to colour the nodes that a rule or a plugin made.
   bool highlightNew = false;
+
+  /// For DOT and SVG: how many levels of modules to open. Each deeper module is one box, so 0 shows the outermost ones
+  /// as boxes. By default DOT shows every call, and SVG as much as is readable. Whatever the depth, SVG folds what
+  /// Graphviz would take long to lay out.
+  std::optional<size_t> depth;
+
+  /// For DOT and SVG: the name of a call or of its result. If there is one, only the calls within `hops` edges of it
+  /// are drawn. Writing fails if no call, or more than one, has that name.
+  std::string around;
+  size_t hops = 3;
 };
 
 /// Follows a model through rewriting, to show it before and after, side by side, in Model Explorer.

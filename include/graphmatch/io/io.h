@@ -49,8 +49,8 @@ struct SaveOptions {
   std::function<void(uint64_t written, uint64_t total)> progress;
 };
 
-/// The format with this name or extension, in any case and without the dot: `json`, `txt`, `dot`, `tnnproto`, `pt2`,
-/// `onnx`, `tflite`, `pb`, `pbtxt`, `saved_model`, `prototxt`.
+/// The format with this name or extension, in any case and without the dot: `json`, `txt`, `dot`, `svg`, `tnnproto`,
+/// `pt2`, `onnx`, `tflite`, `pb`, `pbtxt`, `saved_model`, `prototxt`.
 absl::StatusOr<Format> formatNamed(std::string_view name);
 
 /// The usual name of each format.

@@ -16,8 +16,21 @@
 #pragma GCC visibility push(default)
 namespace graphmatch {
 
-/// The kinds of file that the library reads or writes. Explorer and Dot are views: they are only written.
-enum class Format : uint8_t { Text, Pt2, Onnx, Tnn, Explorer, Dot, Tflite, GraphDef, GraphDefText, SavedModel, Caffe };
+/// The kinds of file that the library reads or writes. Explorer, Dot and Svg are views: they are only written.
+enum class Format : uint8_t {
+  Text,
+  Pt2,
+  Onnx,
+  Tnn,
+  Explorer,
+  Dot,
+  Tflite,
+  GraphDef,
+  GraphDefText,
+  SavedModel,
+  Caffe,
+  Svg
+};
 
 /// The operator set that a model's nodes speak. Generic operators are names with no known meaning.
 enum class Dialect : uint8_t { Generic, Aten, Onnx, Tnn, Tflite, Tensorflow, Caffe };

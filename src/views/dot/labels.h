@@ -1,23 +1,40 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
-#include "graphmatch/ir/model.h"
+#include "views/dot/edges.h"
+#include "views/dot/part.h"
+#include "views/dot/selection.h"
 
-// What the picture says. Every result is safe inside a Graphviz HTML label, and of bounded length.
 namespace graphmatch::dot {
 
-/// `text` as it is, cut short if it is long.
-std::string htmlText(std::string_view text);
+/// What the picture says. Every result is safe inside a Graphviz HTML label, and of bounded length. Modules are named
+/// from `within` on, which is the path of the module that is drawn around them.
+class Labels {
+ public:
+  Labels(Operators& operators, const Selection& selection) : operators_(operators), selection_(selection) {}
 
-/// The operator, and under it the node's name and literal arguments.
-std::string callLabel(const Node& node);
+  /// The text of a box. `undrawn` are the edges to it that the picture leaves out.
+  std::string ofBox(const Part& part, std::string_view within, std::span<const Edge* const> undrawn) const;
 
-/// The name of a graph input, and under it the type.
-std::string inputLabel(const Value& value);
+  /// What a part is called, on one line.
+  std::string nameOf(const Part& part, std::string_view within) const;
 
-/// The type of a value on one line; empty if it is unknown.
-std::string typeLabel(const Value& value);
+  /// The type of what an edge carries; empty if there is nothing to tell.
+  static std::string ofEdge(const Edge& edge);
+
+ private:
+  std::string nameLine(const Node& call, std::string_view within) const;
+  std::string groupLines(const Part& part) const;
+  std::string argumentLines(const Node& call) const;
+  std::string weightLines(const Node& call) const;
+  std::string borderLines(const Node& node) const;
+  std::string commonestOperators(const Part& part) const;
+
+  Operators& operators_;
+  const Selection& selection_;
+};
 
 }  // namespace graphmatch::dot

@@ -2,44 +2,46 @@
 
 #include <array>
 #include <cstdlib>
+#include <string>
 
 #include "base/text.h"
-#include "graphmatch/io/io.h"
 #include "support/testing.h"
-#include "views/dot/labels.h"
+#include "views/dot/html.h"
+#include "views/dot/pictures.h"
 
 namespace graphmatch::dot {
 namespace {
 
 using testing::ContainsRegex;
 using testing::HasSubstr;
+using testing::Not;
 
-std::string pictureOf(const Model& model, const ViewOptions& options = {}) {
-  StringOutput out;
-  EXPECT_OK(write(model, options, out));
-  return out.take();
-}
-
-std::unique_ptr<Model> example(std::string_view name) {
-  return must(loadModel(projectFile(cat("tests/fixtures/examples/", name, ".pt2"))));
-}
-
-/// A node whose operator, name, module and argument are all `text`.
+/// Two nodes whose operator, name, module, weight and argument are all `text`.
 std::unique_ptr<Model> modelNamed(std::string_view text) {
   auto model = std::make_unique<Model>();
   Graph& graph = model->graph();
   const std::array arguments = {Argument::positional(graph.addInput({.name = text})),
+                                Argument::positional(graph.addInput({.name = text}, Role::Parameter)),
                                 Argument::keyword(text, Term::string(text))};
   const std::array results = {ValueSpec{.name = text}};
   const Origin* origin = model->intern(Origin{.scope = model->intern(Scope{.path = text})});
-  graph.setOutputs(graph.append({.op = text, .arguments = arguments, .results = results, .origin = origin})->results());
+  const NodeSpec spec = {.op = text, .arguments = arguments, .results = results, .origin = origin};
+  graph.append(spec);
+  graph.setOutputs(graph.append(spec)->results());
   return model;
 }
 
-TEST(Dot, ModulesAreNestedClustersThatHoldTheirWeights) {
+TEST(Dot, ModulesAreClustersAndWeightsAreInTheirReaders) {
+  const std::string picture = pictureOf(*must(loadModel(projectFile("docs/examples/model.pt2"))));
+  EXPECT_THAT(picture, ContainsRegex("label=<stem>[^}]*<b>conv2d</b>[^\n]*in conv[^\n]*weight: f32"));
+  EXPECT_THAT(picture, HasSubstr("weight, bias, running_mean, running_var: f32[4]"));
+  EXPECT_THAT(picture, HasSubstr("[label=<  f32[1, 4, 4, 4]>]"));
+}
+
+TEST(Dot, AModuleOfOneCallNeedsNoCluster) {
   const std::string picture = pictureOf(*example("hierarchy"));
-  EXPECT_THAT(picture, ContainsRegex("label=<sub1>[^}]*label=<conv>[^}]*sub1.conv.weight[^}]*<b>conv2d</b>"));
-  EXPECT_THAT(picture, HasSubstr("[label=<  f32[1, 3, 3, 3]>]"));
+  EXPECT_THAT(picture, HasSubstr("in sub1.conv"));
+  EXPECT_THAT(picture, Not(HasSubstr("subgraph")));
 }
 
 TEST(Dot, ShowsLiteralArgumentsAndWhichResultAnEdgeCarries) {
@@ -51,14 +53,51 @@ TEST(Dot, ShowsLiteralArgumentsAndWhichResultAnEdgeCarries) {
 TEST(Dot, NestedGraphsAreFramedAndLinked) {
   const std::string picture = pictureOf(*example("control_flow"));
   EXPECT_THAT(picture, ContainsRegex("label=<false_graph_1>[^}]*<b>neg</b>"));
-  EXPECT_THAT(picture, HasSubstr("[style=dashed, lhead=cluster_5]"));
+  EXPECT_THAT(picture, HasSubstr("[style=dashed, lhead=cluster_"));
 }
 
-TEST(Dot, ColoursOnlyWhatIsHighlighted) {
+TEST(Dot, ColoursCallsByKind) {
+  const std::string picture = readablePictureOf(*modelOf(R"(dialect onnx
+    graph(%x):
+      %a = MatMul(%x, %x)
+      %b = Relu(%a)
+      %c = Tanh(%b)
+      %d = Transpose(%c)
+      return (%d))"));
+  EXPECT_EQ(fillOf(picture, "Relu"), fillOf(picture, "Tanh"));
+  EXPECT_NE(fillOf(picture, "Relu"), fillOf(picture, "MatMul"));
+  EXPECT_NE(fillOf(picture, "Relu"), fillOf(picture, "Transpose"));
+  EXPECT_THAT(picture, ContainsRegex(">product<.*>elementwise<.*>data movement<"));
+}
+
+TEST(Dot, FillsOnlyTheHighlightsIfThereAreAny) {
   const std::unique_ptr<Model> model = example("two_users");
-  EXPECT_THAT(pictureOf(*model, {.highlights = {{model->graph().lastNode()}}}),
-              ContainsRegex("<b>add</b>[^\n]*fillcolor"));
-  EXPECT_THAT(pictureOf(*model), testing::Not(ContainsRegex("<b>add</b>[^\n]*fillcolor")));
+  EXPECT_EQ(fillOf(pictureOf(*model, {.highlights = {{model->graph().lastNode()}}}), "add"), kFirstHighlight);
+  EXPECT_EQ(fillOf(pictureOf(*model, {.highlights = {{model->graph().firstNode()}}}), "add"), "#ffffff");
+}
+
+TEST(Dot, AWeightHasABoxOnlyAsAnOutput) {
+  Model model;
+  Graph& graph = model.graph();
+  const Tensor tensor = must(Tensor::fromInts(DType::I64, {2}, std::array<int64_t, 2>{7, -1}));
+  graph.addWeight("unused", tensor);
+  const std::array outputs = {call(graph, "Reads", {graph.addWeight("sizes", tensor)}),
+                              graph.addWeight("given", tensor)};
+  graph.setOutputs(outputs);
+  const std::string picture = pictureOf(model);
+  EXPECT_THAT(picture, ContainsRegex("<b>Reads</b>[^\n]*\\[7, -1\\]"));
+  EXPECT_THAT(picture, Not(HasSubstr("unused")));
+  EXPECT_EQ(boxesIn(picture), 4);
+}
+
+TEST(Dot, OnlyAReadablePictureHidesTheCallsThatSpellAWeight) {
+  Model model;
+  Graph& graph = model.graph();
+  Value* copy = call(graph, "Identity", {call(graph, "Constant", {})});
+  graph.setOutputs(std::array{call(graph, "Reads", {copy})});
+  EXPECT_EQ(boxesIn(pictureOf(model)), 4);
+  EXPECT_EQ(boxesIn(readablePictureOf(model)), 2);
+  EXPECT_EQ(boxesIn(readablePictureOf(model, {.highlights = {{copy->producer()}}})), 3);
 }
 
 TEST(Dot, TextFromAModelStaysText) {
@@ -71,7 +110,7 @@ TEST(Dot, GraphvizDrawsItWithoutComplaint) {
   if (std::system("command -v dot >/dev/null") != 0) GTEST_SKIP() << "Graphviz is not installed";
   const TemporaryFolder folder;
   const auto draw = [&](const Model& model) {
-    writeFile(folder / "in", pictureOf(model));
+    writeFile(folder / "in", pictureOf(model) + readablePictureOf(model, {.depth = 0}));
     const std::string command = cat("cd '", folder.path().string(), "' && dot -Tsvg in >out 2>errors");
     EXPECT_EQ(std::system(command.c_str()), 0);
     EXPECT_EQ(readFile(folder / "errors"), "");
