@@ -40,7 +40,7 @@ class FormatTest(GmTest):
     def test_nothing_is_translated_or_guessed(self):
         self.assert_refused(["convert", "model.pt2", "-o", "model.onnx"], "translating operators between frameworks")
         self.assert_refused(["convert", "model.txt", "--to", "pt2"], "translating operators between frameworks")
-        self.assert_refused(["convert", "model.pt2", "-o", "graph.svg"], "graph.svg: cannot tell the format")
+        self.assert_refused(["convert", "model.pt2", "-o", "graph.png"], "graph.png: cannot tell the format")
 
     def test_info(self):
         summary = json.loads(self.gm("info", "model.tnnproto", "--json"))

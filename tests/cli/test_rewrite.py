@@ -61,7 +61,7 @@ class MatchTest(RulesTest):
     def test_writes_a_view_with_the_matches_coloured(self):
         self.gm(*MATCH, "fuse.txt", "-o", "matches.dot")
         self.assertNotEqual(self.read("matches.dot"), self.gm("convert", "graph.txt", "--to", "dot"))
-        self.assert_refused([*MATCH, "fuse.txt", "-o", "matches.txt"], "name a .json or .dot file")
+        self.assert_refused([*MATCH, "fuse.txt", "-o", "matches.txt"], "name a .svg, .json or .dot file")
 
 
 class RewriteTest(RulesTest):

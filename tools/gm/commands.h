@@ -14,6 +14,7 @@ enum class Exit : uint8_t {
 
 /// The commands, one to a file. Each throws Failure.
 Exit run(const ConvertOptions& options);
+Exit run(const ViewCommandOptions& options);
 Exit run(const InfoOptions& options);
 Exit run(const MatchOptions& options);
 Exit run(const RewriteOptions& options);

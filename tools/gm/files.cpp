@@ -15,6 +15,8 @@ using graphmatch::Model;
 
 bool toStandardOutput(const OutputOptions& output) { return output.pathOrDash() == "-"; }
 
+bool isPicture(Format format) { return format == Format::Svg || format == Format::Dot; }
+
 }  // namespace
 
 Model& readModel(const InputOptions& input) {
@@ -40,9 +42,11 @@ std::vector<std::string> filesOf(const FeedOptions& feed) {
 }
 
 Format outputFormat(const Model& model, const OutputOptions& output, Format standardOutput) {
-  if (!toStandardOutput(output)) return orFail(graphmatch::formatToSave(model, output.path, output.format));
-  const Format format = orFail(graphmatch::formatToSave(model, "-", output.format.value_or(standardOutput)));
-  if (graphmatch::isBinary(format) && ::isatty(STDOUT_FILENO) != 0) {
+  const std::optional<Format> wanted =
+      toStandardOutput(output) ? output.format.value_or(standardOutput) : output.format;
+  const Format format = orFail(graphmatch::formatToSave(model, output.pathOrDash(), wanted));
+  if (output.narrowsPicture() && !isPicture(format)) throw Failure("--depth and --around need a .svg or .dot output");
+  if (toStandardOutput(output) && graphmatch::isBinary(format) && ::isatty(STDOUT_FILENO) != 0) {
     throw Failure("will not write a binary model to a terminal; name a file with -o");
   }
   return format;
@@ -83,12 +87,16 @@ void Outputs::rehearseModel(const OutputOptions& output) {
                 std::string(graphmatch::nameOf(model_.info().format)) + ": " + std::string(status.message()));
 }
 
+void Outputs::addView(const OutputOptions& output, Format standardOutput) {
+  const Format format = outputFormat(model_, output, standardOutput);
+  if (format != Format::Explorer && !isPicture(format))
+    throw Failure("this command writes a view; name a .svg, .json or .dot file");
+  addModel(output, format);
+}
+
 void Outputs::addColouredView(OutputOptions output, std::vector<std::vector<const graphmatch::Node*>> groups) {
   output.view.highlights = std::move(groups);
-  const Format format = outputFormat(model_, output, Format::Explorer);
-  if (format != Format::Explorer && format != Format::Dot)
-    throw Failure("this command writes a view with nodes coloured; name a .json or .dot file");
-  addModel(output, format);
+  addView(output, Format::Explorer);
 }
 
 void Outputs::finishWithModel(const OutputOptions& output, bool isDryRun) {

@@ -43,6 +43,9 @@ class Outputs {
   /// that is what a dry run leads up to.
   void rehearseModel(const OutputOptions& output);
 
+  /// As `addModel`, but it fails for any format that is not a view.
+  void addView(const OutputOptions& output, graphmatch::Format standardOutput);
+
   /// Adds a view in which `groups` of nodes are coloured. It fails for any other format.
   void addColouredView(OutputOptions output, std::vector<std::vector<const graphmatch::Node*>> groups);
 

@@ -26,9 +26,15 @@ inline constexpr Page kConvert = {"convert", "Write a model as something to look
 Examples:
   gm convert model.pt2 -o graph.json             # to open in Model Explorer
   gm convert model.pt2 --to txt | less
-  gm convert model.onnx --to dot | dot -Tsvg > graph.svg
+  gm convert model.onnx -o graph.svg
   gm convert model.pt2 -o weights.npz --weights 'fc.*'
   gm convert model.onnx -o elsewhere/model.onnx  # with its external data)"};
+
+inline constexpr Page kView = {"view", "Open a model in Model Explorer, or as a picture in the browser", R"(
+Examples:
+  gm view model.pt2
+  gm view model.onnx --depth 2 -o graph.svg
+  gm view model.pt2 --around softmax_3 --hops 4)"};
 
 inline constexpr Page kInfo = {"info", "Show versions, inputs, outputs, weights and operator counts", R"(
 Examples:

@@ -40,6 +40,11 @@ void declare(CLI::App& app, ConvertOptions& options) {
   addOutput(app, options.output, "Where to write, in the format of its extension; by default JSON is printed");
 }
 
+void declare(CLI::App& app, ViewCommandOptions& options) {
+  addInput(app, options.input);
+  addOutput(app, options.output, "Only write the view, as .svg, .dot or .json");
+}
+
 void declare(CLI::App& app, InfoOptions& options) {
   addInput(app, options.input);
   app.add_flag("--json", options.json, "Print JSON");
@@ -325,6 +330,7 @@ std::optional<Invocation> parseCommandLine(int argc, const char* const* argv) {
   gm.set_version_flag("--version", "gm " + std::string(graphmatch::version()));
   addLogFlags(gm, invocation.logLevel);
   addCommand<ConvertOptions>(gm, help::kConvert, invocation, footer);
+  addCommand<ViewCommandOptions>(gm, help::kView, invocation, footer);
   addCommand<InfoOptions>(gm, help::kInfo, invocation, footer);
   addCommand<MatchOptions>(gm, help::kMatch, invocation, footer);
   addCommand<RewriteOptions>(gm, help::kRewrite, invocation, footer);

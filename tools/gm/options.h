@@ -29,6 +29,7 @@ struct OutputOptions {
 
   bool given() const { return !path.empty() || format; }
   bool takesStandardOutput() const { return given() && pathOrDash() == "-"; }
+  bool narrowsPicture() const { return view.depth || !view.around.empty(); }
   std::string pathOrDash() const { return path.empty() ? "-" : path; }
 };
 
@@ -36,6 +37,11 @@ struct ConvertOptions {
   InputOptions input;
   OutputOptions output;
   std::vector<std::string> weights;  ///< Globs. There are some exactly if the output is a file of arrays.
+};
+
+struct ViewCommandOptions {
+  InputOptions input;
+  OutputOptions output;
 };
 
 struct InfoOptions {
@@ -183,9 +189,9 @@ struct DiffOptions {
   bool json = false;
 };
 
-using Command =
-    std::variant<ConvertOptions, InfoOptions, MatchOptions, RewriteOptions, RulesOptions, MergeOptions, ExtractOptions,
-                 RunOptions, DiffOptions, SimplifyOptions, CheckOptions, PartitionOptions, EditOptions>;
+using Command = std::variant<ConvertOptions, InfoOptions, MatchOptions, RewriteOptions, RulesOptions, MergeOptions,
+                             ExtractOptions, RunOptions, DiffOptions, SimplifyOptions, CheckOptions, PartitionOptions,
+                             EditOptions, ViewCommandOptions>;
 
 struct Invocation {
   Command command;

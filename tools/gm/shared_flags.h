@@ -35,6 +35,7 @@ inline void addOutput(
     CLI::App& app, OutputOptions& output,
     const char* help = "Where to write, in the format of its extension; by default SSA text is printed") {
   const auto setFormat = [&output](const std::string& word) { output.format = orFail(graphmatch::formatNamed(word)); };
+  const auto setAround = [&output](const std::string& word) { output.view.around = nameIn(word); };
   for (CLI::Option* option : {
            addText(app, "-o,--output", "OUT", help, output.path),
            addValue(app, "--to", "FORMAT", formatHelp(), setFormat),
@@ -47,9 +48,14 @@ inline void addOutput(
                                            output.view.edgeIds),
            addNumber(app, "--const-element-count-limit", "Elements to show of each constant (default 16; -1 for all)",
                      int64_t{-1}, output.view.constElementCountLimit),
+           addNumber(app, "--depth", "In SVG and DOT, draw deeper modules as one box each", size_t{0},
+                     output.view.depth),
+           addValue(app, "--around", "NODE", "In SVG and DOT, draw only the calls near this one", setAround),
+           addNumber(app, "--hops", "How many edges away those may be (default 3)", size_t{0}, output.view.hops),
        }) {
     option->group("Output");
   }
+  app.get_option("--hops")->needs("--around");
 }
 
 inline void addLogFlags(CLI::App& app, LogLevel& level) {
