@@ -20,14 +20,28 @@ install_python_linters() {
   fi
 }
 
+# install_tidy: prints the command. conda-forge's release skips the system's headers, and takes half the time of Debian's.
+install_tidy() {
+  local prefix=$PWD/build/clang-tidy
+  if ! command -v micromamba >/dev/null; then
+    install_packages clang-tidy >&2
+    echo clang-tidy
+    return
+  fi
+  [[ -x $prefix/bin/clang-tidy ]] ||
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge clang-tools=22 clang-22 >&2
+  echo "$prefix/bin/clang-tidy"
+}
+
 # It reads the translation units of the sanitize preset: one for each layer and folder of tests, so that the system's
 # headers are parsed a few dozen times, not hundreds. Sources that no target builds are given their flags here.
 tidy() {
-  install_packages clang clang-tidy libonnx-dev "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
+  install_packages clang libonnx-dev "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   cmake --preset sanitize --log-level=WARNING >/dev/null
   cmake --build --preset sanitize --target gm_onnx # For Protobuf's generated header.
-  # Parsing a template only where it is used skips most of the system's headers, and saves a quarter of the time.
-  local run=(clang-tidy --quiet --extra-arg=-fdelayed-template-parsing "--header-filter=^$PWD/(docs|include|src|tests|tools)/")
+  # Warnings are the business of the compilers.
+  local run
+  run=("$(install_tidy)" --quiet --extra-arg=-w "--header-filter=^$PWD/(docs|include|src|tests|tools)/")
   sed -nE 's/^ *"file": "(.*)",?$/\1/p' build-sanitize/compile_commands.json |
     grep -E "/Unity/|^$PWD/(src|tests|tools)/" | sort -u |
     xargs -d '\n' -n 1 -P "$JOBS" "${run[@]}" -p build-sanitize

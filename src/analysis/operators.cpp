@@ -64,6 +64,7 @@ const Graph* Operators::functionOf(const Node& node) {
 }
 
 bool Operators::isMerged(std::string_view op) {
+  if (expectsBodies_) return false;
   for (; nodesSearchedForBodies_ < model_.nodeIdLimit(); ++nodesSearchedForBodies_) {
     const Node* node = model_.nodeWithId(nodesSearchedForBodies_);
     const bool wasSaved = names().overloadOf(node->op()).starts_with(kBodyOverloadPrefix);

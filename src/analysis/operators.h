@@ -54,6 +54,9 @@ class Operators {
   /// Whether the model has, or has had, a merged operator `op`: with its body, or saved as an overload.
   bool isMerged(std::string_view op);
 
+  /// Has `isMerged` say no from now on, since each new call of a custom operator will get a body of its own.
+  void expectBodies() { expectsBodies_ = true; }
+
   /// What the node's signature says, or else what its dialect assumes; and what its graphs or its function do.
   Effects effectsOf(const Node& node);
 
@@ -103,6 +106,7 @@ class Operators {
   ViewMap<const Graph*> functions_;
   ViewSet mergedOps_;
   size_t nodesSearchedForBodies_ = 0;
+  bool expectsBodies_ = false;
   absl::flat_hash_map<const Node*, NestedEffects> nested_;
   absl::flat_hash_map<const Graph*, bool> randomFunctions_;
   std::any notes_;

@@ -42,6 +42,15 @@ class WriteChecker {
          quote(call.label()), " use the model's state, and are in different parts");
   }
 
+  /// The part that computes the next content of a weight must be the only one to read it.
+  void checkUpdate(const Value& weight, const Value* content) {
+    for (const Use* use : weight.uses()) {
+      if (content && isBeside(use->user(), content->producer())) continue;
+      fail("the parts would not give the model's results: each run updates ", quote(weight.stored().key), ", which ",
+           use->user()->isCall() ? quote(use->user()->label()) : "the caller", " reads in another part");
+    }
+  }
+
  private:
   bool isBeside(const Node* a, const Node* b) const {
     return stageOf_.contains(a) && stageOf_.contains(b) && stageOf_.at(a) == stageOf_.at(b);
@@ -65,6 +74,14 @@ void checkPartsShareNoWrites(const Stages& stages, GraphFacts& facts) {
   }
   const Graph& graph = stages.inOrder[0].calls[0]->graph();
   for (const Value* result : resultsOfGraph(graph)) checker.checkRead(*result, *graph.returnNode());
+  ViewMap<const Value*> updates;
+  for (const Argument& output : graph.returnNode()->arguments()) {
+    if (const auto key = semanticsOf(graph).weightUpdatedBy(output)) updates.emplace(*key, output.term.asValue());
+  }
+  for (const Value* input : graph.inputs()) {
+    const auto update = input->isWeight() ? updates.find(input->stored().key) : updates.end();
+    if (update != updates.end()) checker.checkUpdate(*input, update->second);
+  }
 }
 
 }  // namespace graphmatch

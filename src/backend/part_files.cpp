@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "base/log.h"
 #include "base/status.h"
 #include "codecs/json/writer.h"
 #include "graphmatch/backend/backend.h"
@@ -46,6 +49,18 @@ std::string fileName(size_t index, size_t count, Format format) {
   return cat("part_", padding, number, '.', format == Format::Text ? "txt" : nameOf(format));
 }
 
+void warnOfOldParts(const std::filesystem::path& folder, const std::vector<std::string>& files) {
+  std::error_code ignored;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    const std::filesystem::path name = entry.path().filename();
+    if (!name.string().starts_with("part_") || name.extension() != std::filesystem::path(files[0]).extension())
+      continue;
+    if (std::ranges::binary_search(files, name.string())) continue;
+    return warn(quote(folder.string()), " still has other parts, such as ", quote(name.string()),
+                "; go by manifest.json");
+  }
+}
+
 }  // namespace
 
 absl::Status Parts::addTo(OutputSet& outputs, const std::filesystem::path& folder) const {
@@ -57,6 +72,7 @@ absl::Status Parts::addTo(OutputSet& outputs, const std::filesystem::path& folde
     files.push_back(fileName(index, parts_.size(), written));
     GM_RETURN_IF_ERROR(addModel(*part, folder / files.back(), outputs, {.format = written}));
   }
+  if (!files.empty()) warnOfOldParts(folder, files);
   return outputs.add(folder / "manifest.json", [&](Output& out) {
     writeManifest(*this, files, out);
     return absl::OkStatus();

@@ -35,6 +35,18 @@ std::vector<std::string> namesOf(const std::vector<Value*>& values) {
   return names;
 }
 
+/// What the caller gets comes first, and then the new contents of the inputs that the model writes to.
+std::vector<Value*> resultsInCallersOrder(const Graph& graph) {
+  std::vector<Value*> results = resultsOfGraph(graph);
+  std::ptrdiff_t updates = 0;
+  for (const Argument& output : graph.returnNode()->arguments()) {
+    if (output.name.empty()) break;
+    if (output.term.asValue() && !semanticsOf(graph).weightUpdatedBy(output)) ++updates;
+  }
+  std::rotate(results.begin(), results.begin() + std::min(updates, std::ssize(results)), results.end());
+  return results;
+}
+
 Selection selectionOf(Graph& graph, Region region) {
   return {.bounds = {&graph}, .region = std::move(region), .isPart = true};
 }
@@ -90,7 +102,7 @@ absl::StatusOr<Parts> Parts::of(const Model& model, const std::vector<Rule>& sup
 
     // From the last on, since a part gives only what a later one takes.
     Parts parts;
-    const std::vector<Value*> results = resultsOfGraph(graph);
+    const std::vector<Value*> results = resultsInCallersOrder(graph);
     ValueSet needed(results.begin(), results.end());
     std::vector<Value*> weights = takeOnConstantResults(graph, stages);
     for (auto stage = stages.inOrder.rbegin(); stage != stages.inOrder.rend(); ++stage) {

@@ -31,6 +31,7 @@ class StageFinder {
   }
 
   Stages find(size_t minNodes) && {
+    setAsideStrandedBookkeeping();
     sortIntoStages();
     // A dialect may refuse a region for the sake of one call's side effects.
     if (setAsideSideEffects()) sortIntoStages();
@@ -85,6 +86,20 @@ class StageFinder {
     if (!refusal.ok())
       warn("the region that ends in ", quote(stage.calls.back()->label()), " is left as it is: ", messageOf(refusal));
     return refusal.ok();
+  }
+
+  /// A check whose verdict cannot leave a region goes where the assertion that reads it does.
+  void setAsideStrandedBookkeeping() {
+    const auto isOutside = [&](const Use* use) {
+      return places_.contains(use->user()) && !places_.at(use->user()).isSupported;
+    };
+    for (const Node* call = graph_.lastNode(); call; call = call->previous()) {
+      if (!places_.contains(call) || !isBookkeeping(*call)) continue;
+      for (const Value* result : call->results()) {
+        const bool canLeave = facts_.operators().semantics().checkAsOutput(*result).ok();
+        if (!canLeave && std::ranges::any_of(result->uses(), isOutside)) places_.at(call).isSupported = false;
+      }
+    }
   }
 
   bool setAsideSideEffects() {

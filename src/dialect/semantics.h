@@ -238,6 +238,12 @@ class Semantics {
   /// Gives `value` a name that is free, so that its file has that name too.
   virtual absl::Status rename(Value& value, std::string_view name) const;
 
+  /// Brings `call` in line with operands whose types are no longer those that `old` had. It fails if the call may then
+  /// raise or compute something else, for a reason that `inferResults` does not see.
+  virtual absl::Status refit(Node& /*call*/, const Node& /*old*/, Operators& /*operators*/) const {
+    return absl::OkStatus();
+  }
+
   /// Fails if the file cannot hold another content or key for `weight`.
   virtual absl::Status checkNewContent(const Value& /*weight*/) const { return absl::OkStatus(); }
 

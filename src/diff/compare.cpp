@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <map>
 
 #include "analysis/dependencies.h"
 #include "base/failure.h"
@@ -68,9 +69,21 @@ class Comparer {
     }
     if (&first != &first.model().graph())
       noteChanges(changesOf(*first.returnNode(), *second.returnNode()), *first.returnNode(), *second.returnNode());
+    compareDefaults(first, second);
     for (const Node* node : nodesOf(second)) {
       if (!pairing_.twinOf(node) && (node->isCall() || node->result()->isWeight()))
         note(Kind::Added, titleOf(*node), nullptr, node);
+    }
+  }
+
+  void compareDefaults(const Graph& first, const Graph& second) {
+    std::map<std::string_view, std::pair<Term, Term>> defaults;
+    for (const Argument& given : first_.semantics().defaultsOf(first)) defaults[given.name].first = given.term;
+    for (const Argument& given : second_.semantics().defaultsOf(second)) defaults[given.name].second = given.term;
+    for (const auto& [name, terms] : defaults) {
+      const std::string change = changeBetween(terms.first, terms.second);
+      if (!change.empty())
+        note(Kind::Model, cat("the default of ", quote(name), " in ", quote(first.name()), ' ', change), {}, {});
     }
   }
 
@@ -119,19 +132,22 @@ class Comparer {
     return first == second;
   }
 
+  /// As a clause; empty if there is none.
+  std::string changeBetween(const Term& before, const Term& after) {
+    bool isAlike = true;
+    const bool isSameShape =
+        forEachLeafPair(before, after, [&](const Term& a, const Term& b) { isAlike = isAlike && areAlike(a, b); });
+    if (isSameShape && isAlike) return "";
+    if (before.asTensor() && after.asTensor()) return contents_.differenceOf(*before.asTensor(), *after.asTensor());
+    if (briefly(before) == briefly(after)) return cat("is another ", briefly(after));
+    return cat("is ", briefly(after), ", not ", briefly(before));
+  }
+
   std::vector<std::string> changesOf(const Node& first, const Node& second) {
     std::vector<std::string> changes;
     for (const auto& [name, before, after] : pairing_.argumentsOf(first, second)) {
-      bool isAlike = true;
-      const bool isSameShape =
-          forEachLeafPair(before, after, [&](const Term& a, const Term& b) { isAlike = isAlike && areAlike(a, b); });
-      if (isSameShape && isAlike) continue;
-      const bool areTensors = before.asTensor() && after.asTensor();
-      const bool isSpeltAlike = briefly(before) == briefly(after);
-      changes.push_back(cat(printable(name), ' ',
-                            areTensors     ? contents_.differenceOf(*before.asTensor(), *after.asTensor())
-                            : isSpeltAlike ? cat("is another ", briefly(after))
-                                           : cat("is ", briefly(after), ", not ", briefly(before))));
+      const std::string change = changeBetween(before, after);
+      if (!change.empty()) changes.push_back(cat(printable(name), ' ', change));
     }
     for (const auto& [before, after] : pairing_.capturesOf(first, second)) {
       if (pairing_.twinOf(before) != after)

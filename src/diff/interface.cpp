@@ -12,7 +12,7 @@ namespace {
 using Kind = ModelDiff::Difference::Kind;
 using Facts = std::map<std::string, std::string>;
 
-Facts factsOf(const Model& model) {
+Facts factsOf(const Model& model, bool withConventions) {
   const DialectTraits& traits = semanticsOf(model.graph()).traits();
   Facts facts;
   for (const auto& [domain, version] : model.info().opsets) {
@@ -24,6 +24,9 @@ Facts factsOf(const Model& model) {
         cat('[', range.min ? cat(*range.min) : "-inf", ", ", range.max ? cat(*range.max) : "inf", ']');
   }
   for (const auto& [port, value] : model.info().portNames) facts[cat("the signature's ", quote(port))] = quote(value);
+  for (const auto& [name, statement] : model.info().conventions) {
+    if (withConventions) facts[name] = printable(statement);
+  }
   for (const Graph* function : model.functions())
     facts[cat("the function ", quote(function->name()))] =
         cat("one of ", counted(passedInputsOf(*function).size(), "input"));
@@ -31,12 +34,17 @@ Facts factsOf(const Model& model) {
 }
 
 void compareFacts(ModelDiff& diff) {
-  Facts first = factsOf(*diff.first);
-  Facts second = factsOf(*diff.second);
+  constexpr size_t kLongest = 80;
+  // Text has no conventions, and still compares with the file that it was printed from.
+  const bool withConventions = diff.first->info().format == diff.second->info().format;
+  Facts first = factsOf(*diff.first, withConventions);
+  Facts second = factsOf(*diff.second, withConventions);
   for (const auto& fact : second) first.emplace(fact.first, "absent");
   for (const auto& [name, before] : first) {
     const std::string& after = second.emplace(name, "absent").first->second;
-    if (after != before) diff.differences.push_back({Kind::Model, cat(name, " is ", after, ", not ", before)});
+    if (after == before) continue;
+    const bool isBrief = std::max(before.size(), after.size()) <= kLongest;
+    diff.differences.push_back({Kind::Model, isBrief ? cat(name, " is ", after, ", not ", before) : name + " differs"});
   }
 }
 

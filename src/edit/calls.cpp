@@ -90,6 +90,10 @@ void bypassIn(Model& model, std::string_view node) {
   const std::span<Value* const> operands = readOperandsOf(call);
   if (operands.empty() || call.results().empty())
     fail(quote(node), " has no ", operands.empty() ? "operand" : "result");
+  const Semantics& semantics = semanticsOf(call.graph());
+  const bool namesFunctions = semantics.calleeOf(call).empty() && !semantics.functionsNamedBy(call).empty();
+  if (namesFunctions || (call.hasSubgraphs() && !call.body()))
+    fail(quote(node), " is a loop or a branch, whose first operand is not what it works on");
   for (const Value* other : call.results().subspan(1)) {
     if (other->useCount() > 0) fail("its further result ", quote(other->name()), " is in use");
   }

@@ -31,8 +31,10 @@ void checkIsFree(std::string_view name, const Value& renamed) {
 void renameValue(Value& value, std::string_view from, std::string_view to) {
   checkIsFree(to, value);
   Graph& graph = value.producer()->graph();
+  const bool isNumberedInText = !value.isWeight() && value.name() != from;
+  const std::string_view old = isNumberedInText ? value.name() : from;
   forEachValue(graph, [&](Value& namesake) {
-    if (namesake.name() == from) orFail(semanticsOf(graph).rename(namesake, to));
+    if (namesake.name() == old) orFail(semanticsOf(graph).rename(namesake, to));
   });
   if (!value.isWeight() || value.stored().key != from) return;
   orFail(semanticsOf(graph).checkNewContent(value));

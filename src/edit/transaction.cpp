@@ -5,12 +5,19 @@
 #include "analysis/operators.h"
 #include "base/failure.h"
 #include "base/log.h"
+#include "edit/operand_checks.h"
 #include "ir/lookup.h"
 
 namespace graphmatch {
 namespace {
 
 bool haveSameSizes(const Type& a, const Type& b) { return a.dtype == b.dtype && a.shape == b.shape; }
+
+/// What an edit brings with it, by the ids of values and nodes.
+struct Consequences {
+  std::vector<std::pair<uint32_t, Type>> types;
+  std::vector<uint32_t> callsToRefit;
+};
 
 /// Compares what inference finds before and after an edit. Where both agree, what the file states still holds.
 class TypeFollower {
@@ -25,20 +32,19 @@ class TypeFollower {
         semantics_(semanticsOf(after.graph())),
         recordsAllTypes_(semantics_.recordsAllTypes(after.info())) {}
 
-  /// The new types, by the ids of their values.
-  std::vector<std::pair<uint32_t, Type>> follow() {
+  Consequences follow() && {
     semantics_.refineTypes(before_);
     semantics_.refineTypes(after_);
-    std::vector<std::pair<uint32_t, Type>> changes;
     for (const Graph* graph : after_.graphs()) {
-      for (const Node* call : graph->nodes()) visit(*call);
+      for (Node* call : graph->nodes()) visit(*call);
       forEachValue(*graph, [&](const Value& value) {
         const Value* old = before_.valueWithId(value.id());
-        if (!old || stated(old->type()) != stated(value.type())) changes.emplace_back(value.id(), stated(value.type()));
+        if (!old || stated(old->type()) != stated(value.type()))
+          consequences_.types.emplace_back(value.id(), stated(value.type()));
       });
       if (recordsAllTypes_ && graph->owner()) checkOutputsStay(*graph);
     }
-    return changes;
+    return std::move(consequences_);
   }
 
  private:
@@ -57,16 +63,20 @@ class TypeFollower {
     });
   }
 
-  void visit(const Node& call) {
+  void visit(Node& call) {
     const Node* old = before_.nodeWithId(call.id());
     if (!old) return;
     const auto hasSameContent = [](const Value* a, const Value* b) { return a->constant() == b->constant(); };
     const bool isAsBefore = &call != edited_ && operandsAgree(*old, call, std::equal_to()) &&
                             std::ranges::equal(old->operands(), call.operands(), hasSameContent);
     if (isAsBefore) return;
+    const std::string context = cat(quote(call.label()), " could then not run");
+    orFail(within(context, checkOperandsFit(call, *old, operatorsAfter_)));
+    orFail(within(context, semantics_.refit(call, *old, operatorsAfter_)));
+    consequences_.callsToRefit.push_back(call.id());
     absl::StatusOr<std::vector<Type>> inferred = semantics_.inferResults(call, operatorsAfter_);
     if (!inferred.ok() && semantics_.inferResults(*old, operatorsBefore_).ok())
-      failWith(within(cat(quote(call.label()), " could then not run"), inferred.status()));
+      failWith(within(context, inferred.status()));
     std::vector<Type> types = std::move(inferred).value_or(std::vector<Type>());
     types.resize(call.results().size());
     const bool keepsSizes = operandsAgree(*old, call, haveSameSizes);
@@ -90,9 +100,9 @@ class TypeFollower {
       warn("what ", printable(call.op()), " gives cannot be worked out, so ", quote(result.name()),
            " is taken to stay ", printable(type.toString()));
     }
+    if (inferred.dtype != DType::Unknown) type.dtype = inferred.dtype;
     if (recordsAllTypes_) {
       if (isInferred) type.shape = inferred.shape;
-      if (inferred.dtype != DType::Unknown) type.dtype = inferred.dtype;
       if (!inferred.device.empty()) type.device = inferred.device;
       type.requiresGrad = type.requiresGrad && isFloating(type.dtype);
       type.strides = inferred.strides;
@@ -114,6 +124,7 @@ class TypeFollower {
   Operators operatorsAfter_;
   const Semantics& semantics_;
   bool recordsAllTypes_;
+  Consequences consequences_;
 };
 
 }  // namespace
@@ -123,12 +134,15 @@ absl::Status editWithTypes(Model& model, PointEdit edit) {
     const std::unique_ptr<Model> before = model.clone();
     const std::unique_ptr<Model> after = model.clone();
     const Node* edited = edit(*after);
-    const std::vector<std::pair<uint32_t, Type>> types = TypeFollower(*before, *after, edited).follow();
+    const Consequences consequences = TypeFollower(*before, *after, edited).follow();
     edit(model);
-    for (const auto& [id, type] : types) {
+    for (const auto& [id, type] : consequences.types) {
       Value* value = model.valueWithId(id);
       if (value && value->type() != type) value->producer()->graph().setType(value, type);
     }
+    Operators operators(model);
+    for (const uint32_t id : consequences.callsToRefit)
+      orFail(operators.semantics().refit(*model.nodeWithId(id), *before->nodeWithId(id), operators));
     return absl::OkStatus();
   });
 }

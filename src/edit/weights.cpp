@@ -1,6 +1,8 @@
 #include <algorithm>
 
-#include "analysis/operators.h"
+#include <absl/container/node_hash_map.h>
+
+#include "analysis/graph_facts.h"
 #include "base/failure.h"
 #include "base/log.h"
 #include "compute/recipe_storage.h"
@@ -120,10 +122,48 @@ class Aliases {
     return aliases;
   }
 
+  /// Another weight in the storage of `weight` that has other elements of it, or has them in another order; or null.
+  const Value* viewBeside(const Value& weight) const {
+    const Tensor& content = *weight.stored().tensor;
+    if (!tiesWeights_ || !content.storage || !byStorage_.contains(content.storage.get())) return nullptr;
+    for (const Value* other : byStorage_.at(content.storage.get())) {
+      if (other->isWeight() && Term::tensor(*other->stored().tensor) != Term::tensor(content)) return other;
+    }
+    return nullptr;
+  }
+
  private:
   bool tiesWeights_;
   absl::flat_hash_map<const Storage*, std::vector<Value*>> byStorage_;
 };
+
+/// What is known of each graph that is asked about.
+class ModelFacts {
+ public:
+  explicit ModelFacts(const Model& model) : operators_(model) {}
+
+  GraphFacts& around(const Value& value) {
+    const Graph& graph = value.producer()->graph();
+    return facts_.try_emplace(&graph, graph, operators_).first->second;
+  }
+
+  bool isWritten(const Value& holder) { return !holder.constant() || around(holder).isWritten(&holder); }
+
+ private:
+  Operators operators_;
+  absl::node_hash_map<const Graph*, GraphFacts> facts_;
+};
+
+/// A new content gets a storage of its own, in row-major order.
+void checkMayMove(const Value& weight, const Aliases& aliases, ModelFacts& facts) {
+  const Value* view = aliases.viewBeside(weight);
+  if (view && (facts.isWritten(weight) || facts.isWritten(*view)))
+    fail(quote(keyOf(weight)), " shares its storage with ", quote(keyOf(*view)), ", and the model writes to that");
+  const Node* reader = semanticsOf(weight.producer()->graph()).findStrideDependent(weight, facts.around(weight));
+  if (reader)
+    fail("a new content of ", quote(keyOf(weight)), " would have other strides, and ", quote(reader->label()),
+         " may depend on them");
+}
 
 void setWeightsOf(Model& model, const std::vector<NamedTensor>& weights) {
   const WeightIndex index(model);
@@ -142,6 +182,11 @@ void setWeightsOf(Model& model, const std::vector<NamedTensor>& weights) {
     if (!isFirst && !compute::haveSameContent(*first->second, content))
       fail(quote(keyOf(*holder)), " is given two contents, under its own name or that of a weight that is tied to it");
   }
+  std::erase_if(changes, [](const auto& change) {
+    return compute::haveSameContent(*change.first->stored().tensor, change.second);
+  });
+  ModelFacts facts(model);
+  for (const auto& change : changes) checkMayMove(*change.first, aliases, facts);
   for (const auto& [holder, content] : changes) setContent(*holder, content);
 }
 
@@ -153,10 +198,14 @@ struct Stripping {
 Stripping stripWeightsOf(Model& model) {
   const Semantics& semantics = semanticsOf(model.graph());
   Stripping stripping;
+  ModelFacts facts(model);
   for (Value* holder : holdersOfData(model, true)) {
     const Tensor& content = *holder->stored().tensor;
     if (!content.storage || !isLarge(content) || content.dtype == DType::String) continue;
-    const absl::Status status = semantics.strip(*holder);
+    // What takes its place repeats one element, which cannot be written to.
+    const bool isWritten = facts.around(*holder).isWritten(holder);
+    const absl::Status status =
+        isWritten ? invalid("the model writes to ", quote(keyOf(*holder))) : semantics.strip(*holder);
     if (status.ok()) ++stripping.count;
     if (!status.ok()) stripping.refusals.push_back(status);
   }

@@ -52,6 +52,17 @@ void offerValues(const Graph& graph, NameSearch<Value>& search) {
   if (last) search.offer(search.wanted(), last);
 }
 
+/// SSA text numbers the values that share a name.
+Value* valuePrintedAs(std::string_view name, const Graph& graph) {
+  UniqueNames taken;
+  const ValueNames names(graph, taken);
+  Value* found = nullptr;
+  forEachValue(graph, [&](Value& value) {
+    if (names[&value] == name) found = &value;
+  });
+  return found;
+}
+
 }  // namespace
 
 absl::StatusOr<Value*> findValueIn(const Graph& graph, std::string_view name) {
@@ -66,6 +77,7 @@ absl::StatusOr<Value*> findValue(const Model& model, std::string_view name) {
     offerValues(*graph, search);
     if (graph == &model.graph() && search.hasFound()) break;
   }
+  if (Value* printed = search.hasFound() ? nullptr : valuePrintedAs(name, model.graph())) return printed;
   return search.result("value");
 }
 
@@ -80,6 +92,8 @@ absl::StatusOr<Node*> findCall(const Model& model, std::string_view name) {
     }
     if (graph == &model.graph() && search.hasFound()) break;
   }
+  const Value* printed = search.hasFound() ? nullptr : valuePrintedAs(name, model.graph());
+  if (printed && printed->producer()->isCall()) return printed->producer();
   return search.result("node");
 }
 

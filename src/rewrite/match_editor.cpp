@@ -11,6 +11,7 @@ namespace graphmatch {
 
 MatchEditor::MatchEditor(const RewriteOptions& options, Operators& operators) : options_(options) {
   if (!options.supported.empty()) support_.emplace(options.supported, operators);
+  if (options.keepsBodies) operators.expectBodies();
 }
 
 absl::StatusOr<Splice> MatchEditor::draft(const Match& match, GraphFacts& facts, Location& faultAt) const {

@@ -210,6 +210,24 @@ def simplifying(scratch):
     )
 
 
+def partitioning(scratch):
+    def job(nodes):
+        calls = (f"    %v{i + 1} = {'Tanh' if i % 2 else 'Relu'}(%v{i})\n" for i in range(nodes))
+        model = scratch / f"chain{nodes}.txt"
+        model.write_text(f"dialect onnx(17)\ngraph(%v0: f32[4]):\n{''.join(calls)}    return (%v{nodes})\n")
+        command = [GM, "partition", "-q", model, "--supported", scratch / "chip.txt", "-o"]
+        return lambda: whole_process(*command, output=scratch / "regions.txt")
+
+    (scratch / "chip.txt").write_text("Relu")
+    small, large = in_turns((3, job(10_000)), (1, job(100_000)))
+    row(
+        "`gm partition`, 100,000 nodes, CPU",
+        ms(large.cpu),
+        f"Itself at 10,000: {ms(small.cpu)}",
+        f"{large.cpu / small.cpu:.1f} times as much",
+    )
+
+
 def rewriting():
     ours = BUILD / "tests/rewrite_bench"
     peer, medium, small, large = in_turns(
@@ -245,6 +263,7 @@ def main():
         heavy_tflite(Path(scratch))
         evaluating(Path(scratch))
         simplifying(Path(scratch))
+        partitioning(Path(scratch))
     rewriting()
     version = subprocess.check_output([PYTHON, "-c", "import torch; print(torch.__version__)"], text=True).strip()
     print(f"\nPyTorch {version}; {os.cpu_count()} cores, {platform.machine()}.")

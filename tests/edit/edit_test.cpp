@@ -41,6 +41,31 @@ TEST(PointEdits, AnInputGetsAWeightOrAnotherValue) {
             "%max); return (%y)");
 }
 
+TEST(PointEdits, AWindowMustFit) {
+  const std::unique_ptr<Model> model = editable();
+  EXPECT_ERROR(setArgument(*model, "c", "auto_pad", "SAME"), "SAME_UPPER");
+  EXPECT_ERROR(setArgument(*model, "c", "strides", "[1]"), "must have 2 numbers");
+  EXPECT_ERROR(setArgument(*model, "p", "strides", "[0, 0]"), "must be positive");
+}
+
+TEST(PointEdits, ReadersMustTakeTheNewElements) {
+  const std::unique_ptr<Model> cast = modelOf(R"(dialect onnx(17)
+graph(%x: f32[2], %n: i8[2]):
+    %a: f32[2] = Cast(%n, to=1)
+    %y: f32[2] = Add(%a, %x)
+    return (%y)
+)");
+  EXPECT_ERROR(setArgument(*cast, "a", "to", "f16"), "must have one dtype");
+  EXPECT_ERROR(bypass(*cast, "a"), "'n' would be i8 and 'x' f32");
+  const std::unique_ptr<Model> quantised = modelOf(R"(dialect tflite
+graph(%x: i8[1, 2]{scale=0.5, zero_point=0}, const %order: i32[2] = [1, 0]):
+    %a: i8[1, 2]{scale=1, zero_point=0} = ADD(%x, %x)
+    %y: i8[2, 1]{scale=1, zero_point=0} = TRANSPOSE(%a, %order)
+    return (%y)
+)");
+  EXPECT_ERROR(bypass(*quantised, "a"), "'y' could then not run: it is made for i8[1, 2]{scale=1");
+}
+
 TEST(PointEdits, AFailedOneChangesNothing) {
   const std::unique_ptr<Model> model = editable();
   const Tensor three = must(Tensor::fromInts(DType::I64, {2}, std::vector<int64_t>{3, 3}));

@@ -22,9 +22,9 @@ class GmCase(unittest.TestCase):
     def attempt(self, *words):
         return subprocess.run([GM, *words], capture_output=True, text=True, check=False)
 
-    def gm(self, *words):
+    def gm(self, *words, status=0):
         done = self.attempt(*words)
-        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(done.returncode, status, done.stderr)
         return done
 
     def info(self, path):

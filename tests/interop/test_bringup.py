@@ -112,6 +112,81 @@ class InPyTorch(Editing):
         )
 
 
+class Function(nn.Module):
+    def __init__(self, function, **buffers):
+        super().__init__()
+        self.function = function
+        for name, buffer in buffers.items():
+            self.register_buffer(name, buffer)
+
+    def forward(self, x):
+        return self.function(self, x)
+
+
+class StateAndStrides(Editing):
+    x = torch.arange(16.0).view(4, 4)
+
+    def exported(self, function, functional=False, **buffers):
+        program = torch.export.export(Function(function, **buffers), (self.x.clone(),))
+        path = self.folder / f"in{len(list(self.folder.iterdir()))}.pt2"
+        torch.export.save(program.run_decompositions({}) if functional else program, path)
+        return path
+
+    def refusal(self, *arguments):
+        return self.gm(*arguments, "-o", self.folder / "refused.pt2", status=2).stderr
+
+    def test_a_buffer_is_updated_in_the_part_that_reads_it(self):
+        def remember(self, x):
+            result = self.cache.sin()
+            self.cache.copy_(x.tanh())
+            return result
+
+        source = self.exported(remember, functional=True, cache=torch.zeros(4, 4))
+        flags = ["partition", source, "--parts", self.folder / "parts", "--supported"]
+        self.assertIn("each run updates 'cache'", self.refusal(*flags, self.text("sin")))
+        self.gm(*flags, self.text("sin, tanh, copy"))
+        part = loaded(self.folder / "parts/part_0.pt2")
+        part(self.x)
+        torch.testing.assert_close(part(self.x)[0], self.x.tanh().sin())
+
+    def test_the_manifest_lists_results_before_updated_inputs(self):
+        source = self.exported(lambda _, x: x.add_(1).cos(), functional=True)
+        self.gm("partition", source, "--supported", self.text("add, cos"), "--parts", self.folder / "parts")
+        self.assertEqual(json.loads((self.folder / "parts/manifest.json").read_text())["outputs"], ["cos", "add"])
+
+    def test_a_weight_keeps_strides_that_a_view_needs(self):
+        source = self.exported(lambda self, x: self.w.t().view(16) + x.view(16), w=self.x.clone().t())
+        self.gm("convert", source, "-o", same := self.folder / "same.npz")
+        reloaded = self.edited("edit", source, "--weights", same)
+        torch.testing.assert_close(loaded(reloaded)(self.x), loaded(source)(self.x))
+        np.savez(other := self.folder / "other.npz", w=np.ones([4, 4], "f"))
+        self.assertIn("would have other strides", self.refusal("edit", source, "--weights", other))
+
+    def test_a_buffer_that_is_written_in_place_is_not_stripped(self):
+        source = self.exported(
+            lambda self, x: self.b.add_(1).sum() + self.c.sum() + x, b=torch.ones(512), c=torch.ones(512)
+        )
+        torch.testing.assert_close(loaded(self.edited("edit", source, "--strip-weights"))(self.x), self.x + 1024)
+
+    def test_assertions_and_views_follow_an_argument(self):
+        source = self.exported(lambda _, x: x.to(torch.float16).sin().to(torch.float32).permute(0, 1).view(16))
+        edited = self.edited("edit", source, "--set", "to:dtype=bf16")
+        torch.testing.assert_close(loaded(edited)(self.x), self.x.bfloat16().sin().float().view(16))
+        self.assertIn("may not allow a view", self.refusal("edit", source, "--set", "permute:dims=[1,0]"))
+
+    def test_every_match_keeps_its_body(self):
+        source = self.exported(lambda _, x: x.sin().cos().sin().cos())
+        rule = self.text("graph(%x): return (cos(sin(%x)))\nreplace: return (npu.wave(%x))")
+        fused = self.edited("rewrite", source, "--pattern", rule, "--keep-body")
+        self.assertFalse(any("sin" in op for op in self.operators_of(fused)))
+        torch.testing.assert_close(loaded(fused)(self.x), self.x.sin().cos().sin().cos())
+
+    def test_diff_sees_the_keys_of_outputs(self):
+        first = self.exported(lambda _, x: {"a": x.sin(), "b": x.cos()})
+        second = self.exported(lambda _, x: {"b": x.sin(), "a": x.cos()})
+        self.assertIn("the nesting of the outputs", self.gm("diff", first, second, status=1).stdout)
+
+
 def run_onnx(path, *inputs):
     session = onnxruntime.InferenceSession(path)
     return session.run(None, {port.name: each for port, each in zip(session.get_inputs(), inputs, strict=True)})
@@ -140,6 +215,21 @@ class InOnnxRuntime(Editing):
         self.assertEqual([node.op_type for node in onnx.load(regions).graph.node], ["Region", "Erf", "Region"])
         np.testing.assert_allclose(run_onnx(regions, self.x), run_onnx(source, self.x), atol=0.1)
         np.testing.assert_allclose(self.run_parts(run_onnx, self.x), run_onnx(source, self.x), atol=0.1)
+
+    def test_diff_sees_strings_and_defaults(self):
+        def saved(name, strings, default):
+            model = onnx.parser.parse_model(
+                '<ir_version: 9, opset_import: ["": 17, "l": 1]> g (float[2] x) => (float[2] y, string[2] s) '
+                f"{{ y = l.F(x)  s = Constant <value = string[2] {{{strings}}}> () }} "
+                f'<domain: "l", opset_import: ["": 17]> F <slope: float = {default}> (a) => (b) '
+                "{ b = LeakyRelu <alpha: float = @slope> (a) }"
+            )
+            onnx.save(model, self.folder / name)
+            return self.folder / name
+
+        report = self.gm("diff", saved("a.onnx", '"ab", "c"', 0.1), saved("b.onnx", '"a", "bc"', 0.9), status=1).stdout
+        self.assertIn("has other strings", report)
+        self.assertIn("the default of 'slope' in 'l.F' is 0.9, not 0.1", report)
 
     def test_a_stripped_model_passes_the_checker(self):
         for opset in (8, 17):

@@ -65,6 +65,10 @@ struct ModelInfo {
   /// What a signature calls the main graph's inputs and outputs, and the names of those values. Where a function asks
   /// for a name of a value and none has it, one of these will do.
   std::map<std::string, std::string, std::less<>> portNames;
+
+  /// What else the file states that bears on its results and is in no graph, such as how outputs are nested. Each key
+  /// is a phrase for people. `compareModels` compares these.
+  std::map<std::string, std::string, std::less<>> conventions;
 };
 
 /// What a format keeps of a file beyond the graph, in order to write it back. A model shares it with its clones, so it

@@ -4,7 +4,7 @@ import json
 
 from judging import Case, feeds_for, interpreter_of, invoke, np, tf
 
-from building import converted, normal, parsed  # isort: skip
+from building import converted, normal, packed, parsed  # isort: skip
 
 WEIGHT = normal(32, 32)
 
@@ -44,6 +44,15 @@ class Bringup(Case):
         ]
         (result,) = invoke(interpreter_of(self.edited("edit", self.source, *flags)), self.feeds).values()
         np.testing.assert_allclose(result, np.tanh(np.maximum(self.x @ (2 * WEIGHT), 0) + self.x), atol=1e-4)
+
+    def test_diff_sees_which_graph_a_signature_runs(self):
+        spec = tf.TensorSpec([2])
+        content = converted({"first": (tf.sin, spec), "other": (tf.cos, spec)})
+        model = parsed(content)
+        first, other = model.signatureDefs
+        first.signatureKey, other.signatureKey = other.signatureKey, first.signatureKey
+        report = self.gm("diff", self.save(content, "a.tflite"), self.save(packed(model), "b.tflite"), status=1)
+        self.assertIn("the signature 'first'", report.stdout)
 
     def test_a_stripped_model_loads(self):
         stripped = self.edited("edit", self.source, "--strip-weights")

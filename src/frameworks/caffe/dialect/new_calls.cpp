@@ -130,6 +130,7 @@ void checkLayer(const Node& layer, Operators& operators) {
   const Signature* signature = operators.signatureOf(layer);
   // A signature that a rule file declares is that of a fork.
   if (!signature || signature != builtinSignature(operators.model().info(), layer.op())) return;
+  if (layer.argument("bias_term")) fail("bias_term follows from whether it is given a bias, which may be none");
   checkHasOperands(layer, *signature);
   checkEnumerators(layer);
   if (isAmong(layer.op(), kWindowLayers)) checkWindowParams(layer);

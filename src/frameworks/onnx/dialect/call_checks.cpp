@@ -116,6 +116,21 @@ void checkDtypeCodes(const Call& call) {
   }
 }
 
+/// The attributes that convolutions and poolings share.
+void checkWindow(const Call& call) {
+  const std::string_view padding = call.text("auto_pad", "NOTSET");
+  if (!isAmong(padding, "NOTSET SAME_UPPER SAME_LOWER VALID"))
+    fail("auto_pad is NOTSET, SAME_UPPER, SAME_LOWER or VALID, not ", quote(padding));
+  for (const std::string_view name : {"strides", "dilations", "kernel_shape", "pads"}) {
+    const std::vector<int64_t> sizes = call.integers(name, {});
+    if (sizes.empty()) continue;
+    const bool isPadding = name == "pads";
+    if (!isPadding && std::ranges::min(sizes) < 1) fail(name, " must be positive");
+    const int64_t wanted = (std::ssize(call.shape(0)) - 2) * (isPadding ? 2 : 1);
+    if (std::ssize(sizes) != wanted) fail(name, " must have ", wanted, " numbers for ", typeOfInput(call, 0));
+  }
+}
+
 Rule shapeCheckFor(const Signature& signature) {
   static const Rules kChecks = {
       {"Concat", checkConcat},
@@ -199,6 +214,7 @@ void checkCall(const Node& node, const Signature& signature, std::span<const Typ
   if (!mayIgnoreAxis(call)) checkAxes(node, signature, types);
   applyRule(checkDtypeCodes, call);
   if (const Rule check = shapeCheckFor(signature)) applyRule(check, call);
+  if (signature.find("auto_pad")) applyRule(checkWindow, call);
 }
 
 /// Before opset 11 the standard has no negative axes. Only these operators fail on them.

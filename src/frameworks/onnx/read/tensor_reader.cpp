@@ -46,6 +46,14 @@ std::shared_ptr<const Storage> unreadable(uint64_t size, const char* why) {
   return Storage::deferred(size, [why] { return absl::StatusOr<Bytes>(absl::UnimplementedError(why)); });
 }
 
+/// From the first string to the last as the file has them, so with the lengths between them.
+Bytes stringsOf(std::string_view message, const SourceFile& file) {
+  constexpr int kStringData = 6;
+  const std::vector<std::string_view> strings = protowire::repeatedField(message, kStringData);
+  if (strings.empty()) return {};
+  return share(file.bytes, {strings.front().data(), strings.back().data() + strings.back().size()});
+}
+
 std::shared_ptr<const Storage> storageOf(std::string_view message, const Tensor& tensor, const SourceFile& file) {
   const uint64_t size = tensor.byteSize();
   const bool numeric = bitsOf(tensor.dtype) > 0;
@@ -56,7 +64,7 @@ std::shared_ptr<const Storage> storageOf(std::string_view message, const Tensor&
   if (const std::optional<Field> raw = findField(message, pb::Tensor::kRawFieldNumber)) {
     return Storage::of(share(file.bytes, raw->bytes()));
   }
-  if (!numeric) return Storage::of(Bytes());
+  if (!numeric) return Storage::of(stringsOf(message, file));
   const bool fixed = tensor.dtype == DType::F32 || tensor.dtype == DType::F64;
   if (const auto packed = findField(message, typedFieldOf(tensor.dtype)); fixed && packed) {
     if (packed->payload.size() == size) return Storage::of(share(file.bytes, packed->payload));

@@ -141,6 +141,11 @@ class TfliteSemantics final : public Semantics {
     return std::vector<Retyping>();
   }
 
+  absl::Status checkRegion(const RegionBorder& region, GraphFacts& /*facts*/) const override {
+    if (!region.becomesCall || !region.inputs.empty()) return absl::OkStatus();
+    return invalid("the interpreter cannot run a composite without operands");
+  }
+
   absl::Status checkAsInput(const Value& value) const override {
     if (value.type().isTensor() && value.type().shape) return absl::OkStatus();
     return invalid(quote(value.name()), " is ", printable(value.type().toString()), ", and an input needs a shape");

@@ -2,6 +2,7 @@
 
 #include "base/failure.h"
 #include "frameworks/tflite/dialect/types.h"
+#include "frameworks/tflite/file/tensor_type.h"
 #include "frameworks/tflite/read/graph_reader.h"
 #include "frameworks/tflite/tflite.h"
 
@@ -44,6 +45,33 @@ void notePortNames(const SourceFile& file, ModelInfo& info) {
       for (const Table& entry : signature.tables(side)) {
         const Table& tensor = file.tensorAt(file.mainSubgraph, entry.integer("tensor_index"));
         info.portNames.emplace(entry.bytes("name"), tensor.bytes("name"));
+      }
+    }
+  }
+}
+
+std::string describeSignature(const Table& signature, const SourceFile& file) {
+  const size_t subgraph = signature.integer("subgraph_index");
+  if (subgraph == file.mainSubgraph) return "the main graph";
+  const auto describePort = [&](const Table& entry) {
+    return cat(entry.bytes("name"), '=', file.tensorAt(subgraph, entry.integer("tensor_index")).bytes("name"));
+  };
+  return cat(file.subgraphs[subgraph].table.bytes("name"), '(', join(signature.tables("inputs"), ", ", describePort),
+             ") -> (", join(signature.tables("outputs"), ", ", describePort), ')');
+}
+
+void noteConventions(const SourceFile& file, ReadState& state) {
+  auto& conventions = state.model().info().conventions;
+  for (const Table& signature : file.root.tables("signature_defs"))
+    conventions[cat("the signature ", quote(signature.bytes("signature_key")))] = describeSignature(signature, file);
+  size_t count = 0;
+  for (size_t subgraph = 0; subgraph < file.subgraphs.size(); ++subgraph) {
+    for (const Table& op : file.subgraphs[subgraph].table.tables("operators")) {
+      state.spend(1);
+      for (const int64_t index : op.integers("intermediates")) {
+        state.spend(1);
+        if (index < 0) continue;
+        conventions[cat("intermediate ", count++)] = typeOfTensor(file.tensorAt(subgraph, index), file).toString();
       }
     }
   }
@@ -116,6 +144,7 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, std::string_view signatureK
   ValueSet doubted = valuesWithDoubtfulSizes(*model, *file);
   if (!doubted.empty() || hasOpenSize(*model)) refineTfliteTypes(*model, std::move(doubted));
   notePortNames(*file, model->info());
+  noteConventions(*file, state);
   model->setEnvelope(std::move(file));
   model->markUnedited();
   return model;

@@ -11,6 +11,7 @@
 #include "frameworks/torch/dialect/kernels/table.h"
 #include "frameworks/torch/dialect/names.h"
 #include "frameworks/torch/dialect/python_names.h"
+#include "frameworks/torch/dialect/refit.h"
 #include "frameworks/torch/dialect/strides.h"
 #include "frameworks/torch/dialect/types.h"
 #include "ir/contents.h"
@@ -178,6 +179,11 @@ class AtenSemantics final : public Semantics {
                        " is neither");
       }
     }
+    for (const Value* output : region.outputs) {
+      if (region.outputs.size() == 1 || output->type().kind != Type::Kind::Bool) continue;
+      return invalid("PyTorch cannot load the bool ", quote(output->name()),
+                     " as one of several results; include its users");
+    }
     const auto hasToken = [](const Node* member) { return member->op() == "higher_order.with_effects"; };
     const auto ordered = std::ranges::find_if(region.members, hasToken);
     if (ordered == region.members.end()) return absl::OkStatus();
@@ -199,6 +205,10 @@ class AtenSemantics final : public Semantics {
   absl::Status rename(Value& value, std::string_view name) const override {
     if (isLegalName(name)) return Semantics::rename(value, name);
     return invalid("PyTorch needs a Python name that is no keyword or builtin, such as ", quote(legalName(name)));
+  }
+
+  absl::Status refit(Node& call, const Node& old, Operators& operators) const override {
+    return recordsAllTypes(operators.model().info()) ? aten::refit(call, old, operators) : absl::OkStatus();
   }
 
   absl::Status checkNewContent(const Value& weight) const override {

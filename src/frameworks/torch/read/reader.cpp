@@ -63,6 +63,12 @@ void readInfo(const Pt2Envelope& envelope, ModelInfo& info) {
     info.properties.emplace_back("program", envelope.archive.program());
     info.properties.emplace_back("programs", join(envelope.archive.programs(), ", "));
   }
+  for (const Json entry : envelope.graphModule()["module_call_graph"]) {
+    if (!entry["fqn"].textOr("").empty()) continue;
+    info.conventions["the nesting of the inputs"] = entry["signature"]["in_spec"].textOr("");
+    info.conventions["the nesting of the outputs"] = entry["signature"]["out_spec"].textOr("");
+    break;
+  }
   for (const Json range : program["range_constraints"]) info.symbols.push_back(readSymbolRange(range));
 }
 
