@@ -21,7 +21,10 @@ constexpr size_t kMostRanksCrossed = 900;
 constexpr size_t kMostEdgesPerBox = 3;
 constexpr size_t kEdgesAlwaysAllowed = 32;
 
-const Part& firstBoxOf(const Part& part) { return part.hasBox() ? part : firstBoxOf(part.children.front()); }
+const Part* firstBoxOf(const Part* part) {
+  while (!part->hasBox()) part = &part->children.front();
+  return part;
+}
 
 class EdgeFinder {
  public:
@@ -80,7 +83,7 @@ class EdgeFinder {
     const Part& target = *found->second;
     if (&target == &from || !linked_.insert(&target).second) return;
     const Part* frame = target.isOpen ? &target : nullptr;
-    edges_.push_back({.kind = Edge::Kind::Runs, .from = &from, .to = &firstBoxOf(target), .frame = frame});
+    edges_.push_back({.kind = Edge::Kind::Runs, .from = &from, .to = firstBoxOf(&target), .frame = frame});
   }
 
   using EdgeKey = std::tuple<Edge::Kind, const Part*, const Part*, const Value*>;

@@ -33,13 +33,12 @@ absl::Status systemError(std::string_view what, int code) {
 }
 
 bool fill(std::FILE* file, std::string_view text) {
-  const bool isWritten = std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
-  std::rewind(file);
-  return isWritten;
+  const bool isWritten = std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  return isWritten && std::fflush(file) == 0 && std::fseek(file, 0, SEEK_SET) == 0;
 }
 
 std::string contentOf(std::FILE* file) {
-  std::rewind(file);
+  if (std::fseek(file, 0, SEEK_SET) != 0) return "";
   std::string content;
   std::array<char, 4096> block{};
   while (std::feof(file) == 0 && std::ferror(file) == 0) {

@@ -107,17 +107,16 @@ std::string inputLine(const Value& value) {
   return text.empty() ? "" : detailLine(htmlText(text));
 }
 
+bool isNamed(const Part& part) { return part.kind != Part::Kind::Call || part.node->label() != part.node->op(); }
+
 /// The first or the last part in `part` that has a name of its own.
-const Part& endOf(const Part& part, bool isLast) {
-  if (part.kind != Part::Kind::Stretch && part.kind != Part::Kind::Repeats) return part;
-  const auto isNamed = [](const Part& child) {
-    return child.kind != Part::Kind::Call || child.node->label() != child.node->op();
-  };
-  const std::vector<Part>& parts = part.children;
-  if (std::ranges::none_of(parts, isNamed)) return isLast ? parts.back() : parts.front();
+const Part* endOf(const Part* part, bool isLast) {
+  if (part->kind != Part::Kind::Stretch && part->kind != Part::Kind::Repeats) return part;
+  const std::vector<Part>& parts = part->children;
+  if (std::ranges::none_of(parts, isNamed)) return isLast ? &parts.back() : &parts.front();
   const Part& end =
       isLast ? *std::find_if(parts.rbegin(), parts.rend(), isNamed) : *std::ranges::find_if(parts, isNamed);
-  return endOf(end, isLast);
+  return endOf(&end, isLast);
 }
 
 }  // namespace
@@ -135,7 +134,7 @@ std::string Labels::nameOf(const Part& part, std::string_view within) const {
     case Part::Kind::Stretch:
     case Part::Kind::Repeats: break;
   }
-  return cat(nameOf(endOf(part, false), within), " … ", nameOf(endOf(part, true), within));
+  return cat(nameOf(*endOf(&part, false), within), " … ", nameOf(*endOf(&part, true), within));
 }
 
 std::string Labels::ofBox(const Part& part, std::string_view within, std::span<const Edge* const> undrawn) const {
