@@ -147,7 +147,7 @@ class StateAndStrides(Editing):
         self.gm(*flags, self.text("sin, tanh, copy"))
         part = loaded(self.folder / "parts/part_0.pt2")
         part(self.x)
-        torch.testing.assert_close(part(self.x)[0], self.x.tanh().sin())
+        torch.testing.assert_close(part(self.x), self.x.tanh().sin())
 
     def test_the_manifest_lists_results_before_updated_inputs(self):
         source = self.exported(lambda _, x: x.add_(1).cos(), functional=True)

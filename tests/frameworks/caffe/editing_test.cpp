@@ -201,13 +201,13 @@ TEST(CaffeWriter, AWeightThatChangesIsNoLongerShared) {
   EXPECT_NE(numbersOf(*model, "left", 1), numbersOf(*model, "right", 1));
 }
 
-TEST(CaffeWriter, WeightsFollowARenamedLayerOrKeepItsName) {
+TEST(CaffeWriter, WeightsFollowARenamedLayerThatHasThem) {
   const auto renamed = [](std::unique_ptr<Model> model) {
     model->graph().setName(model->graph().firstNode(), "other");
-    return reloaded(*model);
+    return model;
   };
-  EXPECT_EQ(numbersOf(*renamed(fixture("legacy")), "other", 1), numbersOf(*fixture("legacy"), "conv", 1));
-  EXPECT_EQ(renamed(must(opened(readFile(fixturePath("legacy")))))->graph().firstNode()->name(), "conv");
+  EXPECT_EQ(numbersOf(*reloaded(*renamed(fixture("legacy"))), "other", 1), numbersOf(*fixture("legacy"), "conv", 1));
+  EXPECT_ERROR(checkSavable(*renamed(must(opened(readFile(fixturePath("legacy")))))), "under its old name");
 }
 
 TEST(CaffeWriter, CannotMoveWeightsThatItLacks) {

@@ -143,7 +143,7 @@ class TfliteSemantics final : public Semantics {
 
   absl::Status checkRegion(const RegionBorder& region, GraphFacts& /*facts*/) const override {
     if (!region.becomesCall || !region.inputs.empty()) return absl::OkStatus();
-    return invalid("the interpreter cannot run a composite without operands");
+    return invalid("the interpreter needs a composite to have an operand; merge a larger region");
   }
 
   absl::Status checkAsInput(const Value& value) const override {

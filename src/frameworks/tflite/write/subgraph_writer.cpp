@@ -166,8 +166,7 @@ class GraphWriter {
   }
 
   void setCompositeOptions(Record& op, const Node& call) {
-    if (call.operands().empty())
-      fail("the interpreter needs a composite to have an operand; merge a larger region, or pass --no-body");
+    if (call.operands().empty()) fail("the interpreter needs a composite to have an operand");
     const std::string_view type = optionsOfBuiltin(kCompositeCode);
     const Table old = op.old() ? optionsOf(op.old()) : Table(type);
     Record options(old);
