@@ -104,9 +104,11 @@ void bypassIn(Model& model, std::string_view node) {
     graph.setType(result, operand->type());
   Operators operators(model);
   GraphFacts facts(graph, operators);
-  Splice splice{.matched = {&call}, .olds = {result}, .replacements = {operand}, .rule = "bypass"};
-  splice.ownsReplacements = isPrivate(*operand, operators);
-  orFail(applySplice(std::move(splice), facts).status());
+  const bool isOwned = isPrivate(*operand, operators);
+  const absl::StatusOr<Change> change = applySplice(
+      {.matched = {&call}, .olds = {result}, .replacements = {operand}, .rule = "bypass", .ownsReplacements = isOwned},
+      facts);
+  orFail(change.status());
 }
 
 }  // namespace

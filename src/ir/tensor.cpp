@@ -178,7 +178,7 @@ absl::StatusOr<std::vector<int64_t>> Tensor::toInts(int64_t limit) const {
 }
 
 absl::StatusOr<Bytes> Tensor::packedBytes() const {
-  GM_ASSIGN_OR_RETURN(const Bytes bytes, bytesBehind(*this, elementCount()));
+  GM_ASSIGN_OR_RETURN(Bytes bytes, bytesBehind(*this, elementCount()));
   const auto width = static_cast<size_t>(bitsOf(dtype) / 8);
   if (bytes.empty()) return bytes;
   if (isRowMajor(*this) && (width > 0 || offset == 0)) return bytes.slice(offset * width, byteSize());

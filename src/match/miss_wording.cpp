@@ -65,6 +65,7 @@ std::optional<std::string> unknownArgument(const Term& found, const ArgumentSite
   const Signature* signature = evaluator.environment().facts->operators().signatureOf(*site.user);
   if (!signature || signature->find(site.name)) return std::nullopt;
   std::vector<std::string_view> names;
+  names.reserve(signature->parameters.size());
   for (const Parameter& parameter : signature->parameters) names.emplace_back(parameter.name);
   return didYouMean(site.name, names);
 }
@@ -218,6 +219,7 @@ Miss explainAbsence(const RuleData& rule, const Model& model) {
   }
   const Pattern::Call& root = rule.pattern.calls[rule.pattern.sinks[0].calls[0]];
   std::vector<std::string_view> present;
+  present.reserve(model.opIdLimit());
   for (uint32_t opId = 0; opId < model.opIdLimit(); ++opId) {
     present.push_back(semanticsOf(model.info().dialect).names().spelledLike(model.opName(opId), root.ops[0]));
   }

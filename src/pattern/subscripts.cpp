@@ -45,6 +45,7 @@ Term subscriptOfList(Evaluator& evaluator, std::span<const Term> items, const Se
   if (selection.dropsAxis) return items[selection.positions[0]];
   std::vector<Term> chosen;
   const compute::Stretch stretch = selection.stretch.value_or(compute::Stretch());
+  chosen.reserve(stretch.count);
   for (int64_t i = 0; i < stretch.count; ++i) chosen.push_back(items[stretch.start + i * stretch.step]);
   for (const int64_t position : selection.positions) chosen.push_back(items[position]);
   return evaluator.scratch().list(chosen);

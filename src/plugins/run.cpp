@@ -165,6 +165,7 @@ class PluginRun {
 
   absl::Status inferTypes(ParserOp& op, const Region& region) {
     std::vector<Type> inputs;
+    inputs.reserve(region.inputs.size());
     for (const Value* input : region.inputs)
       inputs.push_back(request_.types.contains(input) ? request_.types.at(input) : input->type());
     const absl::StatusOr<std::vector<Type>> types = op.inferShape(inputs);

@@ -86,6 +86,7 @@ class Fitting {
 
   std::string nearestParameter(std::string_view name) const {
     std::vector<std::string_view> names;
+    names.reserve(signature_.parameters.size());
     for (const Parameter& parameter : signature_.parameters) names.push_back(parameter.name);
     return didYouMean(name, names);
   }

@@ -76,6 +76,7 @@ void Driver::addTo(RewriteReport& report) {
 absl::Status Driver::settle(Graph& graph) {
   GraphFacts facts(graph, operators_);
   std::vector<LastSweep> last;
+  last.reserve(runs_.size());
   for (const RuleRun& run : runs_) last.push_back({MissLog(*run.rule)});
   mostNodes_ = std::min(graph.size() * limits::kGrowthFactor + limits::kGrowthNodes, limits::kNodes);
   for (int round = 1;; ++round) {

@@ -86,7 +86,7 @@ absl::StatusOr<bool> offer(const Match& match, const Graph::Generator& generator
   const auto anchor = std::make_shared<AnchorGraph>(match);
   const std::shared_ptr<Graph> generated = generator(anchor);
   if (!generated) return false;
-  if (const absl::Status fault = checkInterface(*generated, *anchor); !fault.ok()) {
+  if (absl::Status fault = checkInterface(*generated, *anchor); !fault.ok()) {
     logAt(LogLevel::Error, messageOf(fault));
     return fault;
   }

@@ -67,6 +67,7 @@ Graph& copyAsBody(const Outline& outline, Model& model) {
     body.insert(cloner.draft(*member));
   }
   std::vector<Value*> outputs;
+  outputs.reserve(outline.outputs.size());
   for (const Value* output : outline.outputs) outputs.push_back(cloner[output]);
   body.setOutputs(outputs);
   return body;
@@ -138,6 +139,7 @@ Splice draftOutline(const Outline& outline) {
   }
   arguments.push_back({{}, Passing::Body, Term::graph(copyAsBody(outline, model))});
   std::vector<ValueSpec> results;
+  results.reserve(outline.outputs.size());
   for (const Value* output : outline.outputs) results.push_back({output->name(), &output->type()});
   const NodeNames nodeNames = semantics.traits().nodeNames;
   const bool namedByResult =

@@ -73,6 +73,7 @@ class ReplacementBuilder final : public Evaluator {
       return annotate(step.targets[0]);
     }
     std::vector<ValueSpec> results;
+    results.reserve(step.targets.size());
     for (const Replacement::Target& target : step.targets) results.push_back({std::string_view(target.name).substr(1)});
     GM_ASSIGN_OR_RETURN(const Node* node, draft(step.expr, results));
     for (size_t i = 0; i < results.size(); ++i) {

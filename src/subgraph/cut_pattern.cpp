@@ -206,7 +206,7 @@ absl::StatusOr<std::string> patternOfCut(const Model& model, const Cut& cut) {
   PatternWriter loose(region, extraction.facts, none);
   GM_ASSIGN_OR_RETURN(const std::vector<AnchorGraph> instances, instancesOf(loose.write(), extraction.operators));
   const Agreements agreed = agreementsOf(instances, loose.defaults(), extraction.operators);
-  const std::string pattern = PatternWriter(region, extraction.facts, agreed).write();
+  std::string pattern = PatternWriter(region, extraction.facts, agreed).write();
   GM_RETURN_IF_ERROR(instancesOf(pattern, extraction.operators).status());
   return pattern;
 }

@@ -43,6 +43,7 @@ std::optional<int> Names::find(std::string_view name) const {
 int Names::require(std::string_view name, Location where) const {
   if (const std::optional<int> slot = find(name)) return *slot;
   std::vector<std::string_view> known;
+  known.reserve(slots_.size());
   for (const auto& entry : slots_) known.push_back(entry.first);
   failAt(where, printable(name), " is not defined", didYouMean(name, known));
 }

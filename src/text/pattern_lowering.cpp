@@ -173,7 +173,8 @@ class BlockLowering {
       failAt(call.where, quote(call.name), " takes ", counted(fragment.inputs.size(), "argument"), " and gives ",
              counted(fragment.results.size(), "result"));
     }
-    if ((shared_.inlinedBytes += fragment.bytes) > kMostInlinedBytes) failTooLarge(call.where);
+    shared_.inlinedBytes += fragment.bytes;
+    if (shared_.inlinedBytes > kMostInlinedBytes) failTooLarge(call.where);
     BlockLowering inner(shared_, depth_ + 1, keep_);
     for (size_t i = 0; i < call.children.size(); ++i) {
       if (!call.children[i].keyword.empty()) failAt(call.children[i].where, "a fragment takes no named arguments");

@@ -129,6 +129,7 @@ class Printer {
 std::string dialectHeader(const Model& model) {
   const ModelInfo& info = model.info();
   std::vector<std::string> facts;
+  facts.reserve(info.opsets.size());
   for (const auto& [domain, version] : info.opsets) {
     facts.push_back(domain.empty() ? cat(version) : cat(wordOrString(domain), '=', version));
   }

@@ -109,6 +109,7 @@ class SsaReader {
     if (statement.keep) failAt(statement.where, "only a pattern can have 'keep'");
     if (!call.is(Expr::Kind::Call)) failAt(call.where, "expected a call such as Add(%a, %b), found ", quote(call.text));
     std::vector<ValueSpec> specs;
+    specs.reserve(statement.definitions.size());
     for (const Definition& definition : statement.definitions) specs.push_back(specOf(definition));
     const std::vector<Value*> results = appendCall(call, specs);
     for (size_t i = 0; i < specs.size(); ++i) define(statement.definitions[i], results[i]);

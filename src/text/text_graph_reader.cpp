@@ -161,6 +161,7 @@ class TextGraphBuilder {
       const Vertex& vertex = vertices_[i];
       if (vertex.isInput) continue;
       std::vector<Argument> arguments;
+      arguments.reserve(vertex.operands.size());
       for (const size_t operand : vertex.operands) arguments.push_back(Argument::positional(values[operand]));
       const std::string name = cat(++count);
       const ValueSpec result{name};
@@ -213,6 +214,7 @@ class TextGraphBuilder {
   size_t labelled(const Reference& input) const {
     if (const auto found = labels_.find(input.label); found != labels_.end()) return found->second;
     std::vector<std::string_view> known;
+    known.reserve(vertices_.size());
     for (const Vertex& vertex : vertices_) known.push_back(vertex.cell.label);
     failAt(input.where, "no earlier line has the label ", quote(input.label), didYouMean(input.label, known));
   }

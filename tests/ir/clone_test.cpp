@@ -98,6 +98,7 @@ TEST(Clone, MayGoToAnotherThread) {
   const std::vector<Rule> rules = rulesOf("graph(%x):\n return (relu(%x))\nreplace:\n return (sigmoid(%x))");
   std::string saved[std::size(models)];
   std::vector<std::thread> threads;
+  threads.reserve(std::size(models));
   for (size_t i = 0; i < std::size(models); ++i) {
     threads.emplace_back([&, i] {
       EXPECT_OK(applyRules(*models[i], rules));

@@ -126,7 +126,7 @@ TEST(Library, TheWrongNumberOfInputsOrOutputsIsReportedAndChangesNothing) {
   for (const char* wrong : {"graph(%a, %b): return (Add(%a, %b))", "graph(%a): return (Tanh(%a), Exp(%a))"}) {
     const CapturedLog log;
     const std::unique_ptr<Model> model = modelOf(kTwoConvolutions);
-    const auto gen = [&](auto /*in*/) { return ssaGraph(wrong); };
+    const auto gen = [&](const auto& /*in*/) { return ssaGraph(wrong); };
     EXPECT_ERROR(model->graph().rewrite(textGraph({"Convolution", "ReLU"}), gen),
                  "for the match at 'r', which has 1 and 1");
     EXPECT_THAT(log.text(), HasSubstr("the generator returned"));
@@ -137,7 +137,7 @@ TEST(Library, TheWrongNumberOfInputsOrOutputsIsReportedAndChangesNothing) {
 TEST(Library, AnUnsafeReplacementIsSkippedWithAWarning) {
   const CapturedLog log;
   const std::unique_ptr<Model> model = modelOf("graph(%x: f32[2]):\n %y: f32[2] = ReLU(%x)\n return (%y)");
-  const auto gen = [](auto /*in*/) { return ssaGraph("graph(%x):\n %y: i64[2] = Cast(%x)\n return (%y)"); };
+  const auto gen = [](const auto& /*in*/) { return ssaGraph("graph(%x):\n %y: i64[2] = Cast(%x)\n return (%y)"); };
   EXPECT_EQ(must(model->graph().rewrite(textGraph({"ReLU"}), gen)), 0U);
   EXPECT_THAT(log.text(), HasSubstr("gives i64[2] where the match gives f32[2]"));
   EXPECT_FALSE(model->edited());

@@ -13,6 +13,7 @@ Exit run(const CheckOptions& options) {
   const graphmatch::SupportReport report = orFail(graphmatch::checkSupport(model, supported), options.input.path);
   if (options.output.given()) {
     std::vector<std::vector<const graphmatch::Node*>> groups;
+    groups.reserve(report.unsupported.size());
     for (const graphmatch::SupportReport::Unsupported& group : report.unsupported) groups.push_back(group.nodes);
     Outputs outputs(model, options.input, {options.supported});
     outputs.addColouredView(options.output, std::move(groups));

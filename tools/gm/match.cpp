@@ -13,6 +13,7 @@ namespace {
 
 void writeView(const graphmatch::Model& model, const graphmatch::MatchResult& result, const MatchOptions& options) {
   std::vector<std::vector<const graphmatch::Node*>> groups;
+  groups.reserve(result.matches.size());
   for (const graphmatch::AnchorGraph& match : result.matches)
     groups.emplace_back(match.nodes().begin(), match.nodes().end());
   Outputs outputs(model, options.input, {options.pattern});

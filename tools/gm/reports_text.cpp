@@ -98,6 +98,7 @@ std::vector<std::string> unverifiedAsLines(const graphmatch::Verification& verif
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> places;
   for (const auto& [rule, node, reason] : verification.unverified) places[{rule, reason}].push_back(node);
   std::vector<std::string> lines;
+  lines.reserve(places.size());
   for (const auto& [cause, nodes] : places) {
     lines.push_back(printable(cause.first) + ": " + std::to_string(nodes.size()) + " unverified, at " + someOf(nodes) +
                     ": " + cause.second);
@@ -148,6 +149,7 @@ std::string supportAsText(const graphmatch::SupportReport& report) {
   size_t total = report.supported;
   for (const graphmatch::SupportReport::Unsupported& group : report.unsupported) {
     std::vector<std::string> labels;
+    labels.reserve(group.nodes.size());
     for (const graphmatch::Node* node : group.nodes) labels.emplace_back(node->label());
     text += paint(printable(group.op), Colour::Bold) + ", " + graphmatch::counted(labels.size(), "call") + ": " +
             group.reason;

@@ -47,6 +47,7 @@ class OrderedDict {
   const Item& at(std::string_view name) const {
     if (const Item* item = find(name)) return *item;
     std::vector<std::string_view> names;
+    names.reserve(entries_.size());
     for (const Entry& entry : entries_) names.emplace_back(entry.first);
     throw std::out_of_range("nothing is called " + quote(name) + didYouMean(name, names));
   }

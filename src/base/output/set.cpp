@@ -316,7 +316,7 @@ absl::StatusOr<OutputSet::State::Batch*> OutputSet::State::applyChanges() {
     for (Batch& batch : batches_) {
       for (const Change& change : batch.changes) {
         if (change.turn != turn) continue;
-        const absl::Status status = change.action->apply();
+        absl::Status status = change.action->apply();
         if (status.ok()) {
           applied.push_back(change.action.get());
           continue;

@@ -66,7 +66,7 @@ inline std::string fixture(std::string_view name) {
 
 inline absl::StatusOr<std::string> encode(const Model& model, const WriteOptions& options = {}) {
   StringOutput out;
-  const absl::Status status = write(model, out, options);
+  absl::Status status = write(model, out, options);
   if (!status.ok()) return status;
   return out.take();
 }

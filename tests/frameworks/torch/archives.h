@@ -95,7 +95,7 @@ inline Bytes patched(const Bytes& archive, std::string_view from, std::string_vi
 
 inline absl::StatusOr<Bytes> written(const Model& model, const WriteOptions& options = {}) {
   StringOutput out;
-  const absl::Status status = write(model, out, options);
+  absl::Status status = write(model, out, options);
   if (!status.ok()) return status;
   return Bytes(out.take());
 }

@@ -102,6 +102,7 @@ void checkHasOperands(const Node& layer, const Signature& signature) {
 [[noreturn]] void failUnknownArgument(const Node& draft, const Signature& signature, std::string_view name) {
   if (name.empty()) fail(draft.op(), " is given too many operands");
   std::vector<std::string_view> names;
+  names.reserve(signature.parameters.size());
   for (const Parameter& parameter : signature.parameters) names.push_back(parameter.name);
   const std::string hint = didYouMean(name, names);
   fail(draft.op(), " has no argument ", quote(name),

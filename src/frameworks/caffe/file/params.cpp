@@ -89,7 +89,7 @@ void Params::addUntyped(const std::string& name, const Values& values) {
     std::vector<Term> items;
     for (const Field& value : values) items.push_back(untyped(value));
     const bool isList = values.size() > 1 || values[0].inList;
-    return add(name, isList ? keep(std::move(items)) : items[0], values[0]);
+    return add(name, isList ? keep(items) : items[0], values[0]);
   }
   for (size_t i = 0; i < values.size(); ++i) {
     const std::string path = values.size() == 1 ? name : cat(name, '.', i);
@@ -117,7 +117,7 @@ void Params::addTyped(const Parameter& parameter, std::string_view message, cons
     items.push_back(typed(parameter, message, value));
   // Some forks repeat a field of which stock Caffe takes one.
   const bool isList = parameter.isList || items.size() > 1;
-  add(parameter.name, isList ? keep(std::move(items)) : items[0], values[0]);
+  add(parameter.name, isList ? keep(items) : items[0], values[0]);
 }
 
 Term Params::typed(const Parameter& parameter, std::string_view message, const Field& value) {

@@ -124,6 +124,7 @@ std::vector<Value*> inputsOfMembers(const Layer& standIn, const std::vector<Node
     }
   }
   std::vector<Value*> inputs;
+  inputs.reserve(standIn.bottoms.size());
   for (const std::string& name : standIn.bottoms) inputs.push_back(read.at(name));
   inputs.insert(inputs.end(), weights.begin(), weights.end());
   return inputs;
@@ -140,6 +141,7 @@ void completeMerge(const PendingMerge& merge) {
   }
   for (const Node* member : merge.members) body.insert(cloner.draft(*member));
   std::vector<Value*> results;
+  results.reserve(merge.outputs.size());
   for (const Value* output : merge.outputs) results.push_back(cloner[output]);
   body.setOutputs(results);
 

@@ -124,6 +124,7 @@ class NetReader {
   Node* draftLayer(const Layer& layer, std::span<const Argument> arguments) {
     const Type* type = model_.intern(Type::tensor(DType::F32, std::nullopt));
     std::vector<ValueSpec> results;
+    results.reserve(layer.tops.size());
     for (const std::string& top : layer.tops) results.push_back({top, type});
     const std::string_view source = layer.field.body();
     // A merged operator has no metadata if its members are of several scopes, and with that it would lose their rules.

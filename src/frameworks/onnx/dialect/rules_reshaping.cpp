@@ -209,6 +209,7 @@ void inferSlice(const Call& call) {
   call.out().shape = std::move(shape);
   call.computeValues([&](std::span<const int64_t> at) {
     std::vector<int64_t> source;
+    source.reserve(at.size());
     for (size_t i = 0; i < at.size(); ++i) source.push_back(numberOf(slices[i].start + Size(slices[i].step) * at[i]));
     return elementAt(call.in(0), source);
   });

@@ -20,6 +20,7 @@ Facts anyItemOf(const Facts& sequence) {
 void inferConstruct(const Call& call) {
   need(call.inputCount() <= kMostItems);
   std::vector<Facts> items;
+  items.reserve(call.inputCount());
   for (size_t i = 0; i < call.inputCount(); ++i) items.push_back(withoutContent(call.in(i)));
   call.out().items = std::move(items);
 }

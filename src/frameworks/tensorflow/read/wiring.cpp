@@ -37,6 +37,7 @@ void Wiring::link(size_t position) {
     const std::optional<size_t> source = find(edge.node);
     if (!source) {
       std::vector<std::string_view> names;
+      names.reserve(nodes_.size());
       for (const WiredNode& other : nodes_) names.push_back(other.def.name);
       node.def.fail("there is no node ", quote(edge.node), didYouMean(edge.node, names));
     }

@@ -14,6 +14,7 @@ constexpr std::string_view kOutputPrefix = "output_";
 
 std::vector<std::string> numberedNames(std::string_view prefix, size_t count) {
   std::vector<std::string> names;
+  names.reserve(count);
   for (size_t i = 0; i < count; ++i) names.push_back(cat(prefix, i));
   return names;
 }

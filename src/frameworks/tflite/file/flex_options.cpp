@@ -58,6 +58,7 @@ class FlexDecoder {
   template <typename Vector>
   Term decodeList(const Vector& vector) {
     std::vector<Term> items;
+    items.reserve(vector.size());
     for (size_t i = 0; i < vector.size(); ++i) items.push_back(decode(vector[i]));
     return scratch_.list(items);
   }

@@ -29,6 +29,7 @@ std::vector<Port> portsOf(const std::vector<Value*>& values, const std::vector<i
       oldTensors.push_back(source.tensorAt(*oldSubgraph, index));
   }
   std::vector<Port> ports;
+  ports.reserve(values.size());
   for (size_t i = 0; i < values.size(); ++i)
     ports.push_back({values[i], indices[i], oldPositionOf(*values[i], i, oldTensors)});
   return ports;

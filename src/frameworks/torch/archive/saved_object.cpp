@@ -52,6 +52,7 @@ int64_t integerOf(const PyObject* object) {
 std::vector<int64_t> integersOf(const PyObject* tuple) {
   if (tuple->parts.size() > limits::kRank) failWith(overLimit("a tensor has more than ", limits::kRank, " dimensions"));
   std::vector<int64_t> numbers;
+  numbers.reserve(tuple->parts.size());
   for (const PyObject* item : tuple->parts) numbers.push_back(integerOf(item));
   return numbers;
 }

@@ -175,6 +175,7 @@ Views splitAt(Call& call) {
     Sizes ends = call.sizes("indices");
     ends.emplace_back(INT64_MAX);
     std::vector<Geometry> results;
+    results.reserve(ends.size());
     for (size_t i = 0; i < ends.size(); ++i) {
       results.push_back(sliced(call.self(), *axis, i == 0 ? 0 : ends[i - 1], ends[i]));
     }
