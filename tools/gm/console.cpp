@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <set>
+#include <utility>
 
 #include "failure.h"
 #include "graphmatch/base/logger.h"
@@ -19,6 +20,8 @@ using graphmatch::LogLevel;
 using namespace std::chrono_literals;
 
 constexpr std::string_view kEraseLine = "\r\033[K";
+
+thread_local Capture* innermostCapture = nullptr;
 
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
@@ -46,11 +49,20 @@ std::string paint(std::string_view text, Colour colour, Stream stream) {
 void logToConsole() {
   // A command may pass over a model several times, and find the same to warn of.
   Logger::instance().setSink([warnings = std::set<std::string>()](LogLevel level, std::string_view message) mutable {
+    if (innermostCapture) {
+      if (level == LogLevel::Warning) innermostCapture->warnings.emplace_back(message);
+      if (level == LogLevel::Error) innermostCapture->errors.emplace_back(message);
+      return;
+    }
     if (level != LogLevel::Warning || warnings.emplace(message).second) tell(prefixOf(level).append(message) + '\n');
   });
 }
 
 void print(std::string_view text) {
+  if (innermostCapture) {
+    innermostCapture->printed += text;
+    return;
+  }
   const auto out = orFail(graphmatch::OutputFile::create("-"));
   out->write(text);
   orFail(out->commit());
@@ -58,7 +70,13 @@ void print(std::string_view text) {
 
 void note(std::string_view line) { Logger::instance().log(LogLevel::Info, line); }
 
-void tell(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void tell(std::string_view text) {
+  if (!innermostCapture) std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+Capture::Capture() : outer_(std::exchange(innermostCapture, this)) {}
+
+Capture::~Capture() { innermostCapture = outer_; }
 
 ProgressBar::ProgressBar()
     : nextDraw_(std::chrono::steady_clock::now() + 300ms),

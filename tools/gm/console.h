@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gm {
 
@@ -26,6 +27,22 @@ void note(std::string_view line);
 
 /// Writes to standard error, even under `-q`.
 void tell(std::string_view text);
+
+/// While it lives, it takes all that this thread would print, tell or log.
+class Capture {
+ public:
+  Capture();
+  Capture(const Capture&) = delete;
+  Capture& operator=(const Capture&) = delete;
+  ~Capture();
+
+  std::string printed;
+  std::vector<std::string> warnings;
+  std::vector<std::string> errors;
+
+ private:
+  Capture* outer_;
+};
 
 /// A bar on standard error that appears once a write has taken a while, on a terminal only, and leaves no trace.
 class ProgressBar {

@@ -10,6 +10,7 @@
 #include "graphmatch/base/output_set.h"
 #include "graphmatch/formats/view.h"
 #include "graphmatch/subgraph/region.h"
+#include "host.h"
 #include "reports.h"
 #include "unlocks.h"
 
@@ -70,7 +71,7 @@ void checkOutputs(const graphmatch::Model& model, const RewriteOptions& options)
   if (!options.diff.empty()) orFail(files.rehearse([&] { return files.addFolder(options.diff); }));
   if (graphmatch::isFolder(format) && options.output.pathOrDash() != "-") {
     orFail(files.rehearse([&] { return files.addFolder(options.output.path); }));
-  } else if (options.output.given() || !options.dryRun) {
+  } else if (options.output.given() || (!options.dryRun && !options.input.host)) {
     orFail(files.rehearse([&] { return files.add(options.output.pathOrDash(), nothing, modelFile); }));
   }
   if (!options.report.empty()) orFail(files.rehearse([&] { return addReport(files, options.report, ""); }));
@@ -184,6 +185,7 @@ Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edi
   if (met && options.dryRun) outputs.rehearseModel(output);
   if (met && !options.dryRun) outputs.addModel(output);
   seconds.write = stopwatch.lap();
+  if (options.input.host) options.input.host->report = reportAsJson(report, seconds, unlocks, options);
   if (!options.report.empty()) {
     orFail(
         files.stage([&] { return addReport(files, options.report, reportAsJson(report, seconds, unlocks, options)); }));

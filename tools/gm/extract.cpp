@@ -3,6 +3,8 @@
 #include "failure.h"
 #include "files.h"
 #include "graphmatch/subgraph/region.h"
+#include "host.h"
+#include "reports.h"
 
 namespace gm {
 namespace {
@@ -28,6 +30,7 @@ Exit run(const ExtractOptions& options) {
   const size_t nodesBefore = model.nodeCount();
   const graphmatch::Region region = orFail(graphmatch::extractCut(model, options.cut), options.input.path);
   if (options.dryRun) print(region.toString());
+  if (options.input.host) options.input.host->report = cutAsJson(region, nodesBefore, model.nodeCount());
   Outputs(model, options.input).finishWithModel(options.output, options.dryRun);
   note("nodes: " + std::to_string(nodesBefore) + " -> " + std::to_string(model.nodeCount()));
   return Exit::Done;

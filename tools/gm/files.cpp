@@ -6,6 +6,7 @@
 
 #include "failure.h"
 #include "graphmatch/io/arrays.h"
+#include "host.h"
 
 namespace gm {
 namespace {
@@ -20,6 +21,7 @@ bool isPicture(Format format) { return format == Format::Svg || format == Format
 }  // namespace
 
 Model& readModel(const InputOptions& input) {
+  if (input.host) return input.host->model;
   if (input.path == "-" && ::isatty(STDIN_FILENO) != 0) note("Reading a model from standard input; Ctrl-D ends it.");
   static auto* const kept = new std::vector<std::unique_ptr<Model>>;  // Reachable, so no leak checker minds.
   return *kept->emplace_back(orFail(graphmatch::loadModel(input.path, input.load)));
@@ -62,7 +64,7 @@ absl::Status addTextFile(graphmatch::OutputSet& files, const std::string& path, 
 }
 
 Outputs::Outputs(const Model& model, const InputOptions& input, const std::vector<std::string>& otherInputs)
-    : model_(model), inputPath_(input.path) {
+    : model_(model), inputPath_(input.path), isHosted_(input.host != nullptr) {
   graphmatch::protectInput(model, input.path, files_);
   for (const std::string& path : otherInputs) {
     if (!path.empty()) files_.protect(path);
@@ -70,6 +72,7 @@ Outputs::Outputs(const Model& model, const InputOptions& input, const std::vecto
 }
 
 void Outputs::addModel(const OutputOptions& output, Format standardOutput) {
+  if (isHosted_ && !output.given()) return;
   graphmatch::SaveOptions options{.format = outputFormat(model_, output, standardOutput), .view = output.view};
   if (!toStandardOutput(output)) options.progress = std::bind_front(&ProgressBar::update, &bar_);
   orFail(files_.stage(

@@ -57,6 +57,7 @@ class Outputs {
  private:
   const graphmatch::Model& model_;
   std::string inputPath_;
+  bool isHosted_;
   ProgressBar bar_;
   graphmatch::OutputSet files_;
 };

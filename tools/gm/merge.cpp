@@ -7,6 +7,8 @@
 #include "graphmatch/base/messages.h"
 #include "graphmatch/subgraph/plugin.h"
 #include "graphmatch/text/parser.h"
+#include "host.h"
+#include "reports.h"
 
 namespace gm {
 namespace {
@@ -50,7 +52,14 @@ std::vector<PluginReport> mergeAsAsked(graphmatch::Model& model, const MergeOpti
     return {merge(graphmatch::findRegions(model, {options.starts, options.ends}), "merged", options)};
   }
   graphmatch::PluginRegistry registry;
-  for (const std::string& path : options.plugins) orFail(registry.load(path));
+  const Host* host = options.input.host;
+  for (const std::string& name : options.plugins) {
+    if (host && host->plugins.contains(name)) {
+      registry.add(host->plugins.at(name));
+    } else {
+      orFail(registry.load(name));
+    }
+  }
   return orFail(registry.apply(model, {layoutOf(options), options.batch}), options.input.path);
 }
 
@@ -80,6 +89,7 @@ Exit run(const MergeOptions& options) {
     note(graphmatch::printable(report.opType) + ": " + graphmatch::counted(report.regions.size(), "region"));
   }
   note("nodes: " + std::to_string(nodesBefore) + " -> " + std::to_string(model.nodeCount()));
+  if (options.input.host) options.input.host->report = mergesAsJson(reports, nodesBefore, model.nodeCount());
   std::vector<std::string> otherInputs = options.plugins;
   otherInputs.push_back(options.pattern);
   Outputs outputs(model, options.input, otherInputs);

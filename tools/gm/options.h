@@ -17,9 +17,12 @@
 // What the command line says, as plain data. An empty string is a flag that was not given.
 namespace gm {
 
+struct Host;
+
 struct InputOptions {
   std::string path = "-";
   graphmatch::LoadOptions load;
+  Host* host = nullptr;  ///< If set, it has the model, and `path` only tells where that came from.
 };
 
 struct OutputOptions {

@@ -7,6 +7,7 @@
 #include "graphmatch/diff/diff.h"
 #include "graphmatch/match/match.h"
 #include "graphmatch/rewrite/rewrite.h"
+#include "graphmatch/subgraph/plugin.h"
 #include "options.h"
 #include "unlocks.h"
 
@@ -49,6 +50,10 @@ std::string comparisonAsJson(const graphmatch::RunComparison& comparison);
 /// What `gm diff` found. The text has the first few of each kind; with `-v`, all of them.
 std::string differencesAsText(const graphmatch::ModelDiff& diff);
 std::string differencesAsJson(const graphmatch::ModelDiff& diff);
+
+/// The regions that `gm merge` merged, and the one that `gm extract` left.
+std::string mergesAsJson(const std::vector<graphmatch::PluginReport>& reports, size_t nodesBefore, size_t nodesAfter);
+std::string cutAsJson(const graphmatch::Region& region, size_t nodesBefore, size_t nodesAfter);
 
 /// What `gm check` found.
 std::string supportAsText(const graphmatch::SupportReport& report);

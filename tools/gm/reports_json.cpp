@@ -72,6 +72,11 @@ Json jsonOf(const graphmatch::Verification& verification) {
   return {{"verified", verification.verified}, {"trials", verification.trials}, {"unverified", unverified}};
 }
 
+Json jsonOf(const graphmatch::Region& region) {
+  return {
+      {"nodes", labelsOf(region.members)}, {"inputs", namesOf(region.inputs)}, {"outputs", namesOf(region.outputs)}};
+}
+
 /// JSON has no infinity. NaN becomes null by itself.
 Json jsonOfReal(double number) {
   if (std::isinf(number)) return number > 0 ? "inf" : "-inf";
@@ -142,6 +147,21 @@ std::string differencesAsJson(const graphmatch::ModelDiff& diff) {
   for (const auto& [kind, text, first, second] : diff.differences)
     list.push_back({{"kind", nameOf(kind)}, {"text", text}, {"first", labelOf(first)}, {"second", labelOf(second)}});
   return textOf({{"same", diff.differences.empty()}, {"differences", list}});
+}
+
+std::string mergesAsJson(const std::vector<graphmatch::PluginReport>& reports, size_t nodesBefore, size_t nodesAfter) {
+  Json list = Json::array();
+  for (const graphmatch::PluginReport& report : reports) {
+    for (const graphmatch::Region& region : report.regions) {
+      list.push_back(jsonOf(region));
+      list.back()["op"] = report.opType;
+    }
+  }
+  return textOf({{"regions", list}, {"nodes", {{"before", nodesBefore}, {"after", nodesAfter}}}});
+}
+
+std::string cutAsJson(const graphmatch::Region& region, size_t nodesBefore, size_t nodesAfter) {
+  return textOf({{"region", jsonOf(region)}, {"nodes", {{"before", nodesBefore}, {"after", nodesAfter}}}});
 }
 
 std::string supportAsJson(const graphmatch::SupportReport& report) {

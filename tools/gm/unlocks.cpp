@@ -3,25 +3,12 @@
 #include <algorithm>
 #include <functional>
 
-#include "graphmatch/base/logger.h"
+#include "console.h"
 
 namespace gm {
 namespace {
 
-using graphmatch::Logger;
 using graphmatch::Model;
-
-/// Holds back warnings, which a second try would only repeat.
-class Silence {
- public:
-  Silence() = default;
-  Silence(const Silence&) = delete;
-  Silence& operator=(const Silence&) = delete;
-  ~Silence() { Logger::instance().setSink(std::move(sink_)); }
-
- private:
-  Logger::Sink sink_ = Logger::instance().setSink([](graphmatch::LogLevel, std::string_view) {});
-};
 
 bool hasOpenWeights(const Model& model) {
   const std::vector<graphmatch::Value*> inputs = model.graph().inputs();
@@ -40,7 +27,7 @@ std::vector<Unlock> findUnlocks(const Model& model, const graphmatch::RewriteRep
                                 const Edit& edit, const graphmatch::RewriteOptions& settings) {
   const auto gainOf = [&](std::string flag, const std::function<bool(Model&)>& useFlag) {
     Unlock unlock{std::move(flag)};
-    const Silence silence;
+    const Capture silence;  // A second try would only repeat the warnings.
     const std::unique_ptr<Model> copy = model.clone();
     if (!useFlag(*copy)) return unlock;
     const auto further = edit.applyPhases(*copy, loaded,
