@@ -12,6 +12,7 @@ Datum binary(Call& call) {
 }
 
 Datum dequantise(Call& call) {
+  if (call.node().operands().empty()) failUnknown("this operator on a literal");
   const Array x = call.tensor(0);
   const Quantisation* quantisation = call.node().operands().front()->type().quantisation.get();
   if (!quantisation) requireReal(x);
