@@ -4,6 +4,7 @@ project(graphmatch VERSION 0.2.0 DESCRIPTION "grep and sed for ML graphs" LANGUA
 option(BUILD_SHARED_LIBS "Build shared libraries" OFF)
 option(GRAPHMATCH_CLI "Build gm" ${PROJECT_IS_TOP_LEVEL})
 option(GRAPHMATCH_TESTS "Build the tests, which need gm" ${PROJECT_IS_TOP_LEVEL})
+option(GRAPHMATCH_PYTHON "Build the extension module of the Python package, which needs nanobind" OFF)
 option(GRAPHMATCH_INSTALL "Add install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(GRAPHMATCH_WERROR "Treat compiler warnings as errors" OFF)
 option(GRAPHMATCH_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -46,8 +47,12 @@ set(GRAPHMATCH_ABSEIL
 
 add_subdirectory(src)
 
-if(GRAPHMATCH_CLI OR GRAPHMATCH_TESTS)
+if(GRAPHMATCH_CLI OR GRAPHMATCH_TESTS OR GRAPHMATCH_PYTHON)
   add_subdirectory(tools/gm)
+endif()
+
+if(GRAPHMATCH_PYTHON)
+  add_subdirectory(tools/python)
 endif()
 
 if(GRAPHMATCH_TESTS)

@@ -15,8 +15,11 @@ set(exported "_ZN10graphmatch*; _ZNK10graphmatch*; _ZT[VIS]N10graphmatch*; _ZGVN
 string(APPEND exported " _ZN4absl*; _ZNK4absl*;")
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/exports/library.map" CONTENT "{ global: @exported@ local: *; };\n" @ONLY)
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/exports/program.list" CONTENT "{ @exported@ };\n" @ONLY)
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/exports/module.map"
+  CONTENT "{ global: @exported@ PyInit_*; local: *; };\n" @ONLY)
 
-# graphmatch_export(<target>) makes a shared library or a program export the public API that it holds, and no more.
+# graphmatch_export(<target>) makes a shared library, a Python module or a program export the public API that it holds,
+# and no more.
 function(graphmatch_export target)
   get_target_property(type ${target} TYPE)
   if(type STREQUAL "SHARED_LIBRARY")
@@ -24,6 +27,10 @@ function(graphmatch_export target)
     target_link_options(${target} PRIVATE "LINKER:--version-script=${list}")
     set_target_properties(${target} PROPERTIES
       VERSION ${PROJECT_VERSION} SOVERSION ${GRAPHMATCH_ABI_VERSION} LINK_DEPENDS "${list}")
+  elseif(type STREQUAL "MODULE_LIBRARY")
+    set(list "${PROJECT_BINARY_DIR}/exports/module.map")
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${list}")
+    set_target_properties(${target} PROPERTIES LINK_DEPENDS "${list}")
   elseif(type STREQUAL "EXECUTABLE")
     set(list "${PROJECT_BINARY_DIR}/exports/program.list")
     target_link_options(${target} PRIVATE "LINKER:--dynamic-list=${list}")
