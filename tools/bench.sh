@@ -9,5 +9,7 @@ source "$(dirname "$0")/common.sh"
 install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" time >&2
 configure_release -DGRAPHMATCH_TESTS=ON >&2
 cmake --build build --parallel "$JOBS" --target gm benchmarks >&2
+wheel=$(tools/build-wheel.sh)
+"$(tools/install-wheel-tools.sh)" -m pip install --quiet --no-deps --no-index --force-reinstall "$wheel" >&2
 python=${1:-$(tools/install-torch.sh 2.13 transformers onnxscript onnxslim)}
 python3 -B tests/bench/run.py build "$python" "${2:-build/models}" "$(tools/install-tensorflow.sh)"

@@ -21,6 +21,7 @@ GM = BUILD / "gm"
 TURNS = 5
 WITH_TORCH = [PYTHON, Path(__file__).with_name("with_torch.py")]
 WITH_ONNX = [PYTHON, Path(__file__).with_name("with_onnx.py")]
+WITH_GRAPHMATCH = [BUILD / "wheel-tools/bin/python", Path(__file__).with_name("with_graphmatch.py")]
 WITH_TENSORFLOW = [sys.argv[4], "-B", Path(__file__).with_name("with_tensorflow.py")]
 
 
@@ -99,6 +100,16 @@ def many_nodes(scratch):
         f"`torch.export.load`: {ms(load)}",
         f"{load / rewrite:.0f} times less",
     )
+
+
+def from_python(scratch):
+    model, fused = exported("deep"), scratch / "fused.pt2"
+    ours, command = in_turns(
+        (5, lambda: whole_process(*WITH_GRAPHMATCH, model, output=fused)),
+        (5, lambda: whole_process(GM, "rewrite", "-q", model, "--rules", "all", "-o", output=fused)),
+    )
+    ratio = f"{ours.cpu / command.cpu:.1f} times as much"
+    row("Walk and rewrite from Python, deep, CPU", ms(ours.cpu), f"`gm rewrite`: {ms(command.cpu)}", ratio)
 
 
 def heavy_weights(scratch):
@@ -259,6 +270,7 @@ def main():
     MODELS.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=MODELS) as scratch:
         many_nodes(Path(scratch))
+        from_python(Path(scratch))
         heavy_weights(Path(scratch))
         heavy_tflite(Path(scratch))
         evaluating(Path(scratch))
