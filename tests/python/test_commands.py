@@ -124,6 +124,11 @@ class CommandsTest(Case):
         self.assertEqual(model.merge(start="b", end="c", op="Both"), merged)
         self.assertEqual(ops(model), ["First", "Both"])
 
+    def test_a_report_is_that_of_gm(self):
+        report = graphmatch.load(DETECTOR).rewrite("all", explain=True)
+        done = gm("rewrite", DETECTOR, "--rules", "all", "--explain", "--dry-run", "--report", "-")
+        self.assertEqual({**report, "seconds": 0}, {**json.loads(done.stdout), "seconds": 0})
+
     def test_a_dry_run_changes_nothing(self):
         model = graphmatch.load(MODEL)
         nodes = model.graph.nodes

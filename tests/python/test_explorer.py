@@ -21,7 +21,10 @@ class AdapterMetadata:
 
 
 class Adapter:
-    pass
+    extension_registry = {"model_explorer.Builtin": None}
+
+    def __init_subclass__(cls):
+        Adapter.extension_registry[f"{cls.__module__}.{cls.__name__}"] = cls
 
 
 class ExplorerTest(Case):
@@ -36,6 +39,9 @@ class ExplorerTest(Case):
         """What the server sends to the browser."""
         (collection,) = self.adapter().convert(str(path), settings)["graphCollections"]
         return json.loads(json.dumps(dataclasses.asdict(collection), allow_nan=False))
+
+    def test_it_comes_before_the_built_in_adapters(self):
+        self.assertEqual(list(Adapter.extension_registry.values()), [self.adapter, None])
 
     def test_each_extension_opens(self):
         paths = [

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import graphmatch
 import numpy as np
-from support import FIXTURES, MODEL, Case, ops
+from support import FIXTURES, MODEL, Case, ops, python
 
 RELU = "relu@act\n"
 
@@ -114,6 +114,20 @@ class ThreadsTest(Case):
         with ThreadPoolExecutor(4) as pool:
             results = set(pool.map(fused, [model.clone() for _ in range(16)]))
         self.assertEqual(results, {fused(model)})
+
+    def test_python_may_exit_while_a_daemon_thread_is_in_a_call(self):
+        code = """if True:
+            import sys, threading, graphmatch
+            started = threading.Event()
+            def loop(model=graphmatch.load(sys.argv[1])):
+                while True:
+                    model.rewrite("all", dry_run=True)
+                    started.set()
+            threading.Thread(target=loop, daemon=True).start()
+            started.wait()
+        """
+        done = python(code, MODEL)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
 
     def test_a_command_releases_the_gil(self):
         # The command waits for its rules in a pipe, which only another Python thread fills.

@@ -167,8 +167,8 @@ Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edi
   seconds.rewrite = stopwatch.lap();
   summarise(report, loaded);
   edit.summarise(model, report);
-  const bool areUnlocksShown =
-      !options.report.empty() || graphmatch::Logger::instance().enabled(graphmatch::LogLevel::Info);
+  const bool isReported = !options.report.empty() || options.input.host;
+  const bool areUnlocksShown = isReported || graphmatch::Logger::instance().enabled(graphmatch::LogLevel::Info);
   const std::vector<Unlock> unlocks =
       areUnlocksShown ? findUnlocks(model, report, loaded, edit, settings) : std::vector<Unlock>();
   for (const Unlock& unlock : unlocks) note(unlock.toString());

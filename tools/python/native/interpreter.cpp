@@ -1,5 +1,7 @@
 #include "interpreter.h"
 
+#include <unistd.h>
+
 #include <set>
 
 namespace gm::python {
@@ -22,6 +24,18 @@ std::vector<std::string> fromStrs(nb::handle texts) {
   std::vector<std::string> strings;
   for (const nb::handle text : texts) strings.push_back(fromStr(text));
   return strings;
+}
+
+void waitForExit() {
+  for (;;) ::pause();
+}
+
+ReleasedGil::~ReleasedGil() {
+  try {
+    PyEval_RestoreThread(state_);
+  } catch (...) {
+    waitForExit();
+  }
 }
 
 void warn(const std::vector<std::string>& messages) {

@@ -32,12 +32,28 @@ std::vector<std::string> fromStrs(nb::handle texts);
 /// Issues each distinct message as a Python warning.
 void warn(const std::vector<std::string>& messages);
 
+/// Python ends a daemon thread at exit by unwinding its stack when it next wants the GIL, which would abort the process
+/// here. Such a thread stops in this function instead, as it does by itself from Python 3.14 on.
+[[noreturn]] void waitForExit();
+
+/// Lets other Python threads run while it lives.
+class ReleasedGil {
+ public:
+  ReleasedGil() : state_(PyEval_SaveThread()) {}
+  ReleasedGil(const ReleasedGil&) = delete;
+  ReleasedGil& operator=(const ReleasedGil&) = delete;
+  ~ReleasedGil();
+
+ private:
+  PyThreadState* state_;
+};
+
 /// Runs `work(capture)` while other Python threads go on, and then issues the warnings that it logged.
 template <typename Work>
 auto withoutGil(const Work& work) {
   Capture capture;
   auto result = [&] {
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     return work(capture);
   }();
   warn(capture.warnings);
@@ -51,12 +67,16 @@ class Callbacks {
   template <typename Code>
   bool call(const Code& code) {
     if (failure_) return false;
-    const nb::gil_scoped_acquire acquired;
+    PyGILState_STATE state{};
     try {
+      state = PyGILState_Ensure();
       code();
-    } catch (...) {
+    } catch (const std::exception&) {
       failure_ = std::current_exception();
+    } catch (...) {
+      waitForExit();
     }
+    PyGILState_Release(state);
     return !failure_;
   }
 

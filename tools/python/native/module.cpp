@@ -8,7 +8,7 @@ namespace {
 
 int runAsProgram(nb::handle words) {
   const CommandLine line(words);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return runProgram(line.count(), line.words());
 }
 

@@ -30,3 +30,16 @@ class GraphmatchAdapter(Adapter):  # type: ignore[misc, unused-ignore]
         limit = settings.get("const_element_count_limit")
         view = json.loads(graphmatch.load(model_path).to_bytes("json", const_element_count_limit=limit))
         return {"graphCollections": [GraphCollection(view["label"], view["graphs"])]}
+
+
+def _become_default() -> None:
+    """The viewer opens a file with the first adapter that takes it, and the server's own for .pt2 needs PyTorch.
+
+    The server has no setting for the order, so this reorders its registry. Without one, users pick ours from the list.
+    """
+    registry = getattr(Adapter, "extension_registry", {})
+    for name in [name for name in registry if not name.startswith(__name__)]:
+        registry[name] = registry.pop(name)
+
+
+_become_default()
