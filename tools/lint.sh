@@ -47,6 +47,11 @@ tidy() {
     xargs -d '\n' -n 1 -P "$JOBS" "${run[@]}" -p build-sanitize
   files 'docs/*.cpp' 'tests/packaging/*.cpp' |
     xargs -0 -P "$JOBS" -I {} "${run[@]}" {} -- -std=c++20 "-I$PWD/include" -DONNX_ML -DONNX_NAMESPACE=onnx
+  local headers bindings=$PWD/build-sanitize/bindings.cpp
+  mapfile -t headers < <("$(tools/install-wheel-tools.sh)" -c \
+    'import nanobind, sysconfig; print(nanobind.include_dir(), sysconfig.get_path("include"), sep="\n")')
+  printf '#include "%s"\n' "$PWD"/tools/python/native/*.cpp >"$bindings"
+  "${run[@]}" "$bindings" -- -std=c++20 "-I$PWD/include" "-I$PWD/tools" "${headers[@]/#/-isystem}"
 }
 
 install_packages git clang-format shellcheck
