@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <system_error>
 
 #include "analysis/nesting.h"
@@ -87,6 +88,13 @@ Loaded loadModel(const std::filesystem::path& path, const LoadOptions& options) 
 
 Loaded loadModel(const Bytes& bytes, const std::filesystem::path& path, const LoadOptions& options) {
   return decode(bytes, path, path, options);
+}
+
+std::vector<std::filesystem::path> dataFilesOf(const Model& model) {
+  const std::vector<Companion> companions = codecOf(model.info().format).companions(model, {});
+  std::vector<std::filesystem::path> paths(companions.size());
+  std::ranges::transform(companions, paths.begin(), &Companion::path);
+  return paths;
 }
 
 void protectInput(const Model& model, const std::filesystem::path& path, OutputSet& outputs) {

@@ -73,6 +73,15 @@ class LoadingTest(Case):
         with self.refuses("has been overwritten"):
             _ = node.name
 
+    def test_keywords_take_what_python_has_at_hand(self):
+        model = graphmatch.load(MODEL)
+        model.edit(set={"conv2d:bias": None, "conv2d:stride": np.array([2, 2])})
+        self.assertEqual(model.node("conv2d").arguments["stride"], [2, 2])
+        self.assertIsNone(model.node("conv2d").arguments.get("bias"))
+        for options in ({"model": "other"}, {"to": "json"}, {"output": "-"}):
+            with self.assertRaises(TypeError):
+                model.simplify(**options)
+
     def test_no_framework_is_imported(self):
         code = "import sys, graphmatch; graphmatch.load(sys.argv[1]).rewrite('all'); print(*sys.modules)"
         modules = python(code, MODEL).stdout.split()

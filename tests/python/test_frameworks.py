@@ -63,6 +63,51 @@ class TorchTest(Case):
         torch.testing.assert_close(model.to_torch().module()(self.x), self.net(self.x) * 3)
 
 
+class Counter(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("count", torch.zeros(1))
+
+    def forward(self, x):
+        self.count.add_(1)
+        return {"y": torch.nn.functional.gelu(x) + self.count}
+
+
+class TorchEditsTest(Case):
+    x = torch.zeros(1)
+
+    @classmethod
+    def setUpClass(cls):
+        cls.original = graphmatch.load(torch.export.export(Counter(), (cls.x,)).run_decompositions({}))
+
+    def setUp(self):
+        self.model = self.original.clone()
+
+    def test_new_outputs_keep_the_state_and_the_keys(self):
+        graph = self.model.graph
+        (old,) = graph.outputs
+        graph.outputs = graph.insert("aten.neg.default", [old], types=[old.type]).results
+        module = self.model.to_torch().module()
+        self.assertEqual([module(self.x)["y"].item() for _ in range(3)], [-1, -2, -3])
+
+    def test_a_node_goes_behind_another(self):
+        gelu = self.model.node("gelu").results[0]
+        cosine = self.model.graph.insert("aten.cos.default", [gelu], types=[gelu.type], before=gelu.users[0])
+        gelu.replace_uses(cosine.results[0])
+        self.assertEqual(self.model.to_torch().module()(self.x)["y"].item(), 2)
+
+    def test_a_misspelt_argument_is_not_saved(self):
+        self.model.node("gelu").set_argument("aproximate", "tanh")
+        with self.refuses("aten.gelu.default has no argument 'aproximate'"):
+            self.model.to_torch()
+
+    def test_bodies_survive_a_visit_to_pytorch(self):
+        self.model.merge(start=self.model.node("gelu"), end={"gelu"}, op="Soft")
+        again = graphmatch.load(self.model.to_torch())
+        bodies = [graph for node in again.graph.nodes for graph in node.subgraphs]
+        self.assertEqual([node.op for body in bodies for node in body.nodes], ["aten.gelu.default"])
+
+
 class OnnxTest(Case):
     def test_a_merged_model_gives_the_same_numbers(self):
         original = onnx.load(DETECTOR)
@@ -85,6 +130,17 @@ class OnnxTest(Case):
         found = graphmatch.load(self.folder / "m.onnx").to_onnx().graph.initializer
         for first, second in zip(onnx.load(DETECTOR).graph.initializer, found, strict=True):
             np.testing.assert_array_equal(onnx.numpy_helper.to_array(first), onnx.numpy_helper.to_array(second))
+
+    def test_a_data_file_that_changes_is_an_error_and_spares_arrays(self):
+        onnx.save(onnx.load(DETECTOR), self.folder / "m.onnx", save_as_external_data=True, location="m.data")
+        model = graphmatch.load(self.folder / "m.onnx")
+        weights = model.weights()
+        (self.folder / "m.data").write_bytes(b"")
+        for name, expected in graphmatch.load(DETECTOR).weights().items():
+            np.testing.assert_array_equal(weights[name], expected)
+        for use in (model.weights, model.run, model.to_onnx):
+            with self.refuses("m.data: the file has been overwritten"):
+                use()
 
     def test_there_is_no_translation(self):
         with self.refuses("is pt2, not onnx"):

@@ -82,6 +82,10 @@ absl::StatusOr<std::string> saveToString(const Model& model, Format format, cons
 absl::Status addModel(const Model& model, const std::filesystem::path& path, OutputSet& outputs,
                       const SaveOptions& options = {});
 
+/// The files beside the one that `model` was read from that hold its weights or assets. They are read on demand, so
+/// they must not change while it lives. One may be missing.
+std::vector<std::filesystem::path> dataFilesOf(const Model& model);
+
 /// Declares to `outputs` that `model` was read from `path`. Nothing can then replace that file or those that go with
 /// it, except that a model of the same format may take its place.
 void protectInput(const Model& model, const std::filesystem::path& path, OutputSet& outputs);

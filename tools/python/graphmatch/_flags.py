@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
+from ._arrays import is_array
+from ._graph import Enum, Graph, Node, Value
 from ._native import Error
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -12,7 +14,9 @@ Path: TypeAlias = str | os.PathLike[str]
 # These name files of text. A string with a line break is the text itself.
 _TEXT_FILES = ("pattern", "supported")
 # In these, a comma or an equals sign needs no escape.
-_VERBATIM = (*_TEXT_FILES, "plugin", "expect")
+_VERBATIM = (*_TEXT_FILES, "plugin", "expect", "dim", "shape", "set", "rename", "weight", "input", "weights")
+# These choose what is read, which a model has behind it.
+_FOR_LOADING = ("model", "weights_file")
 
 
 def is_text(source: object) -> bool:
@@ -22,21 +26,38 @@ def is_text(source: object) -> bool:
 def as_list(setting: Any) -> list[Any]:
     if setting is None:
         return []
-    return list(setting) if isinstance(setting, (list, tuple)) else [setting]
+    return list(setting) if isinstance(setting, (list, tuple, set)) else [setting]
+
+
+def _spelling(item: Any) -> str:
+    if isinstance(item, (bytes, os.PathLike)):
+        return os.fsdecode(item)
+    if isinstance(item, (Enum, Node, Value)):
+        return item.name
+    if is_array(item):
+        return _spelling(item.tolist())
+    if isinstance(item, (list, tuple)):
+        return f"[{', '.join(map(_spelling, item))}]"
+    return "none" if item is None else str(item)
 
 
 def _word(keyword: str, item: Any) -> str:
-    if isinstance(item, (bytes, os.PathLike)):
-        item = os.fsdecode(item)
-    word = f"[{', '.join(map(str, item))}]" if isinstance(item, (list, tuple)) else str(item)
+    word = _spelling(item)
     if not word or "\0" in word:
         raise Error(f"{keyword} cannot be {word!r}")
     return word
 
 
 def _name(keyword: str, item: Any) -> str:
-    word = _word(keyword, item)
-    return word if keyword in _VERBATIM else word.replace(",", "\\,").replace("=", "\\=")
+    return _word(keyword, item).replace(",", "\\,").replace("=", "\\=")
+
+
+def _pair(keyword: str, name: Any, item: Any) -> str:
+    if keyword == "set" and isinstance(item, Value):
+        item = f"%{item.name}"
+    is_bare = item is None and keyword != "set"
+    key = _word(keyword, name) if keyword == "expect" else _name(keyword, name)
+    return key if is_bare else f"{key}={_word(keyword, item)}"
 
 
 def _flags(keyword: str, setting: Any) -> list[str]:
@@ -46,13 +67,21 @@ def _flags(keyword: str, setting: Any) -> list[str]:
     if setting is True:
         return [flag]
     if isinstance(setting, Mapping):
-        return [
-            f"{flag}={_name(keyword, name)}" + ("" if item is None else f"={_word(keyword, item)}")
-            for name, item in setting.items()
-        ]
-    if isinstance(setting, (list, tuple)):
-        return [f"{flag}={_name(keyword, item)}" for item in setting]
-    return [f"{flag}={_word(keyword, setting)}"]
+        return [f"{flag}={_pair(keyword, name, item)}" for name, item in setting.items()]
+    if isinstance(setting, (list, tuple, set)):
+        spell = _word if keyword in _VERBATIM else _name
+        return [f"{flag}={spell(keyword, item)}" for item in setting]
+    spell = _name if isinstance(setting, (Node, Value)) else _word
+    return [f"{flag}={spell(keyword, setting)}"]
+
+
+def check_options(options: Mapping[str, Any]) -> None:
+    """Refuses the flags that only make sense at a shell."""
+    for keyword in _FOR_LOADING:
+        if keyword in options:
+            raise TypeError(f"{keyword} is a keyword of load")
+    if options.get("output") == "-" or (options.get("to") and not options.get("output")):
+        raise TypeError("a method prints no model; pass a path as output, or call to_bytes")
 
 
 def command_line(command: str, options: Mapping[str, Any]) -> list[str]:
@@ -63,7 +92,9 @@ def command_line(command: str, options: Mapping[str, Any]) -> list[str]:
 def texts_in_files(options: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
     """Gives `options` with a temporary file in place of each text, and the prefix of the paths of those."""
     changed = dict(options)
-    keywords = [keyword for keyword in _TEXT_FILES if any(map(is_text, as_list(options.get(keyword))))]
+    if isinstance(options.get("pattern"), Graph):
+        changed["pattern"] = str(options["pattern"])
+    keywords = [keyword for keyword in _TEXT_FILES if any(map(is_text, as_list(changed.get(keyword))))]
     if not keywords:
         yield changed, ""
         return
@@ -71,7 +102,7 @@ def texts_in_files(options: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any],
 
     with tempfile.TemporaryDirectory() as folder:
         for keyword in keywords:
-            sources = changed[keyword] = as_list(options[keyword])
+            sources = changed[keyword] = as_list(changed[keyword])
             for index, source in enumerate(sources):
                 if is_text(source):
                     sources[index] = os.path.join(folder, f"{keyword}{index or ''}.txt")

@@ -150,7 +150,7 @@ class Value(_Part):
         return array_or_none(self._model.value_tensor(self._handle))
 
     def replace_uses(self, other: Value) -> None:
-        """Makes each reader, and the graph's outputs, take `other` instead."""
+        """Makes each reader, and the graph's outputs, take `other` instead; but not the node that gives it."""
         self._model.replace_uses(self._handle, self._handle_of(other, Value))
 
     def erase(self) -> None:
@@ -261,6 +261,7 @@ class Graph(_Part):
 
     @property
     def outputs(self) -> tuple[Value, ...]:
+        """What a caller gets. Updates of buffers are not among them, and stay when these are assigned."""
         return wrap_all(Value, self._model, self._model.graph_outputs(self._handle))
 
     @outputs.setter

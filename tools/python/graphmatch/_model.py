@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _frameworks, _native
-from ._arrays import Array, array_of, tensor_of
-from ._flags import Path, as_list, command_line, texts_in_files
+from ._arrays import Array, array_of, is_array, tensor_of
+from ._flags import Path, as_list, check_options, command_line, texts_in_files
 from ._generators import Generator, rewrite_with
 from ._graph import Graph, Node, wrap, wrap_all
 from ._native import Error
@@ -54,6 +54,7 @@ class Model:
         return model
 
     def _command(self, command: str, options: dict[str, Any], plugins: dict[str, Description] | None = None) -> str:
+        check_options(options)
         with texts_in_files(options) as (options, folder):
             try:
                 printed = self._model.command(command_line(command, options), self._path, plugins or {})
@@ -104,7 +105,7 @@ class Model:
         """Versions, inputs, outputs, weights and operator counts."""
         return _report(self._command("info", {"json": True}))
 
-    def match(self, pattern: Path, **options: Any) -> Report:
+    def match(self, pattern: Path | Graph, **options: Any) -> Report:
         """Lists where a pattern matches. It is a file, or a text with a line break."""
         return _report(self._command("match", {"pattern": pattern, **options, "json": True}))
 
@@ -114,6 +115,9 @@ class Model:
 
     def run(self, *inputs: Any, **options: Any) -> dict[str, Array]:
         """Computes the outputs from arrays in the order of the inputs, or from one dict of them by name."""
+        for keyword, setting in options.items():
+            if is_array(setting):
+                raise TypeError(f"keywords are flags; pass an input by name as run({{{keyword!r}: ...}})")
         is_named = len(inputs) == 1 and isinstance(inputs[0], Mapping)
         arrays = inputs[0] if is_named else {f"arr_{index}": array for index, array in enumerate(inputs)}
         tensors = {name: tensor_of(array) for name, array in arrays.items()}
@@ -135,8 +139,6 @@ class Model:
         """Applies the rules of `pattern`, then the built-in sets of `rules`; or `generator` at each match."""
         if generator is not None:
             return _report(rewrite_with(self._model, pattern, generator, {"rules": rules, **options}))
-        if isinstance(pattern, Graph):
-            pattern = str(pattern)
         return _report(self._command("rewrite", {"pattern": pattern, "rules": rules, **options}))
 
     def simplify(self, **options: Any) -> Report:
@@ -156,9 +158,13 @@ class Model:
                 names.append(f"<plugin {index}>")
                 descriptions[names[-1]] = Description(item)
                 continue
+            if isinstance(item, ParserOp):
+                raise TypeError(f"a plugin is a class; pass {type(item).__name__} itself")
             names.append(os.fspath(item))
             if not names[-1].endswith(".json"):
                 share_symbols()
+        if isinstance(options.get("layout"), str):
+            options["layout"] = options["layout"].lower()
         return _report(self._command("merge", {"plugin": names, **options}, descriptions))
 
     def extract(self, **options: Any) -> Report:

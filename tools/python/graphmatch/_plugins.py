@@ -20,9 +20,15 @@ class _Members(dict[str | int, Any]):
     """By name, and also by index."""
 
     def __missing__(self, key: str | int) -> Any:
-        if isinstance(key, int) and 0 <= key < len(self):
+        if isinstance(key, int) and key in self:
             return list(self.values())[key]
         raise KeyError(key)
+
+    def __contains__(self, key: object) -> bool:
+        return 0 <= key < len(self) if isinstance(key, int) else super().__contains__(key)
+
+    def get(self, key: str | int, default: Any = None, /) -> Any:
+        return self[key] if key in self else default
 
 
 def _names(setting: Any) -> list[str] | None:

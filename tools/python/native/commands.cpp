@@ -62,6 +62,7 @@ nb::tuple evaluate(HeldModel& held, nb::handle words, const nb::dict& inputs) {
   const auto options = std::get<RunOptions>(CommandLine(words).parse());
   if (!options.output.empty()) throw Failure("run returns its arrays, and takes no output");
   const Access access(held);
+  access.requireUnchangedData();
   std::vector<graphmatch::NamedTensor> given;
   for (const auto [name, tensor] : inputs) given.push_back({fromStr(name), nb::cast<graphmatch::Tensor>(tensor)});
   const graphmatch::RunResult result = withoutGil([&](const Capture&) {
@@ -81,6 +82,7 @@ nb::bytes serialise(HeldModel& held, nb::handle words) {
   const OutputOptions output = std::get<ConvertOptions>(CommandLine(words).parse()).output;
   if (!output.path.empty()) throw Failure("to_bytes returns the file, and takes no output");
   const Access access(held);
+  access.requireUnchangedData();
   const graphmatch::Format format = output.format.value_or(access.model().info().format);
   const std::string content = withoutGil(
       [&](const Capture&) { return orFail(graphmatch::saveToString(access.model(), format, {.view = output.view})); });

@@ -6,6 +6,7 @@
 #include "bindings.h"
 #include "graphmatch/edit/edit.h"
 #include "graphmatch/ir/editor.h"
+#include "outputs.h"
 #include "terms.h"
 
 namespace gm::python {
@@ -69,6 +70,19 @@ void setArgument(HeldModel& held, Handle handle, nb::handle key, nb::handle obje
   orFail(editorOf(node).setArguments(node, arguments));
 }
 
+/// The call that gives `to` goes on reading `from`.
+void replaceUses(graphmatch::Value* from, graphmatch::Value* to) {
+  const Editor editor = editorOf(from);
+  std::vector<std::pair<graphmatch::Node*, size_t>> places;
+  for (const graphmatch::Use* use : from->uses()) {
+    if (use->user() != to->producer()) places.emplace_back(use->user(), use->index());
+  }
+  if (places.size() == from->useCount()) return orFail(editor.replaceAllUses(from, to));
+  // If any reader comes too early for `to`, the first does, so a failure has changed nothing.
+  std::sort(places.begin(), places.end(), [](const auto& a, const auto& b) { return precedes(a.first, b.first); });
+  for (const auto& [user, index] : places) orFail(editor.setOperand(user, index, to));
+}
+
 void setWeights(HeldModel& held, const nb::dict& tensors) {
   const Access access(held, Access::Kind::Edit);
   std::vector<graphmatch::NamedTensor> weights;
@@ -91,7 +105,7 @@ void bindGraphEdits(ModelClass& model) {
     std::vector<graphmatch::Value*> values;
     values.reserve(handles.size());
     for (const Handle handle : handles) values.push_back(access.value(handle));
-    orFail(Editor(*access.graph(graph)).setOutputs(values));
+    setResults(*access.graph(graph), values);
   });
 }
 
@@ -122,8 +136,7 @@ void bindNodeEdits(ModelClass& model) {
 void bindValueEdits(ModelClass& model) {
   model.def("replace_uses", [](HeldModel& held, Handle handle, Handle other) {
     const Access access(held, Access::Kind::Edit);
-    graphmatch::Value* value = access.value(handle);
-    orFail(editorOf(value).replaceAllUses(value, access.value(other)));
+    replaceUses(access.value(handle), access.value(other));
   });
   model.def("erase_input", [](HeldModel& held, Handle handle) {
     const Access access(held, Access::Kind::Edit);

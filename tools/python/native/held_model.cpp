@@ -32,9 +32,14 @@ Access::Access(HeldModel& held, Kind kind) : held_(held) {
   if (isInUse && held.user_ != std::this_thread::get_id())
     throw Failure("another thread is using this model; give each thread a clone");
   if (isInUse && kind == Kind::Edit) throw Failure("a callback may only look at the model that it was called for");
-  if (held.file_) held.file_->requireUnchanged();
+  if (held.files_.own) held.files_.own->requireUnchanged();
+  if (kind == Kind::Edit) requireUnchangedData();
   held.user_ = std::this_thread::get_id();
   ++held.depth_;
+}
+
+void Access::requireUnchangedData() const {
+  for (const WatchedFile& file : held_.files_.data) file.requireUnchanged();
 }
 
 Handle Access::handleOf(const graphmatch::Node* node) const { return handleFor(node->id(), held_.reusedNodeIds_); }

@@ -17,15 +17,20 @@ using Handle = uint64_t;
 /// A model that Python owns. The only way to it is an `Access`.
 class HeldModel {
  public:
-  explicit HeldModel(std::unique_ptr<graphmatch::Model> model, std::optional<MappedFile> file = std::nullopt)
-      : model_(std::move(model)), file_(std::move(file)) {}
+  struct Files {
+    std::optional<WatchedFile> own;  ///< If it is mapped.
+    std::vector<WatchedFile> data;
+  };
+
+  explicit HeldModel(std::unique_ptr<graphmatch::Model> model, Files files = {})
+      : model_(std::move(model)), files_(std::move(files)) {}
 
  private:
   friend class Access;
   friend class Transaction;
 
   std::unique_ptr<graphmatch::Model> model_;
-  std::optional<MappedFile> file_;
+  Files files_;
 
   // The thread that is using the model, and how many of its calls are. The GIL guards both.
   std::thread::id user_;
@@ -49,6 +54,9 @@ class Access {
 
   graphmatch::Model& model() const { return *held_.model_; }
 
+  /// Whatever reads weights calls it first. An access for editing has done so.
+  void requireUnchangedData() const;
+
   Handle handleOf(const graphmatch::Node* node) const;
   Handle handleOf(const graphmatch::Value* value) const;
   Handle handleOf(const graphmatch::Graph* graph) const { return handleOf(graph->returnNode()); }
@@ -58,7 +66,7 @@ class Access {
   graphmatch::Value* value(Handle handle) const;
   graphmatch::Graph* graph(Handle handle) const { return &node(handle)->graph(); }
 
-  HeldModel clone() const { return HeldModel(model().clone(), held_.file_); }
+  HeldModel clone() const { return HeldModel(model().clone(), held_.files_); }
 
  private:
   friend class Transaction;

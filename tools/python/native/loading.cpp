@@ -9,24 +9,25 @@ namespace {
 
 using graphmatch::Bytes;
 
-/// A file up to this size is copied, since a notebook often exports to the same path again while a model is alive.
-constexpr size_t kLargestCopiedFile = size_t{256} << 20;
-
 graphmatch::LoadOptions loadOptionsIn(nb::handle words) {
   return std::get<InfoOptions>(CommandLine(words).parse()).input.load;
 }
 
-HeldModel readFile(const std::string& path, const graphmatch::LoadOptions& options) {
+HeldModel hold(std::unique_ptr<graphmatch::Model> model, std::optional<WatchedFile> own = std::nullopt) {
+  HeldModel::Files files{std::move(own)};
+  for (const std::filesystem::path& path : graphmatch::dataFilesOf(*model))
+    files.data.emplace_back(std::filesystem::absolute(path));
+  return HeldModel(std::move(model), std::move(files));
+}
+
+HeldModel readFile(std::filesystem::path path, const graphmatch::LoadOptions& options) {
   std::error_code missing;
-  if (!std::filesystem::is_regular_file(path, missing)) return HeldModel(orFail(graphmatch::loadModel(path, options)));
-  Bytes bytes = orFail(Bytes::fromFile(path));
-  std::optional<MappedFile> file;
-  if (bytes.size() <= kLargestCopiedFile) {
-    bytes = Bytes(std::string(bytes.view()));
-  } else if (bytes.fileRange()) {
-    file.emplace(bytes, path);
-  }
-  return HeldModel(orFail(graphmatch::loadModel(bytes, path, options)), std::move(file));
+  if (std::filesystem::is_regular_file(path / "saved_model.pb", missing)) path /= "saved_model.pb";
+  if (!std::filesystem::is_regular_file(path, missing)) return hold(orFail(graphmatch::loadModel(path, options)));
+  const Bytes bytes = copiedIfSmall(orFail(Bytes::fromFile(path)));
+  std::optional<WatchedFile> own;
+  if (bytes.fileRange()) own.emplace(path, bytes);
+  return hold(orFail(graphmatch::loadModel(bytes, path, options)), std::move(own));
 }
 
 HeldModel loadFile(nb::handle path, nb::handle words) {
@@ -39,9 +40,8 @@ HeldModel loadBytes(const nb::bytes& content, nb::handle path, nb::handle words)
   const std::string file = fromStr(path);
   const graphmatch::LoadOptions options = loadOptionsIn(words);
   const std::string_view view(content.c_str(), content.size());
-  return withoutGil([&](const Capture&) {
-    return HeldModel(orFail(graphmatch::loadModel(Bytes(std::string(view)), file, options)));
-  });
+  return withoutGil(
+      [&](const Capture&) { return hold(orFail(graphmatch::loadModel(Bytes(std::string(view)), file, options))); });
 }
 
 }  // namespace

@@ -6,24 +6,33 @@
 
 #include "graphmatch/base/bytes.h"
 
+// A notebook often exports to the same path again while a model is alive. That would change the numbers in a mapping,
+// and reading one whose file has been cut short would end the process.
 namespace gm::python {
 
-/// Watches the file behind a mapping. Reading one whose file has been cut short would end the process.
-class MappedFile {
- public:
-  /// `bytes` must be mapped.
-  MappedFile(graphmatch::Bytes bytes, std::string path);
+/// A copy of `bytes`, unless they are mapped from a file of over 256 MB.
+graphmatch::Bytes copiedIfSmall(const graphmatch::Bytes& bytes);
 
-  /// Throws Failure if the file has been written to. Putting another file in its place does no harm.
+/// Notices that a file has changed.
+class WatchedFile {
+ public:
+  /// Watches whatever has this path.
+  explicit WatchedFile(std::string path) : path_(std::move(path)), first_(stamp()) {}
+
+  /// Watches the file behind `mapping`. Putting another in its place does no harm.
+  WatchedFile(std::string path, graphmatch::Bytes mapping)
+      : path_(std::move(path)), mapping_(std::move(mapping)), first_(stamp()) {}
+
+  /// Throws Failure.
   void requireUnchanged() const;
 
  private:
-  /// The size, and the time of the last write in seconds and nanoseconds.
-  using Stamp = std::tuple<int64_t, int64_t, int64_t>;
+  /// The inode, the size, and the time of the last write in seconds and nanoseconds.
+  using Stamp = std::tuple<uint64_t, int64_t, int64_t, int64_t>;
   Stamp stamp() const;
 
-  graphmatch::Bytes bytes_;
   std::string path_;
+  graphmatch::Bytes mapping_;
   Stamp first_;
 };
 

@@ -4,6 +4,7 @@
 #include "graphmatch/edit/edit.h"
 #include "graphmatch/rewrite/rewrite.h"
 #include "graphmatch/text/parser.h"
+#include "outputs.h"
 #include "terms.h"
 
 namespace gm::python {
@@ -48,7 +49,8 @@ nb::object roleOf(const Value& value, const Access& /*access*/) {
   return nb::str(kNames.at(static_cast<size_t>(value.role())));
 }
 
-nb::object tensorOf(const Value& value, const Access& /*access*/) {
+nb::object tensorOf(const Value& value, const Access& access) {
+  access.requireUnchangedData();
   const graphmatch::Tensor* tensor = value.isWeight() ? value.stored().tensor : value.constant();
   return tensor ? nb::cast(*tensor, nb::rv_policy::copy) : nb::none();
 }
@@ -57,11 +59,14 @@ void bindGraphReaders(ModelClass& model) {
   const auto define = [&](const char* name, auto read) { defineReader<Graph>(model, name, &Access::graph, read); };
   using Result = nb::object;
   define("graph_name", [](const Graph& graph, const Access&) { return toStr(graph.name()); });
-  define("graph_text", [](const Graph& graph, const Access&) { return toStr(graphmatch::toText(graph)); });
+  define("graph_text", [](const Graph& graph, const Access& in) {
+    in.requireUnchangedData();
+    return toStr(graphmatch::toText(graph));
+  });
   define("graph_nodes", [](const Graph& graph, const Access& in) -> Result { return handlesOf(graph.nodes(), in); });
   define("graph_inputs", [](const Graph& graph, const Access& in) -> Result { return handlesOf(graph.inputs(), in); });
   define("graph_outputs",
-         [](const Graph& graph, const Access& in) -> Result { return handlesOf(graph.outputs(), in); });
+         [](const Graph& graph, const Access& in) -> Result { return handlesOf(resultsOf(graph), in); });
 }
 
 void bindNodeReaders(ModelClass& model) {
@@ -94,6 +99,7 @@ void bindValueReaders(ModelClass& model) {
 
 nb::list weightsNamed(HeldModel& held, nb::handle glob) {
   const Access access(held);
+  access.requireUnchangedData();
   const std::string text = fromStr(glob);
   nb::list weights;
   for (const auto& [name, tensor] :
@@ -109,10 +115,8 @@ void bindReading(ModelClass& model) {
   model.def("format", [](HeldModel& held) { return toStr(nameOf(Access(held).model().info().format)); });
   model.def("node_count", [](HeldModel& held) { return Access(held).model().nodeCount(); });
   model.def("weights", weightsNamed);
-  model.def("clone", [](HeldModel& held) {
-    const Access access(held);
-    return withoutGil([&](const Capture&) { return access.clone(); });
-  });
+  // It keeps the GIL, so that threads which each take a clone do not meet.
+  model.def("clone", [](HeldModel& held) { return Access(held).clone(); });
   model.def("main_graph", [](HeldModel& held) {
     const Access access(held);
     return access.handleOf(&access.model().graph());

@@ -35,7 +35,8 @@ Tensor makeTensor(nb::handle dtype, std::vector<int64_t> dims, const nb::bytes& 
 Bytes storageOf(const Tensor& tensor) {
   if (tensor.elementCount() == 0) return {};
   if (!tensor.storage) throw Failure("the tensor has no data");
-  return withoutGil([&](const Capture&) { return orFail(tensor.storage->read(tensor.storage->size())); });
+  return withoutGil(
+      [&](const Capture&) { return copiedIfSmall(orFail(tensor.storage->read(tensor.storage->size()))); });
 }
 
 Bytes doublesOf(const Tensor& tensor) {

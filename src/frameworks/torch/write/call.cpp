@@ -99,6 +99,14 @@ void checkNewCall(const Node& node, const Signature& signature, const Binding& b
   }
 }
 
+/// PyTorch would pass over an argument that the operator lacks. One that the file gave may be of a later release.
+void checkAddedArguments(const Node& node, const Binding& binding) {
+  for (const Argument* extra : binding.extra) {
+    const bool isAdded = !extra->name.empty() && node.source().find(cat('"', extra->name, '"')) == std::string::npos;
+    if (isAdded) fail(printable(node.op()), " has no argument ", quote(extra->name));
+  }
+}
+
 std::vector<Argument> inSchemaOrder(const Signature& signature, const Binding& binding, int64_t release) {
   std::vector<Argument> arguments;
   bool allPositional = true;
@@ -133,6 +141,7 @@ ExactCall resolveCall(const Node& node, const ModelInfo& model) {
   if (signature) {
     const Binding binding = bindArguments(*signature, node.arguments());
     if (isNew) checkNewCall(node, *signature, binding, release);
+    if (!isNew && node.edited()) checkAddedArguments(node, binding);
     call.returnsList = signature->results.size() == 1 && signature->results[0].isList;
     // The file knows better than our tables what its own release takes.
     if (binding.extra.empty() && binding.variadic.empty()) call.arguments = inSchemaOrder(*signature, binding, release);
