@@ -119,6 +119,7 @@ class EditingTest(Case):
             (graphmatch.Error, "another model", lambda: self.first.set_operand(0, foreign)),
             (graphmatch.Error, "another model", lambda: self.graph.call("New", [foreign])),
             (graphmatch.Error, "needs an operator", lambda: self.graph.call("")),
+            (graphmatch.Error, "needs a result", lambda: self.graph.insert("New", types=[])),
             (graphmatch.Error, "nested too deep", lambda: self.graph.call("New", deep)),
             (graphmatch.Error, "no kind of enum", lambda: self.graph.call("New", Enum("colour", "red"))),
             (IndexError, "range", lambda: self.first.set_operand(1, self.graph.inputs[0])),

@@ -22,6 +22,8 @@ Editor editorOf(const graphmatch::Value* value) { return editorOf(value->produce
 
 Handle insertCall(HeldModel& held, Handle graph, nb::handle op, nb::handle name, const nb::list& positional,
                   const nb::dict& keywords, const std::vector<Type>& types, std::optional<Handle> before) {
+  // The dialects take the first result of a known operator for granted.
+  if (types.empty()) throw Failure("a call needs a result; for one that gives nothing, its type is 'none'");
   const Access access(held, Access::Kind::Edit);
   TermMaker maker(access);
   std::vector<Argument> arguments;
