@@ -27,7 +27,7 @@ class Refill {
 
   /// Absent for a value that has no successor.
   std::optional<Term> of(const Term& old) {
-    if (old.asValue()) return next();
+    if (old.asValue()) return next(old);
     if (!old.is(Term::Kind::List)) return old;
     std::vector<Term>& items = lists_.emplace_back();
     for (const Term& item : old.items()) {
@@ -37,11 +37,12 @@ class Refill {
   }
 
  private:
-  std::optional<Term> next() {
+  /// The file's spelling stays with the place, and so does the key under which a caller finds it.
+  std::optional<Term> next(const Term& old) {
     if (rest_.empty()) return std::nullopt;
     Value* value = rest_.front();
     rest_ = rest_.subspan(1);
-    return Term::value(value);
+    return Term::value(value).withWire(value->type().kind == old.asValue()->type().kind ? old.wire() : 0);
   }
 
   std::span<Value* const> rest_;
