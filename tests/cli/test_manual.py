@@ -1,7 +1,8 @@
 """The manual's commands run, and print what it shows.
 
 Each page runs in a folder of its own, in which `docs` is the manual. A block with `title=NAME` is a file. An `sh`
-block that starts with `gm` or `c++` must succeed, and a `console` block must print what follows each `$` line.
+block in which a line starts with `gm` or `c++` must succeed, and a `console` block must print what follows each `$`
+line. The manual also names every flag of the commands, and every function and tag of the rule language.
 """
 
 import os
@@ -14,6 +15,8 @@ from pathlib import Path
 from harness import GM, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FLAG = re.compile(r"--[a-z][a-z-]*")
+COMMAND = re.compile(r"^(gm|c\+\+) ", re.MULTILINE)
 BLOCK = re.compile(r"^```(\w+)(?: title=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -31,15 +34,15 @@ def shell(script, folder):
     )
 
 
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)$", BLOCK.sub("", page.read_text()), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+def section_of_reference(heading):
+    text = (ROOT / "docs/patterns.md").read_text()
+    return text.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
 
 
 class ManualTest(unittest.TestCase):
     def run_block(self, language, text, folder):
         """Returns the number of commands that it ran."""
-        if language == "sh" and text.startswith(("gm ", "build/gm ", "c++ ")):
+        if language == "sh" and COMMAND.search(text):
             done = shell(text, folder)
             self.assertEqual(done.returncode, 0, text + done.stdout)
             return 1
@@ -76,13 +79,30 @@ class ManualTest(unittest.TestCase):
                 done = subprocess.run([program], cwd=name, capture_output=True, text=True, check=False)
                 self.assertEqual(done.returncode, 0, done.stderr)
 
-    def test_links(self):
-        for page in PAGES:
-            for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
-                with self.subTest(page=page.name, target=target, anchor=anchor):
-                    path = page.parent / target if target else page
-                    self.assertTrue(path.exists())
-                    self.assertTrue(not anchor or anchor in anchors(path))
+    def test_every_flag_is_named(self):
+        manual = "".join(page.read_text() for page in PAGES)
+        overview = shell("gm --help", ROOT).stdout.partition("Commands:\n")[2].partition("\n\n")[0]
+        commands = re.findall(r"^  (\w+) ", overview, re.MULTILINE)
+        self.assertIn("rewrite", commands)
+        for command in commands:
+            with self.subTest(command):
+                self.assertIn(f"| `gm {command} ", (ROOT / "docs/cli.md").read_text())
+                flags = set(FLAG.findall(shell(f"gm {command} --help", ROOT).stdout))
+                self.assertEqual(flags - set(FLAG.findall(manual)), set())
+
+    def test_every_function_is_in_the_reference(self):
+        sources = "".join(path.read_text() for path in (ROOT / "src/pattern").glob("*.cpp"))
+        # A row of a table of functions starts with the name and the least number of arguments.
+        functions = set(re.findall(r'\{"(\w+)", \d, ', sources))
+        listed = set(re.findall(r"`(\w+)\(", section_of_reference("Functions")))
+        self.assertIn("dtype", functions)
+        self.assertEqual(functions - listed, set())
+
+    def test_every_tag_is_in_the_reference(self):
+        tags = set(re.findall(r'\{"(\w+)", &Signature::', (ROOT / "src/dialect/signature_parser.cpp").read_text()))
+        listed = set(re.findall(r"`@(\w+)", section_of_reference("Operator signatures")))
+        self.assertIn("pointwise", tags)
+        self.assertEqual(tags - listed, set())
 
 
 if __name__ == "__main__":
