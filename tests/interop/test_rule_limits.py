@@ -132,6 +132,15 @@ class InOnnxRuntime(Case):
             with self.subTest(shape):
                 self.compare(body, 23, torch.ones(shape), by=2.0)
 
+    def test_attention_of_rank_three_on_a_width_that_onnx_cannot_infer(self):
+        scores = """sizes = Shape(x)  size = Gather(sizes, last)  end = Div(size, two)  v = Slice(x, zero, end, last)
+                    t = Transpose <perm = [0, 2, 1]> (x)  s = MatMul(x, t)"""
+        weights = {"last": [-1], "two": [2], "zero": [0], "w": torch.randn(2, 4)}
+        mask = {"hidden": torch.eye(3, dtype=torch.bool), "low": -1e9}
+        for softmax, more in (("p = Softmax(s)", {}), ("f = Where(hidden, low, s)  p = Softmax(f)", mask)):
+            body = f"{scores}  {softmax}  a = MatMul(p, v)  y = MatMul(a, w)"
+            self.assertTrue(self.compare(body, 23, torch.randn(2, 3, 4), "attention", **weights, **more))
+
     def test_folding(self):
         body = "g = Gemm <beta = 0.0> (x, w, c)  y = BatchNormalization <epsilon = 0.0> (g, one, one, one, var)"
         weights = {"w": torch.randn(2, 2), "c": [math.nan, math.inf], "one": [1.0, 1.0]}
