@@ -182,6 +182,15 @@ class SizeFixer {
         if (size.isSymbolic() && size.hint() && !evaluateWith(size.expression(), numbers_)) learn(size, size.size());
       }
     }
+    // An input that is a slice of something larger has further symbols, for the steps and the offset of that slice.
+    for (const Value* input : inputs_) {
+      Shape placement = input->type().strides.value_or(Shape());
+      placement.push_back(input->type().storageOffset);
+      for (const Dim& dim : placement) {
+        if (dim.isSymbolic() && dim.hint() && !isFormula(dim.expression()))
+          numbers_.emplace(dim.expression(), *dim.hint());
+      }
+    }
     examples_ = std::exchange(numbers_, given);
   }
 

@@ -115,6 +115,12 @@ class SimplifyTest(InferenceCase):
         left = operators_of(self.check(model, [torch.randn(6, 8)], "--shape", "x=6,8"))
         self.assertEqual(left, {"add": 1, "sin": 1, "mul": 1})
 
+    @unittest.skipIf(RELEASE < (2, 6), "there is no Dim.AUTO")
+    def test_the_size_of_a_sliced_input_is_fixed(self):
+        model = Many([lambda m, x: x.sin()])
+        self.export(model, torch.randn(3, 10)[:, ::2], dict.fromkeys((0, 1), torch.export.Dim.AUTO))
+        self.check(model, [torch.randn(7, 4)[:, ::2]], "--shape", "x=7,2")
+
     def test_a_squeeze_of_a_symbolic_size_stays(self):
         model = Many([lambda m, x: x.squeeze().sin()])
         self.export(model, torch.randn(3, 8), {0: torch.export.Dim("batch", max=64)})
