@@ -58,6 +58,8 @@ class Tally {
 
   void add(const Cell& expected, const Cell& actual, double error, bool agrees) {
     closeness_.largestError = std::max(closeness_.largestError, error);
+    if (expected_.isReal() && std::isfinite(expected.real))
+      closeness_.largestSize = std::max(closeness_.largestSize, std::abs(expected.real));
     const bool isNumber = !expected_.isReal() || !std::isnan(expected.real);
     closeness_.sawNumbers = closeness_.sawNumbers || isNumber;
     closeness_.differsAtNumber = closeness_.differsAtNumber || (isNumber && !agrees);
@@ -131,6 +133,7 @@ void Closeness::include(const Closeness& part, std::string_view place) {
   const bool tellsMore = difference.empty() || (part.differsAtNumber && !differsAtNumber);
   if (tellsMore && !part.difference.empty()) difference = cat(place, part.difference);
   largestError = std::max(largestError, part.largestError);
+  largestSize = std::max(largestSize, part.largestSize);
   sawNumbers = sawNumbers || part.sawNumbers;
   differsAtNumber = differsAtNumber || part.differsAtNumber;
 }

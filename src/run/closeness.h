@@ -16,6 +16,7 @@ struct Closeness {
   std::string difference;        ///< Empty if the two agree.
   bool sawNumbers = false;       ///< Whether any expected element was not NaN.
   bool differsAtNumber = false;  ///< Whether they disagree elsewhere than at an expected NaN.
+  double largestSize = 0;        ///< Of the expected floats that are finite.
 
   /// Takes in how close a part is. `place` goes before its difference.
   void include(const Closeness& part, std::string_view place);

@@ -25,6 +25,9 @@ constexpr std::array<std::pair<int64_t, int64_t>, 7> kIntegerRanges = {
 constexpr int64_t kEnoughElements = 256;
 constexpr size_t kMostRounds = 80;
 
+// The evaluator's own doubles lose this much of a number, as in 1 + erf(-9).
+constexpr double kLostInDoubles = 1e-14;
+
 // A larger number in a rule stands for infinity, as in a mask.
 constexpr int64_t kLargestLandmark = 1000;
 
@@ -148,7 +151,7 @@ class Trial {
       refusal.Update(expected.status());
       if (!expected.ok()) continue;
       ++roundsRun;
-      all.include(compareWith(*expected, bindings, spread), "");
+      all.include(compareWith(*expected, bindings, spread, all.largestSize), "");
       if (all.differsAtNumber) return {Verdict::Kind::Fails, all.difference};
       for (const Datum& result : *expected) elements += result.array.count();
       if (expected->empty()) return {Verdict::Kind::Holds};
@@ -196,12 +199,14 @@ class Trial {
     return results;
   }
 
-  Closeness compareWith(const Data& expected, const Bindings& bindings, const Spread& spread) const {
+  /// `usualSize` is that of the results of earlier rounds. The few elements of this one may all lie where they vanish.
+  Closeness compareWith(const Data& expected, const Bindings& bindings, const Spread& spread, double usualSize) const {
     const absl::StatusOr<Data> actual = run(claim_.replacement, bindings);
     if (!actual.ok())
       return {.difference = cat("the replacement does not run: ", messageOf(actual.status())), .differsAtNumber = true};
     Closeness closeness = compareAll(expected, *actual, expected);
     if (closeness.difference.empty() || options_.tolerance) return closeness;
+    if (closeness.largestError < kLostInDoubles * std::min(usualSize, 1.0)) return {.sawNumbers = true};
     const compute::WithoutRounding exactly;
     const Data unrounded = run(claim_.original, bindings).value_or(expected);
     closeness = compareAll(expected, *actual, unrounded);

@@ -154,6 +154,19 @@ TEST(Verifying, AWeightWithOtherSignsGetsATrialOfItsOwn) {
                "wrong at 'second'");
 }
 
+TEST(Verifying, ASmallResultMayVanishInOneRoundButNotInAll) {
+  constexpr std::string_view kGelu = R"(dialect onnx(20)
+    graph(%x: f32[1], const %root: f32[] = [1.4142135], const %one: f32[] = [1], const %half: f32[] = [0.5]):
+        return (Mul(Mul(%x, Add(Erf(Div(%x, %root)), %one)), %half)))";
+  for (uint64_t seed = 0; seed < 5; ++seed) {
+    const RewriteOptions options = {.verify = TrialOptions{.seed = seed}};
+    EXPECT_EQ(must(applyRules(*modelOf(kGelu), must(builtinRules("gelu")), options)).verification.verified, 1U);
+  }
+  const std::unique_ptr<Model> faint =
+      modelOf("dialect onnx(17)\ngraph(%x: f32[1], const %k: f32[] = [1e-20]): return (Mul(%x, %k))");
+  EXPECT_ERROR(applyWithTrials(*faint, "graph(%x): return (Mul(%x, $k))\nreplace: return (Div(%x, 2e20))"), "wrong at");
+}
+
 TEST(Verifying, NumbersInPlaceOfNanAreUnverified) {
   const std::unique_ptr<Model> model = modelOf("dialect onnx(17)\ngraph(%x: f32[16]): return (Exp(Log(%x)))");
   const Verification verification =
