@@ -79,6 +79,7 @@ class SizeFixer {
     }
     std::erase_if(model_.info().symbols,
                   [&](const SymbolRange& range) { return evaluateWith(range.symbol, numbers_); });
+    addPlacementRanges();
   }
 
  private:
@@ -174,6 +175,28 @@ class SizeFixer {
     }
   }
 
+  /// An input that is a slice of something larger has symbols for the steps and the offset of that slice.
+  Shape placementSymbols() const {
+    Shape symbols;
+    for (const Value* input : inputs_) {
+      const Shape strides = input->type().strides.value_or(Shape());
+      symbols.insert(symbols.end(), strides.begin(), strides.end());
+      symbols.push_back(input->type().storageOffset);
+    }
+    std::erase_if(symbols,
+                  [](const Dim& dim) { return !dim.isSymbolic() || !dim.hint() || isFormula(dim.expression()); });
+    return symbols;
+  }
+
+  /// An export gives those symbols no range. Without one, PyTorch cannot load a formula that is spelt anew.
+  void addPlacementRanges() {
+    std::vector<SymbolRange>& ranges = model_.info().symbols;
+    for (const Dim& symbol : placementSymbols()) {
+      if (std::ranges::count(ranges, symbol.expression(), &SymbolRange::symbol) == 0)
+        ranges.push_back({symbol.expression(), 0, std::nullopt});
+    }
+  }
+
   /// The symbols that stay keep their values at export.
   void findExamples() {
     const Numbers given = numbers_;
@@ -182,15 +205,7 @@ class SizeFixer {
         if (size.isSymbolic() && size.hint() && !evaluateWith(size.expression(), numbers_)) learn(size, size.size());
       }
     }
-    // An input that is a slice of something larger has further symbols, for the steps and the offset of that slice.
-    for (const Value* input : inputs_) {
-      Shape placement = input->type().strides.value_or(Shape());
-      placement.push_back(input->type().storageOffset);
-      for (const Dim& dim : placement) {
-        if (dim.isSymbolic() && dim.hint() && !isFormula(dim.expression()))
-          numbers_.emplace(dim.expression(), *dim.hint());
-      }
-    }
+    for (const Dim& symbol : placementSymbols()) numbers_.emplace(symbol.expression(), symbol.size());
     examples_ = std::exchange(numbers_, given);
   }
 

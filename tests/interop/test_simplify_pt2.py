@@ -120,6 +120,10 @@ class SimplifyTest(InferenceCase):
         model = Many([lambda m, x: x.sin()])
         self.export(model, torch.randn(3, 10)[:, ::2], dict.fromkeys((0, 1), torch.export.Dim.AUTO))
         self.check(model, [torch.randn(7, 4)[:, ::2]], "--shape", "x=7,2")
+        self.export(model, torch.randn(3, 2, 6, 8)[:, :, ::2], {2: torch.export.Dim.AUTO})
+        self.gm("simplify", "in.pt2", "out.pt2", "--shape", "x=3,2,7,8")
+        x = torch.randn(3, 2, 14, 8)[:, :, ::2]
+        torch.testing.assert_close(tuple(torch.export.load(self.folder / "out.pt2").module()(x)), model(x))
 
     def test_a_squeeze_of_a_symbolic_size_stays(self):
         model = Many([lambda m, x: x.squeeze().sin()])
