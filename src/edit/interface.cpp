@@ -62,13 +62,22 @@ void renameIn(Model& model, std::string_view from, std::string_view to) {
   if (value.ok()) renameValue(**value, from, to);
 }
 
+/// Whether `value` may view an input or a buffer that gets new content after the run, from an output that names it.
+bool mayBeUpdated(const Value* value, GraphFacts& facts) {
+  const Graph& graph = value->producer()->graph();
+  const auto isUpdate = [](const Argument& output) { return !output.name.empty(); };
+  const auto isViewed = [&](const Value* input) { return !input->constant() && facts.mayAlias(input, value); };
+  return std::ranges::any_of(graph.returnNode()->arguments(), isUpdate) &&
+         std::ranges::any_of(graph.inputs(), isViewed);
+}
+
 /// `value`, or a copy of it that is made before something overwrites it.
 Value* safeFromWrites(Value* value, GraphFacts& facts) {
   Node* producer = value->producer();
   const Node* writer = facts.writerBetween(value, producer->order(), UINT64_MAX, [](const Node*) { return false; });
-  if (!writer) return value;
-  Graph& graph = producer->graph();
   const std::optional<CallForm> snapshot = facts.operators().semantics().snapshotOf(value);
+  if (!writer && !(snapshot && mayBeUpdated(value, facts))) return value;
+  Graph& graph = producer->graph();
   if (!snapshot)
     fail(quote(writer->label()), " overwrites ", quote(value->name()), " in place; add its result instead");
   const std::string_view name = value->name();

@@ -116,6 +116,7 @@ absl::Status planCut(Extraction& extraction) {
   GM_RETURN_IF_ERROR(checkInterface(extraction));
   GM_RETURN_IF_ERROR(checkStorageReaders(extraction));
   if (hasStarts) addSideOutputs(extraction);
+  GM_RETURN_IF_ERROR(checkUpdatesSpareOutputs(extraction));
   return checkAsRegion(extraction);
 }
 

@@ -90,6 +90,9 @@ Bound writersOfGraphOutputs(Extraction& extraction);
 /// Appends to the outputs what else the rest of the model needs from the region, as for a merged operator.
 void addSideOutputs(Extraction& extraction);
 
+/// Refuses a new output that views a buffer which the region updates. The caller would get the updated content.
+absl::Status checkUpdatesSpareOutputs(Extraction& extraction);
+
 /// The arguments of the new `return`: the updates of the buffers that the region still reads and computes, and then the
 /// region's outputs.
 std::vector<Argument> newOutputs(Extraction& extraction);

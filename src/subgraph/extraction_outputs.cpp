@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "analysis/results.h"
 #include "base/log.h"
 #include "base/status.h"
 #include "base/string_map.h"
@@ -57,6 +58,24 @@ void addSideOutputs(Extraction& extraction) {
       extraction.warnings.push_back(cat(quote(value->name()), " is used outside the region, but ", messageOf(fault)));
     }
   }
+}
+
+absl::Status checkUpdatesSpareOutputs(Extraction& extraction) {
+  const std::vector<Value*> results = resultsOfGraph(extraction.graph);
+  StringSet updated;
+  for (const Argument& output : extraction.graph.returnNode()->arguments()) {
+    const std::optional<std::string_view> key = extraction.semantics().weightUpdatedBy(output);
+    if (key && output.term.asValue() && extraction.keeps(output.term.asValue())) updated.emplace(*key);
+  }
+  for (const Value* weight : extraction.graph.inputs()) {
+    if (!weight->isWeight() || !updated.contains(weight->stored().key)) continue;
+    for (const Value* output : extraction.region.outputs) {
+      if (!extraction.facts.mayAlias(output, weight) || std::ranges::count(results, output) > 0) continue;
+      return invalid("the output ", quote(output->name()), " shares storage with ", quote(weight->stored().key),
+                     ", which each run of the region updates");
+    }
+  }
+  return absl::OkStatus();
 }
 
 std::vector<Argument> newOutputs(Extraction& extraction) {

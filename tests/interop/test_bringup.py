@@ -149,6 +149,26 @@ class StateAndStrides(Editing):
         part(self.x)
         torch.testing.assert_close(part(self.x), self.x.tanh().sin())
 
+    def test_a_new_output_does_not_show_the_update_of_what_it_views(self):
+        def doubled(_, x):
+            result = x.t().sin()
+            x.mul_(2)
+            return result
+
+        def counted(self, x):
+            result = self.count.t().sin() * x
+            self.count.add_(1)
+            return result
+
+        for function, viewed in ((doubled, self.x), (counted, torch.ones(4, 4))):
+            source = self.exported(function, functional=True, count=torch.ones(4, 4))
+            edited = self.edited("edit", source, "--add-output", "t")
+            torch.testing.assert_close(loaded(edited)(self.x.clone())[1], viewed.t())
+        reason = "the output 't' shares storage with 'count', which each run of the region updates"
+        self.assertIn(reason, self.refusal("extract", source, "--end", "t,add"))
+        flags = ["--parts", self.folder / "parts", "--supported", self.text("t, add")]
+        self.assertIn(reason, self.refusal("partition", source, *flags))
+
     def test_the_manifest_lists_results_before_updated_inputs(self):
         source = self.exported(lambda _, x: x.add_(1).cos(), functional=True)
         self.gm("partition", source, "--supported", self.text("add, cos"), "--parts", self.folder / "parts")
