@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "base/failure.h"
+#include "codecs/prototext/counting.h"
 #include "codecs/prototext/fields.h"
 #include "codecs/prototext/message_editor.h"
 #include "codecs/prototext/scalars.h"
@@ -23,7 +24,10 @@ std::string outlineOfFields(const Fields& fields) {
 }
 
 std::string syntaxErrorOf(std::string_view text) {
-  return errorOf(guarded([&]() -> absl::StatusOr<size_t> { return checkSyntax(Fields(text)); }));
+  return errorOf(guarded([&] {
+    checkSyntax(Fields(text));
+    return absl::OkStatus();
+  }));
 }
 
 std::string changed(std::string_view body, const MessageEditor::Change& change) {
@@ -120,6 +124,13 @@ TEST(Prototext, NoEditEndsUpInAComment) {
     });
     EXPECT_EQ(outlineOfFields(Fields(cat("m {", text, '}'))), "m=(z=9;);") << body;
   }
+}
+
+TEST(Prototext, CountsValuesAtAnyDepthByTheirFields) {
+  std::vector<std::string_view> names;
+  countValues("a: 1 # b: 2\n c { d: 'x{' 'y' e < f: -1e-3 > } g: [{ h: T }, {}], i: [] j [1, 2];",
+              [&](std::string_view name) { names.push_back(name); });
+  EXPECT_EQ(join(names, " "), "a c d e f g h g j j");
 }
 
 }  // namespace

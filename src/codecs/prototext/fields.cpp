@@ -52,7 +52,9 @@ Fields Field::fields() const { return {file, body()}; }
 
 Fields& Fields::operator++() {
   // An empty list gives no value, so it may take several fields to find one.
-  while (!readItem() && readField() && current_.inList) {
+  while (!readItem()) {
+    const bool hasField = readField();
+    if (!hasField || !current_.inList) break;
   }
   return *this;
 }
@@ -84,6 +86,7 @@ bool Fields::readField() {
   return true;
 }
 
+/// Reads the next item of the list at hand. Returns false if there is none.
 bool Fields::readItem() {
   if (items_.atEnd()) return false;
   readValue(items_);
@@ -126,17 +129,14 @@ std::vector<Field> Fields::findAll(std::string_view name) const {
   return found;
 }
 
-size_t checkSyntax(const Fields& fields) {
-  size_t count = 0;
+void checkSyntax(const Fields& fields) {
   for (const Field& field : fields) {
-    ++count;
-    if (field.kind == Field::Kind::Message) count += checkSyntax(field.fields());
+    if (field.kind == Field::Kind::Message) checkSyntax(field.fields());
     if (field.kind == Field::Kind::String) field.text();
     if (field.kind == Field::Kind::Word && !isIdentifier(field.value) && !parseReal(field.value)) {
       field.failAtValue(cat(quote(field.value), " is neither a number nor a name; a string needs quotes"));
     }
   }
-  return count;
 }
 
 std::vector<Field> leadingFields(std::string_view start, size_t limit) {

@@ -76,8 +76,8 @@ class Fields {
   Field current_;
 };
 
-/// Parses `fields` to their full depth, so that no later look at them finds a fault of syntax. Returns their number.
-size_t checkSyntax(const Fields& fields);
+/// Parses `fields` to their full depth, so that no later look at them finds a fault of syntax.
+void checkSyntax(const Fields& fields);
 
 /// The first `limit` fields at the top of `start`, as far as it can be parsed. It never fails, so it suits text that is
 /// cut off or is something else. A last message that is not closed is included, with an empty `whole`; its `value` is

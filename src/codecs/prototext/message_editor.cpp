@@ -31,6 +31,13 @@ class Patch {
     rest_.remove_prefix(spanning(rest_, part).size());
   }
 
+  void replaceValue(const Field& field, std::string_view value) {
+    // A message needs no colon, but a scalar in its place does.
+    const bool needsColon = field.kind == Field::Kind::Message && !field.inList && !value.starts_with('{');
+    if (needsColon) return replace(field.whole, spellField(field.name, value));
+    replace(field.value, value);
+  }
+
   void insertAfter(const Field& field, std::string_view text) {
     replace(field.trail.substr(field.trail.size()), cat(breakBefore(field), text));
   }
@@ -59,33 +66,30 @@ void MessageEditor::setAll(std::string_view name, std::span<const std::string> v
     return;
   }
   Patch patch(body_);
-  const bool fitsOneByOne = olds.size() == values.size() || std::ranges::none_of(olds, &Field::inList);
-  for (size_t i = 0; i < olds.size(); ++i) {
-    const bool startsField = i == 0 || olds[i].whole.data() != olds[i - 1].whole.data();
-    if (fitsOneByOne && i < values.size()) {
-      // A message needs no colon, but a scalar in its place does.
-      const bool needsColon = olds[i].kind == Field::Kind::Message && !olds[i].inList && !values[i].starts_with('{');
-      patch.replace(needsColon ? olds[i].whole : olds[i].value, needsColon ? spellField(name, values[i]) : values[i]);
-    } else if (i == 0 && !values.empty()) {
-      patch.replace(olds[i].whole, cat(name, ": [", join(values, ", "), ']'));
-    } else if (startsField) {
-      patch.erase(olds[i]);
-    }
+  const bool resizesList = olds.size() != values.size() && std::ranges::any_of(olds, &Field::inList);
+  size_t placed = 0;  // The old values before this one have been replaced.
+  if (!resizesList) {
+    for (; placed < std::min(olds.size(), values.size()); ++placed) patch.replaceValue(olds[placed], values[placed]);
+    for (const std::string& value : values.subspan(placed)) patch.insertAfter(olds.back(), spellField(name, value));
+  } else if (!values.empty()) {
+    patch.replace(olds[0].whole, cat(name, ": [", join(values, ", "), ']'));
+    placed = 1;
   }
-  for (size_t i = olds.size(); fitsOneByOne && i < values.size(); ++i) {
-    patch.insertAfter(olds.back(), spellField(name, values[i]));
+  for (size_t i = placed; i < olds.size(); ++i) {
+    const bool startsField = i == 0 || olds[i].whole.data() != olds[i - 1].whole.data();
+    if (startsField) patch.erase(olds[i]);
   }
   body_ = patch.finish();
 }
 
 void MessageEditor::addAll(std::string_view name, std::span<const std::string> values) {
-  std::optional<Field> anchor;
+  std::optional<Field> anchor;  // The last field of that name, or else the last of all.
   for (const Field& field : fields()) {
     if (!anchor || anchor->name != name || field.name == name) anchor = field;
   }
   const auto spell = [&](const std::string& value) { return spellField(name, value); };
   if (!anchor) {
-    // Only comments and empty lists can be there, and they may follow as well as lead.
+    // The body holds at most comments and empty lists. The values go first, so that no comment swallows them.
     body_ = cat(' ', join(values, " ", spell), body_.empty() || body_.front() != ' ' ? " " : "", body_);
     return;
   }

@@ -123,9 +123,7 @@ std::string_view Scanner::takeGroup() {
       case '{':
       case '<':
       case '[':
-        if (open.size() == limits::kTermNesting) {
-          failAt(file_, rest_.data(), cat("messages nest more than ", limits::kTermNesting, " deep"));
-        }
+        checkNesting(open.size());
         open.push_back(rest_.data());
         break;
       case '}':
@@ -139,6 +137,11 @@ std::string_view Scanner::takeGroup() {
     rest_.remove_prefix(1);
   } while (!open.empty());
   return {start, static_cast<size_t>(rest_.data() - start)};
+}
+
+void Scanner::checkNesting(size_t openBrackets) const {
+  if (openBrackets == limits::kTermNesting)
+    failAt(file_, rest_.data(), cat("messages nest more than ", limits::kTermNesting, " deep"));
 }
 
 void Scanner::failExpecting(std::string_view what) const {

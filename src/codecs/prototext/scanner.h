@@ -37,6 +37,9 @@ class Scanner {
   /// A bracket, its partner and all between them. It fails if brackets do not pair up, or nest too deeply.
   std::string_view takeGroup();
 
+  /// Fails here unless another bracket may open within that many.
+  void checkNesting(size_t openBrackets) const;
+
   /// Fails here with "expected `what`", and says what stands there instead.
   [[noreturn]] void failExpecting(std::string_view what) const;
 

@@ -36,8 +36,10 @@ void skipGroup(std::string_view& rest) {
 
 }  // namespace
 
-// A CodedInputStream spans at most 2 GB, so each one reads a single number.
 uint64_t takeVarint(std::string_view& rest) {
+  // Nearly every tag and length takes one byte.
+  if (!rest.empty() && static_cast<uint8_t>(rest.front()) < 0x80) return static_cast<uint8_t>(takeBytes(rest, 1)[0]);
+  // A CodedInputStream spans at most 2 GB, so each one reads a single number.
   constexpr size_t kLongestVarint = 10;
   google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(rest.data()),
                                                 static_cast<int>(std::min(rest.size(), kLongestVarint)));
@@ -106,9 +108,14 @@ int64_t integerField(std::string_view message, int number) {
 }
 
 std::optional<std::string_view> messageField(std::string_view message, int number) {
-  const std::vector<std::string_view> parts = repeatedField(message, number);
-  if (parts.size() > 1) failMalformed(kSplitMessage);
-  return parts.empty() ? std::nullopt : std::optional(parts.front());
+  std::optional<std::string_view> found;
+  for (const Field& field : Fields(message)) {
+    if (field.number != number) continue;
+    const std::string_view content = field.bytes();
+    if (found) failMalformed(kSplitMessage);
+    found = content;
+  }
+  return found;
 }
 
 std::vector<std::string_view> repeatedField(std::string_view message, int number) {
@@ -117,6 +124,12 @@ std::vector<std::string_view> repeatedField(std::string_view message, int number
     if (field.number == number) values.push_back(field.bytes());
   }
   return values;
+}
+
+size_t countFields(std::string_view message) {
+  size_t count = 0;
+  for ([[maybe_unused]] const Field& field : Fields(message)) ++count;
+  return count;
 }
 
 Bytes share(const Bytes& file, std::string_view view) {

@@ -64,7 +64,10 @@ std::optional<std::string_view> messageField(std::string_view message, int numbe
 /// The values of a repeated string or message field.
 std::vector<std::string_view> repeatedField(std::string_view message, int number);
 
-/// Removes the number, or so many bytes, that `rest` starts with.
+/// The number of fields at the top of `message`. A packed list is one.
+size_t countFields(std::string_view message);
+
+/// Remove a varint, or `count` bytes, from the start of `rest`, and return it.
 uint64_t takeVarint(std::string_view& rest);
 std::string_view takeBytes(std::string_view& rest, uint64_t count);
 

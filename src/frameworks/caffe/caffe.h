@@ -23,8 +23,8 @@ struct Files {
   Bytes text;
   /// Empty for a model that was read without a .caffemodel. Its text holds what weights it has.
   OutputSet::Producer weights;
-  bool fitsSourceWeights = true;  ///< Whether the .caffemodel that was read would serve as well.
-  bool copiesSourceWeights = true;
+  bool fitsSourceWeights = true;    ///< Whether the .caffemodel that was read would serve as well.
+  bool copiesSourceWeights = true;  ///< Whether `weights` writes a copy of that file.
 };
 
 /// An unedited model gives the bytes that were read, unless `forceReencode`.

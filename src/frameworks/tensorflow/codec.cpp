@@ -36,7 +36,7 @@ bool startsAsGraphDef(std::string_view content) {
   return isPlainWord(name) && isPlainWord(op);
 }
 
-/// For a writer that has another order.
+/// Whether its last node has a name and an operator, in whatever order the writer put the fields.
 bool parsesAsGraphDef(std::string_view content) {
   const auto check = [&]() -> absl::StatusOr<bool> {
     const NodeDef node = NodeDef::parse(findField(content, graph_def::kNode).value_or(Field()).payload);
@@ -50,7 +50,19 @@ bool startsAsMetaGraph(std::string_view content) {
          startsAsGraphDef(takeStartOf(meta_graph::kGraph, content).value_or(""));
 }
 
-/// The name of the first field of a text, if it is among `names`.
+/// Whether it is the fingerprint.pb of a SavedModel: five hashes, a version and perhaps an identifier.
+bool isFingerprint(std::string_view content) {
+  constexpr size_t kLargest = 256;
+  constexpr int kHashes = 5;
+  const auto check = [&]() -> absl::StatusOr<bool> {
+    int hashes = 0;
+    for (const Field& field : Fields(content)) hashes += field.number <= kHashes && field.varint > UINT32_MAX ? 1 : 0;
+    return hashes >= kHashes - 1;  // A model without variables has no hash of a checkpoint.
+  };
+  return content.size() <= kLargest && guarded(check).value_or(false);
+}
+
+/// Whether `content` is a text whose first field has one of the space-separated `names`.
 bool startsWithField(std::string_view content, std::string_view names) {
   const std::string start = decodeText(content.substr(0, size_t{1} << 20));
   const std::vector<prototext::Field> fields = prototext::leadingFields(start, 1);
@@ -144,6 +156,8 @@ class SavedModelCodec final : public TensorflowCodec {
   /// An ONNX model of the first IR version starts with the same three bytes, but then has the name of its producer.
   Confidence recognise(std::string_view content) const override {
     constexpr std::string_view kSchemaVersion = "\x08\x01";
+    // It starts like an ONNX model, whose reader would call it corrupt. So it is claimed here, for `read` to refuse.
+    if (isFingerprint(content)) return Confidence::Certain;
     if (!content.starts_with(kSchemaVersion))
       return startsWithField(content, "saved_model_schema_version meta_graphs") ? Confidence::Likely : Confidence::None;
     content.remove_prefix(kSchemaVersion.size());
@@ -152,6 +166,11 @@ class SavedModelCodec final : public TensorflowCodec {
       if (takeStartOf(number, metaGraph)) return Confidence::Certain;
     }
     return Confidence::None;
+  }
+
+  absl::StatusOr<std::unique_ptr<Model>> read(const ModelSource& source) const override {
+    if (!isFingerprint(source.bytes.view())) return TensorflowCodec::read(source);
+    return invalid(source.shown, ": this is the fingerprint of a SavedModel, not its graph; pass the folder");
   }
 
   std::optional<std::filesystem::path> fileIn(const std::filesystem::path& folder) const override {
@@ -164,9 +183,9 @@ class SavedModelCodec final : public TensorflowCodec {
 
   std::vector<Companion> companions(const Model& model, const std::filesystem::path& /*path*/) const override {
     const auto* file = model.envelope<SourceFile>();
+    if (!file) return {};
     std::vector<Companion> files;
-    for (const std::filesystem::path& name :
-         file ? std::span(file->companions) : std::span<const std::filesystem::path>()) {
+    for (const std::filesystem::path& name : file->companions) {
       std::error_code missing;
       if (!std::filesystem::is_directory(file->folder / name, missing))
         files.push_back({file->folder / name, OutputSet::Role::Data});

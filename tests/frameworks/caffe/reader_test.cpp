@@ -172,6 +172,12 @@ TEST(CaffeReader, RefusesWhatExceedsALimit) {
   EXPECT_ERROR(opened("input: 'x' input_shape { dim: 4294967296 }"), "a size is between 0 and");
 }
 
+TEST(CaffeReader, FieldsThatAreNoParamsDoNotCountAsSuch) {
+  std::string fields = "acme_param {} ";
+  for (size_t i = 0; i < limits::kCaffeParams; ++i) append(fields, "param {} p", i, ": 1 ");
+  EXPECT_EQ(layerNamed(*netOf(layer("a", "Acme", "x", "a", fields)), "a").arguments().size(), 1 + limits::kCaffeParams);
+}
+
 TEST(CaffeReader, NamesTheFilesThatAreNoNets) {
   EXPECT_ERROR(opened("# Training\nnet: 'train.prototxt'\nbase_lr: 0.01"), "a Caffe solver");
   EXPECT_ERROR(opened("item { name: 'cat' label: 1 }"), "a label map");

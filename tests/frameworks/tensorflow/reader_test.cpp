@@ -1,4 +1,6 @@
+#include "frameworks/tensorflow/file/attr_value.h"
 #include "frameworks/tensorflow/support.h"
+#include "graphmatch/base/limits.h"
 
 namespace graphmatch::tensorflow {
 namespace {
@@ -62,11 +64,27 @@ TEST(TensorflowReader, BadWiringIsAnError) {
 }
 
 TEST(TensorflowReader, WhatAFewBytesDeclareIsLimited) {
-  EXPECT_ERROR(opened(inputX() + node("y", "Unpack", "x", attribute("num", "i: 1000000000"))), "more than 24000000");
-  EXPECT_ERROR(opened(node("u", "Acme") + node("y", "Neg", "u:1000000000")), "more than 24000000");
+  EXPECT_ERROR(opened(inputX() + node("y", "Unpack", "x", attribute("num", "i: 1000000000"))),
+               "more than 1000000 results");
+  EXPECT_ERROR(opened(node("u", "Acme") + node("y", "Neg", "u:1000000000")), "more than 1000000 results");
+  EXPECT_ERROR(opened(inputX() + node(std::string(10'000, 'y'), "Unpack", "x", attribute("num", "i: 100000"))),
+               "more than 24000000");
   std::string loops = inputX() + node("e0", "Enter", "x");
   for (int depth = 1; depth < 70; ++depth) loops += node(cat('e', depth), "Enter", cat('e', depth - 1));
   EXPECT_ERROR(opened(loops), "loops nest deeper than 64 levels");
+}
+
+TEST(TensorflowReader, ItemsAreCountedBeforeAnyNodeIsBuilt) {
+  Rope list;
+  list.addText(attr_value::kFloat, std::string(sizeof(float) * limits::kTensorflowItems, '\0'));
+  Rope def;
+  def.addText(node_def::kName, "y");
+  def.addText(node_def::kOp, "Acme");
+  def.addText(node_def::kInput, "missing");
+  addEntry(def, node_def::kAttribute, "_note", messageAttribute(attr_value::kList, std::move(list)));
+  Rope graph;
+  graph.addMessage(graph_def::kNode, std::move(def));
+  EXPECT_ERROR(opened(graph.flatten()), "more than 24000000 operands");
 }
 
 TEST(TensorflowReader, EveryTruncationIsReadOrRefusedInOneLine) {
@@ -82,6 +100,7 @@ TEST(TensorflowReader, AnEmptyTextIsNoGraph) {
 
 TEST(TensorflowReader, OtherFilesOfTheFrameworkAreNamed) {
   EXPECT_ERROR(loadModel(pathOf("saved/first/variables/variables.index")), "the index of a TensorFlow checkpoint");
+  EXPECT_ERROR(loadModel(pathOf("saved/second/fingerprint.pb")), "this is the fingerprint of a SavedModel");
   EXPECT_ERROR(opened("model_checkpoint_path: \"model.ckpt-9\"\n"), "the list of TensorFlow checkpoints");
   EXPECT_ERROR(opened("model { ssd { num_classes: 90 } }"), "the configuration of a training pipeline");
   EXPECT_ERROR(opened(readFile(pathOf("saved/first/saved_model.pb")).substr(5)), "the .meta file");

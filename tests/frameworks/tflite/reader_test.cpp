@@ -7,6 +7,14 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
+std::string fileOf(const Record& root, const Bytes& old) {
+  FlatFile file(old);
+  EXPECT_TRUE(file.finish(root, "TFL3"));
+  StringOutput out;
+  EXPECT_OK(file.write(out));
+  return out.take();
+}
+
 /// `bytes` after `change` has been made to the first operator, or to the subgraph that holds it.
 std::string withChange(const std::string& bytes, const std::function<void(Record& subgraph, Record& op)>& change) {
   const Bytes old(bytes);
@@ -18,11 +26,7 @@ std::string withChange(const std::string& bytes, const std::function<void(Record
   change(subgraphs[0], operators[0]);
   subgraphs[0].setTables("operators", operators);
   root.setTables("subgraphs", subgraphs);
-  FlatFile file(old);
-  EXPECT_TRUE(file.finish(root, "TFL3"));
-  StringOutput out;
-  EXPECT_OK(file.write(out));
-  return out.take();
+  return fileOf(root, old);
 }
 
 std::string twoSines() {
@@ -95,6 +99,26 @@ TEST(TfliteReader, RefusesASubgraphThatCallsItself) {
                           "subgraph c(%p: bool[]): return (%p); subgraph b(%p: bool[]): return (%p)")));
   const auto callFirst = [](Record&, Record& op) { op.setTable("builtin_options", Record("WhileOptions")); };
   EXPECT_ERROR(opened(withChange(loop, callFirst)), "subgraphs call themselves");
+}
+
+TEST(TfliteReader, ASmallFileCannotAskForManyCopies) {
+  const Bytes old(twoSines());
+  Record root(verifyFlatBuffer(old, "Model").root);
+  Record code("OperatorCode");
+  code.setInteger("builtin_code", codeOfBuiltin("IF").value_or(0));
+  root.setTables("operator_codes", {code});
+  // Both branches of each subgraph are the next one.
+  std::vector<Record> subgraphs(40, Record("SubGraph"));
+  for (int64_t next = 1; next < std::ssize(subgraphs); ++next) {
+    Record options("IfOptions");
+    options.setInteger("then_subgraph_index", next);
+    options.setInteger("else_subgraph_index", next);
+    Record op("Operator");
+    op.setTable("builtin_options", options);
+    subgraphs[next - 1].setTables("operators", {op});
+  }
+  root.setTables("subgraphs", subgraphs);
+  EXPECT_ERROR(opened(fileOf(root, old)), "items, the limit for a file of its size");
 }
 
 TEST(TfliteReader, ATensorThatIsWrittenTwiceBlocksEdits) {

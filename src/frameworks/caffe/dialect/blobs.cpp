@@ -54,9 +54,11 @@ class BlobShapes {
   }
 
   Shape ofMatrix() const {
-    Size depth = input_ ? Size(1) : Size();
-    for (size_t axis = input_ ? axisOfInput() : 0; input_ && axis < input_->size(); ++axis)
-      depth = depth * Size::of((*input_)[axis]);
+    Size depth;
+    if (input_) {
+      depth = Size(1);
+      for (size_t axis = axisOfInput(); axis < input_->size(); ++axis) depth = depth * Size::of((*input_)[axis]);
+    }
     Shape shape = {number("num_output"), depth.toDim()};
     if (number("transpose") != 0) std::swap(shape[0], shape[1]);
     return shape;

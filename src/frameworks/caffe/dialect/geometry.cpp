@@ -30,7 +30,7 @@ Window windowOfParams(Numbers numbers, const Dims& spatial, const Dims& kernel) 
 int64_t oneOf(Numbers numbers, std::string_view name) {
   const Dims all = numbers(name);
   if (all.size() != 1) fail("it needs one number as its ", name);
-  return compute::addSizes(all[0], 0);
+  return compute::addSizes(all[0], 0);  // Checks its range.
 }
 
 size_t axisOf(Numbers numbers, size_t rank, std::string_view olderName) {

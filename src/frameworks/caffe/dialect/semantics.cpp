@@ -15,7 +15,6 @@
 namespace graphmatch::caffe {
 namespace {
 
-// A layer reads its bottoms and fills its tops. Forks add fields to the stock layers, so signatures are open.
 constexpr OperatorKinds kOperatorKinds = {
     .products = "*onvolution* InnerProduct LSTM RNN",
     .reductions = "Pooling BatchNorm LRN MVN Normalize Softmax* Reduction ArgMax",
@@ -23,6 +22,7 @@ constexpr OperatorKinds kOperatorKinds = {
     .elementwise = "Scale Bias Eltwise Dropout PReLU",
 };
 
+// A layer reads its bottoms and fills its tops. Forks add fields to the stock layers, so signatures are open.
 constexpr DialectTraits kTraits = {
     .dialect = Dialect::Caffe,
     .name = "caffe",

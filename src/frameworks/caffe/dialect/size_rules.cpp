@@ -15,7 +15,7 @@ using typing::TypedCall;
 using Results = std::vector<Sizes>;
 
 Results resultOf(const Dims& dims) {
-  compute::countOf(dims);
+  compute::countOf(dims);  // Checks the sizes and their product.
   return {Sizes(dims.begin(), dims.end())};
 }
 
@@ -165,7 +165,7 @@ constexpr std::array<typing::RuleRow<typing::SizeRule>, 16> kSizeRules = {{
 Dims fixedDimsOf(const Value& value) {
   Dims dims;
   for (const Size& size : TypedCall::sizesOf(value)) dims.push_back(typing::numberOf(size));
-  compute::countOf(dims);
+  compute::countOf(dims);  // Checks the sizes and their product.
   return dims;
 }
 

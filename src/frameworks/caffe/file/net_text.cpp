@@ -4,6 +4,7 @@
 
 #include "base/failure.h"
 #include "base/string_map.h"
+#include "codecs/prototext/counting.h"
 #include "codecs/prototext/scalars.h"
 #include "frameworks/caffe/dialect/schema.h"
 #include "graphmatch/base/limits.h"
@@ -15,6 +16,14 @@ namespace {
 using prototext::Field;
 
 constexpr size_t kLegacyRank = 4;
+
+void checkValueCount(std::string_view text) {
+  size_t count = 0;
+  prototext::countValues(text, [&](std::string_view /*name*/) {
+    ++count;
+    if (count > limits::kCaffeFields) failWith(overLimit("a .prototxt has at most ", limits::kCaffeFields, " values"));
+  });
+}
 
 int64_t sizeIn(const Field& field) {
   const int64_t size = field.integer();
@@ -99,9 +108,9 @@ void Layer::fail(std::string_view message) const {
 }
 
 NetText NetText::parse(std::string_view text) {
+  checkValueCount(text);
   const prototext::Fields entries(text);
-  if (prototext::checkSyntax(entries) > limits::kCaffeFields)
-    failWith(overLimit("a .prototxt has at most ", limits::kCaffeFields, " values"));
+  prototext::checkSyntax(entries);
   NetText net{.text = text};
   InputFields inputs;
   for (const Field& entry : entries) {
@@ -123,9 +132,16 @@ NetText NetText::parse(std::string_view text) {
   return net;
 }
 
+absl::Status NetText::wiringStatus(const NetState& state) const {
+  return guarded([&] {
+    checkWiring(state);
+    return absl::OkStatus();
+  });
+}
+
 void NetText::checkWiring(const NetState& state) const {
   ViewSet blobs;
-  ViewSet fed;
+  ViewSet fed;  // The tops of the data layers of other phases.
   std::vector<std::string_view> inOrder;
   const auto define = [&](std::string_view blob) {
     inOrder.push_back(blob);

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/status/status.h>
+
 #include "codecs/prototext/fields.h"
 #include "frameworks/caffe/file/selection.h"
 #include "graphmatch/ir/type.h"
@@ -11,7 +13,7 @@
 // The outline of a .prototxt, as views of its text. Faults throw a Failure with a line, a column and a caret.
 namespace graphmatch::caffe {
 
-/// What the names start with of the layers that only say which blobs are outputs. They are no nodes.
+/// The start of the name of a helper: a layer that the writer adds only to say which blobs are outputs. It is no node.
 inline constexpr std::string_view kHelperPrefix = "graphmatch/";
 
 struct Layer {
@@ -46,6 +48,8 @@ struct NetText {
   /// Fails unless in the net of `state` each bottom is there, and only a layer that works in place writes a name again.
   /// A bottom may also be that of a data layer of another phase, as in a file for training alone. It is then an input.
   void checkWiring(const NetState& state) const;
+  /// The same check, which returns its error.
+  absl::Status wiringStatus(const NetState& state) const;
 };
 
 /// The sizes in a BlobShape.

@@ -15,18 +15,30 @@ namespace {
 
 using prototext::Field;
 
-// The graph shows the first ones in other ways, and the rest steer only how gradients flow.
-constexpr std::string_view kNoParams =
-    "name type bottom top blobs include exclude param propagate_down blob_share_mode blobs_lr weight_decay";
+/// The graph shows the first of these fields of a layer in other ways, and the rest steer only how gradients flow.
+bool isNoParam(std::string_view field) {
+  return isAmong(
+      field, "name type bottom top blobs include exclude param propagate_down blob_share_mode blobs_lr weight_decay");
+}
 
-/// The values of each field, in the order of their first.
-std::vector<std::vector<Field>> groupedByName(const prototext::Fields& fields) {
+[[noreturn]] void failTooManyParams(const Field& place) {
+  place.fail(cat("a layer has at most ", limits::kCaffeParams, " params"));
+}
+
+/// The values of each field, in the order of their first, but for those that are `skipped`.
+std::vector<std::vector<Field>> groupedByName(const prototext::Fields& fields,
+                                              bool (*skipped)(std::string_view) = nullptr) {
   std::vector<std::vector<Field>> groups;
   ViewMap<size_t> places;
+  size_t leastParams = 0;
   for (const Field& field : fields) {
+    if (skipped && skipped(field.name)) continue;
     const auto [place, isNew] = places.try_emplace(field.name, groups.size());
     if (isNew) groups.emplace_back();
     groups[place->second].push_back(field);
+    // Each name and each message gives a param, but for the message of the layer's own type, which may give none.
+    if (isNew || field.kind == Field::Kind::Message) ++leastParams;
+    if (leastParams > limits::kCaffeParams + 1) failTooManyParams(field);
   }
   return groups;
 }
@@ -44,8 +56,7 @@ const Signature* stockSignature(std::string_view type) { return builtinSignature
 
 void Params::readLayer(const prototext::Fields& layer, std::string_view type) {
   const std::string own = messageOfLayer(type);
-  for (const Values& values : groupedByName(layer)) {
-    if (isAmong(values[0].name, kNoParams)) continue;
+  for (const Values& values : groupedByName(layer, isNoParam)) {
     if (values[0].name != own) {
       addUntyped(cat(kOuterPrefix, values[0].name), values);
       continue;
@@ -61,10 +72,10 @@ void Params::readMessage(const prototext::Fields& message, std::string_view pref
 
 void Params::readOwnMessage(const Field& message, std::string_view type) {
   const Signature* signature = stockSignature(type);
-  for (const Values& values : groupedByName(message.fields())) {
+  for (const Values& values : groupedByName(message.fields(), signature ? isIdleField : nullptr)) {
     const std::string_view name = values[0].name;
     if (name == kInPlace) values[0].fail("a field of this name would be taken for a layer that works in place");
-    if (signature && isIdleField(name)) continue;
+
     const std::optional<size_t> position = signature ? signature->find(name) : std::nullopt;
     if (!position) {
       addUntyped(std::string(name), values);
@@ -77,8 +88,7 @@ void Params::readOwnMessage(const Field& message, std::string_view type) {
 }
 
 void Params::add(std::string name, const Term& term, const Field& place) {
-  if (arguments_.size() == limits::kCaffeParams)
-    place.fail(cat("a layer has at most ", limits::kCaffeParams, " params"));
+  if (arguments_.size() == limits::kCaffeParams) failTooManyParams(place);
   arguments_.push_back(Argument::keyword(keep(std::move(name)).text(), term));
 }
 

@@ -14,7 +14,7 @@ namespace graphmatch::caffe {
 /// order in which they run. Note all reads first, and then go through the layers.
 class SharedStorage {
  public:
-  /// When the caller reads an output.
+  /// The number that stands for the caller, who reads the outputs after all layers.
   static constexpr size_t kAfterAll = std::numeric_limits<size_t>::max();
 
   void noteRead(const Value* value, size_t layer) { lastReads_[value] = std::max(lastReads_[value], layer); }

@@ -36,7 +36,8 @@ struct Numbers {
     std::string floats(bytes / width() * sizeof(float), '\0');
     int64_t count = 0;
     for (const protowire::Field& piece : protowire::Fields(blob.view())) {
-      for (uint64_t i = 0; piece.number == field && i < piece.payload.size() / width(); ++i) {
+      if (piece.number != field) continue;
+      for (uint64_t i = 0; i < piece.payload.size() / width(); ++i) {
         const double number = loadReal(dtype, piece.payload.data(), static_cast<int64_t>(i));
         storeReal(DType::F32, floats.data(), count++, roundedTo(DType::F32, number));
       }
@@ -108,8 +109,8 @@ WeightsFile::WeightsFile(Bytes bytes) : bytes_(std::move(bytes)) {
   for (const protowire::Field& field : protowire::Fields(content)) {
     if (field.number != wire::kLayer && field.number != wire::kV1Layer) continue;
     const Entry entry{field.bytes(), field.number == wire::kV1Layer};
-    for ([[maybe_unused]] const protowire::Field& inner : protowire::Fields(entry.message)) ++fields;
-    if (++fields > limits::kCaffeFields)
+    fields += 1 + protowire::countFields(entry.message);
+    if (fields > limits::kCaffeFields)
       failWith(overLimit("its layers have more than ", limits::kCaffeFields, " fields"));
     if (entry.isV1 && protowire::findField(entry.message, wire::kV0Layer))
       fail("it has Caffe's oldest form, V0; convert it with its tool upgrade_net_proto_binary");

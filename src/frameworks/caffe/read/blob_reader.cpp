@@ -94,6 +94,25 @@ void BlobReader::expectBlobs(ReadLayer& layer, size_t count) const {
   layer.blobs.resize(count);
 }
 
+/// If the blob at `index` is shared by name, gives it and `tensor` the numbers that the sharing layers end up with.
+void BlobReader::applySharing(ReadLayer& layer, size_t index, const std::optional<Shape>& expected,
+                              std::optional<Tensor>& tensor) const {
+  const std::vector<std::string>& names = layer.sharedNames;
+  const auto shared = index < names.size() ? shared_.find(names[index]) : shared_.end();
+  if (shared == shared_.end() || !shared->second.blob) return;
+  ReadBlob& blob = layer.blobs[index];
+  StoredBlob held = *shared->second.blob;
+  blob.isOwn = blob.stored && blob.stored->tensor.storage == held.tensor.storage;
+  if (!tensor && expected) dropPadding(held, expected->size());
+  const bool fits =
+      tensor ? tensor->elementCount() == held.tensor.elementCount() : !expected || mayFit(*expected, held.tensor.dims);
+  if (!fits) layer.text->fail(cat("it shares ", quote(names[index]), " with a blob of another size"));
+  // With `share_mode: PERMISSIVE`, each layer sees the numbers in a shape of its own.
+  if (tensor && tensor->dims != held.tensor.dims) held = {{DType::F32, tensor->dims, {}, 0, held.tensor.storage}};
+  if (!blob.isOwn) blob.stored = held;
+  tensor = held.tensor;
+}
+
 Value* BlobReader::addWeight(ReadLayer& layer, size_t index, std::string_view name,
                              const std::optional<Shape>& expected) {
   ReadBlob& blob = layer.blobs[index];
@@ -104,20 +123,7 @@ Value* BlobReader::addWeight(ReadLayer& layer, size_t index, std::string_view na
                          printable(file_.weightsPath.string()), " has ", blob.stored->tensor.type().toString()));
   }
 
-  const std::vector<std::string>& names = layer.sharedNames;
-  const auto shared = index < names.size() ? shared_.find(names[index]) : shared_.end();
-  if (shared != shared_.end() && shared->second.blob) {
-    StoredBlob held = *shared->second.blob;
-    blob.isOwn = blob.stored && blob.stored->tensor.storage == held.tensor.storage;
-    if (!tensor && expected) dropPadding(held, expected->size());
-    const bool fits = tensor ? tensor->elementCount() == held.tensor.elementCount()
-                             : !expected || mayFit(*expected, held.tensor.dims);
-    if (!fits) layer.text->fail(cat("it shares ", quote(names[index]), " with a blob of another size"));
-    // With `share_mode: PERMISSIVE`, each layer sees the numbers in a shape of its own.
-    if (tensor && tensor->dims != held.tensor.dims) held = {{DType::F32, tensor->dims, {}, 0, held.tensor.storage}};
-    if (!blob.isOwn) blob.stored = held;
-    tensor = held.tensor;
-  }
+  applySharing(layer, index, expected, tensor);
   if (!blob.stored && file_.weights && (missing_.empty() || missing_.back() != layer.text->name))
     missing_.push_back(layer.text->name);
 
@@ -134,6 +140,7 @@ std::vector<Value*> BlobReader::weightsOf(ReadLayer& layer, const Node& draft) {
   const BlobLayout* layout = signature ? blobLayoutOf(text.type) : nullptr;
   const Argument* unknown = signature ? findUnknownArgument(draft, *signature) : nullptr;
   const bool isStock = signature && (!unknown || unknown->name == kMoreInputs);
+  // The position of the first blob among the operands. The gain of a Scale may be a bottom instead.
   const size_t first = layout && layout->firstMayBeBottom && text.bottoms.size() > 1 ? 2 : 1;
 
   // The field of a fork may bring further blobs, so then the file is believed.
@@ -142,12 +149,15 @@ std::vector<Value*> BlobReader::weightsOf(ReadLayer& layer, const Node& draft) {
         layout && layout->biasByDefault && biasTermIn(text.field.fields(), text.type).value_or(*layout->biasByDefault);
     expectBlobs(layer, layout ? 1 + layout->count + (hasBias ? 1 : 0) - first : 0);
   }
+  // Each weight repeats the name of its layer, so a very long one is cut.
+  constexpr size_t kLongestStem = 1'000;
+  const std::string_view stem = std::string_view(text.name).substr(0, kLongestStem);
   std::vector<Value*> weights;
   for (size_t index = 0; index < layer.blobs.size(); ++index) {
     const size_t position = first + index;
     const bool isNamed =
         layout && position < signature->parameters.size() && !signature->parameters[position].attribute;
-    const std::string name = cat(text.name, '.', isNamed ? signature->parameters[position].name : cat(index));
+    const std::string name = cat(stem, '.', isNamed ? signature->parameters[position].name : cat(index));
     weights.push_back(
         addWeight(layer, index, name, isNamed && isStock ? expectedShape(draft, *signature, position) : std::nullopt));
   }

@@ -30,6 +30,8 @@ class BlobReader {
   void findStored(ReadLayer& layer, bool isFirstOfItsName);
   void noteShared(const ReadLayer& layer);
   void expectBlobs(ReadLayer& layer, size_t count) const;
+  void applySharing(ReadLayer& layer, size_t index, const std::optional<Shape>& expected,
+                    std::optional<Tensor>& tensor) const;
   Value* addWeight(ReadLayer& layer, size_t index, std::string_view name, const std::optional<Shape>& expected);
 
   SourceFile& file_;

@@ -45,7 +45,7 @@ bool hasReadableParams(const Layer& standIn) {
   return guarded(read).ok();
 }
 
-/// Notes which layers need each blob of the members, so that one that the stand-in does not give can be told.
+/// Knows where each blob is last read, to tell whether a later layer needs one that only the members give.
 class LaterReads {
  public:
   explicit LaterReads(const SourceFile& file) {
@@ -90,11 +90,7 @@ std::string paramsOfStandIn(const Layer& standIn) {
 }
 
 void findStandIns(SourceFile& file) {
-  const auto isWired = [&] {
-    file.net.checkWiring(file.net.inference.withStage(kMergedStage));
-    return absl::OkStatus();
-  };
-  if (!guarded(isWired).ok()) return;
+  if (!file.net.wiringStatus(file.net.inference.withStage(kMergedStage)).ok()) return;
   const LaterReads laterReads(file);
   for (size_t position = 0; position < file.layers.size(); ++position) {
     ReadLayer& layer = file.layers[position];

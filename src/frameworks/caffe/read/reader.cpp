@@ -127,7 +127,7 @@ class NetReader {
     results.reserve(layer.tops.size());
     for (const std::string& top : layer.tops) results.push_back({top, type});
     const std::string_view source = layer.field.body();
-    // A merged operator has no metadata if its members are of several scopes, and with that it would lose their rules.
+    // A layer with rules gets no scope: merging layers of several scopes drops the metadata, by which rules are found.
     const Scope* scope = file_.rules.contains(source.data()) ? nullptr : scopeOfPath(model_, layer.name);
     const Origin origin{.scope = scope, .metadata = source};
     return graph_.draft({.op = layer.type,
@@ -152,8 +152,9 @@ class NetReader {
     const BlobLayout* layout = blobLayoutOf(text.type);
     if (layout && text.bottoms.empty()) text.fail("it needs a bottom");
     // The weights of a stock layer have fixed positions, so further bottoms go elsewhere.
-    const size_t positions = layout ? (layout->firstMayBeBottom ? 2 : 1) : text.bottoms.size();
-    if (positions == 2 && layout && text.bottoms.size() > 2) text.fail("it takes at most two bottoms");
+    size_t positions = text.bottoms.size();
+    if (layout) positions = layout->firstMayBeBottom ? 2 : 1;
+    if (layout && layout->firstMayBeBottom && text.bottoms.size() > 2) text.fail("it takes at most two bottoms");
     std::vector<Argument> arguments;
     std::vector<Term> moreInputs;
     for (const std::string& bottom : text.bottoms) {
@@ -179,7 +180,7 @@ class NetReader {
     for (Value* result : node->results()) define(result);
   }
 
-  /// Its members have just been read, and stay in the graph until all is.
+  /// Its members have just been read. They stay in the main graph until the whole net has been.
   void readStandIn(ReadLayer& layer) {
     const Layer& text = *layer.text;
     PendingMerge merge{.members = std::exchange(members_, {})};

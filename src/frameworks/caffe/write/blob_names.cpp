@@ -75,7 +75,7 @@ class BlobNamer {
     return standIn->tops.size() == 1 && standIn->bottoms[0] == bottom;
   }
 
-  /// Equal names ask for it. Caffe allows it only for the one reader of a blob.
+  /// A top that has the name of its bottom works in place where it can. Caffe allows that only for the one reader.
   bool worksInPlace(const Step& step, size_t top, size_t position) {
     const bool isDemanded = top == 0 && step.node && writesVisibly(*step.node);
     const Value* bottom = top < step.bottoms.size() ? step.bottoms[top] : nullptr;
@@ -88,7 +88,7 @@ class BlobNamer {
   }
 
   void findChains() {
-    std::vector<const Step*> standIns(steps_.size() + 1);
+    std::vector<const Step*> standIns(steps_.size() + 1);  // For each member, that of its merged operator.
     for (size_t position = steps_.size(); position-- > 0;) {
       const Step& step = steps_[position];
       if (step.role != Step::Role::Plain)
@@ -96,7 +96,8 @@ class BlobNamer {
     }
     for (size_t position = 0; position < steps_.size(); ++position) {
       const Step& step = steps_[position];
-      for (size_t top = 0; top < step.tops.size() && step.role != Step::Role::StandIn; ++top) {
+      if (step.role == Step::Role::StandIn) continue;
+      for (size_t top = 0; top < step.tops.size(); ++top) {
         if (worksInPlace(step, top, position) && suitsStandIn(standIns[position], step.bottoms[top])) {
           chains_[step.tops[top]] = chainOf(step.bottoms[top]);
           storage_.share(step.tops[top], step.bottoms[top]);

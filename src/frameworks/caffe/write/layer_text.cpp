@@ -57,6 +57,7 @@ void writeSelection(MessageEditor& layer, const Step& step) {
 
 /// A weight that changed must no longer be shared, or loading it would overwrite that of another layer.
 void unshareChangedWeights(MessageEditor& layer, const Step& step, const LayerStyle& style) {
+  const auto removeName = [](MessageEditor& param) { param.remove("name"); };
   std::vector<std::string> names = step.origin->sharedNames;
   names.resize(std::min(names.size(), step.blobs.size()));
   for (size_t i = 0; i < names.size(); ++i) {
@@ -64,9 +65,7 @@ void unshareChangedWeights(MessageEditor& layer, const Step& step, const LayerSt
     if (names[i].empty() || (weight && i < step.origin->blobs.size() && step.origin->blobs[i].isHeldBy(*weight)))
       continue;
     names[i].clear();
-    if (!style.isV1)
-      layer.edit(
-          "param", [](MessageEditor& param) { param.remove("name"); }, i);
+    if (!style.isV1) layer.edit("param", removeName, i);
   }
   if (style.isV1) updateTexts(layer, "param", names);
   for (const std::string_view setting : {"param", "blob_share_mode", "blobs_lr", "weight_decay"})

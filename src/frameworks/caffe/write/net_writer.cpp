@@ -105,7 +105,7 @@ class NetWriter {
     return scanner.rest().data() == entry.value.data();
   }
 
-  /// Those above a layer that is gone may head a whole section.
+  /// Keeps the comments above a layer that is gone, since they may head a whole section.
   void writeComments(std::string_view lead) {
     const size_t last = lead.rfind('#');
     if (last == std::string_view::npos) return;

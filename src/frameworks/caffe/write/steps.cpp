@@ -116,9 +116,10 @@ class StepLister {
       bottoms.insert(member.bottoms.begin(), member.bottoms.end());
       for (const StepBlob& blob : member.blobs) blobs.insert(blob.value);
     }
+    absl::flat_hash_set<const Value*> listed;
     for (const Value* operand : merged.operands()) {
       const bool isBottom = bottoms.contains(operand);
-      if (isBottom && std::ranges::count(step.bottoms, operand) == 0) step.bottoms.push_back(operand);
+      if (isBottom && listed.insert(operand).second) step.bottoms.push_back(operand);
       if (!isBottom && !blobs.contains(operand) && operand->isWeight())
         step.blobs.push_back({operand, operand->stored().tensor});
     }
@@ -142,8 +143,11 @@ class StepLister {
       const bool isBlob = layout ? isBlobAt(node, *layout, position, operand)
                                  : mayBeBlob(operand) && (!isStock || isFurtherBlob(step, operand));
       if (isBlob && !operand->isWeight()) fail("its operand ", quote(operand->name()), " must be a weight");
-      if (isBlob) step.blobs.push_back({operand, operand->stored().tensor});
-      if (!isBlob) step.bottoms.push_back(operand);
+      if (isBlob) {
+        step.blobs.push_back({operand, operand->stored().tensor});
+      } else {
+        step.bottoms.push_back(operand);
+      }
     }
     if (const Term* more = layout ? node.argument(kMoreInputs) : nullptr) {
       for (const Term& item : more->items()) {
@@ -229,8 +233,8 @@ std::string Step::label() const {
   return quote(tops.empty() ? std::string_view(name) : tops[0]->name());
 }
 
-std::vector<Step> stepsOf(const Graph& graph, const SourceFile& file) {
-  return StepLister(file, inputPortsOf(graph) == file.inputs).list(graph);
+std::vector<Step> stepsOf(const Graph& graph, const SourceFile& file, bool keepsInputs) {
+  return StepLister(file, keepsInputs).list(graph);
 }
 
 }  // namespace graphmatch::caffe

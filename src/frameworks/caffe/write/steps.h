@@ -51,7 +51,8 @@ struct Step {
   std::string label() const;
 };
 
-/// The layers of `graph` in order, with merged operators spelt out. It throws Failure for what no layer can hold.
-std::vector<Step> stepsOf(const Graph& graph, const SourceFile& file);
+/// The layers of `graph` in order, with merged operators spelt out. `keepsInputs` tells that its inputs are those of
+/// the file. It throws Failure for what no layer can hold.
+std::vector<Step> stepsOf(const Graph& graph, const SourceFile& file, bool keepsInputs);
 
 }  // namespace graphmatch::caffe

@@ -71,7 +71,7 @@ bool fitsSourceWeights(const NetPlan& plan) {
     const WeightsFile::Entry* entry = plan.file.weights.value().find(step.name);
     const bool findsBlobs = entry && !entry->blobs().empty();
     if (!step.kept) return step.blobs.empty() && !findsBlobs;
-    // With a layer that is gone, it may have shared its weights, or its name and so its entry.
+    // If a layer is gone, this one may have had its numbers from it by sharing, or may now find its entry by name.
     return needsAll || (hasOnlyOwnBlobs(*step.kept) && (step.kept->hasEntry || !findsBlobs));
   });
 }

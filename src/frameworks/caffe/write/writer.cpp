@@ -24,8 +24,8 @@ ViewSet blobsOfOtherPhases(const NetPlan& plan) {
       names.insert(layer.text->tops.begin(), layer.text->tops.end());
   }
   for (const ReadLayer& layer : plan.file.layers) {
-    for (size_t i = 0; layer.kind != ReadLayer::Kind::Filtered && i < layer.text->tops.size(); ++i)
-      names.erase(layer.text->tops[i]);
+    if (layer.kind == ReadLayer::Kind::Filtered) continue;
+    for (const std::string& top : layer.text->tops) names.erase(top);
   }
   return names;
 }
@@ -50,11 +50,12 @@ void nameInputLayers(NetPlan& plan) {
 }
 
 NetPlan planNet(const Graph& graph, const SourceFile& file) {
-  NetPlan plan{.graph = graph, .file = file, .keepsInputs = inputPortsOf(graph) == file.inputs};
+  const bool hasSameInputs = inputPortsOf(graph) == file.inputs;
   const bool keepsPins = waitsOf(*graph.returnNode()).size() == file.pinCount;
-  plan.keepsOtherPhases = plan.keepsInputs && keepsPins && outputNamesOf(graph) == file.outputs;
-  if (file.borrowsInputs && !plan.keepsOtherPhases) plan.keepsInputs = false;
-  plan.steps = stepsOf(graph, file);
+  NetPlan plan{.graph = graph, .file = file};
+  plan.keepsOtherPhases = hasSameInputs && keepsPins && outputNamesOf(graph) == file.outputs;
+  plan.keepsInputs = hasSameInputs && (plan.keepsOtherPhases || !file.borrowsInputs);
+  plan.steps = stepsOf(graph, file, hasSameInputs);
   plan.blobNames = nameBlobs(graph, plan.steps, blobsOfOtherPhases(plan));
   std::vector<const ReadLayer*> others;
   for (const ReadLayer& layer : file.layers) {
@@ -63,13 +64,6 @@ NetPlan planNet(const Graph& graph, const SourceFile& file) {
   nameLayers(plan.steps, file, others);
   if (!plan.keepsInputs) nameInputLayers(plan);
   return plan;
-}
-
-absl::Status wiringOf(const NetText& net, const NetState& state) {
-  return guarded([&] {
-    net.checkWiring(state);
-    return absl::OkStatus();
-  });
 }
 
 /// Inference, training, and the first few other states that the rules of the file tell of.
@@ -88,14 +82,15 @@ std::vector<NetState> statesOf(const NetPlan& plan) {
   return states;
 }
 
-/// Each net that could be built from the file still can.
+/// Fails unless each net that Caffe could build from the file can be built from `text` too.
 void checkNets(const NetPlan& plan, std::string_view text) {
   const NetText written =
       inContext([] { return "the edited text would not parse"; }, [&] { return NetText::parse(text); });
   for (const NetState& state : statesOf(plan)) {
-    const absl::Status status = wiringOf(written, state);
-    if (status.ok() || !wiringOf(plan.file.net, state).ok()) continue;
+    const absl::Status status = written.wiringStatus(state);
+    if (status.ok() || !plan.file.net.wiringStatus(state).ok()) continue;
     const std::string fault = messageOf(status);
+    // The place and the caret are dropped, since they point into a text that is not written.
     const size_t start = fault.find(' ') + 1;
     fail("the edit would break ", state.describe(), ": ", fault.substr(start, fault.find('\n') - start));
   }

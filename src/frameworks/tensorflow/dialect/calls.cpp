@@ -2,15 +2,19 @@
 
 #include <algorithm>
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 
 #include "base/word_list.h"
 #include "dialect/binding.h"
+#include "frameworks/tensorflow/dialect/control_flow.h"
 #include "frameworks/tensorflow/dialect/file_facts.h"
 #include "ir/waiting.h"
 
 namespace graphmatch::tensorflow {
 namespace {
+
+constexpr size_t kLongestChain = 64;
 
 /// The length that an attribute or a list of operands gives to `variable`. Absent if only the results tell.
 std::optional<size_t> lengthOf(std::string_view variable, const Node& node, const Signature& signature) {
@@ -27,6 +31,25 @@ std::optional<size_t> lengthOf(std::string_view variable, const Node& node, cons
 
 }  // namespace
 
+bool isAwaited(const Value& value) {
+  return std::any_of(value.uses().begin(), value.uses().end(), [](const Use* use) { return onlyWaits(*use); });
+}
+
+bool isOutputOfModel(const Value& value) {
+  const Graph& graph = value.producer()->graph();
+  return &graph == &graph.model().graph() && isGraphOutput(&value);
+}
+
+const Value& originalOf(const Value& value) {
+  const Value* original = &value;
+  for (size_t step = 0; step < kLongestChain; ++step) {
+    const Node& producer = *original->producer();
+    if (producer.op() != "Identity" || producer.operands().empty()) break;
+    original = producer.operands()[0];
+  }
+  return *original;
+}
+
 bool isReference(const Value& value, Operators& operators) {
   if (!value.producer()->isCall()) return isVariable(value) && value.type().isTensor();
   const Signature* signature = operators.signatureOf(*value.producer());
@@ -37,9 +60,8 @@ bool mayShowReference(const Value& value, Operators& operators) {
   constexpr std::string_view kMayPassOn =
       "AddN BroadcastTo Cast CheckNumerics ConcatV2 EnsureShape Enter ExpandDims Identity Merge Pack Pad PadV2 "
       "PlaceholderWithDefault PreventGradient Reshape Slice Squeeze StopGradient StridedSlice Switch Tile Transpose";
-  constexpr int kLongestChain = 64;
   const Value* source = &value;
-  for (int step = 0; step < kLongestChain && !isReference(*source, operators); ++step) {
+  for (size_t step = 0; step < kLongestChain && !isReference(*source, operators); ++step) {
     const Node& producer = *source->producer();
     if (readOperandsOf(producer).empty() || !isAmong(producer.op(), kMayPassOn)) return false;
     source = producer.operands()[0];
@@ -55,6 +77,14 @@ bool runsFunctions(const Node& node) {
 bool passesReferences(const Signature& signature) {
   const auto isMarked = [](const auto& port) { return port.aliasSet != 0; };
   return std::ranges::any_of(signature.parameters, isMarked) || std::ranges::any_of(signature.results, isMarked);
+}
+
+bool isDerived(std::string_view attribute, const Signature& signature) {
+  const auto mentions = [&](const auto& port) {
+    return port.typeVariable == attribute || port.lengthVariable == attribute;
+  };
+  if (attribute.empty() || signature.find(attribute)) return false;
+  return std::ranges::any_of(signature.parameters, mentions) || std::ranges::any_of(signature.results, mentions);
 }
 
 std::vector<std::vector<Value*>> operandsByParameter(const Node& node, const Signature& signature) {
@@ -73,11 +103,11 @@ std::vector<std::vector<Value*>> operandsByParameter(const Node& node, const Sig
 
 std::vector<size_t> resultCountsOf(const Node& node, const Signature& signature) {
   std::vector<size_t> counts;
-  std::optional<size_t> open;
+  std::optional<size_t> open;  // The list of unknown length, which gets what the others leave.
   size_t rest = node.results().size();
   for (const ResultSignature& result : signature.results) {
     const std::optional<size_t> length = result.isList ? lengthOf(result.lengthVariable, node, signature) : 1;
-    if (length > rest) return {};
+    if (length && *length > rest) return {};
     if (!length) open = counts.size();
     counts.push_back(length.value_or(0));
     rest -= counts.back();
@@ -95,7 +125,7 @@ std::string_view calleeOf(const Node& node) {
 std::vector<std::string_view> functionsNamedBy(const Node& node) {
   std::vector<std::string_view> names;
   for (const Argument& argument : node.arguments()) {
-    // Text has no wire.
+    // A term from SSA text or a rule has no wire to say so, and then the name of the attribute tells.
     const bool namesFunctions = isAmong(argument.name, "body branches cond else_branch f then_branch");
     forEachLeaf(argument.term, [&](const Term& leaf) {
       if (leaf.is(Term::Kind::String) && (namesFunctions || leaf.wire() == kFunctionWire)) names.push_back(leaf.text());

@@ -24,13 +24,22 @@ inline constexpr std::string_view kKept = "kept";
 inline constexpr std::string_view kFed = "fed";
 inline constexpr std::string_view kInit = "init";
 
-/// A node without results has one of this kind, so that others can wait for it.
+/// A token is the one result that the reader gives to a node without any, so that others can wait for it.
 inline bool isToken(const Value& value) { return value.type().kind == Type::Kind::None; }
 
 /// Whether nothing reads `node` or waits for it.
 inline bool isUnread(const Node& node) {
   return std::ranges::all_of(node.results(), [](const Value* result) { return result->useCount() == 0; });
 }
+
+/// Whether a node, or the end of the graph, waits for `value`.
+bool isAwaited(const Value& value);
+
+/// Whether `value` is an output of the main graph, which callers fetch by its name.
+bool isOutputOfModel(const Value& value);
+
+/// The value that `value` is a copy of, through a chain of Identity calls. It follows at most 64 of them.
+const Value& originalOf(const Value& value);
 
 /// A weight that stands for a variable, with its content from a checkpoint.
 inline bool isVariable(const Value& value) { return value.role() == Role::Parameter && !value.stored().constant; }
@@ -45,8 +54,11 @@ bool mayShowReference(const Value& value, Operators& operators);
 /// effects.
 bool runsFunctions(const Node& node);
 
-/// Whether a call of `signature` takes or gives such a buffer.
+/// Whether a call of `signature` takes or gives the buffer of an old variable.
 bool passesReferences(const Signature& signature);
+
+/// Whether `attribute` only repeats the dtypes or the number of the operands or the results, and so is no argument.
+bool isDerived(std::string_view attribute, const Signature& signature);
 
 /// The values that `node` passes for each parameter of its signature.
 std::vector<std::vector<Value*>> operandsByParameter(const Node& node, const Signature& signature);

@@ -17,15 +17,8 @@ constexpr size_t kMostConditions = 64;
 
 /// Both Switches of a conditional see its predicate through copies.
 uint32_t predicateOf(const Node& choice) {
-  constexpr int kMostCopies = 8;
   if (readOperandsOf(choice).size() != 2) return choice.result()->id();
-  const Value* predicate = choice.operands()[1];
-  for (int step = 0; step < kMostCopies; ++step) {
-    const Node& producer = *predicate->producer();
-    if (producer.op() != "Identity" || producer.operands().empty()) break;
-    predicate = producer.operands()[0];
-  }
-  return predicate->id();
+  return originalOf(*choice.operands()[1]).id();
 }
 
 /// What is left of the conditions of `a` without those of `b`.
@@ -85,21 +78,23 @@ const Context* Contexts::after(const Node& node) {
 }
 
 const Context* Contexts::before(const Node& node) {
-  const Context* context = outermost();
-  for (const Value* operand : readOperandsOf(node)) context = whereBothExist(context, of(*operand));
+  std::vector<const Context*> parts;
+  for (const Value* operand : readOperandsOf(node)) parts.push_back(of(*operand));
   for (const Argument& wait : waitsOf(node)) {
-    if (wait.name.empty()) context = whereBothExist(context, after(*wait.term.asValue()->producer()));
+    if (wait.name.empty()) parts.push_back(after(*wait.term.asValue()->producer()));
   }
-  return context;
+  return whereAllExist(parts);
 }
 
-const Context* Contexts::whereBothExist(const Context* a, const Context* b) {
-  if (a == b || b == outermost()) return a;
-  if (a == outermost()) return b;
-  Context both = a->frames.size() < b->frames.size() ? *b : *a;
-  both.conditions.insert(a->conditions.begin(), a->conditions.end());
-  both.conditions.insert(b->conditions.begin(), b->conditions.end());
-  return share(std::move(both));
+const Context* Contexts::whereAllExist(std::span<const Context* const> parts) {
+  if (parts.empty()) return outermost();
+  if (std::ranges::count(parts, parts[0]) == std::ssize(parts)) return parts[0];
+  Context all;
+  for (const Context* part : parts) {
+    if (part->frames.size() > all.frames.size()) all.frames = part->frames;
+    all.conditions.insert(part->conditions.begin(), part->conditions.end());
+  }
+  return share(std::move(all));
 }
 
 const Context* Contexts::find(const Node& node) {
@@ -120,7 +115,8 @@ const Context* Contexts::find(const Node& node) {
   return share(std::move(context));
 }
 
-/// It exists wherever an operand does. Unless those are the two sides of one predicate, that is a condition of its own.
+/// A Merge exists wherever any operand does. If its operands are the two sides of one predicate, that condition goes.
+/// Otherwise a condition that only this Merge has takes the place of those in which they differ.
 const Context* Contexts::ofMerge(const Node& merge) {
   const std::span<Value* const> operands = readOperandsOf(merge);
   if (operands.empty()) return before(merge);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -39,7 +40,7 @@ struct BackEdge {
 /// In the order of their positions.
 std::vector<BackEdge> backEdgesOf(const Node& merge);
 
-/// Whether nothing reads `node`, which TensorFlow makes for each conditional or loop in case something does.
+/// Whether `node` is an unread Switch, Exit or pivot, which TensorFlow makes whether or not anything needs it.
 bool isLooseEnd(const Node& node);
 
 /// Where a value exists: within which loops, and on which sides of which Switches. Elsewhere it is dead.
@@ -67,13 +68,14 @@ class Contexts {
   const Context* outermost() { return share({}); }
   const Context* of(const Value& value);
 
-  /// That of a control edge from `node`, which is live on either side of a Switch.
+  /// The context of a control edge from `node`, which is live on either side of a Switch.
   const Context* after(const Node& node);
 
-  /// That in which all operands of `node` exist, and all that it waits for.
+  /// The context in which all operands of `node` exist, and all that it waits for.
   const Context* before(const Node& node);
 
-  const Context* whereBothExist(const Context* a, const Context* b);
+  /// The context with the innermost loop of `parts`, and the conditions of them all.
+  const Context* whereAllExist(std::span<const Context* const> parts);
 
  private:
   const Context* share(Context context) { return &*distinct_.insert(std::move(context)).first; }

@@ -34,11 +34,6 @@ absl::Status checkContextsStay(const Substitution& substitution, Operators& oper
   return absl::OkStatus();
 }
 
-bool isOutputOfModel(const Value& value) {
-  const Graph& graph = value.producer()->graph();
-  return &graph == &graph.model().graph() && isGraphOutput(&value);
-}
-
 /// A computed value is a snapshot of an old variable, which a later write does not reach.
 absl::Status checkSnapshotStays(const Value& old, const Value& replacement, Operators& operators) {
   const bool wasAlias = old.producer()->op() == "Identity" && !isReference(replacement, operators);
@@ -47,11 +42,7 @@ absl::Status checkSnapshotStays(const Value& old, const Value& replacement, Oper
                  ", which may change later");
 }
 
-bool isAwaited(const Value& value) {
-  return std::any_of(value.uses().begin(), value.uses().end(), [](const Use* use) { return onlyWaits(*use); });
-}
-
-/// A result at a further port has its name only beside the results before it.
+/// An output called `node:2` can keep that name only if the results before it are outputs too.
 absl::Status checkPortsCanStay(const Node& call) {
   const auto isPublic = [](const Value* result) { return isOutputOfModel(*result); };
   const std::span<Value* const> results = call.results();
@@ -63,7 +54,7 @@ absl::Status checkPortsCanStay(const Node& call) {
   return invalid("the graph output ", quote((*stranded)->name()), " must keep its name");
 }
 
-/// For a replacement that the graph already has.
+/// Checks a replacement that is no new call, but a value that the graph already has.
 absl::Status checkStandIn(const Value& old, const Value& replacement, Operators& operators) {
   const Node& producer = *replacement.producer();
   if (steeringOf(producer.op()) == Steering::Switch)
@@ -85,14 +76,15 @@ std::optional<size_t> depthOfLoop(const Node& node, Contexts& contexts) {
   return isOfLoop ? std::optional(contexts.before(node)->frames.size()) : std::nullopt;
 }
 
-/// A call is dead if any operand is, and then all its results are.
+/// Fails for a region with only a part of a conditional or a loop: a call is dead as a whole if any operand is.
 absl::Status checkIsWhole(const RegionBorder& region, Contexts& contexts) {
   absl::flat_hash_set<const Value*> read;
   for (const Node* member : region.members) read.insert(readOperandsOf(*member).begin(), readOperandsOf(*member).end());
-  const Context* around = contexts.outermost();
+  std::vector<const Context*> ofInputs;
+  ofInputs.reserve(region.inputs.size());
   for (const Value* input : region.inputs)
-    around = contexts.whereBothExist(around,
-                                     read.contains(input) ? contexts.of(*input) : contexts.after(*input->producer()));
+    ofInputs.push_back(read.contains(input) ? contexts.of(*input) : contexts.after(*input->producer()));
+  const Context* around = contexts.whereAllExist(ofInputs);
   for (const Node* member : region.members) {
     if (depthOfLoop(*member, contexts).value_or(SIZE_MAX) > around->frames.size()) continue;
     return invalid("the region cuts through the loop of ", quote(member->label()),

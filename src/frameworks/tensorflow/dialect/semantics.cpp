@@ -61,7 +61,7 @@ const Graph* functionInAttribute(const Node& node, std::string_view name) {
   return found == functions.end() ? nullptr : *found;
 }
 
-/// A handle with a shared name is that name and no more. Any other stands for a variable of its own node.
+/// Handles with one shared name are the same variable, so making one is pure. Any other handle makes a new variable.
 void namedHandleIsPure(const Node& node, Operators& /*operators*/, Effects& effects) {
   constexpr std::string_view kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
   const Term* name = node.argument("shared_name");
@@ -85,7 +85,7 @@ class TensorflowSemantics final : public Semantics {
     return op == "VarHandleOp" ? namedHandleIsPure : nullptr;
   }
 
-  /// On strings it joins.
+  /// Add commutes, except on strings, which it joins.
   bool commutes(const Node& node) const override {
     const DType dtype = node.op() == "Add" && !node.results().empty() ? node.result()->type().dtype : DType::Unknown;
     return dtype != DType::Unknown && dtype != DType::String;
@@ -178,8 +178,7 @@ class TensorflowSemantics final : public Semantics {
     if (legalName(name) != name) return invalid("TensorFlow needs a name such as ", quote(legalName(name)));
     Graph& graph = value.producer()->graph();
     // The writer gives an output a node of its own if need be.
-    if (value.index() > 0 && &graph == &graph.model().graph() && isGraphOutput(&value))
-      return Semantics::rename(value, name);
+    if (value.index() > 0 && isOutputOfModel(value)) return Semantics::rename(value, name);
     if (value.index() > 0) return invalid(quote(value.name()), " is called after its node; rename that");
     for (Value* result : value.producer()->results())
       graph.setName(result, result == &value ? std::string(name) : cat(name, ':', result->index()));

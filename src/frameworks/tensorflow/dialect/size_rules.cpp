@@ -113,9 +113,10 @@ Sizes sizesInAttribute(const Term* shape) {
 
 std::vector<Sizes> stated(const TypedCall& call) { return {sizesInAttribute(call.node().argument("shape"))}; }
 
+/// An Assign without `validate_shape` may give the variable, which is its first operand, any shape.
 std::vector<Sizes> statedUnlessResized(const TypedCall& call) {
   for (const Use* use : call.node().result()->uses()) {
-    const Term* checksShape = use->user()->argument("validate_shape");
+    const Term* checksShape = use->index() == 0 ? use->user()->argument("validate_shape") : nullptr;
     if (checksShape && !checksShape->asBool()) failAsUnknown();
   }
   return stated(call);

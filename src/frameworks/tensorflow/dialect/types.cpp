@@ -26,38 +26,56 @@ class TypeVariables {
   TypeVariables(const Node& node, const Signature& signature, Operators& operators)
       : node_(node), signature_(signature), operators_(operators), operands_(operandsByParameter(node, signature)) {}
 
-  /// Of the result that is at `item` among those of `result`.
-  Type typeOf(const ResultSignature& result, size_t item) const {
-    const bool isMixed = result.typeVariable.empty();
-    const std::string& variable = isMixed ? result.lengthVariable : result.typeVariable;
-    if (variable.empty()) return {};
-    if (const Term* attribute = operators_.argumentOf(node_, variable))
-      return typeNamed((isMixed && item < attribute->items().size() ? attribute->items()[item] : *attribute).text());
+  /// Appends the types of the `count` results that `result` stands for.
+  void addTypes(const ResultSignature& result, size_t count, std::vector<Type>& types) const {
+    if (!result.typeVariable.empty()) {
+      types.insert(types.end(), count, typeOf(result.typeVariable));
+    } else if (result.lengthVariable.empty()) {
+      types.insert(types.end(), count, Type());
+    } else {
+      std::vector<Type> list = typesOfList(result.lengthVariable);
+      list.resize(count);
+      types.insert(types.end(), list.begin(), list.end());
+    }
+  }
+
+ private:
+  Type typeOf(const std::string& variable) const {
+    if (const Term* attribute = operators_.argumentOf(node_, variable)) return typeNamed(attribute->text());
     for (size_t i = 0; i < operands_.size(); ++i) {
-      const Parameter& parameter = signature_.parameters[i];
-      const size_t position = isMixed ? item : 0;
-      const bool isSame = (isMixed ? parameter.lengthVariable : parameter.typeVariable) == variable;
-      if (isSame && position < operands_[i].size()) return withoutShape(operands_[i][position]->type());
+      if (signature_.parameters[i].typeVariable == variable && !operands_[i].empty())
+        return withoutShape(operands_[i][0]->type());
     }
     const Term* content = node_.argument("value");
     return content && content->asTensor() ? withoutShape(content->asTensor()->type()) : typeNamed(variable);
   }
 
- private:
+  /// For a variable that stands for a list of dtypes, such as the `T` of IdentityN.
+  std::vector<Type> typesOfList(const std::string& variable) const {
+    std::vector<Type> types;
+    if (const Term* attribute = operators_.argumentOf(node_, variable)) {
+      forEachLeaf(*attribute, [&](const Term& dtype) { types.push_back(typeNamed(dtype.text())); });
+      return types;
+    }
+    for (size_t i = 0; i < operands_.size() && types.empty(); ++i) {
+      if (signature_.parameters[i].lengthVariable != variable) continue;
+      for (const Value* operand : operands_[i]) types.push_back(withoutShape(operand->type()));
+    }
+    return types;
+  }
+
   const Node& node_;
   const Signature& signature_;
   Operators& operators_;
   std::vector<std::vector<Value*>> operands_;
 };
 
-/// Without shapes. There are none if the results do not fit the signature.
+/// The types of the results, without shapes. It is empty if the results do not fit the signature.
 std::vector<Type> elementsOfResults(const Node& node, const Signature& signature, Operators& operators) {
   const TypeVariables variables(node, signature, operators);
   const std::vector<size_t> counts = resultCountsOf(node, signature);
   std::vector<Type> types;
-  for (size_t i = 0; i < counts.size(); ++i) {
-    for (size_t item = 0; item < counts[i]; ++item) types.push_back(variables.typeOf(signature.results[i], item));
-  }
+  for (size_t i = 0; i < counts.size(); ++i) variables.addTypes(signature.results[i], counts[i], types);
   return types;
 }
 
@@ -103,10 +121,12 @@ class Inference {
       const size_t index = result->index();
       if (index < elements.size()) learnElements(*result, elements[index]);
       if (callee && index < callee->outputs().size()) learnFromCallee(*result, callee->outputs()[index]->type());
-      const bool isKernelsOwn = index == 5 && node.op() == "FusedBatchNormV3";
-      learnShape(*result, index < shapes.size() && !isKernelsOwn ? std::optional(shapes[index]) : std::nullopt);
+      // This result is working memory, whose rank depends on the device.
+      const bool isScratch = index == 5 && node.op() == "FusedBatchNormV3";
+      learnShape(*result, index < shapes.size() && !isScratch ? std::optional(shapes[index]) : std::nullopt);
     }
-    if (isUnderstood && !node.results().empty() && !mayBeFed(*node.result())) noteContent(node, *signature);
+    if (isUnderstood && !node.results().empty() && !mayBeFed(*node.result()))
+      typing::noteContent(contentRuleFor(node.op()), node, *signature, contents_);
   }
 
   static void learnElements(Value& value, Type type) {
@@ -130,10 +150,6 @@ class Inference {
       if (!(*inferred)[axis].isKnown()) (*inferred)[axis] = stated[axis];
     }
     typing::setShape(value, *inferred);
-  }
-
-  void noteContent(const Node& node, const Signature& signature) {
-    typing::noteContent(contentRuleFor(node.op()), node, signature, contents_);
   }
 
   Model& model_;

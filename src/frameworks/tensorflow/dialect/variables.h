@@ -2,16 +2,10 @@
 
 #include <vector>
 
-#include <absl/container/flat_hash_set.h>
-
 #include "graphmatch/ir/model.h"
 
-// The variables of a SavedModel. What counts is what its signatures, its init op and its saved functions do with them.
-// The nodes that initialise, save and restore them stay as they are.
+// Turns the variables of a SavedModel into constants. The nodes that initialise, save and restore them stay.
 namespace graphmatch::tensorflow {
-
-/// The nodes of the main graph that its results or its init op need.
-absl::flat_hash_set<const Node*> nodesInService(const Graph& graph);
 
 struct Freezing {
   size_t frozen = 0;

@@ -78,7 +78,7 @@ void addItem(Rope& message, int number, const Term& term, bool inList) {
 }  // namespace
 
 Term AttributeReader::read(std::string_view value) {
-  std::optional<Field> last;
+  std::optional<Field> last;  // The fields are a oneof, of which the last counts.
   for (const Field& field : Fields(value)) last = field;
   std::vector<Term> items;
   if (!last) return Term::opaque(value);
@@ -132,10 +132,7 @@ Term AttributeReader::shapeOf(std::string_view message) {
   return keep(std::move(sizes)).withWire(kShapeWire);
 }
 
-Term AttributeReader::keep(std::vector<Term> items) {
-  itemCount_ += items.size();
-  return Term::list(lists_.emplace_back(std::move(items)));
-}
+Term AttributeReader::keep(std::vector<Term> items) { return Term::list(lists_.emplace_back(std::move(items))); }
 
 std::vector<int64_t> integersInList(std::string_view value, int number) {
   std::vector<int64_t> numbers;

@@ -22,9 +22,6 @@ class AttributeReader {
 
   Term read(std::string_view value);
 
-  /// The number of items in the lists that it has read.
-  size_t itemCount() const { return itemCount_; }
-
  private:
   bool addItems(const Field& field, bool inList, std::vector<Term>& items);
   Term shapeOf(std::string_view message);
@@ -33,7 +30,6 @@ class AttributeReader {
   const Bytes& file_;
   std::deque<std::vector<Term>> lists_;
   std::deque<Tensor> tensors_;
-  size_t itemCount_ = 0;
 };
 
 /// The numbers in one field of the list that `value` is; and the shapes in it.

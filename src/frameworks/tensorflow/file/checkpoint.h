@@ -13,8 +13,7 @@
 
 namespace graphmatch::tensorflow {
 
-/// The variables of a SavedModel: an index, and the shards that hold their bytes. Its
-/// members throw Failure.
+/// The variables of a SavedModel: an index, and the shards that hold their bytes. Its members throw Failure.
 class Checkpoint {
  public:
   /// `prefix` is the path of the index without its extension.

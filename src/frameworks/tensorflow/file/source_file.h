@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "dialect/signature.h"
 #include "frameworks/tensorflow/dialect/file_facts.h"
 #include "graphmatch/base/bytes.h"
 
@@ -30,10 +29,8 @@ struct SourceFile : FileFacts {
   std::vector<std::string_view> publicNames;
 };
 
-/// Whether `attribute` only repeats the dtypes or the number of the operands or the results, and so is no argument.
-bool isDerived(std::string_view attribute, const Signature& signature);
-
-/// The attributes with a meaning to all nodes that are read here. Any name with an underscore in front is such a note.
+/// An attribute whose name starts with an underscore is a note: any node may have it, and it is no argument. These two
+/// are the notes that are read.
 inline constexpr std::string_view kOutputShapes = "_output_shapes";
 inline constexpr std::string_view kColocation = "_class";
 

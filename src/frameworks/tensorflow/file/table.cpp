@@ -23,8 +23,8 @@ uint64_t takeLittleEndian(std::string_view& rest, size_t width) {
   return number;
 }
 
-/// Snappy, which only the first releases used here: too little to ask every user for its library. Each element is
-/// either bytes as they are, or a copy of earlier ones.
+/// Decodes Snappy, in which each element is either literal bytes or a copy of earlier ones. Only the first releases of
+/// TensorFlow compressed the index, which does not justify a dependency on the library.
 std::string uncompressed(std::string_view rest) {
   constexpr uint64_t kLongestInTag = 60;
   const uint64_t size = takeVarint(rest);

@@ -13,6 +13,7 @@
 // TensorFlow's messages, as far as they are read or written here.
 namespace graphmatch::tensorflow {
 
+using protowire::countFields;
 using protowire::Field;
 using protowire::Fields;
 using protowire::findField;
@@ -66,13 +67,21 @@ inline std::string_view contentOf(std::string_view message, int number) {
   return messageField(message, number).value_or("");
 }
 
+/// The OpDef of a FunctionDef, and the name in it.
+inline std::string_view signatureOfFunction(std::string_view function) {
+  return contentOf(function, function_def::kSignature);
+}
+inline std::string_view nameOfFunction(std::string_view function) {
+  return textField(signatureOfFunction(function), op_def::kName);
+}
+
 /// An entry of a map whose keys are strings.
 struct Entry {
   std::string_view key;
   std::string_view value;
 };
 
-/// Sorted by their keys. Of two with one key, the last counts.
+/// The entries of a map field, sorted by their keys. Of two with one key, the last counts.
 std::vector<Entry> mapField(std::string_view message, int number);
 std::optional<std::string_view> findEntry(std::span<const Entry> entries, std::string_view key);
 

@@ -1,12 +1,13 @@
 #include "frameworks/tensorflow/read/arguments.h"
 
+#include "frameworks/tensorflow/dialect/calls.h"
 #include "frameworks/tensorflow/dialect/dtypes.h"
 #include "frameworks/tensorflow/file/tensor_proto.h"
 
 namespace graphmatch::tensorflow {
 namespace {
 
-/// The attribute is a number, or a list of dtypes.
+/// The length that the attribute `variable` gives to a list: its number, or the number of its dtypes.
 std::optional<size_t> statedLength(const NodeDef& def, std::string_view variable) {
   const std::optional<std::string_view> value = def.attribute(variable);
   if (!value) return std::nullopt;

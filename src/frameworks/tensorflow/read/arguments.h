@@ -20,7 +20,6 @@ class ArgumentReader {
       : def_(def), signature_(signature), file_(file), attributes_(file.binary) {}
 
   std::vector<Argument> argumentsWith(std::span<Value* const> operands);
-  size_t itemCount() const { return attributes_.itemCount(); }
 
  private:
   std::vector<Argument> groupOperands(std::span<Value* const> operands);

@@ -8,7 +8,6 @@
 #include "frameworks/tensorflow/file/attr_value.h"
 #include "frameworks/tensorflow/file/tensor_proto.h"
 #include "frameworks/tensorflow/read/arguments.h"
-#include "graphmatch/base/limits.h"
 #include "ir/names.h"
 #include "ir/waiting.h"
 
@@ -20,15 +19,19 @@ constexpr int64_t kLastVersionWithoutScalars = 21;
 
 constexpr size_t kMostNamedPorts = 1'000;
 
-std::vector<NodeDef> withInputsFirst(std::span<const ReadState::Port> inputs, std::vector<NodeDef> nodes) {
+std::vector<NodeDef> withInputsFirst(std::span<const FunctionPort> inputs, std::vector<NodeDef> nodes) {
   std::vector<NodeDef> all;
-  for (const ReadState::Port& input : inputs) all.push_back({.name = input.name});
+  for (const FunctionPort& input : inputs) all.push_back({.name = input.name});
   std::move(nodes.begin(), nodes.end(), std::back_inserter(all));
   return all;
 }
 
+Type typeInDtypeAttribute(const NodeDef& def) {
+  return typeOfCode(integerField(def.attribute("dtype").value_or(""), attr_value::kType));
+}
+
 Type typeOfPlaceholder(const NodeDef& def, int64_t producer) {
-  Type type = typeOfCode(integerField(def.attribute("dtype").value_or(""), attr_value::kType));
+  Type type = typeInDtypeAttribute(def);
   const std::optional<std::string_view> shape = def.attribute("shape");
   if (type.isTensor() && shape) type.shape = readShape(contentOf(*shape, attr_value::kShape));
   if (type.shape == Shape() && producer <= kLastVersionWithoutScalars) type.shape.reset();
@@ -37,34 +40,7 @@ Type typeOfPlaceholder(const NodeDef& def, int64_t producer) {
 
 }  // namespace
 
-std::vector<NodeDef> ReadState::nodesIn(std::string_view message, int number) {
-  std::vector<NodeDef> nodes;
-  for (const Field& field : Fields(message)) {
-    if (field.number != number) continue;
-    ++nodeCount;
-    if (nodeCount > limits::kNodes) failWith(overLimit("the model has more than ", limits::kNodes, " nodes"));
-    for ([[maybe_unused]] const Field& part : Fields(field.bytes())) count(1);
-    const NodeDef& node = nodes.emplace_back(NodeDef::parse(field.bytes()));
-    if (node.op.empty()) node.fail("it has no op");
-    file.operators.insert(node.op);
-  }
-  return nodes;
-}
-
-void ReadState::count(uint64_t items) {
-  itemCount += std::min(items, limits::kTensorflowItems + 1);
-  if (itemCount > limits::kTensorflowItems)
-    failWith(
-        overLimit("the model has more than ", limits::kTensorflowItems, " operands, results and items of attributes"));
-}
-
-const Signature* ReadState::signatureOf(std::string_view op) {
-  const auto [known, isNew] = signatures.try_emplace(op);
-  if (isNew) known->second = builtinSignature(model.info(), op);
-  return known->second;
-}
-
-GraphReader::GraphReader(ReadState& state, Graph& graph, std::span<const ReadState::Port> inputs,
+GraphReader::GraphReader(ReadState& state, Graph& graph, std::span<const FunctionPort> inputs,
                          std::vector<NodeDef> nodes, std::span<const Edge> mentions)
     : state_(state),
       graph_(graph),
@@ -108,17 +84,24 @@ Value* GraphReader::valueAt(const Edge& edge) const {
   return position ? valueAt(*position, edge) : nullptr;
 }
 
+/// The port that `edge` means among all results of its node; absent if it has no result of that name.
+std::optional<size_t> GraphReader::portAt(const Results& results, const Edge& edge) const {
+  if (edge.output.empty() || !results.node->isCall()) return edge.index;
+  if (results.isUnknown) return std::ranges::find(results.namedPorts, edge) - results.namedPorts.begin();
+  if (const auto function = state_.functionResults.find(results.node->op()); function != state_.functionResults.end()) {
+    const auto port = function->second.positions.find(edge.output);
+    if (port == function->second.positions.end() || edge.index > 0) return std::nullopt;
+    return port->second;
+  }
+  const auto group = std::ranges::find(results.groups, edge.output, &Results::Group::name);
+  if (group == results.groups.end() || edge.index >= group->count) return std::nullopt;
+  return group->first + edge.index;
+}
+
 Value* GraphReader::valueAt(size_t position, const Edge& edge) const {
   const Results& results = results_[position];
-  size_t port = edge.index;
-  if (!edge.output.empty() && results.isUnknown) {
-    port = std::ranges::find(results.namedPorts, edge) - results.namedPorts.begin();
-  } else if (!edge.output.empty() && results.node->isCall()) {
-    const auto group = std::ranges::find(results.groups, edge.output, &Results::Group::name);
-    if (group == results.groups.end() || edge.index >= group->count) return nullptr;
-    port += group->first;
-  }
-  return port < results.node->results().size() ? results.node->result(port) : nullptr;
+  const std::optional<size_t> port = portAt(results, edge);
+  return port && *port < results.node->results().size() ? results.node->result(*port) : nullptr;
 }
 
 std::vector<Node*> GraphReader::nodesInFileOrder() const {
@@ -128,36 +111,38 @@ std::vector<Node*> GraphReader::nodesInFileOrder() const {
   return nodes;
 }
 
-/// A Placeholder is an input and a Const is a weight, unless they wait for something.
-bool GraphReader::readAsInput(const WiredNode& node, Results& results) {
+/// A Placeholder is an input and a Const is a weight, unless they wait for something. Null for any other node.
+Value* GraphReader::readAsInput(const WiredNode& node) {
   const NodeDef& def = node.def;
-  if (!node.links.empty()) return false;
-  if (def.op == "Placeholder" && &graph_ == &state_.model.graph()) {
-    results.node = graph_.addInput({def.name, state_.model.intern(typeOfPlaceholder(def, state_.producer)), def.bytes})
-                       ->producer();
-  } else if (const std::optional<Tensor> content =
-                 def.op == "Const" ? contentOfConstant(def, state_.file.binary) : std::nullopt) {
-    const ValueSpec spec{def.name, state_.model.intern(content->type()), def.bytes};
-    results.node = graph_.addInput(spec, Role::Constant, {def.name, &*content, true})->producer();
-  }
-  return results.node != nullptr;
+  Model& model = state_.model;
+  if (!node.links.empty()) return nullptr;
+  if (def.op == "Placeholder" && &graph_ == &model.graph())
+    return graph_.addInput({def.name, model.intern(typeOfPlaceholder(def, state_.producer)), def.bytes});
+  if (def.op != "Const") return nullptr;
+  const std::optional<Tensor> content = contentOfConstant(def, state_.file.binary);
+  if (!content) return nullptr;
+  return graph_.addInput({def.name, model.intern(content->type()), def.bytes}, Role::Constant,
+                         {def.name, &*content, true});
 }
 
 /// As far as the node states them. Inference does the rest.
 std::vector<Type> GraphReader::typesOfResults(const WiredNode& node, const Signature* signature, Results& results) {
   std::vector<Type> types;
-  const auto addGroup = [&](std::string_view name, size_t count, const Type& type) {
-    state_.count(count);
-    results.groups.push_back({name, types.size(), count});
-    types.resize(types.size() + count, type);
-  };
   if (signature) {
-    for (const ResultSignature& result : signature->results)
-      addGroup(result.name, result.isList ? lengthOfResults(node.def, *signature, result.lengthVariable) : 1, {});
+    for (const ResultSignature& result : signature->results) {
+      const size_t count = result.isList ? lengthOfResults(node.def, *signature, result.lengthVariable) : 1;
+      state_.counter.addVariadicResults(node.def.name, count);
+      results.groups.push_back({result.name, types.size(), count});
+      types.resize(types.size() + count);
+    }
   } else if (results.isUnknown) {
-    addGroup("", std::max(results.impliedCount, results.namedPorts.size()), {});
+    const size_t count = std::max(results.impliedCount, results.namedPorts.size());
+    state_.counter.addVariadicResults(node.def.name, count);
+    types.resize(count);
   } else {
-    for (const ReadState::Port& port : state_.functionResults.at(node.def.op)) addGroup(port.name, 1, port.type);
+    const std::vector<FunctionPort>& ports = state_.functionResults.at(node.def.op).ports;
+    state_.counter.addVariadicResults(node.def.name, ports.size());
+    for (const FunctionPort& port : ports) types.push_back(port.type);
   }
   const std::vector<std::optional<Shape>> stated = shapesInList(node.def.attribute(kOutputShapes).value_or(""));
   for (size_t i = 0; i < std::min(stated.size(), types.size()); ++i) {
@@ -169,57 +154,61 @@ std::vector<Type> GraphReader::typesOfResults(const WiredNode& node, const Signa
 
 void GraphReader::read(size_t position) {
   const WiredNode& node = wiring_.nodes()[position];
-  const NodeDef& def = node.def;
   Results& results = results_[position];
   const absl::Status status = guarded([&] {
-    if (readAsInput(node, results)) return absl::OkStatus();
-    std::vector<Value*> operands;
-    std::vector<Argument> waits;
-    for (const auto& [source, edge] : node.links) {
-      Value* value = valueAt(source, edge);
-      if (!value || (isToken(*value) && !edge.isControl))
-        fail(quote(edge.node), " has no result ", printable(edge.output), edge.output.empty() ? "" : ":", edge.index);
-      if (edge.isControl) {
-        waits.push_back(waitFor(value));
-      } else {
-        operands.push_back(value);
-      }
+    if (Value* input = readAsInput(node)) {
+      results.node = input->producer();
+    } else {
+      readCall(node, results);
     }
-    for (const WiredNode::LoopWait& wait : node.loopWaits)
-      waits.push_back(waitFor(results_[wait.node].node->result(), wait.name));
-
-    const Signature* signature = state_.signatureOf(def.op);
-    ArgumentReader reader(def, signature, state_.file);
-    std::vector<Argument> arguments = reader.argumentsWith(operands);
-    arguments.insert(arguments.end(), waits.begin(), waits.end());
-    state_.count(reader.itemCount());
-
-    std::deque<std::string> names;
-    std::vector<ValueSpec> specs;
-    for (const Type& type : typesOfResults(node, signature, results)) {
-      const size_t port = specs.size();
-      specs.push_back({port == 0 ? def.name : names.emplace_back(cat(def.name, ':', port)), state_.model.intern(type)});
-      if (port >= results.namedPorts.size()) continue;
-      const Edge& named = results.namedPorts[port];
-      specs.back().source = state_.model.intern(cat(named.output, ':', named.index));
-    }
-    const Origin* origin =
-        state_.model.intern(Origin{.scope = scopeOfPath(state_.model, def.name), .metadata = def.device});
-    results.node =
-        graph_.append({.op = def.op, .arguments = arguments, .results = specs, .origin = origin, .source = def.bytes});
-    if (signature) learnFromReader(*results.node, def, *signature);
     return absl::OkStatus();
   });
-  if (!status.ok()) failWith(def.blamed(status));
+  if (!status.ok()) failWith(node.def.blamed(status));
+}
+
+void GraphReader::readCall(const WiredNode& node, Results& results) {
+  const NodeDef& def = node.def;
+  std::vector<Value*> operands;
+  std::vector<Argument> waits;
+  for (const auto& [source, edge] : node.links) {
+    Value* value = valueAt(source, edge);
+    if (!value || (isToken(*value) && !edge.isControl))
+      fail(quote(edge.node), " has no result ", printable(edge.output), edge.output.empty() ? "" : ":", edge.index);
+    if (edge.isControl) {
+      waits.push_back(waitFor(value));
+    } else {
+      operands.push_back(value);
+    }
+  }
+  for (const WiredNode::LoopWait& wait : node.loopWaits)
+    waits.push_back(waitFor(results_[wait.node].node->result(), wait.name));
+
+  const Signature* signature = state_.signatureOf(def.op);
+  ArgumentReader reader(def, signature, state_.file);
+  std::vector<Argument> arguments = reader.argumentsWith(operands);
+  arguments.insert(arguments.end(), waits.begin(), waits.end());
+
+  std::deque<std::string> names;
+  std::vector<ValueSpec> specs;
+  for (const Type& type : typesOfResults(node, signature, results)) {
+    const size_t port = specs.size();
+    specs.push_back({port == 0 ? def.name : names.emplace_back(cat(def.name, ':', port)), state_.model.intern(type)});
+    if (port >= results.namedPorts.size()) continue;
+    const Edge& named = results.namedPorts[port];
+    specs.back().source = state_.model.intern(cat(named.output, ':', named.index));
+  }
+  const Origin* origin =
+      state_.model.intern(Origin{.scope = scopeOfPath(state_.model, def.name), .metadata = def.device});
+  results.node =
+      graph_.append({.op = def.op, .arguments = arguments, .results = specs, .origin = origin, .source = def.bytes});
+  if (signature) learnFromAttributes(*results.node, def, *signature);
 }
 
 /// The attributes of a call tell what an unknown operator gave it, and what a constant holds.
-void GraphReader::learnFromReader(const Node& call, const NodeDef& def, const Signature& signature) {
+void GraphReader::learnFromAttributes(const Node& call, const NodeDef& def, const Signature& signature) {
   if (def.op == "Const") {
     const std::optional<Tensor> content = contentOfConstant(def, state_.file.binary);
-    graph_.setType(
-        call.result(),
-        content ? content->type() : typeOfCode(integerField(def.attribute("dtype").value_or(""), attr_value::kType)));
+    graph_.setType(call.result(), content ? content->type() : typeInDtypeAttribute(def));
     if (content) graph_.setStored(call.result(), {.tensor = &*content, .constant = true});
   }
   const auto isOfUnknown = [&](const Value* operand) {

@@ -1,11 +1,12 @@
 #include "frameworks/tensorflow/read/meta_graph.h"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
-#include "base/word_list.h"
 #include "frameworks/tensorflow/dialect/calls.h"
 #include "frameworks/tensorflow/dialect/control_flow.h"
 #include "ir/waiting.h"
@@ -26,7 +27,7 @@ std::string tagsOf(std::string_view metaGraph) {
   return joinedInOrder(repeatedField(contentOf(metaGraph, meta_graph::kInfo), meta_info::kTag));
 }
 
-/// One for a dense tensor, and more for a sparse or a ragged one.
+/// Adds the names in a TensorInfo: one for a dense tensor, and more for a sparse or a ragged one.
 void addNamesIn(std::string_view tensorInfo, std::vector<std::string_view>& names, int depth = 0) {
   if (depth > kDeepestMention) fail("a tensor of a signature nests deeper than ", kDeepestMention, " levels");
   if (const std::string_view name = textField(tensorInfo, tensor_info::kName); !name.empty()) names.push_back(name);
@@ -62,6 +63,12 @@ std::vector<SignaturePort> portsOfSignatures(std::string_view metaGraph) {
   return ports;
 }
 
+std::string_view roleOfCollection(std::string_view key) {
+  if (key == "legacy_init_op" || key == "saved_model_main_op") return kInit;
+  return key == "saved_model_assets" ? kFed : kKept;
+}
+
+/// To pin a value is to let the end of the graph wait for it, so that no edit drops it or takes its name.
 class InterfaceReader {
  public:
   InterfaceReader(ReadState& state, const GraphReader& reader) : state_(state), reader_(reader) {}
@@ -76,8 +83,7 @@ class InterfaceReader {
     for (const std::string_view asset : repeatedField(metaGraph, meta_graph::kAsset))
       pin(textField(contentOf(asset, 1), tensor_info::kName), kFed);
     for (const auto& [key, collection] : mapField(metaGraph, meta_graph::kCollection)) {
-      const bool runsAtLoad = isAmong(key, "legacy_init_op saved_model_main_op");
-      pinMentions(collection, runsAtLoad ? kInit : key == "saved_model_assets" ? kFed : kKept, 0);
+      pinMentions(collection, roleOfCollection(key), 0);
     }
     pinSavedObjects();
     for (const Node* node : reader_.nodesInFileOrder()) {
@@ -104,16 +110,18 @@ class InterfaceReader {
   /// `tf.saved_model.load` looks up the constants that functions capture, and the tensors that gradients do.
   void pinSavedObjects() {
     Operators operators(state_.model);
+    absl::flat_hash_map<const Graph*, std::vector<Value*>> captures;
     for (const std::string_view object :
          repeatedField(contentOf(state_.file.metaGraph, meta_graph::kObjectGraph), object_graph::kObject)) {
       pin(textField(contentOf(object, saved_object::kConstant), saved_object::kNameOfNode), kKept);
       const std::string_view captured = contentOf(object, saved_object::kCapturedTensor);
       const Graph* function = operators.functionNamed(textField(captured, saved_object::kNameOfFunction));
+      if (!function) continue;
       const Node* node =
-          function ? function->getNodeByTensorName(Edge::parse(textField(captured, saved_object::kNameOfNode)).node)
-                   : nullptr;
-      if (node) addWaits(*function->returnNode(), node->results());
+          function->getNodeByTensorName(Edge::parse(textField(captured, saved_object::kNameOfNode)).node);
+      if (node) std::ranges::copy(node->results(), std::back_inserter(captures[function]));
     }
+    for (const auto& [function, values] : captures) addWaits(*function->returnNode(), values);
   }
 
   void pin(std::string_view tensor, std::string_view role) {
@@ -141,7 +149,7 @@ class InterfaceReader {
       }
       return absl::OkStatus();
     });
-    state_.count(parts.size());
+    state_.counter.addItems(parts.size());
     if (!isMessage.ok()) return;
     for (const std::string_view part : parts) pinMentions(part, role, depth + 1);
   }

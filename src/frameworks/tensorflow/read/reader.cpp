@@ -71,6 +71,7 @@ void describeSavedModel(ModelInfo& info, std::string_view metaGraph) {
 void readGraphs(Model& model, SourceFile& file) {
   ReadState state{model, file, integerField(contentOf(file.graphDef, graph_def::kVersions), versions::kProducer)};
   model.info().formatVersion = cat("GraphDef ", state.producer);
+  state.counter.addGraphDef(file.graphDef);
   readLibrary(state);
   std::vector<NodeDef> nodes = state.nodesIn(file.graphDef, graph_def::kNode);
   for (const NodeDef& node : nodes) file.nodeNames.insert(node.name);
@@ -100,7 +101,11 @@ absl::StatusOr<std::unique_ptr<Model>> read(const ModelSource& source, Format fo
   const absl::Status status = guarded(corruptModel, [&] {
     file.bytes = source.bytes;
     const bool isTextual = format == Format::GraphDefText || (isSavedModel && !source.bytes.view().starts_with('\x08'));
-    if (isTextual) file.text = Bytes(decodeText(source.bytes.view()));
+    if (isTextual) {
+      file.text = Bytes(decodeText(source.bytes.view()));
+      source.bytes.releasePages();
+      checkTextLimits(file.text.view());
+    }
     file.binary = isTextual ? Bytes(binaryOfText(file.text.view(), type)) : source.bytes;
     if (file.binary.empty()) fail("the file is empty; export or download the model again");
     file.graphDef = model->keep(file.binary);

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/malformed.h"
 #include "base/word_list.h"
+#include "frameworks/tensorflow/dialect/calls.h"
 #include "frameworks/tensorflow/file/checkpoint.h"
 #include "ir/waiting.h"
 
@@ -64,13 +65,12 @@ class KeyFinder {
   /// Empty unless `node` assigns a whole tensor of the checkpoint to its first operand.
   std::string_view keyAssignedBy(const Node& node) {
     if (!isAmong(node.op(), "Assign AssignVariableOp") || readOperandsOf(node).size() != 2) return {};
-    const Value* value = node.operands()[1];
-    while (value->producer()->op() == "Identity" && !value->producer()->operands().empty())
-      value = value->producer()->operands()[0];
-    const Node& restore = *value->producer();
+    const Value& value = originalOf(*node.operands()[1]);
+    const Node& restore = *value.producer();
     if (restore.op() != "RestoreV2" || readOperandsOf(restore).size() != 3) return {};
-    return stringAt(*restore.operands()[2], value->index()).empty() ? stringAt(*restore.operands()[1], value->index())
-                                                                    : "";
+    const std::string_view key = stringAt(*restore.operands()[1], value.index());
+    const std::string_view slice = stringAt(*restore.operands()[2], value.index());
+    return slice.empty() ? key : "";
   }
 
   std::string_view stringAt(const Value& constant, size_t index) {
@@ -126,8 +126,9 @@ absl::Status corruptIndex(std::string_view /*fault*/) {
 void readVariables(ReadState& state, const GraphReader& reader) {
   const Value* restore =
       reader.valueAt(Edge::parse(textField(contentOf(state.file.metaGraph, meta_graph::kSaver), saver_def::kRestore)));
+  if (!restore) return;
   const std::vector<std::pair<Value*, std::string_view>> keys =
-      restore ? KeyFinder(state.model, state.file).find(*restore->producer()) : decltype(keys)();
+      KeyFinder(state.model, state.file).find(*restore->producer());
   if (keys.empty()) return;
   if (std::ranges::count(state.file.companions, "variables/variables.index") == 0)
     return warn("the SavedModel has variables, but there is no variables/variables.index beside its file");

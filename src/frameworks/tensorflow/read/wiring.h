@@ -8,7 +8,7 @@
 #include "base/string_map.h"
 #include "frameworks/tensorflow/file/node_def.h"
 
-// The nodes of a file come in any order, and name each other. This finds whom they mean, and an order to build them in.
+// The nodes of a file come in any order, and name each other. This resolves the names, and sorts the nodes.
 namespace graphmatch::tensorflow {
 
 struct WiredNode {

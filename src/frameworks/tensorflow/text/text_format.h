@@ -15,6 +15,9 @@ namespace graphmatch::tensorflow {
 /// Sees each NodeDef of a text, with its bytes.
 using NodeVisitor = std::function<void(const prototext::Field& node, std::string bytes)>;
 
+/// Throws Failure if `text` has too many nodes or values. It takes far less time than parsing.
+void checkTextLimits(std::string_view text);
+
 /// Throws Failure, with a line and a column.
 std::string binaryOfText(std::string_view text, std::string_view type, const NodeVisitor& visit = {});
 

@@ -2,10 +2,12 @@
 #include <bit>
 
 #include "base/caret.h"
+#include "codecs/prototext/counting.h"
 #include "codecs/prototext/scalars.h"
 #include "frameworks/tensorflow/file/node_def.h"
 #include "frameworks/tensorflow/text/schema.h"
 #include "frameworks/tensorflow/text/text_format.h"
+#include "graphmatch/base/limits.h"
 #include "ir/elements.h"
 
 namespace graphmatch::tensorflow {
@@ -37,7 +39,7 @@ class TextReader {
     Rope message;
     for (const prototext::Field& field : fields) {
       if (type == "google.protobuf.Any" && field.name.starts_with('[')) {
-        addSpeltOut(message, field);
+        addExpandedAny(message, field);
         continue;
       }
       const auto known = std::ranges::find(schema, field.name, &SchemaField::name);
@@ -51,8 +53,8 @@ class TextReader {
   }
 
  private:
-  /// `[type.googleapis.com/tensorflow.AssetFileDef] { ... }`.
-  void addSpeltOut(Rope& any, const prototext::Field& field) {
+  /// Adds the fields of an Any that is spelt as `[type.googleapis.com/tensorflow.AssetFileDef] { ... }`.
+  void addExpandedAny(Rope& any, const prototext::Field& field) {
     const std::string_view url = trim(field.name.substr(1, field.name.size() - 2));
     const std::string_view type = url.substr(url.rfind('.') + 1);
     if (fieldsOfMessage(type).empty()) field.fail(cat("the message ", quote(url), " is unknown"));
@@ -85,6 +87,18 @@ class TextReader {
 };
 
 }  // namespace
+
+void checkTextLimits(std::string_view text) {
+  uint64_t nodes = 0;
+  uint64_t values = 0;
+  prototext::countValues(text, [&](std::string_view name) {
+    ++values;
+    if (name == "node" || name == "node_def") ++nodes;
+    if (nodes > limits::kNodes) failWith(overLimit("the model has more than ", limits::kNodes, " nodes"));
+    if (values > limits::kTensorflowItems)
+      failWith(overLimit("a .pbtxt has at most ", limits::kTensorflowItems, " values"));
+  });
+}
 
 std::string binaryOfText(std::string_view text, std::string_view type, const NodeVisitor& visit) {
   return TextReader(visit).encode(prototext::Fields(text), type).flatten();

@@ -77,7 +77,7 @@ class TextWriter {
     line(depth, "}");
   }
 
-  /// Returns whether that was all of the node, and not at most its comments.
+  /// Writes the comments that were above the node. If it is unchanged, it also writes its old text, and returns true.
   bool writeOldNode(std::string_view bytes, int depth) {
     if (auto comments = comments_.extract(textField(bytes, node_def::kName))) line(depth, comments.mapped());
     const auto old = oldNodes_.find(bytes);

@@ -4,6 +4,7 @@
 #include "analysis/operators.h"
 #include "base/failure.h"
 #include "frameworks/tensorflow/dialect/calls.h"
+#include "frameworks/tensorflow/dialect/variable_uses.h"
 #include "frameworks/tensorflow/dialect/variables.h"
 #include "frameworks/tensorflow/file/source_file.h"
 #include "ir/waiting.h"

@@ -21,7 +21,7 @@ std::vector<std::string> numberedNames(std::string_view prefix, size_t count) {
 
 std::vector<std::string> portNamesIn(std::string_view function, int side) {
   std::vector<std::string> names;
-  for (const std::string_view port : repeatedField(contentOf(function, function_def::kSignature), side))
+  for (const std::string_view port : repeatedField(signatureOfFunction(function), side))
     names.emplace_back(textField(port, arg_def::kName));
   return names;
 }
@@ -58,20 +58,18 @@ FunctionOutputs outputsOfFunction(const Graph& graph) {
   return outputs;
 }
 
-/// A control edge from a call waits only for the nodes that must run, so those are all that something waits for.
+/// A control edge from a call waits only for the nodes that must run. So each result that is waited for is one of them.
 FunctionOutputs outputsOfMerged(const Node& merged) {
   FunctionOutputs outputs;
   for (const Value* result : merged.results()) {
     Value* inner = merged.body()->outputs()[result->index()];
     if (hasPort(*result)) outputs.results.push_back(inner);
-    const bool isAwaited =
-        std::any_of(result->uses().begin(), result->uses().end(), [](const Use* use) { return onlyWaits(*use); });
-    if (isAwaited || isToken(*result)) outputs.mustRun.push_back(waitFor(inner));
+    if (isAwaited(*result) || isToken(*result)) outputs.mustRun.push_back(waitFor(inner));
   }
   return outputs;
 }
 
-/// A FunctionDef with the nodes of `writer`. `signature` lacks only those that must run.
+/// A FunctionDef with the nodes of `writer`. It adds the control outputs to `signature`.
 Rope assembleFunction(Rope signature, GraphWriter& writer, const FunctionOutputs& outputs,
                       std::span<const std::string> outputNames) {
   if (outputs.results.size() != outputNames.size()) fail("a function of the file cannot gain or lose an output");
@@ -137,7 +135,7 @@ Rope encodeFunction(const Graph& graph, WriteState& state) {
   if (std::ranges::count(inputs, Role::Input, &Value::role) != std::ssize(inputNames))
     fail("a function of the file cannot gain or lose an input");
   Rope signature;
-  signature.carry(contentOf(source, function_def::kSignature), {op_def::kControlOutput});
+  signature.carry(signatureOfFunction(source), {op_def::kControlOutput});
   GraphWriter writer(state, graph, NodeNaming::Place::Function, inputNames);
   Rope function = assembleFunction(std::move(signature), writer, outputsOfFunction(graph), outputNamesOf(graph));
   function.carry(source,
@@ -164,6 +162,7 @@ std::string functionOfMerged(const Node& merged, WriteState& state) {
     const auto context = [&] { return cat("the merged operator ", quote(merged.label())); };
     return inContext(context, [&] { return encodeNewFunction(*merged.body(), name, place, state); });
   };
+  // Without names, the encodings of two bodies are equal if the bodies are.
   const std::string form = encode(merged.op(), NodeNaming::Place::Anonymous).flatten();
   if (const auto known = state.functionsByForm.find(form); known != state.functionsByForm.end()) return known->second;
   std::string name = state.functionNames.claim(merged.op());
@@ -190,7 +189,7 @@ Rope encodeLibrary(WriteState& state) {
     for (const Field& field : Fields(part)) {
       bool stays = true;
       if (field.number == library::kFunction) {
-        const std::string_view name = textField(contentOf(field.bytes(), function_def::kSignature), op_def::kName);
+        const std::string_view name = nameOfFunction(field.bytes());
         stays = !written.contains(name) && isCopied(name, state);
       } else if (field.number == library::kGradient || field.number == library::kRegisteredGradient) {
         stays = !isGone(textField(field.bytes(), 1)) && !isGone(textField(field.bytes(), 2));

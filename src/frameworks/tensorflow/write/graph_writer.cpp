@@ -27,6 +27,7 @@ GraphWriter::GraphWriter(WriteState& state, const Graph& graph, NodeNaming::Plac
   }
   for (const Node* node : graph.nodes()) addCall(*node);
   for (const NodeNaming::Forwarder& forwarder : names_.forwarders()) addForwarder(forwarder);
+  // Naming a weight writes it, so these two add the weights that no call reads.
   if (!oldWeights_.empty()) nameOf(*oldWeights_.back());
   for (const Value* output : graph.outputs()) nameOf(*output->producer());
 }
@@ -56,13 +57,18 @@ std::string GraphWriter::spellPort(const Value& value) {
   if (const Signature* signature = builtinSignature(state_.model.info(), node.op())) {
     const auto [known, isNew] = resultCounts_.try_emplace(&node);
     if (isNew) known->second = resultCountsOf(node, *signature);
-    for (size_t i = 0; i < known->second.size(); port -= known->second[i++]) {
-      if (port < known->second[i]) return cat(':', signature->results[i].name, ':', port);
+    const std::vector<size_t>& counts = known->second;
+    for (size_t i = 0; i < counts.size(); ++i) {
+      if (port < counts[i]) return cat(':', signature->results[i].name, ':', port);
+      port -= counts[i];
     }
     fail("the results of ", quote(node.label()), " do not fit its attributes");
   }
-  if (const Graph* function = state_.operators.functionOf(node))
-    return cat(':', outputNamesOf(*function).at(port), ":0");
+  if (const Graph* function = state_.operators.functionOf(node)) {
+    const auto [names, isNew] = state_.outputNames.try_emplace(function);
+    if (isNew) names->second = outputNamesOf(*function);
+    return cat(':', names->second.at(port), ":0");
+  }
   if (!value.source().empty()) return cat(':', value.source());
   if (node.source().empty()) return cat(":output:", port);
   fail("a function needs the names of the results of ", printable(node.op()), ", which are unknown; leave ",
@@ -71,9 +77,8 @@ std::string GraphWriter::spellPort(const Value& value) {
 
 /// No edge may enter an old loop but through an Enter. So a loop gets a copy of a weight, which waits for it.
 std::string GraphWriter::sourceFor(const Node& reader, const Value& operand) {
-  const auto anchor = anchors_.empty() || !operand.constant() || !operand.isWeight()
-                          ? anchors_.end()
-                          : anchors_.find(contexts_.before(reader)->frames);
+  if (anchors_.empty() || !operand.constant() || !operand.isWeight()) return nameOf(*operand.producer());
+  const auto anchor = anchors_.find(contexts_.before(reader)->frames);
   if (anchor == anchors_.end()) return nameOf(*operand.producer());
   std::string& copy = copies_[{anchor->second, &operand}];
   if (copy.empty()) {

@@ -30,6 +30,8 @@ struct WriteState {
   Rope mergedFunctions;
   StringMap<std::string> functionsByForm;
   UniqueNames functionNames;
+
+  absl::flat_hash_map<const Graph*, std::vector<std::string>> outputNames;  ///< Of the functions called so far.
 };
 
 /// Encodes the nodes of one graph. Its members throw Failure.
@@ -39,8 +41,9 @@ class GraphWriter {
   GraphWriter(WriteState& state, const Graph& graph, NodeNaming::Place place,
               std::span<const std::string> inputNames = {});
 
-  /// How an input of a node, or an output of a function, refers to `value`; and how a control edge to its node.
+  /// The text by which an input of a node, or an output of a function, refers to `value`.
   std::string edgeTo(const Value& value);
+  /// The name of `node`. An input or a weight that has not been written yet is written now.
   const std::string& nameOf(const Node& node);
 
   /// The nodes, as fields of a GraphDef or a FunctionDef. Call it last.

@@ -24,7 +24,8 @@ const Scope* scopeOf(const Node& node) {
 }  // namespace
 
 bool hasPort(const Value& value) {
-  if (isToken(value) || !value.producer()->body() || value.useCount() == 0) return !isToken(value);
+  if (isToken(value)) return false;
+  if (!value.producer()->body() || value.useCount() == 0) return true;
   const Graph& graph = value.producer()->graph();
   const auto needsPort = [&](const Use* use) {
     return !onlyWaits(*use) || use->user() == graph.model().graph().returnNode();

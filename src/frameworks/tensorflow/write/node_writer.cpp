@@ -105,7 +105,7 @@ void addAttributesOfCall(const Node& node, const NodePlace& place, Attributes& a
   }
 }
 
-/// Returns its operator.
+/// Sets the attributes of the node for an input or a weight, and returns the operator of that node.
 std::string_view addAttributesOfInput(const Value& input, const NodeDef& source, Attributes& attributes) {
   const Tensor* content = input.stored().tensor;
   if (!input.isWeight()) {
@@ -115,8 +115,8 @@ std::string_view addAttributesOfInput(const Value& input, const NodeDef& source,
     return "Placeholder";
   }
   // The content of a variable is in the checkpoint, and that of strings only in the source.
-  if (!source.op.empty() && (source.op != "Const" ? isVariable(input) : !content || !content->storage))
-    return source.op;
+  const bool isContentElsewhere = source.op == "Const" ? !content || !content->storage : isVariable(input);
+  if (!source.op.empty() && isContentElsewhere) return source.op;
   if (!content) fail("it has no content");
   if (source.op != "Const") attributes.clear();
   attributes.erase(kOutputShapes);

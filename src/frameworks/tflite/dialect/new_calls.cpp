@@ -29,7 +29,7 @@ void setOption(Node& draft, std::string_view name, int64_t number) {
   draft.graph().setArguments(&draft, arguments);
 }
 
-/// 0 if that is unknown.
+/// The last size of `image`, or 0 if that is unknown.
 int64_t channelsOf(const Value& image) {
   const std::optional<Shape>& shape = image.type().shape;
   return shape && !shape->empty() && shape->back().isStatic() ? shape->back().size() : 0;
@@ -77,7 +77,7 @@ bool hasBias(const Node& call, Operators& operators) {
 bool isNarrowInteger(DType dtype) { return isInteger(dtype) && bitsOf(dtype) <= 16; }
 
 /// The values of `call` that must be quantised if one of them is.
-std::vector<const Value*> numbersOf(const Node& call, Operators& operators) {
+std::vector<const Value*> quantisableValuesOf(const Node& call, Operators& operators) {
   std::vector<const Value*> values;
   if (!operators.signatureOf(call) || !codeOfBuiltin(call.op()) || call.hasSubgraphs()) return values;
   if (isAmong(call.op(), "CAST BITCAST GATHER GATHER_ND TOPK_V2")) return values;
@@ -124,7 +124,7 @@ void checkNewCall(const Node& call, Operators& operators) {
 absl::Status checkQuantisationsAreStated(const Substitution& substitution, Operators& operators) {
   const auto isQuantised = [](const Value* value) { return value->type().quantisation != nullptr; };
   for (const Node* draft : substitution.drafts) {
-    const std::vector<const Value*> values = numbersOf(*draft, operators);
+    const std::vector<const Value*> values = quantisableValuesOf(*draft, operators);
     const bool alwaysQuantises =
         isAmong(draft->op(), "QUANTIZE DEQUANTIZE CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED TRANSPOSE_CONV");
     if (!alwaysQuantises && std::none_of(values.begin(), values.end(), isQuantised)) continue;

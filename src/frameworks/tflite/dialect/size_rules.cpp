@@ -78,7 +78,7 @@ std::vector<Sizes> embeddingLookup(const TypedCall& call) {
   return {sizes};
 }
 
-/// The kernel turns to the option unless the operand is a vector.
+/// The shape is the operand if that is a vector, and otherwise the option `new_shape`, in which `[0]` means a scalar.
 std::vector<Sizes> reshaping(const TypedCall& call) {
   Sizes sizes;
   if (call.has("shape") && call.sizes("shape").size() == 1) {

@@ -19,7 +19,7 @@ constexpr std::string_view kSizedByData =
     "SKIP_GRAM SPARSE_TO_DENSE UNIQUE UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_MIN UNSORTED_SEGMENT_PROD "
     "UNSORTED_SEGMENT_SUM READ_VARIABLE WHERE";
 
-/// For each result, or none if they are unknown.
+/// A shape for each result. It is empty if they are unknown.
 absl::StatusOr<std::vector<Shape>> shapesOfResults(const Node& node, Operators& operators,
                                                    const SizeContents& contents) {
   const Signature* signature = operators.signatureOf(node);
@@ -38,7 +38,7 @@ const Value* operandOfType(const Node& node, const Signature& signature, std::st
   return nullptr;
 }
 
-/// Without the shape.
+/// The type of one result, without its shape.
 Type elementsOfResult(const Node& node, size_t index, const Signature& signature, Operators& operators) {
   const std::string& variable = signature.results[std::min(index, signature.results.size() - 1)].typeVariable;
   Type type = Type::tensor(dtypeNamed(variable).value_or(DType::Unknown), std::nullopt);
@@ -74,7 +74,7 @@ class Refiner {
     if (value.type().shape) typing::setShape(value, Shape(value.type().shape->size()));
   }
 
-  /// For a call whose sizes inference does not know.
+  /// Whether the sizes of the results, which inference has not found, may differ from run to run.
   bool maySizesVary(const Node& call) {
     const auto hasOpenSize = [](const Value* operand) {
       const Shape shape = operand->type().shape.value_or(Shape());
@@ -147,7 +147,7 @@ std::vector<Type> inferTfliteResults(const Node& node, Operators& operators) {
   for (size_t i = 0; i < node.results().size(); ++i) {
     Type type = elementsOfResult(node, i, *signature, operators);
     if (!shapes.empty()) type.shape = shapes[i];
-    // It may be a resource.
+    // A result of which nothing is known may be a resource rather than a tensor.
     types.push_back(type.dtype == DType::Unknown && !type.shape ? Type() : type);
   }
   return types;

@@ -10,9 +10,6 @@
 namespace graphmatch::tflite {
 namespace {
 
-// Larger options hold a compiled program, which nobody wants spelt out.
-constexpr size_t kLargestDecoded = 1 << 16;
-
 // The `Term::wire` of an unsigned integer, and of a vector whose elements share their type.
 constexpr uint16_t kUnsigned = 1;
 constexpr uint16_t kTyped = 2;
@@ -81,7 +78,7 @@ class FlexDecoder {
 
 /// None if `options` is no FlexBuffer.
 Term decodeRoot(const Bytes& options, Scratch& scratch) {
-  if (options.size() > kLargestDecoded) return {};
+  if (options.size() > kLargestDecodedOptions) return {};
   // The copy is aligned, and ends in a NUL: the library's verifier passes a key that does not.
   std::vector<uint8_t> copy(options.view().begin(), options.view().end());
   copy.push_back(0);

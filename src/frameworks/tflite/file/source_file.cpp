@@ -7,7 +7,7 @@
 namespace graphmatch::tflite {
 namespace {
 
-/// Tables are read in place.
+/// Tables are read in place, so a file at an unaligned address is copied.
 Bytes aligned(const Bytes& file) {
   return reinterpret_cast<uintptr_t>(file.data()) % sizeof(uint64_t) == 0 ? file : Bytes(std::string(file.view()));
 }
@@ -105,6 +105,8 @@ std::optional<size_t> SourceFile::indexOf(const Graph& graph) const {
   if (!table) return std::nullopt;
   return (table.reference().data() - root.bytes("subgraphs").data()) / sizeof(uint32_t);
 }
+
+const SourceFile::Subgraph& SourceFile::subgraphAt(int64_t index) const { return itemAt(subgraphs, index, "subgraph"); }
 
 const Table& SourceFile::tensorAt(size_t subgraph, int64_t index) const {
   return itemAt(subgraphs[subgraph].tensors, index, "tensor");

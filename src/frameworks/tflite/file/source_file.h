@@ -32,6 +32,9 @@ class BufferStorage final : public Storage {
   size_t index_;
 };
 
+/// The index of an operand or a result that an operator leaves out.
+inline constexpr int64_t kAbsentTensor = -1;
+
 /// Where a tensor or an operator is listed.
 struct Place {
   size_t subgraph;
@@ -45,7 +48,7 @@ struct SourceFile final : Envelope {
     std::vector<Table> tensors;
   };
 
-  /// That of a model which was not read from a file.
+  /// An empty file, for a model that was not read from one.
   SourceFile() = default;
 
   /// Throws Failure.
@@ -64,6 +67,7 @@ struct SourceFile final : Envelope {
   std::optional<size_t> indexOf(const Graph& graph) const;
 
   /// They fail for an index that is out of range.
+  const Subgraph& subgraphAt(int64_t index) const;
   const Table& tensorAt(size_t subgraph, int64_t index) const;
   const Table& codeOf(const Table& op) const;
 

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/failure.h"
+#include "frameworks/tflite/file/item_counter.h"
 #include "graphmatch/base/limits.h"
 #include "ir/elements.h"
 
@@ -39,7 +40,8 @@ class TreeVerifier {
         verifier_(reinterpret_cast<const uint8_t*>(file.data()),
                   std::min<size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1), limits::kGraphNesting,
                   limits::kTfliteItems + 1),
-        pages_(file) {}
+        pages_(file),
+        items_(file.size()) {}
 
   uint64_t end() const { return end_; }
 
@@ -51,9 +53,11 @@ class TreeVerifier {
     const Table table({reference, sizeof(uoffset_t)}, type);
     const flatbuffers::Table& raw = tableAt(table.address());
     if (!raw.VerifyTableStart(verifier_)) failInTable();
-    spend(1);
+
     const auto* vtable = reinterpret_cast<const char*>(raw.GetVTable());
-    cover(vtable, scalarAt(vtable, DType::U16));
+    const int64_t vtableSize = scalarAt(vtable, DType::U16);
+    items_.add(1 + vtableSize / 64);  // `hasUnknownFields` reads all of a vtable.
+    cover(vtable, vtableSize);
     cover(table.address(), sizeof(uoffset_t));
     for (size_t slot = 0; slot < table.fields().size(); ++slot) {
       const flatbuffers::voffset_t offset = raw.GetOptionalFieldOffset(offsetOfSlot(slot));
@@ -66,11 +70,6 @@ class TreeVerifier {
  private:
   size_t positionOf(const char* address) const { return address - file_.data(); }
   void cover(const char* start, uint64_t size) { end_ = std::max(end_, positionOf(start) + size); }
-
-  void spend(uint64_t items) {
-    items_ += items;
-    if (items_ > limits::kTfliteItems) failWith(overLimit("the model has more than ", limits::kTfliteItems, " items"));
-  }
 
   static void require(bool holds, const Field& field) {
     if (!holds) failCorrupt(cat("the field ", field.table, '.', field.name, " lies outside the file"));
@@ -98,16 +97,16 @@ class TreeVerifier {
     const uint64_t size = end - positionOf(vector);
     cover(vector, size + (isString ? 1 : 0));
     if (field.name == "data" || field.name == "custom_options") return pages_.passOver(size);
-    spend(size / 16);
-    for (size_t at = sizeof(uoffset_t); field.kind == Field::Kind::Tables && at < size; at += sizeof(uoffset_t))
-      verifyTable(vector + at, field.type);
+    items_.add(size / 16);
+    if (field.kind != Field::Kind::Tables) return;
+    for (size_t at = sizeof(uoffset_t); at < size; at += sizeof(uoffset_t)) verifyTable(vector + at, field.type);
   }
 
   const Bytes& file_;
   flatbuffers::Verifier verifier_;
   PageReleaser pages_;
+  ItemCounter items_;
   uint64_t end_ = 0;
-  uint64_t items_ = 0;
 };
 
 }  // namespace

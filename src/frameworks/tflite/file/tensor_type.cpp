@@ -31,7 +31,7 @@ std::shared_ptr<const Quantisation> quantisationOf(const Table& parameters, cons
   const std::string_view zeroPoints = parameters.bytes("zero_point");
   quantisation.scales = vectorIn(scales, DType::F32, file);
   quantisation.zeroPoints = vectorIn(zeroPoints.empty() ? "\0\0\0\0\0\0\0\0"sv : zeroPoints, DType::I64, file);
-  // They give a bias the axis of its filter.
+  // Converters give a bias the axis of its filter, which a vector does not have.
   const bool isVector = type.shape && type.shape->size() == 1;
   quantisation.axis = isVector || quantisation.isPerTensor() ? 0 : parameters.integer("quantized_dimension");
   return std::make_shared<const Quantisation>(std::move(quantisation));

@@ -10,12 +10,9 @@
 #include "frameworks/tflite/read/options_reader.h"
 #include "frameworks/tflite/read/scopes.h"
 #include "frameworks/tflite/read/sparse.h"
-#include "graphmatch/base/limits.h"
 
 namespace graphmatch::tflite {
 namespace {
-
-constexpr int64_t kAbsentTensor = -1;
 
 /// An operator and its arguments.
 struct CallParts {
@@ -26,11 +23,8 @@ struct CallParts {
 
 class GraphReader {
  public:
-  GraphReader(Graph& graph, ReadState& state, int depth)
-      : graph_(graph), state_(state), file_(state.file()), index_(file_.indexOf(graph).value_or(0)), depth_(depth) {
-    if (depth > limits::kGraphNesting)
-      failWith(overLimit("subgraphs call themselves, or nest deeper than ", limits::kGraphNesting, " levels"));
-  }
+  GraphReader(Graph& graph, ReadState& state)
+      : graph_(graph), state_(state), file_(state.file()), index_(file_.indexOf(graph).value_or(0)) {}
 
   void read(std::span<Value* const> operands) {
     const Table& subgraph = file_.subgraphs[index_].table;
@@ -54,9 +48,7 @@ class GraphReader {
   }
 
   ValueSpec specOf(const Table& tensor, const Type& type) {
-    const std::string_view name = tensor.bytes("name");
-    state_.spend(1 + name.size() / 4 + (type.shape ? type.shape->size() : 0));
-    return {name, state_.model().intern(type), tensor.reference()};
+    return {tensor.bytes("name"), state_.model().intern(type), tensor.reference()};
   }
 
   void define(int64_t index, Value* value) {
@@ -72,7 +64,6 @@ class GraphReader {
   }
 
   Value* valueAt(int64_t index) {
-    state_.spend(1);
     const Table& tensor = file_.tensorAt(index_, index);
     Value*& value = values_[index];
     if (!value) value = inContext([&] { return quote(tensor.bytes("name")); }, [&] { return readWeight(tensor); });
@@ -109,12 +100,11 @@ class GraphReader {
   Term readSubgraph(const Field& field, int64_t index) {
     if (field.name == kInitSubgraph) return Term::string(state_.functionFor(index).name());
     Graph& nested = state_.graphFor(index);
-    readGraph(nested, state_, depth_ + 1);
+    readGraph(nested, state_);
     return Term::graph(nested);
   }
 
   void addFlexOptions(const Bytes& options, CallParts& call) {
-    state_.spend(std::min<size_t>(options.size(), 1 << 16) / 4);
     for (const Argument& option : decodeFlexOptions(options, scratch_)) call.arguments.push_back(option);
   }
 
@@ -135,7 +125,7 @@ class GraphReader {
     call.op = opOfCustomName(options.bytes("name"));
     addFlexOptions(file_.slice(options.bytes("composite_attributes")), call);
     Graph& body = state_.graphFor(options.integer("decomposition_subgraph_index"));
-    readGraph(body, state_, depth_ + 1, call.operands);
+    readGraph(body, state_, call.operands);
     call.arguments.push_back({{}, Passing::Body, Term::graph(body)});
   }
 
@@ -145,16 +135,14 @@ class GraphReader {
     if (isNew) known->second = builtinSignature(state_.model().info(), call.op);
     const auto readNamed = [&](const Field& field, int64_t index) { return readSubgraph(field, index); };
     std::vector<Argument> options = readBuiltinOptions(op, code, known->second, readNamed, scratch_);
-    for (const Argument& option : options)
-      state_.spend(1 + option.term.items().size() + option.term.text().size() / 16);
-    // An operator without a table has this option off, which bears on 16-bit integers alone.
+
+    // Without a table of options this one is off, unlike its default. That matters only for 16-bit integers.
     if (!optionsOf(op) && !call.operands.empty() && call.operands[0]->type().dtype != DType::I16)
       std::erase_if(options, [](const Argument& option) { return option.name == "pot_scale_int16"; });
     // What the branches of an IF receive comes last.
     const bool isBranch = call.op == "IF" && !call.arguments.empty();
     call.arguments.insert(isBranch ? call.arguments.begin() + 1 : call.arguments.end(), options.begin(), options.end());
     if (const int64_t count = std::ssize(op.integers("intermediates")); count > 0) {
-      state_.spend(count);
       call.arguments.push_back(Argument::keyword("intermediates", Term::integer(count)));
     }
   }
@@ -162,7 +150,6 @@ class GraphReader {
   CallParts callOf(const Table& op) {
     CallParts call;
     for (const int64_t index : op.integers("inputs")) {
-      state_.spend(1);
       if (index != kAbsentTensor) call.operands.push_back(valueAt(index));
       call.arguments.push_back(Argument::positional(index == kAbsentTensor ? nullptr : call.operands.back()));
     }
@@ -176,35 +163,33 @@ class GraphReader {
     } else {
       readBuiltin(op, code, call);
     }
-    state_.spend(call.op.size() / 16);
     if (hasUnknownOptions(op, code)) {
-      // No two operators are known to have the same ones.
+      // Its place goes into the argument, so that no two such operators compare equal.
       const std::string_view place = scratch_.text(cat("of operator ", graph_.size(), " in subgraph ", index_));
       call.arguments.push_back(Argument::keyword(kUnknownOptions, Term::string(place)));
     }
     return call;
   }
 
-  /// The converter takes a result for a scalar where it knows nothing, as behind a custom operator.
-  ValueSpec resultAt(int64_t index, const CallParts& call) {
+  ValueSpec resultAt(int64_t index, bool isRankInDoubt) {
     if (index == kAbsentTensor) return {.type = state_.model().intern(Type{.kind = Type::Kind::None})};
     const Table& tensor = file_.tensorAt(index_, index);
     if (tensor.integer("is_variable") != 0) noteObstacle(index, "is a variable, but also a result");
     Type type = typeOfTensor(tensor, file_);
-    const auto lacksRank = [](const Value* operand) { return operand->type().isTensor() && !operand->type().shape; };
-    const bool isInDoubt =
-        !codeOfBuiltin(call.op) || std::any_of(call.operands.begin(), call.operands.end(), lacksRank);
-    if (type.shape && type.shape->empty() && isInDoubt) type.shape.reset();
+    if (type.shape && type.shape->empty() && isRankInDoubt) type.shape.reset();
     return specOf(tensor, type);
   }
 
   void readOperator(const Table& op) {
     const CallParts call = callOf(op);
     const std::vector<int64_t> indices = op.integers("outputs");
+    // The converter states a scalar where it does not know the rank, as behind a custom operator.
+    const auto lacksRank = [](const Value* operand) { return operand->type().isTensor() && !operand->type().shape; };
+    const bool isRankInDoubt =
+        !codeOfBuiltin(call.op) || std::any_of(call.operands.begin(), call.operands.end(), lacksRank);
     std::vector<ValueSpec> results;
     results.reserve(indices.size());
-    for (const int64_t index : indices) results.push_back(resultAt(index, call));
-    state_.spend(1 + results.size());
+    for (const int64_t index : indices) results.push_back(resultAt(index, isRankInDoubt));
     Model& model = state_.model();
     const Origin origin{.scope = results.empty() ? nullptr : scopeFromName(model, call.op, results[0].name),
                         .metadata = op.reference()};
@@ -223,7 +208,6 @@ class GraphReader {
   ReadState& state_;
   SourceFile& file_;
   size_t index_;
-  int depth_;
   Scratch scratch_;
   absl::flat_hash_map<int64_t, Value*> values_;
   absl::flat_hash_map<int64_t, const Signature*> signatures_;
@@ -232,8 +216,8 @@ class GraphReader {
 
 }  // namespace
 
-void readGraph(Graph& graph, ReadState& state, int depth, std::span<Value* const> operands) {
-  GraphReader(graph, state, depth).read(operands);
+void readGraph(Graph& graph, ReadState& state, std::span<Value* const> operands) {
+  GraphReader(graph, state).read(operands);
 }
 
 }  // namespace graphmatch::tflite

@@ -1,49 +1,13 @@
 #pragma once
 
-#include <deque>
 #include <span>
-#include <vector>
 
-#include <absl/container/flat_hash_map.h>
-
-#include "frameworks/tflite/file/source_file.h"
-#include "ir/names.h"
+#include "frameworks/tflite/read/read_state.h"
 
 namespace graphmatch::tflite {
 
-/// What the readers of all subgraphs of a file share. Its members throw Failure.
-class ReadState {
- public:
-  ReadState(Model& model, SourceFile& file);
-
-  Model& model() const { return model_; }
-  SourceFile& file() const { return file_; }
-
-  /// A new, empty graph for the subgraph `index`. Each operator that holds a subgraph gets a copy of its own.
-  Graph& graphFor(int64_t index);
-
-  /// The function for the subgraph `index`, which `readFunctions` fills.
-  const Graph& functionFor(int64_t index);
-
-  /// Reads those, and makes a function of each subgraph that nothing has asked for.
-  void readFunctions();
-
-  /// Counts against `limits::kTfliteItems`.
-  void spend(uint64_t items);
-
- private:
-  const Table& subgraphAt(int64_t index);
-
-  Model& model_;
-  SourceFile& file_;
-  std::vector<bool> isRead_;
-  absl::flat_hash_map<int64_t, Graph*> functions_;
-  std::deque<Graph*> unreadFunctions_;
-  UniqueNames functionNames_;
-  uint64_t items_ = 0;
-};
-
-/// Fills `graph` from its subgraph. For the body of a composite, `operands` are those of that.
-void readGraph(Graph& graph, ReadState& state, int depth = 0, std::span<Value* const> operands = {});
+/// Fills `graph` from its subgraph. For the body of a composite, `operands` are those of the composite. The file
+/// must have passed `checkLimits`, which also rules out a subgraph that calls itself.
+void readGraph(Graph& graph, ReadState& state, std::span<Value* const> operands = {});
 
 }  // namespace graphmatch::tflite

@@ -34,11 +34,15 @@ Term optionOf(const Table& options, const Field& field, SubgraphReader readSubgr
 
 }  // namespace
 
-std::vector<Argument> readBuiltinOptions(const Table& op, int64_t code, const Signature* signature,
-                                         SubgraphReader readSubgraph, Scratch& scratch) {
+Table builtinOptionsOf(const Table& op, int64_t code) {
   const Table stored = optionsOf(op);
   const std::string_view expected = optionsOfBuiltin(code);
-  const Table options = stored.type() == expected ? stored : Table(expected);
+  return stored.type() == expected ? stored : Table(expected);
+}
+
+std::vector<Argument> readBuiltinOptions(const Table& op, int64_t code, const Signature* signature,
+                                         SubgraphReader readSubgraph, Scratch& scratch) {
+  const Table options = builtinOptionsOf(op, code);
   std::vector<Argument> arguments;
   for (const Field& field : options.fields()) {
     const Term term = optionOf(options, field, readSubgraph, scratch);

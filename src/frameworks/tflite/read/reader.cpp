@@ -3,6 +3,7 @@
 #include "base/failure.h"
 #include "frameworks/tflite/dialect/types.h"
 #include "frameworks/tflite/file/tensor_type.h"
+#include "frameworks/tflite/read/counting.h"
 #include "frameworks/tflite/read/graph_reader.h"
 #include "frameworks/tflite/tflite.h"
 
@@ -33,7 +34,7 @@ void describe(const SourceFile& file, ModelInfo& info) {
         cat('(', namesIn(signature.tables("inputs")), ") -> (", namesIn(signature.tables("outputs")), ')'));
   }
   const std::vector<Table> metadata = file.root.tables("metadata");
-  for (const Table& entry : metadata) file.bufferAt(entry.integer("buffer"));
+  for (const Table& entry : metadata) file.bufferAt(entry.integer("buffer"));  // Checks the index.
   if (!metadata.empty()) info.properties.emplace_back("metadata", namesIn(metadata));
   if (file.zip) info.properties.emplace_back("files", join(file.zip->entries(), ", ", std::mem_fn(&ZipEntry::name)));
 }
@@ -60,16 +61,14 @@ std::string describeSignature(const Table& signature, const SourceFile& file) {
              ") -> (", join(signature.tables("outputs"), ", ", describePort), ')');
 }
 
-void noteConventions(const SourceFile& file, ReadState& state) {
-  auto& conventions = state.model().info().conventions;
+void noteConventions(const SourceFile& file, ModelInfo& info) {
+  auto& conventions = info.conventions;
   for (const Table& signature : file.root.tables("signature_defs"))
     conventions[cat("the signature ", quote(signature.bytes("signature_key")))] = describeSignature(signature, file);
   size_t count = 0;
   for (size_t subgraph = 0; subgraph < file.subgraphs.size(); ++subgraph) {
     for (const Table& op : file.subgraphs[subgraph].table.tables("operators")) {
-      state.spend(1);
       for (const int64_t index : op.integers("intermediates")) {
-        state.spend(1);
         if (index < 0) continue;
         conventions[cat("intermediate ", count++)] = typeOfTensor(file.tensorAt(subgraph, index), file).toString();
       }
@@ -84,7 +83,6 @@ void checkSignature(const Table& signature, SourceFile& file) {
     std::vector<int64_t> listed = file.subgraphs[index].table.integers(side);
     std::sort(listed.begin(), listed.end());
     for (const Table& entry : signature.tables(side)) {
-      file.tensorAt(index, entry.integer("tensor_index"));
       if (!std::binary_search(listed.begin(), listed.end(), entry.integer("tensor_index")))
         file.obstacle =
             cat("a signature names ", quote(entry.bytes("name")), ", which is not among its subgraph's ", side);
@@ -100,7 +98,7 @@ bool hasOpenSize(const Model& model) {
   return false;
 }
 
-/// Its size is never known before a run, so a file that states one states placeholders.
+/// The length of the result of WHERE is never known before a run. A file that states it has placeholders for sizes.
 bool hasSizeThatCannotBeKnown(const Value& value) {
   const std::optional<Shape>& shape = value.type().shape;
   return value.producer()->op() == "WHERE" && shape && !shape->empty() && shape->front().isStatic();
@@ -126,6 +124,7 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, std::string_view signatureK
   if (file->root.integer("version") != kSchemaVersion)
     fail("the model has schema version ", file->root.integer("version"), ", and only ", kSchemaVersion, " exists");
   if (!signatureKey.empty()) file->mainSubgraph = subgraphOfSignature(*file, signatureKey);
+  checkLimits(*file);
   auto model = std::make_unique<Model>();
   model->keep(file->bytes);
   describe(*file, model->info());
@@ -134,8 +133,7 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, std::string_view signatureK
   for (const Table& signature : file->root.tables("signature_defs")) {
     const int64_t index = signature.integer("subgraph_index");
     if (std::cmp_not_equal(index, file->mainSubgraph)) state.functionFor(index);
-    const Table& subgraph = file->subgraphs[index].table;
-    state.spend((subgraph.bytes("inputs").size() + subgraph.bytes("outputs").size()) / 4);
+
     checkSignature(signature, *file);
   }
   readGraph(model->graph(), state);
@@ -144,7 +142,7 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, std::string_view signatureK
   ValueSet doubted = valuesWithDoubtfulSizes(*model, *file);
   if (!doubted.empty() || hasOpenSize(*model)) refineTfliteTypes(*model, std::move(doubted));
   notePortNames(*file, model->info());
-  noteConventions(*file, state);
+  noteConventions(*file, model->info());
   model->setEnvelope(std::move(file));
   model->markUnedited();
   return model;

@@ -169,7 +169,8 @@ uint64_t FlatFile::startOf(Section section) const {
 
 // The offsets of payloads count from the start of the file, so the first pass finds how large the tables are.
 bool FlatFile::finish(const Record& root, std::string_view identifier) {
-  TableWriter writer(*this, TableWriter(*this, 0).write(root, identifier).size());
+  const uint64_t sizeOfTables = TableWriter(*this, 0).write(root, identifier).size();
+  TableWriter writer(*this, sizeOfTables);
   tables_ = writer.write(root, identifier);
   return writer.isInReach() && tables_.size() + vectorsSize_ < kLargestFlatBuffer;
 }

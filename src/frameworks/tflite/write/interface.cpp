@@ -9,7 +9,7 @@
 namespace graphmatch::tflite {
 namespace {
 
-/// A value that a rewrite has put in the place of an output has only its name to show for it.
+/// Where `value` was among `oldTensors`. One that a rewrite has put in the place of an output is known by its name.
 std::optional<size_t> oldPositionOf(const Value& value, size_t position, const std::vector<Table>& oldTensors) {
   const auto isSame = [&](const Table& old) {
     return value.source().empty() ? old.bytes("name") == value.name() : old.reference().data() == value.source().data();

@@ -48,7 +48,7 @@ bool Record::needsOldBytes() const {
 }
 
 void Record::set(std::string_view name, bool isAsItWas, Content content) {
-  const Field* field = &old_.fields()[slotOf(old_.fields(), name)];
+  const Field* field = &fieldNamed(name);
   if (isAsItWas) {
     changes_.erase(field);
   } else {
@@ -59,12 +59,12 @@ void Record::set(std::string_view name, bool isAsItWas, Content content) {
 void Record::clear(std::string_view name) { set(name, !old_.has(name), {}); }
 
 void Record::setInteger(std::string_view name, int64_t number) {
-  packed(old_.fields()[slotOf(old_.fields(), name)], {&number, 1});
+  packed(fieldNamed(name), {&number, 1});  // Checks that it fits.
   set(name, old_.integer(name) == number, {ContentKind::Scalar, number});
 }
 
 void Record::setIntegers(std::string_view name, std::span<const int64_t> numbers) {
-  setBytes(name, packed(old_.fields()[slotOf(old_.fields(), name)], numbers));
+  setBytes(name, packed(fieldNamed(name), numbers));
 }
 
 void Record::setBytes(std::string_view name, std::string_view bytes) {

@@ -61,6 +61,7 @@ class Record {
   void setPosition(std::string_view name, Section section, uint64_t position);
 
  private:
+  const Field& fieldNamed(std::string_view name) const { return old_.fields()[slotOf(old_.fields(), name)]; }
   void set(std::string_view name, bool isAsItWas, Content content);
 
   Table old_;

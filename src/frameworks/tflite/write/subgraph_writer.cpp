@@ -20,7 +20,7 @@ std::string_view unionWith(std::string_view options) {
   return numberOfMember("BuiltinOptions", options) ? "builtin_options" : "builtin_options_2";
 }
 
-/// Options that say what they did keep their bytes, and so the widths of their numbers.
+/// Options whose meaning is unchanged keep their `old` bytes, and so the widths of their numbers.
 Bytes flexOptionsOf(const Node& call, const Bytes& old) {
   std::vector<Argument> arguments(call.arguments().begin(), call.arguments().end());
   std::erase_if(arguments, [](const Argument& argument) { return argument.name == kUnknownOptions; });
@@ -123,16 +123,17 @@ class GraphWriter {
     // The kernels of these count their operands, absent ones too.
     constexpr size_t kOperandsWithBias = 3;
     constexpr size_t kOperandsOfLstm = 24;
-    if (!op.old() && call.op() == "FULLY_CONNECTED") inputs.resize(std::max(inputs.size(), kOperandsWithBias), -1);
+    if (!op.old() && call.op() == "FULLY_CONNECTED")
+      inputs.resize(std::max(inputs.size(), kOperandsWithBias), kAbsentTensor);
     if (!op.old() && call.op() == "UNIDIRECTIONAL_SEQUENCE_LSTM")
-      inputs.resize(std::max(inputs.size(), kOperandsOfLstm), -1);
+      inputs.resize(std::max(inputs.size(), kOperandsOfLstm), kAbsentTensor);
     op.setIntegers("inputs", inputs);
     std::vector<int64_t> outputs;
     for (const Value* result : call.results()) outputs.push_back(tensors_.indexOf(result));
     op.setIntegers("outputs", outputs);
   }
 
-  /// They are tensors that only hold the quantisation of a kernel's inner values.
+  /// Intermediates are tensors that only hold the quantisation of a kernel's inner values.
   void setIntermediates(Record& op, const Node& call) {
     const Term* count = call.argument("intermediates");
     const bool inherits = !op.old() && count && count->asInt() > 0 && codeOfBuiltin(call.op());

@@ -145,16 +145,16 @@ int64_t TensorWriter::addInput(const Value& input) {
 // Some kernels need an operand to be constant, and others are slow if it is not. So a body reads its own tensor for
 // each weight that it is passed. The two share their buffer.
 int64_t TensorWriter::indexOf(const Value* value) {
-  if (!value || value->type().kind == Type::Kind::None) return -1;
+  if (!value || value->type().kind == Type::Kind::None) return kAbsentTensor;
   if (const auto known = indices_.find(value); known != indices_.end()) return known->second;
   const Value* passed = passedWeightOf(*value);
   const Value& described = passed ? *passed : *value;
-  const int64_t index = inContext([&] { return quote(value->name()); },
-                                  [&] {
-                                    Record tensor = recordOf(described, sourceOf(described));
-                                    if (described.isWeight()) setContent(tensor, described);
-                                    return add(std::move(tensor));
-                                  });
+  const auto write = [&] {
+    Record tensor = recordOf(described, sourceOf(described));
+    if (described.isWeight()) setContent(tensor, described);
+    return add(std::move(tensor));
+  };
+  const int64_t index = inContext([&] { return quote(value->name()); }, write);
   indices_.emplace(value, index);
   return index;
 }

@@ -15,8 +15,9 @@ std::vector<const Graph*> outermostGraphs(const Model& model, const SourceFile& 
   std::vector<const Graph*> graphs = {&model.graph()};
   graphs.insert(graphs.end(), model.functions().begin(), model.functions().end());
   const auto rankOf = [&](const Graph* graph) { return source.indexOf(*graph).value_or(SIZE_MAX); };
-  const auto hasFirst = [&](const Graph* graph) { return rankOf(graph) == 0; };
-  const auto sorted = graphs.begin() + (std::any_of(graphs.begin(), graphs.end(), hasFirst) ? 0 : 1);
+  const auto wasFirst = [&](const Graph* graph) { return rankOf(graph) == 0; };
+  // If the first subgraph is gone, the main graph takes its place.
+  const auto sorted = graphs.begin() + (std::any_of(graphs.begin(), graphs.end(), wasFirst) ? 0 : 1);
   std::stable_sort(sorted, graphs.end(), [&](const Graph* a, const Graph* b) { return rankOf(a) < rankOf(b); });
   return graphs;
 }

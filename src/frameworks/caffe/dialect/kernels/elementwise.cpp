@@ -56,7 +56,7 @@ MaybeArray alignedFactor(Call& call, std::string_view name) {
 }
 
 Datum scaledAndShifted(Call& call) {
-  // The first only repeats the rank of the factor, and a factor of rank 0 has no use for the second.
+  // `num_axes` only repeats the rank of the factor, and a factor of rank 0 does not read `axis`.
   call.ignore("num_axes axis");
   return scaleAndShift(call.tensor(0), alignedFactor(call, "gain"), alignedFactor(call, "bias"));
 }

@@ -44,7 +44,7 @@ Window windowOf(Call& call, const Dims& sizes, const Dims& kernel) {
   return window;
 }
 
-/// With the channels that it writes first, and then those that it reads.
+/// The filter as [output channels, input channels, height, width].
 Array filterOf(Call& call) {
   call.ignore("use_cudnn_on_gpu");
   Array filter = call.tensor("filter");
@@ -90,7 +90,7 @@ Datum biased(Call& call) {
   return x + alongAxis(bias, axis, x.rank());
 }
 
-/// At inference its other results are up to the kernel.
+/// Only the first result is computed: at inference, the others differ from kernel to kernel.
 Datum normalised(Call& call) {
   call.ignore("exponential_avg_factor");
   const std::span<Value* const> results = call.node().results();

@@ -4,7 +4,7 @@
 namespace graphmatch::compute::tflite {
 namespace {
 
-/// The kernel turns to the option unless the operand is a vector.
+/// The shape is the operand if that is a vector, and otherwise the option `new_shape`, in which `[0]` means a scalar.
 Datum reshaped(Call& call) {
   const MaybeArray operand = call.optionalTensor("shape");
   Dims dims = call.integers("new_shape");
