@@ -180,5 +180,21 @@ TEST(SavedModels, ATensorThatASignatureFeedsIsNoFunctionOfItsOperands) {
   EXPECT_FALSE(model->edited());
 }
 
+TEST(TensorflowEdits, ASnapshotOfAnOldVariableStaysBehindAnyCallThatMayNotCopy) {
+  const auto countApplied = [](std::string_view op, std::string_view inputs, const std::string& attributes,
+                               std::string_view result) {
+    const auto model = must(opened(inputX() + node("v", "VariableV2", "", attribute("dtype", "type: DT_FLOAT")) +
+                                   constant("k", "dtype: DT_INT32") + node("m", op, inputs, attributes) +
+                                   node("n", "Neg", result, ofFloats()) + node("s", "Neg", "n", ofFloats()) +
+                                   node("y", "Sin", "s", ofFloats())));
+    return applyVerified(*model, ruleOf("Neg(Neg(%x))", "%x")).rules[0].applied;
+  };
+  const std::string pair = attribute("T", "list { type: [DT_FLOAT, DT_FLOAT] }");
+  EXPECT_EQ(countApplied("Merge", "x v", ofFloats() + attribute("N", "i: 2"), "m"), 0U);
+  EXPECT_EQ(countApplied("Split", "k v", ofFloats() + attribute("num_split", "i: 1"), "m"), 0U);
+  EXPECT_EQ(countApplied("IdentityN", "x v", pair, "m:1"), 0U);
+  EXPECT_EQ(countApplied("IdentityN", "x v", pair, "m"), 1U);
+}
+
 }  // namespace
 }  // namespace graphmatch::tensorflow

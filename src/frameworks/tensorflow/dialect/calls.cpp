@@ -29,6 +29,28 @@ std::optional<size_t> lengthOf(std::string_view variable, const Node& node, cons
   return std::nullopt;
 }
 
+/// Adds the values whose buffer the kernel of `result` may hand on, or a part of it, in place of a copy.
+void addSharedOperands(const Value& result, std::vector<const Value*>& values) {
+  constexpr std::string_view kMayPassOnFirst =
+      "AddN All Any Bitcast BroadcastTo Cast CheckNumerics ConcatV2 EnsureShape Enter Exit ExpandDims Identity Max "
+      "Mean "
+      "Min NextIteration Pack Pad PadV2 PlaceholderWithDefault PreventGradient Prod Reshape Slice SplitV Squeeze "
+      "StopGradient StridedSlice Sum Switch Tile Transpose Unpack";
+  const Node& node = *result.producer();
+  const std::span<Value* const> operands = readOperandsOf(node);
+  if (operands.empty()) return;
+  if (node.op() == "Merge" && result.index() == 0) {
+    values.insert(values.end(), operands.begin(), operands.end());
+    for (const BackEdge& edge : backEdgesOf(node)) values.push_back(edge.value);
+  } else if (node.op() == "IdentityN" && result.index() < operands.size()) {
+    values.push_back(operands[result.index()]);
+  } else if (node.op() == "Split") {
+    values.push_back(operands.back());
+  } else if (isAmong(node.op(), kMayPassOnFirst)) {
+    values.push_back(operands.front());
+  }
+}
+
 }  // namespace
 
 bool isAwaited(const Value& value) {
@@ -57,16 +79,16 @@ bool isReference(const Value& value, Operators& operators) {
 }
 
 bool mayShowReference(const Value& value, Operators& operators) {
-  constexpr std::string_view kMayPassOn =
-      "AddN BroadcastTo Cast CheckNumerics ConcatV2 EnsureShape Enter ExpandDims Identity Merge Pack Pad PadV2 "
-      "PlaceholderWithDefault PreventGradient Reshape Slice Squeeze StopGradient StridedSlice Switch Tile Transpose";
-  const Value* source = &value;
-  for (size_t step = 0; step < kLongestChain && !isReference(*source, operators); ++step) {
-    const Node& producer = *source->producer();
-    if (readOperandsOf(producer).empty() || !isAmong(producer.op(), kMayPassOn)) return false;
-    source = producer.operands()[0];
+  absl::flat_hash_set<const Value*> seen;
+  std::vector<const Value*> pending = {&value};
+  while (!pending.empty()) {
+    const Value* next = pending.back();
+    pending.pop_back();
+    if (!seen.insert(next).second) continue;
+    if (seen.size() > kLongestChain || isReference(*next, operators)) return true;
+    addSharedOperands(*next, pending);
   }
-  return true;
+  return false;
 }
 
 bool runsFunctions(const Node& node) {
