@@ -16,6 +16,9 @@ namespace graphmatch {
 namespace {
 
 constexpr size_t kStreamBlock = size_t{8} << 20;
+constexpr size_t kLargestCacheBlock = size_t{2} << 20;
+// A file up to this size stays resident: to release its many small tensors would cost more than it saves.
+constexpr size_t kResidentFileSize = size_t{32} << 20;
 
 size_t pageSize() { return static_cast<size_t>(::sysconf(_SC_PAGESIZE)); }
 
@@ -158,10 +161,14 @@ std::optional<Bytes::FileRange> Bytes::fileRange() const {
   return FileRange{buffer_->descriptor(), buffer_->offsetOf(view_)};
 }
 
+/// Reading the range may have mapped the whole blocks of the system's cache that it lies in, so those go too.
 void Bytes::releasePages() const {
-  if (!fileRange()) return;
-  const size_t lead = buffer_->offsetOf(view_) % pageSize();
-  ::madvise(const_cast<char*>(data() - lead), lead + size(), MADV_DONTNEED);
+  if (!fileRange() || buffer_->whole().size() <= kResidentFileSize) return;
+  const size_t offset = buffer_->offsetOf(view_);
+  const size_t begin = offset / kLargestCacheBlock * kLargestCacheBlock;
+  const size_t end = (offset + size() + kLargestCacheBlock - 1) / kLargestCacheBlock * kLargestCacheBlock;
+  const std::string_view blocks = buffer_->whole().substr(begin, end - begin);
+  ::madvise(const_cast<char*>(blocks.data()), blocks.size(), MADV_DONTNEED);
 }
 
 }  // namespace graphmatch

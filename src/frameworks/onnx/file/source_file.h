@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "base/bulk_ranges.h"
 #include "base/string_map.h"
 #include "frameworks/onnx/dialect/file_facts.h"
 #include "frameworks/onnx/file/external_data.h"
@@ -28,6 +29,7 @@ struct SourceTensor {
 /// that of a graph output is its position in the file plus one.
 struct SourceFile final : FileFacts {
   Bytes bytes;
+  BulkRanges weights;
   std::string_view graph;  ///< The main Graph message.
   int64_t irVersion = 0;
   Opsets opsets;  ///< `ModelInfo::opsets` as it was read.

@@ -92,8 +92,9 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path
   const std::string_view message = bytes.view();
   const std::optional<std::string_view> graph = messageField(message, pb::Model::kGraphFieldNumber);
   if (!graph) fail("the file starts like an ONNX model but holds no graph; it may be truncated, or a lone tensor");
-  checkSize(message);
   auto file = std::make_unique<SourceFile>();
+  for (const Field& field : Fields(*graph)) file->weights.add(bytes, field.whole);
+  checkSize(message);
   file->bytes = bytes;
   file->graph = *graph;
   file->irVersion = integerField(message, pb::Model::kIrVersionFieldNumber);
