@@ -64,8 +64,8 @@ std::u16string toUtf16(std::string_view text) { return utf8::utf8to16(text); }
 
 std::string decodeText(std::string_view raw) {
   std::string text = toUtf8(raw);
-  size_t kept = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
+  size_t kept = std::min(text.find('\r'), text.size());
+  for (size_t at = kept; at < text.size(); ++at) {
     if (text[at] == '\r' && at + 1 < text.size() && text[at + 1] == '\n') continue;
     text[kept++] = text[at] == '\r' ? '\n' : text[at];
   }

@@ -37,6 +37,7 @@ std::string counted(uint64_t count, std::string_view noun, std::string_view plur
 
 std::string printable(std::string_view text) {
   constexpr std::string_view kHex = "0123456789abcdef";
+  if (std::ranges::all_of(text, absl::ascii_isprint)) return std::string(text);
   std::string out;
   while (!text.empty()) {
     const auto lead = static_cast<uint8_t>(text[0]);

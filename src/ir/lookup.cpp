@@ -54,8 +54,7 @@ void offerValues(const Graph& graph, NameSearch<Value>& search) {
 
 /// SSA text numbers the values that share a name.
 Value* valuePrintedAs(std::string_view name, const Graph& graph) {
-  UniqueNames taken;
-  const ValueNames names(graph, taken);
+  const ValueNames names(graph);
   Value* found = nullptr;
   forEachValue(graph, [&](Value& value) {
     if (names[&value] == name) found = &value;

@@ -20,6 +20,15 @@ std::vector<const Value*> byRightToName(const Graph& graph) {
   return values;
 }
 
+bool hasDistinctNames(const Graph& graph) {
+  const std::vector<Value*> inputs = graph.inputs();
+  ViewSet names;
+  names.reserve(inputs.size() + graph.size());
+  const auto isNew = [&](const Value* value) { return !value->name().empty() && names.insert(value->name()).second; };
+  const auto areAllNew = [&](const Node* node) { return std::ranges::all_of(node->results(), isNew); };
+  return std::ranges::all_of(inputs, isNew) && std::all_of(graph.nodes().begin(), graph.nodes().end(), areAllNew);
+}
+
 }  // namespace
 
 std::string_view nameMeantBy(std::string_view name, const Graph& graph) {
@@ -50,7 +59,17 @@ std::string UniqueNames::claim(std::string_view hint) {
   return name;
 }
 
+ValueNames::ValueNames(const Graph& graph) {
+  if (hasDistinctNames(graph)) return;
+  UniqueNames taken;
+  assign(graph, taken, {});
+}
+
 ValueNames::ValueNames(const Graph& graph, UniqueNames& taken, const Legalise& legalise) {
+  assign(graph, taken, legalise);
+}
+
+void ValueNames::assign(const Graph& graph, UniqueNames& taken, const Legalise& legalise) {
   const auto legal = [&](std::string_view name) { return legalise ? legalise(name) : std::string(name); };
   std::vector<const Value*> displaced;
   for (const Value* value : byRightToName(graph)) {
@@ -62,6 +81,7 @@ ValueNames::ValueNames(const Graph& graph, UniqueNames& taken, const Legalise& l
 }
 
 std::string_view ValueNames::operator[](const Value* value) const {
+  if (renamed_.empty()) return value->name();
   const auto found = renamed_.find(value);
   return found == renamed_.end() ? value->name() : found->second;
 }

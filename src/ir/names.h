@@ -46,6 +46,8 @@ class ValueNames {
   /// Turns any text into a name that the format allows, leaving allowed ones as they are.
   using Legalise = std::function<std::string(std::string_view)>;
 
+  explicit ValueNames(const Graph& graph);
+
   /// Takes the names from `taken`, which may already hold some, such as those of an enclosing graph.
   ValueNames(const Graph& graph, UniqueNames& taken, const Legalise& legalise = {});
 
@@ -55,6 +57,8 @@ class ValueNames {
   bool anyRenamed() const { return !renamed_.empty(); }
 
  private:
+  void assign(const Graph& graph, UniqueNames& taken, const Legalise& legalise);
+
   absl::flat_hash_map<const Value*, std::string> renamed_;
 };
 

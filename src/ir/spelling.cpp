@@ -43,10 +43,13 @@ std::string stringLiteral(std::string_view text) {
   return cat('"', printable(escaped), '"');
 }
 
-std::string valueReference(std::string_view name) {
+bool isPlainValueName(std::string_view name) {
   const auto isWordCharacter = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
-  const bool plain = !name.empty() && std::all_of(name.begin(), name.end(), isWordCharacter);
-  return plain ? cat('%', name) : cat('%', stringLiteral(name));
+  return !name.empty() && std::all_of(name.begin(), name.end(), isWordCharacter);
+}
+
+std::string valueReference(std::string_view name) {
+  return isPlainValueName(name) ? cat('%', name) : cat('%', stringLiteral(name));
 }
 
 std::string spell(const Term& term) {

@@ -15,7 +15,10 @@ std::string_view longNameOf(DType dtype);
 /// `text` in double quotes, with quotes, backslashes, control characters and malformed UTF-8 escaped.
 std::string stringLiteral(std::string_view text);
 
-/// `%name`, or `%"name"` unless it is all letters, digits and underscores.
+/// Whether `name` is all letters, digits and underscores.
+bool isPlainValueName(std::string_view name);
+
+/// `%name`, or `%"name"` unless it is plain.
 std::string valueReference(std::string_view name);
 
 /// A term on one line: `%x`, `[1, 2]`, `true`, `"tanh"`, `f32`. Tensors and graphs are only hinted at.

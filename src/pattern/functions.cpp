@@ -5,6 +5,7 @@
 #include <absl/strings/ascii.h>
 
 #include "base/status.h"
+#include "base/word_list.h"
 #include "ir/spelling.h"
 #include "pattern/arithmetic.h"
 #include "pattern/evaluator.h"
@@ -264,10 +265,14 @@ constexpr BuiltinFunction kFunctions[] = {
     {"like", 1, 2, nullptr},
 };
 
-const BuiltinFunction* findAmong(BuiltinFunctions functions, std::string_view name) {
-  const auto found = std::find_if(functions.begin(), functions.end(),
-                                  [&](const BuiltinFunction& function) { return function.name == name; });
-  return found == functions.end() ? nullptr : &*found;
+using FunctionIndex = ViewMap<const BuiltinFunction*>;
+
+FunctionIndex indexByName(std::initializer_list<BuiltinFunctions> tables) {
+  FunctionIndex index;
+  for (const BuiltinFunctions functions : tables) {
+    for (const BuiltinFunction& function : functions) index.emplace(function.name, &function);
+  }
+  return index;
 }
 
 }  // namespace
@@ -275,15 +280,13 @@ const BuiltinFunction* findAmong(BuiltinFunctions functions, std::string_view na
 BuiltinFunctions questionFunctions() { return kFunctions; }
 
 const BuiltinFunction* findKeywordFunction(std::string_view name) {
-  for (const BuiltinFunctions functions : {questionFunctions(), tensorFunctions(), quantisationFunctions()}) {
-    if (const BuiltinFunction* function = findAmong(functions, name)) return function;
-  }
-  return nullptr;
+  static const FunctionIndex index = indexByName({questionFunctions(), tensorFunctions(), quantisationFunctions()});
+  return findOrNull(index, name);
 }
 
 const BuiltinFunction* findUnreservedFunction(std::string_view name) {
-  const BuiltinFunction* numeric = findAmong(numericFunctions(), name);
-  return numeric ? numeric : findAmong(namingFunctions(), name);
+  static const FunctionIndex index = indexByName({numericFunctions(), namingFunctions()});
+  return findOrNull(index, name);
 }
 
 const BuiltinFunction* findFunction(std::string_view name) {

@@ -1,7 +1,6 @@
 #include "text/lexer.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 #include <absl/strings/ascii.h>
@@ -25,6 +24,39 @@ size_t wordLength(std::string_view text) {
   return length;
 }
 
+/// The length of the character that `text` starts with, if it is neither ASCII nor a space; otherwise 0.
+size_t foreignLetterLength(std::string_view text) {
+  if (text.empty() || absl::ascii_isascii(text[0]) || spaceLength(text) > 0) return 0;
+  return utf8SequenceLength(text);
+}
+
+size_t symbolLength(std::string_view text) {
+  const char second = text.size() > 1 ? text[1] : '\0';
+  switch (text[0]) {
+    case '(':
+    case ')':
+    case '[':
+    case ']':
+    case '{':
+    case '}':
+    case ',':
+    case ':':
+    case '|':
+    case '~':
+    case '+':
+    case '-': return 1;
+    case '=':
+    case '<':
+    case '>': return second == '=' ? 2 : 1;
+    case '?':
+    case '/':
+    case '*': return second == text[0] ? 2 : 1;
+    case '!': return second == '=' ? 2 : 0;
+    case '.': return text.starts_with("...") ? 3 : 0;
+    default: return 0;
+  }
+}
+
 }  // namespace
 
 bool isWord(std::string_view text) { return !text.empty() && startsWord(text[0]) && wordLength(text) == text.size(); }
@@ -35,12 +67,24 @@ size_t spaceLength(std::string_view text) {
   return !text.empty() && text[0] != '\n' && absl::ascii_isspace(text[0]) ? 1 : 0;
 }
 
+std::string Token::content() const {
+  if (kind == Kind::String) return Lexer(text).scanString();
+  const std::string_view name = text.substr(1);
+  if (!name.starts_with('"')) return std::string(kind == Kind::Variable ? text : name);
+  const std::string unquoted = Lexer(name).scanString();
+  return kind == Kind::Variable ? text[0] + unquoted : unquoted;
+}
+
 /// Returns whether it passed a line end.
 bool Lexer::skipSpace() {
   const uint32_t startLine = line_;
   while (at_ < text_.size()) {
     if (peek() == '#') {
       at_ = std::min(text_.find('\n', at_), text_.size());
+    } else if (absl::ascii_isgraph(peek())) {
+      break;
+    } else if (peek() == ' ') {
+      ++at_;
     } else if (peek() == '\n') {
       lineStart_ = ++at_;
       ++line_;
@@ -69,10 +113,10 @@ Token Lexer::next() {
     scanNumber();
   } else if (first == '"' || first == '\'') {
     token.kind = Token::Kind::String;
-    token.content = scanString();
+    scanString();
   } else if (first == '%' || first == '$' || first == '@') {
     token.kind = first == '@' ? Token::Kind::Label : Token::Kind::Variable;
-    token.content = first == '@' ? scanNameAfterSigil() : first + scanNameAfterSigil();
+    scanNameAfterSigil();
   } else {
     token.kind = Token::Kind::Symbol;
     scanSymbol();
@@ -90,19 +134,20 @@ void Lexer::scanNumber() {
   }
 }
 
-std::string Lexer::scanNameAfterSigil() {
+void Lexer::scanNameAfterSigil() {
   const Location where = here();
   const char sigil = text_[at_++];
-  if (peek() == '"') return scanString();
+  if (peek() == '"') {
+    scanString();
+    return;
+  }
   const size_t start = at_;
-  for (size_t before = 0; before != at_;) {
-    before = at_;
+  scanWord();
+  while (const size_t length = foreignLetterLength(text_.substr(at_))) {
+    at_ += length;
     scanWord();
-    const std::string_view rest = text_.substr(at_);
-    if (utf8SequenceLength(rest) > 1 && spaceLength(rest) == 0) at_ += utf8SequenceLength(rest);
   }
   if (at_ == start) failAt(where, "expected a name after ", sigil);
-  return std::string(text_.substr(start, at_ - start));
 }
 
 std::string Lexer::scanString() {
@@ -139,22 +184,17 @@ void Lexer::scanEscape(std::string& out) {
 }
 
 void Lexer::scanSymbol() {
-  constexpr std::array<std::string_view, 8> kLongSymbols = {"...", "??", "==", "!=", "<=", ">=", "//", "**"};
   const std::string_view rest = text_.substr(at_);
-  for (const std::string_view symbol : kLongSymbols) {
-    if (!rest.starts_with(symbol)) continue;
-    at_ += symbol.size();
-    return;
-  }
-  const char c = rest[0];
-  if (std::string_view("()[]{},:=?|~+-*/<>").find(c) == std::string_view::npos) {
+  const size_t length = symbolLength(rest);
+  if (length == 0) {
     const std::string_view character = rest.substr(0, std::max<size_t>(1, utf8SequenceLength(rest)));
     const bool typographic = character == "“" || character == "”" || character == "‘" || character == "’";
     failAt(here(), "unexpected character ", quote(character), typographic ? "; use a plain quote" : "");
   }
+  const char c = rest[0];
   if (c == '(' || c == '[' || c == '{') ++openBrackets_;
   if ((c == ')' || c == ']' || c == '}') && openBrackets_ > 0) --openBrackets_;
-  ++at_;
+  at_ += length;
 }
 
 std::pair<std::string, Location> Lexer::restOfStatement() {

@@ -23,10 +23,16 @@ struct Token {
   Kind kind = Kind::End;
   Location where;
   std::string_view text;  ///< As written.
-  std::string content;    ///< Unquoted: a string's text, a label's name, or a variable's name with its sigil.
 
-  /// Whether it is this word or symbol.
-  bool is(std::string_view spelling) const { return (kind == Kind::Word || kind == Kind::Symbol) && text == spelling; }
+  /// Unquoted: a string's text, a label's name, or a variable's name with its sigil.
+  std::string content() const;
+
+  /// Whether it is this word or symbol, which is not empty.
+  bool is(std::string_view spelling) const {
+    // The parser asks this of every token several times, and the first character mostly decides.
+    if ((kind != Kind::Word && kind != Kind::Symbol) || text[0] != spelling[0]) return false;
+    return spelling.size() == 1 ? text.size() == 1 : text == spelling;
+  }
 };
 
 /// Splits SSA text and rule files into tokens. Comments vanish, runs of line ends are one Newline, and inside
@@ -42,6 +48,8 @@ class Lexer {
   std::pair<std::string, Location> restOfStatement();
 
  private:
+  friend struct Token;
+
   char peek(size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
   Location here() const { return {line_, static_cast<uint32_t>(at_ - lineStart_ + 1)}; }
   bool skipSpace();
@@ -49,7 +57,7 @@ class Lexer {
   void scanNumber();
   std::string scanString();
   void scanEscape(std::string& out);
-  std::string scanNameAfterSigil();
+  void scanNameAfterSigil();
   void scanSymbol();
 
   std::string_view text_;

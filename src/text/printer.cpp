@@ -1,5 +1,7 @@
 #include <deque>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "analysis/operators.h"
 #include "ir/elements.h"
 #include "ir/names.h"
@@ -27,18 +29,14 @@ std::string smallContent(const Tensor& tensor) {
   return numbers.ok() ? cat('[', join(*numbers, ", "), ']') : "";
 }
 
-/// The module and the rule of a node.
-std::string commentOn(const Node& node) {
-  std::string comment;
-  const Scope* scope = node.origin().scope;
-  if (scope && !scope->path.empty()) append(comment, "  # ", printable(scope->path));
-  if (!node.rule().empty()) append(comment, comment.empty() ? "  # " : ", ", "by ", printable(node.rule()));
-  return comment;
+bool isPassedFor(const Argument& argument, const Parameter& parameter) {
+  const bool isByPosition = !parameter.keywordOnly && argument.passing != Passing::Keyword;
+  return isByPosition && (argument.name.empty() || argument.name == parameter.name);
 }
 
 class Printer {
  public:
-  Printer(const Model& model, Output& out) : operators_(model), out_(out) {}
+  Printer(const Model& model, Output& out) : operators_(model), out_(out), operatorSpellings_(model.opIdLimit()) {}
 
   /// Prints `root` and then the graphs nested in it, each after the one that mentions it.
   void print(const Graph& root, std::string_view heading) {
@@ -50,8 +48,7 @@ class Printer {
 
  private:
   void printGraph(const Graph& graph, std::string_view heading) {
-    UniqueNames taken;
-    names_.emplace(graph, taken);
+    names_.emplace(graph);
     const std::vector<Value*> inputs = graph.inputs();
     const auto input = [&](const Value* value) { return inputText(*value); };
     std::string header = join(inputs, ", ", input);
@@ -60,18 +57,28 @@ class Printer {
       header = cat("\n        ", join(inputs, ",\n        ", input));
     }
     out_.write(cat(heading, '(', header, "):\n"));
-    for (const Node* node : graph.nodes()) out_.write(statementText(*node));
-    out_.write(cat("    return (", argumentsText(*graph.returnNode()), ")\n"));
+    for (const Node* node : graph.nodes()) printStatement(*node);
+    out_.write("    return ");
+    printArguments(*graph.returnNode());
+    out_.write('\n');
   }
 
-  std::string definitionText(const Value& value) const {
-    const std::string name = valueReference((*names_)[&value]);
-    return value.type().kind == Type::Kind::Unknown ? name : cat(name, ": ", value.type().toString());
+  /// What follows the name where a value is defined.
+  const std::string& annotationOf(const Type& type) {
+    const auto [known, isNew] = annotations_.try_emplace(&type);
+    if (isNew && type.kind != Type::Kind::Unknown) known->second = cat(": ", type.toString());
+    return known->second;
   }
 
-  std::string inputText(const Value& value) const {
+  const std::string& operatorOf(const Node& node) {
+    std::string& spelling = operatorSpellings_[node.opId()];
+    if (spelling.empty()) spelling = spellOperator(node.op());
+    return spelling;
+  }
+
+  std::string inputText(const Value& value) {
     const Tensor* tensor = value.constant();
-    if (!tensor) return definitionText(value);
+    if (!tensor) return valueReference((*names_)[&value]) + annotationOf(value.type());
     const std::string content = smallContent(*tensor);
     Type type = tensor->type();
     type.quantisation = value.type().quantisation;
@@ -79,31 +86,72 @@ class Printer {
                content);
   }
 
-  std::string statementText(const Node& node) {
-    const std::string results =
-        join(node.results(), ", ", [&](const Value* result) { return definitionText(*result); });
-    return cat("    ", results, results.empty() ? "" : " = ", spellOperator(node.op()), '(', argumentsText(node), ')',
-               commentOn(node), '\n');
+  void printStatement(const Node& node) {
+    out_.write("    ");
+    for (const Value* result : node.results()) {
+      if (result->index() > 0) out_.write(", ");
+      printValue(result);
+      out_.write(annotationOf(result->type()));
+    }
+    if (!node.results().empty()) out_.write(" = ");
+    out_.write(operatorOf(node));
+    printArguments(node);
+    printComment(node);
+    out_.write('\n');
+  }
+
+  /// The module and the rule of a node.
+  void printComment(const Node& node) {
+    const Scope* scope = node.origin().scope;
+    const bool hasModule = scope && !scope->path.empty();
+    if (hasModule) {
+      out_.write("  # ");
+      out_.write(printable(scope->path));
+    }
+    if (node.rule().empty()) return;
+    out_.write(hasModule ? ", by " : "  # by ");
+    out_.write(printable(node.rule()));
   }
 
   /// Names are left out as long as position says the same.
-  std::string argumentsText(const Node& node) {
+  void printArguments(const Node& node) {
     const Signature* signature = node.isCall() ? operators_.signatureOf(node) : nullptr;
-    size_t position = 0;
     bool inOrder = signature != nullptr;
-    return join(node.arguments(), ", ", [&](const Argument& argument) {
-      const Parameter* parameter =
-          inOrder && position < signature->parameters.size() ? &signature->parameters[position] : nullptr;
-      ++position;
-      inOrder = parameter && !parameter->keywordOnly && argument.passing != Passing::Keyword &&
-                (argument.name.empty() || argument.name == parameter->name);
-      const std::string term = termText(argument.term);
-      if (argument.passing == Passing::Captured) return cat("captures ", term);
-      if (argument.passing == Passing::Body) return cat("body ", term);
-      if (argument.passing == Passing::After)
-        return cat("after ", argument.name.empty() ? "" : wordOrString(argument.name) + '=', term);
-      return inOrder || argument.name.empty() ? term : cat(wordOrString(argument.name), '=', term);
-    });
+    out_.write('(');
+    for (size_t i = 0; i < node.arguments().size(); ++i) {
+      const Argument& argument = node.arguments()[i];
+      inOrder = inOrder && i < signature->parameters.size() && isPassedFor(argument, signature->parameters[i]);
+      if (i > 0) out_.write(", ");
+      printArgument(argument, inOrder);
+    }
+    out_.write(')');
+  }
+
+  void printArgument(const Argument& argument, bool isInOrder) {
+    bool showsName = !isInOrder;
+    if (argument.passing == Passing::Captured || argument.passing == Passing::Body) {
+      out_.write(argument.passing == Passing::Body ? "body " : "captures ");
+      showsName = false;
+    } else if (argument.passing == Passing::After) {
+      out_.write("after ");
+      showsName = true;
+    }
+    if (showsName && !argument.name.empty()) out_.write(wordOrString(argument.name) + '=');
+    if (argument.term.asValue()) {
+      printValue(argument.term.asValue());
+    } else {
+      out_.write(termText(argument.term));
+    }
+  }
+
+  void printValue(const Value* value) {
+    const std::string_view name = (*names_)[value];
+    if (isPlainValueName(name)) {
+      out_.write('%');
+      out_.write(name);
+    } else {
+      out_.write(valueReference(name));
+    }
   }
 
   std::string termText(const Term& term) {
@@ -121,6 +169,8 @@ class Printer {
 
   Operators operators_;
   Output& out_;
+  std::vector<std::string> operatorSpellings_;  // By opId.
+  absl::flat_hash_map<const Type*, std::string> annotations_;
   std::optional<ValueNames> names_;
   UniqueNames graphNames_;
   std::deque<std::pair<const Graph*, std::string>> pending_;

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <absl/container/inlined_vector.h>
+
 #include "base/string_map.h"
 #include "base/word_list.h"
 #include "graphmatch/base/limits.h"
@@ -12,6 +14,8 @@
 namespace graphmatch {
 namespace {
 
+constexpr size_t kMentionsOfValue = 3;  // Usually: it is defined once, and read about twice.
+
 class SsaReader {
  public:
   SsaReader(const Source& source, const GraphRegistry* registry, Model& model)
@@ -21,6 +25,7 @@ class SsaReader {
     const bool statesDialect = syntax_.at("dialect");
     syntax_.dialectHeader(model_.info());
     syntax_.expect("graph");
+    values_.reserve(static_cast<size_t>(std::ranges::count(source_.text, '%')) / kMentionsOfValue);
     readGraph(model_.graph(), 0);
     while (!syntax_.atEnd()) readFurtherGraph();
     for (const Promised& promised : promised_) {
@@ -30,6 +35,9 @@ class SsaReader {
   }
 
  private:
+  using Arguments = absl::InlinedVector<Argument, 8>;
+  using Values = absl::InlinedVector<Value*, 2>;
+
   /// A nested graph that a node mentions before the text defines it.
   struct Promised {
     Graph* graph;
@@ -61,7 +69,6 @@ class SsaReader {
   void readGraph(Graph& graph, int depth) {
     graph_ = &graph;
     depth_ = depth;
-    values_.clear();
     for (const Definition& input : syntax_.header()) readInput(input);
     while (!syntax_.at("return")) {
       readStatement(syntax_.statement());
@@ -69,6 +76,7 @@ class SsaReader {
     }
     const Location where = syntax_.token().where;
     graph.setArguments(graph.returnNode(), argumentsOf(syntax_.returnStatement()));
+    values_.clear();
     const Node* owner = graph.owner();
     if (owner && owner->body() == &graph &&
         (!takesOperands(graph, owner->operands().size()) || graph.outputs().size() != owner->results().size())) {
@@ -80,8 +88,16 @@ class SsaReader {
     if (definition.name[0] != '%' || definition.optional) failAt(definition.where, "only a pattern can have this");
     const std::string_view name = std::string_view(definition.name).substr(1);
     if (!definition.type) return {name};
-    checkFunctions(*definition.type);
-    return {name, model_.intern(orFailAt(definition.type->where, evaluator_.evaluateType(*definition.type)))};
+    return {name, typeOf(*definition.type)};
+  }
+
+  /// A model has few distinct types, so each spelling is evaluated once. Quantisations that are spelt alike may differ.
+  const Type* typeOf(const Expr& expr) {
+    const Type*& known = types_[expr.text];
+    if (known && !known->quantisation) return known;
+    checkFunctions(expr);
+    known = model_.intern(orFailAt(expr.where, evaluator_.evaluateType(expr)));
+    return known;
   }
 
   void readInput(const Definition& input) {
@@ -97,7 +113,8 @@ class SsaReader {
   }
 
   void define(const Definition& definition, Value* value) {
-    const std::string_view name = model_.intern(std::string_view(definition.name).substr(1));
+    const std::string_view given = std::string_view(definition.name).substr(1);
+    const std::string_view name = value->name() == given ? value->name() : model_.intern(given);
     if (!values_.insert_or_assign(name, value).second) {
       source_.warnAt(definition.where,
                      cat(printable(definition.name), " is defined again; later lines see the new one"));
@@ -105,20 +122,20 @@ class SsaReader {
   }
 
   void readStatement(Statement statement) {
-    const Expr call = asCall(std::move(statement.expr));
+    Expr& call = statement.expr;
+    if (call.is(Expr::Kind::Function)) call = asCall(std::move(call));
     if (statement.keep) failAt(statement.where, "only a pattern can have 'keep'");
     if (!call.is(Expr::Kind::Call)) failAt(call.where, "expected a call such as Add(%a, %b), found ", quote(call.text));
-    std::vector<ValueSpec> specs;
-    specs.reserve(statement.definitions.size());
+    absl::InlinedVector<ValueSpec, 2> specs;
     for (const Definition& definition : statement.definitions) specs.push_back(specOf(definition));
-    const std::vector<Value*> results = appendCall(call, specs);
+    const Values results = appendCall(call, specs);
     for (size_t i = 0; i < specs.size(); ++i) define(statement.definitions[i], results[i]);
   }
 
-  std::vector<Value*> appendCall(const Expr& call, std::span<const ValueSpec> results) {
+  Values appendCall(const Expr& call, std::span<const ValueSpec> results) {
     if (!call.otherNames.empty()) failAt(call.where, "only a pattern can offer several operators");
     if (model_.nodeIdLimit() > limits::kNodes) failAt(call.where, "the model has more than ", limits::kNodes, " nodes");
-    const std::vector<Argument> arguments = argumentsOf(call.children);
+    const Arguments arguments = argumentsOf(call.children);
     if (const auto fragment = registry_ ? registry_->getGraph(call.name) : nullptr) {
       return inlineGraph(call, *fragment, arguments, results);
     }
@@ -130,8 +147,8 @@ class SsaReader {
     return {node->results().begin(), node->results().end()};
   }
 
-  std::vector<Value*> inlineGraph(const Expr& call, const Graph& fragment, const std::vector<Argument>& arguments,
-                                  std::span<const ValueSpec> results) {
+  Values inlineGraph(const Expr& call, const Graph& fragment, const Arguments& arguments,
+                     std::span<const ValueSpec> results) {
     const std::vector<Value*> inputs = fragment.inputs();
     if (inputs.size() != arguments.size() || fragment.outputs().size() != results.size()) {
       failAt(call.where, quote(call.name), " takes ", counted(inputs.size(), "value"), " and gives ",
@@ -143,7 +160,7 @@ class SsaReader {
       cloner.map(inputs[i], arguments[i].term.asValue());
     }
     for (const Node* node : fragment.nodes()) graph_->insert(cloner.draft(*node));
-    std::vector<Value*> outputs;
+    Values outputs;
     for (const Value* output : fragment.outputs()) {
       outputs.push_back(cloner[output]);
       if (output->role() == Role::Result) graph_->setName(outputs.back(), results[outputs.size() - 1].name);
@@ -151,8 +168,8 @@ class SsaReader {
     return outputs;
   }
 
-  std::vector<Argument> argumentsOf(const std::vector<Expr>& exprs) {
-    std::vector<Argument> arguments;
+  Arguments argumentsOf(const std::vector<Expr>& exprs) {
+    Arguments arguments;
     arguments.reserve(exprs.size());
     for (const Expr& expr : exprs) {
       const bool followsWait = !arguments.empty() && arguments.back().passing == Passing::After;
@@ -171,8 +188,8 @@ class SsaReader {
   }
 
   Term termOf(const Expr& expr) {
-    if (isClosed(expr)) return constantOf(expr);
     if (expr.is(Expr::Kind::Variable) && expr.name[0] == '%' && !expr.optional) return Term::value(valueOf(expr));
+    if (isClosed(expr)) return constantOf(expr);
     if (expr.is(Expr::Kind::Label) && expr.children.empty()) return Term::graph(promise(expr));
     if (expr.is(Expr::Kind::List) || (expr.is(Expr::Kind::Function) && isAmong(expr.name, "dict complex unknown"))) {
       Expr list{.kind = expr.kind, .where = expr.where, .name = expr.name};
@@ -215,6 +232,7 @@ class SsaReader {
   Graph* graph_ = nullptr;
   int depth_ = 0;
   ViewMap<Value*> values_;
+  ViewMap<const Type*> types_;
   std::vector<Promised> promised_;
   StringMap<size_t> promisedByName_;
 };

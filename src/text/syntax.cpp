@@ -33,22 +33,12 @@ Token Syntax::advance() {
   return std::exchange(token_, lexer_.next());
 }
 
-bool Syntax::accept(std::string_view spelling) {
-  if (!at(spelling)) return false;
-  advance();
-  return true;
-}
-
-void Syntax::expect(std::string_view spelling) {
-  if (!accept(spelling)) failExpecting(quote(spelling));
-}
-
 void Syntax::failExpecting(std::string_view what) const {
   failAt(token_.where, "expected ", what, ", found ", describeToken(token_));
 }
 
 std::string Syntax::name(std::string_view what) {
-  if (token_.kind == Token::Kind::String) return advance().content;
+  if (token_.kind == Token::Kind::String) return advance().content();
   if (token_.kind != Token::Kind::Word) failExpecting(what);
   return std::string(advance().text);
 }
@@ -83,7 +73,7 @@ Definition Syntax::definition() {
   Definition defined{.constant = accept("const")};
   defined.where = token_.where;
   if (token_.kind != Token::Kind::Variable) failExpecting("a name such as %x");
-  defined.name = advance().content;
+  defined.name = advance().content();
   defined.optional = accept("?");
   if (!accept(":")) return defined;
   defined.type = unary();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,6 +8,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include "graphmatch/base/messages.h"
 #include "graphmatch/ir/model.h"
 #include "pattern/scratch.h"
 #include "text/lexer.h"
@@ -35,6 +37,9 @@ struct Statement {
   Expr expr;
 };
 
+/// How tightly a binary operator binds, loosest first. `not` binds between And and Comparison.
+enum class Precedence : uint8_t { Choice, Or, And, Comparison, Default, Sum, Product, Unary };
+
 /// The grammar that SSA text and rule files share. Throws SyntaxError.
 class Syntax {
  public:
@@ -45,10 +50,16 @@ class Syntax {
   bool at(std::string_view spelling) const { return token_.is(spelling); }
   bool atEnd() const { return token_.kind == Token::Kind::End; }
   Token advance();
-  bool accept(std::string_view spelling);
+  bool accept(std::string_view spelling) {
+    if (!at(spelling)) return false;
+    advance();
+    return true;
+  }
   /// Where the last token that was consumed ends.
   const char* previousEnd() const { return previousEnd_; }
-  void expect(std::string_view spelling);
+  void expect(std::string_view spelling) {
+    if (!accept(spelling)) failExpecting(quote(spelling));
+  }
   [[noreturn]] void failExpecting(std::string_view what) const;
 
   /// A word or a string.
@@ -84,21 +95,36 @@ class Syntax {
   Token peek() const { return Lexer(lexer_).next(); }
   Definition definition();
   Expr argument();
+  Expr rest();
+  Expr singleArgument();
   Expr item();
-  Expr binary(size_t level);
+  Expr binary(Precedence loosest);
   Expr negation();
-  void addRightOperands(size_t level, const Expr& opening, Expr& left);
   Expr unary();
-  Expr subscripted();
+  Expr prefixed();
+  Expr power();
   Expr subscript();
   Expr primary();
+  Expr variable();
+  Expr label();
+  Expr string();
   Expr word();
+  Expr parenthesised();
+  Expr list();
+  Expr callOfSet();
   Expr number(const Token& digits, bool negative);
-  Expr call(Expr callee, bool mayBeFunction);
-  Expr type(Expr element);
   Expr quantised(Expr type);
+
+  // Each of these goes on with an expression that has begun, at the token `first` if it takes one.
+  void addRightOperands(Precedence precedence, const Token& first, Expr& left);
+  void addSubscripts(const Token& first, Expr& base);
+  void addExponent(const Token& first, Expr& base);
+  void addCallArguments(Expr& callee, bool mayBeFunction);
+  void addSizes(Expr& element);
+
+  /// An expression that begins at the current token. `finish` ends it with the last token that was consumed.
   Expr start(Expr::Kind kind) const;
-  Expr finish(Expr expr) const;
+  void finish(Expr& expr) const;
 
   void commaSeparated(std::string_view closing, absl::FunctionRef<void()> parse);
 

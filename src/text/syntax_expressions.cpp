@@ -3,7 +3,6 @@
 #include <array>
 #include <utility>
 
-#include "base/word_list.h"
 #include "graphmatch/base/limits.h"
 #include "pattern/evaluator.h"
 #include "text/source.h"
@@ -12,12 +11,46 @@
 namespace graphmatch {
 namespace {
 
-// Binary operators, loosest first. `not` binds between `and` and the comparisons.
-constexpr std::array<std::string_view, 7> kOperatorLevels = {
-    "|", "or", "and", "== != < <= > >= in", "??", "+ -", "* / //",
-};
-constexpr size_t kChoiceLevel = 0;
-constexpr size_t kComparisonLevel = 3;
+// An Expr is dear to move, so lists of arguments and of sizes start with room for this many.
+constexpr size_t kUsualItems = 4;
+
+constexpr auto kBinaryOperators = std::to_array<std::pair<std::string_view, Precedence>>({
+    {"|", Precedence::Choice},
+    {"or", Precedence::Or},
+    {"and", Precedence::And},
+    {"==", Precedence::Comparison},
+    {"!=", Precedence::Comparison},
+    {"<", Precedence::Comparison},
+    {"<=", Precedence::Comparison},
+    {">", Precedence::Comparison},
+    {">=", Precedence::Comparison},
+    {"in", Precedence::Comparison},
+    {"??", Precedence::Default},
+    {"+", Precedence::Sum},
+    {"-", Precedence::Sum},
+    {"*", Precedence::Product},
+    {"/", Precedence::Product},
+    {"//", Precedence::Product},
+});
+
+/// Nothing if `token` is no binary operator.
+std::optional<Precedence> precedenceOf(const Token& token) {
+  const bool endsOperand = token.kind == Token::Kind::Newline || token.is(",") || token.is(")") || token.is("]");
+  if (endsOperand) return std::nullopt;  // As nearly all do in a model.
+  for (const auto& [spelling, precedence] : kBinaryOperators) {
+    if (token.is(spelling)) return precedence;
+  }
+  return std::nullopt;
+}
+
+Precedence tighterThan(Precedence precedence) { return static_cast<Precedence>(static_cast<int>(precedence) + 1); }
+
+/// Makes `inner` the only child of a new expression that begins at `first`, and which takes its place.
+void wrap(Expr& inner, Expr::Kind kind, const Token& first, std::string_view name = {}) {
+  Expr outer{.kind = kind, .where = first.where, .text = first.text, .name = std::string(name)};
+  outer.children.push_back(std::move(inner));
+  inner = std::move(outer);
+}
 
 /// Counts one level of nesting while it lives, and any that `deepen` adds.
 class Nesting {
@@ -41,28 +74,27 @@ class Nesting {
 
 Expr Syntax::start(Expr::Kind kind) const { return {.kind = kind, .where = token_.where, .text = token_.text}; }
 
-Expr Syntax::finish(Expr expr) const {
-  expr.text = {expr.text.data(), static_cast<size_t>(previousEnd_ - expr.text.data())};
+void Syntax::finish(Expr& expr) const { expr.text = {expr.text.data(), previousEnd_}; }
+
+Expr Syntax::expression() { return binary(Precedence::Choice); }
+
+Expr Syntax::item() {
+  const Token first = token_;
+  Expr expr = expression();
+  if (accept("...")) {
+    wrap(expr, Expr::Kind::Spread, first);
+    finish(expr);
+  }
   return expr;
 }
 
-Expr Syntax::expression() { return binary(0); }
-
-Expr Syntax::item() {
-  Expr spread = start(Expr::Kind::Spread);
-  Expr one = expression();
-  if (!accept("...")) return one;
-  spread.children.push_back(std::move(one));
-  return finish(std::move(spread));
-}
-
-// It is on the stack once for each level in each bracket, so the rarer work has frames of its own.
-Expr Syntax::binary(size_t level) {
-  if (level == kOperatorLevels.size()) return unary();
-  if (level == kComparisonLevel && at("not")) return negation();
-  const Expr opening = start(level == kChoiceLevel ? Expr::Kind::Choice : Expr::Kind::Operator);
-  Expr left = binary(level + 1);
-  addRightOperands(level, opening, left);
+/// Precedence climbing: an operand, and then all operators that bind at least as tightly as `loosest`.
+Expr Syntax::binary(Precedence loosest) {
+  const Token first = token_;
+  Expr left = loosest <= Precedence::Comparison && at("not") ? negation() : unary();
+  for (auto next = precedenceOf(token_); next && *next >= loosest; next = precedenceOf(token_)) {
+    addRightOperands(*next, first, left);
+  }
   return left;
 }
 
@@ -70,69 +102,70 @@ Expr Syntax::negation() {
   const Nesting nesting(depth_, token_.where);
   Expr expr = start(Expr::Kind::Operator);
   expr.name = advance().text;
-  expr.children.push_back(binary(kComparisonLevel));
-  return finish(std::move(expr));
+  expr.children.push_back(binary(Precedence::Comparison));
+  finish(expr);
+  return expr;
 }
 
-void Syntax::addRightOperands(size_t level, const Expr& opening, Expr& left) {
-  std::optional<Nesting> nesting;
-  while (at(token_.text) && isAmong(token_.text, kOperatorLevels[level])) {
-    if (level == kComparisonLevel && nesting) failAt(token_.where, "comparisons do not chain; join them with 'and'");
-    // All alternatives of a choice are children of one node. Other operators nest to the left.
-    if (level != kChoiceLevel || !nesting) {
-      if (nesting) {
-        nesting->deepen(token_.where);
-      } else {
-        nesting.emplace(depth_, token_.where);
-      }
-      Expr joined = opening;
-      joined.name = token_.text;
-      joined.children.push_back(std::move(left));
-      left = std::move(joined);
-    }
+/// All alternatives of a choice are children of one node. Other operators nest to the left.
+void Syntax::addRightOperands(Precedence precedence, const Token& first, Expr& left) {
+  const bool isChoice = precedence == Precedence::Choice;
+  Nesting nesting(depth_, token_.where);
+  wrap(left, isChoice ? Expr::Kind::Choice : Expr::Kind::Operator, first, token_.text);
+  while (true) {
     advance();
     skipLineEnds();
-    left.children.push_back(binary(level + 1));
-    left = finish(std::move(left));
+    left.children.push_back(binary(tighterThan(precedence)));
+    finish(left);
+    if (precedenceOf(token_) != precedence) return;
+    if (precedence == Precedence::Comparison) failAt(token_.where, "comparisons do not chain; join them with 'and'");
+    if (isChoice) continue;
+    nesting.deepen(token_.where);
+    wrap(left, Expr::Kind::Operator, first, token_.text);
   }
 }
 
 Expr Syntax::unary() {
   const Nesting nesting(depth_, token_.where);
-  Expr expr = start(at("~") ? Expr::Kind::Near : Expr::Kind::Operator);
-  if (at("-") || at("~")) {
-    expr.name = advance().text;
-    if (expr.name == "-" && token_.kind == Token::Kind::Number && !peek().is("**")) {
-      expr.kind = Expr::Kind::Literal;
-      expr.literal = number(advance(), true).literal;
-    } else {
-      expr.children.push_back(unary());
-    }
-    return finish(std::move(expr));
-  }
-  Expr base = subscripted();
-  if (!accept("**")) return base;
-  expr.name = "**";
-  expr.children.push_back(std::move(base));
-  expr.children.push_back(unary());
-  return finish(std::move(expr));
+  return at("-") || at("~") ? prefixed() : power();
 }
 
-Expr Syntax::subscripted() {
-  const Expr opening = start(Expr::Kind::Subscript);
-  Expr base = primary();
-  if (!at("[")) return base;
+Expr Syntax::prefixed() {
+  Expr expr = start(at("~") ? Expr::Kind::Near : Expr::Kind::Operator);
+  expr.name = advance().text;
+  if (expr.name == "-" && token_.kind == Token::Kind::Number && !peek().is("**")) {
+    expr.kind = Expr::Kind::Literal;
+    expr.literal = number(advance(), true).literal;
+  } else {
+    expr.children.push_back(unary());
+  }
+  finish(expr);
+  return expr;
+}
+
+Expr Syntax::power() {
+  const Token first = token_;
+  Expr expr = primary();
+  if (at("[")) addSubscripts(first, expr);
+  if (accept("**")) addExponent(first, expr);
+  return expr;
+}
+
+void Syntax::addExponent(const Token& first, Expr& base) {
+  wrap(base, Expr::Kind::Operator, first, "**");
+  base.children.push_back(unary());
+  finish(base);
+}
+
+void Syntax::addSubscripts(const Token& first, Expr& base) {
   Nesting nesting(depth_, token_.where);
   while (accept("[")) {
     nesting.deepen(token_.where);
-    Expr indexed = opening;
-    indexed.name = "[]";
-    indexed.children.push_back(std::move(base));
+    wrap(base, Expr::Kind::Subscript, first, "[]");
     if (at("]")) failExpecting("a subscript");
-    commaSeparated("]", [&] { indexed.children.push_back(subscript()); });
-    base = finish(std::move(indexed));
+    commaSeparated("]", [&] { base.children.push_back(subscript()); });
+    finish(base);
   }
-  return base;
 }
 
 Expr Syntax::subscript() {
@@ -144,7 +177,8 @@ Expr Syntax::subscript() {
   slice.children.push_back(std::move(first));
   while (slice.children.size() < kPartsOfSlice && accept(":")) slice.children.push_back(part());
   slice.children.resize(kPartsOfSlice);
-  return finish(std::move(slice));
+  finish(slice);
+  return slice;
 }
 
 Expr Syntax::number(const Token& digits, bool negative) {
@@ -162,72 +196,107 @@ Expr Syntax::number(const Token& digits, bool negative) {
 }
 
 Expr Syntax::primary() {
-  Expr expr = start(Expr::Kind::Variable);
   switch (token_.kind) {
     case Token::Kind::Number: return number(advance(), false);
     case Token::Kind::Word: return word();
-    case Token::Kind::Variable:
-      expr.name = advance().content;
-      expr.optional = accept("?");
-      return finish(std::move(expr));
-    case Token::Kind::Label:
-      expr.kind = Expr::Kind::Label;
-      expr.name = advance().content;
-      if (at("(")) expr.children = arguments();
-      return finish(std::move(expr));
-    case Token::Kind::String:
-      expr.name = advance().content;
-      if (at("(")) return call(std::move(expr), false);
-      expr.kind = Expr::Kind::Literal;
-      expr.literal = Term::string(scratch_.text(std::exchange(expr.name, {})));
-      return expr;
+    case Token::Kind::Variable: return variable();
+    case Token::Kind::Label: return label();
+    case Token::Kind::String: return string();
     default: break;
   }
   if (at("?")) return word();
-  if (accept("(")) {
-    expr = expression();
-    expect(")");
-    return expr;
+  if (at("(")) return parenthesised();
+  if (at("[")) return list();
+  if (at("{")) return callOfSet();
+  failExpecting("an expression");
+}
+
+Expr Syntax::variable() {
+  Expr expr{.kind = Expr::Kind::Variable, .where = token_.where, .text = token_.text, .name = token_.content()};
+  advance();
+  expr.optional = accept("?");
+  finish(expr);
+  return expr;
+}
+
+Expr Syntax::label() {
+  Expr expr = start(Expr::Kind::Label);
+  expr.name = advance().content();
+  if (at("(")) expr.children = arguments();
+  finish(expr);
+  return expr;
+}
+
+/// A literal, or a call of an operator whose name needs quotes.
+Expr Syntax::string() {
+  Expr expr = start(Expr::Kind::Literal);
+  std::string content = advance().content();
+  if (at("(")) {
+    expr.name = std::move(content);
+    addCallArguments(expr, false);
+  } else {
+    expr.literal = Term::string(scratch_.text(content));
   }
-  if (accept("[")) {
-    expr.kind = Expr::Kind::List;
-    commaSeparated("]", [&] { expr.children.push_back(item()); });
-    return finish(std::move(expr));
-  }
-  if (!accept("{")) failExpecting("an expression");
-  expr.name = name("an operator");
-  while (accept(",")) expr.otherNames.push_back(name("an operator"));
-  expect("}");
-  return call(std::move(expr), false);
+  return expr;
 }
 
 Expr Syntax::word() {
-  Expr expr = start(Expr::Kind::Name);
-  expr.name = advance().text;
-  if (at("(") || token_.kind == Token::Kind::Label) return call(std::move(expr), true);
-  if (at("[")) return type(std::move(expr));
-  if (expr.name == "_") expr.kind = Expr::Kind::Wildcard;
-  if (const std::optional<Term> literal = literalNamed(expr.name)) {
+  Expr expr{.kind = Expr::Kind::Name, .where = token_.where, .text = token_.text, .name = std::string(token_.text)};
+  advance();
+  if (at("(") || token_.kind == Token::Kind::Label) {
+    addCallArguments(expr, true);
+  } else if (at("[")) {
+    addSizes(expr);
+  } else if (expr.name == "_") {
+    expr.kind = Expr::Kind::Wildcard;
+  } else if (const std::optional<Term> literal = literalNamed(expr.name)) {
     expr.kind = Expr::Kind::Literal;
     expr.literal = *literal;
   }
   return expr;
 }
 
-Expr Syntax::call(Expr callee, bool mayBeFunction) {
-  if (token_.kind == Token::Kind::Label) callee.label = advance().content;
+Expr Syntax::parenthesised() {
+  expect("(");
+  Expr expr = expression();
+  expect(")");
+  return expr;
+}
+
+Expr Syntax::list() {
+  Expr expr = start(Expr::Kind::List);
+  expect("[");
+  commaSeparated("]", [&] { expr.children.push_back(item()); });
+  finish(expr);
+  return expr;
+}
+
+/// `{a, b}(...)`.
+Expr Syntax::callOfSet() {
+  Expr expr = start(Expr::Kind::Call);
+  expect("{");
+  expr.name = name("an operator");
+  while (accept(",")) expr.otherNames.push_back(name("an operator"));
+  expect("}");
+  addCallArguments(expr, false);
+  return expr;
+}
+
+void Syntax::addCallArguments(Expr& callee, bool mayBeFunction) {
+  if (token_.kind == Token::Kind::Label) callee.label = advance().content();
   const bool isFunction = mayBeFunction && callee.label.empty() && findKeywordFunction(callee.name);
   callee.kind = isFunction ? Expr::Kind::Function : Expr::Kind::Call;
   callee.children = arguments();
-  return finish(std::move(callee));
+  finish(callee);
 }
 
-Expr Syntax::type(Expr element) {
+void Syntax::addSizes(Expr& element) {
   element.kind = Expr::Kind::Type;
   expect("[");
   element.optional = accept("*");
+  if (!at("]")) element.children.reserve(kUsualItems);
   commaSeparated("]", [&] { element.children.push_back(expression()); });
-  return finish(std::move(element));
+  finish(element);
 }
 
 /// Whether `token` is the value that an `after` waits for, or the name of that wait.
@@ -235,13 +304,17 @@ static bool startsWait(const Token& token) {
   return token.kind == Token::Kind::Variable || token.kind == Token::Kind::Word || token.kind == Token::Kind::String;
 }
 
-Expr Syntax::argument() {
-  if (at("...")) {
-    Expr rest = start(Expr::Kind::Rest);
-    advance();
-    if (token_.kind == Token::Kind::Word) rest.name = advance().text;
-    return finish(std::move(rest));
-  }
+Expr Syntax::rest() {
+  Expr expr = start(Expr::Kind::Rest);
+  expect("...");
+  if (token_.kind == Token::Kind::Word) expr.name = advance().text;
+  finish(expr);
+  return expr;
+}
+
+Expr Syntax::argument() { return at("...") ? rest() : singleArgument(); }
+
+Expr Syntax::singleArgument() {
   std::string keyword;
   Passing passing = Passing::Positional;
   if (at("after") && startsWait(peek())) {
@@ -260,7 +333,7 @@ Expr Syntax::argument() {
     }
   }
   Expr expr = keyword.empty() ? item() : expression();
-  expr.keyword = std::move(keyword);
+  if (!keyword.empty()) expr.keyword = std::move(keyword);
   expr.passing = passing;
   return expr;
 }
@@ -268,6 +341,7 @@ Expr Syntax::argument() {
 std::vector<Expr> Syntax::arguments() {
   std::vector<Expr> exprs;
   expect("(");
+  if (!at(")")) exprs.reserve(kUsualItems);
   commaSeparated(")", [&] { exprs.push_back(argument()); });
   return exprs;
 }
