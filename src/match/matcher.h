@@ -8,6 +8,7 @@
 
 #include "match/goal.h"
 #include "match/known_arguments.h"
+#include "match/lookahead.h"
 #include "match/node_marks.h"
 #include "match/operator_table.h"
 #include "match/sink_search.h"
@@ -57,6 +58,9 @@ class Matcher {
 
   /// Whether a node with this operator could be a root.
   bool isRoot(uint32_t opId) { return table_.heads(pattern_.sinks[0], opId); }
+
+  /// Quicker ways than a search to tell that the pattern does not fit. It lives no longer than this object.
+  Lookahead lookahead() { return {pattern_, table_}; }
 
   /// Begins a search for the whole pattern at `root`, or for only its part `part` at `value`.
   void start(Node& root);

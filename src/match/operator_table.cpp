@@ -1,7 +1,5 @@
 #include "match/operator_table.h"
 
-#include <algorithm>
-
 namespace graphmatch {
 
 OperatorTable::Fit OperatorTable::resolve(const Pattern::Call& call, Dialect dialect, std::string_view op) {
@@ -10,8 +8,11 @@ OperatorTable::Fit OperatorTable::resolve(const Pattern::Call& call, Dialect dia
   return !functional.empty() && call.excluded.empty() && call.names(dialect, functional) ? Fit::InPlace : Fit::No;
 }
 
-bool OperatorTable::heads(const Pattern::Sink& sink, uint32_t opId) {
-  return std::any_of(sink.calls.begin(), sink.calls.end(), [&](int call) { return fit(call, opId) != Fit::No; });
+OperatorTable::Fit OperatorTable::resolveAndNote(int call, uint32_t opId) {
+  std::vector<Fit>& row = rows_[call];
+  if (opId >= row.size()) row.resize(model_.opIdLimit());
+  row[opId] = resolve(pattern_.calls[call], model_.info().dialect, model_.opName(opId));
+  return row[opId];
 }
 
 bool OperatorTable::anyAccepts(uint32_t opId) {

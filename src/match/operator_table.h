@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -24,20 +25,22 @@ class OperatorTable {
   static Fit resolve(const Pattern::Call& call, Dialect dialect, std::string_view op);
 
   Fit fit(int call, uint32_t opId) {
-    std::vector<Fit>& row = rows_[call];
-    if (opId >= row.size()) row.resize(model_.opIdLimit());
-    if (row[opId] == Fit::Unresolved)
-      row[opId] = resolve(pattern_.calls[call], model_.info().dialect, model_.opName(opId));
-    return row[opId];
+    const std::vector<Fit>& row = rows_[call];
+    const bool isResolved = opId < row.size() && row[opId] != Fit::Unresolved;
+    return isResolved ? row[opId] : resolveAndNote(call, opId);
   }
 
   /// Whether a node with this operator could be the head of `sink`.
-  bool heads(const Pattern::Sink& sink, uint32_t opId);
+  bool heads(const Pattern::Sink& sink, uint32_t opId) {
+    return std::ranges::any_of(sink.calls, [&](int call) { return fit(call, opId) != Fit::No; });
+  }
 
   /// Whether any call accepts the operator.
   bool anyAccepts(uint32_t opId);
 
  private:
+  Fit resolveAndNote(int call, uint32_t opId);
+
   const Pattern& pattern_;
   const Model& model_;
   std::vector<std::vector<Fit>> rows_;

@@ -26,31 +26,25 @@ Sweep::Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const 
   if (log) explainer_.emplace(rule, facts, claimed, *log);
 }
 
+/// Every dead end may be a near miss, so nothing is ruled out early for an explanation.
 absl::Status Sweep::run(const Receiver& receive) {
+  Lookahead lookahead = matcher_.lookahead();
+  // Most rules cannot fit in a given model, or no longer, which a large graph need not be walked to find out.
+  const bool walkingIsCheaper = graph_.size() < graph_.model().opIdLimit();
+  if (!explainer_ && !walkingIsCheaper && !lookahead.mayFitIn(graph_.model())) return absl::OkStatus();
   for (Node* root : roots()) {
-    if (root->attached()) GM_RETURN_IF_ERROR(visit(*root, receive));
+    if (root->attached() && (explainer_ || lookahead.mayFitAt(*root))) GM_RETURN_IF_ERROR(visit(*root, receive));
   }
   if (explainer_) explainer_->explainMissingRoots(graph_);
   return absl::OkStatus();
 }
 
-/// Most rules have no root in a given model, or none left, which a large graph need not be walked to find out.
-bool Sweep::mayHaveRoots() {
-  const Model& model = graph_.model();
-  const bool walkingIsCheaper = graph_.size() < model.opIdLimit();
-  if (walkingIsCheaper) return true;
-  for (uint32_t opId = 0; opId < model.opIdLimit(); ++opId) {
-    if (model.mayHaveOp(opId) && matcher_.isRoot(opId)) return true;
-  }
-  return false;
-}
-
 std::vector<Node*> Sweep::roots() {
   std::vector<Node*> nodes;
-  if (!mayHaveRoots()) return nodes;
   for (Node* node : graph_.nodes()) {
+    if (!matcher_.isRoot(node->opId())) continue;
     const bool isOwn = node->id() >= firstOwnId_ && node->rule() == rule_.name;
-    if (!isOwn && matcher_.isRoot(node->opId())) nodes.push_back(node);
+    if (!isOwn) nodes.push_back(node);
   }
   return nodes;
 }

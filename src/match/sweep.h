@@ -44,7 +44,6 @@ class Sweep {
   uint64_t steps() const { return matcher_.steps(); }
 
  private:
-  bool mayHaveRoots();
   std::vector<Node*> roots();
   absl::StatusOr<Outcome> offerFit(const Node& root, const Receiver& receive);
 
