@@ -1,7 +1,9 @@
 #include "graphmatch/ir/model.h"
 
 #include <algorithm>
-#include <array>
+#include <iterator>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "base/status.h"
 #include "ir/model_store.h"
@@ -38,14 +40,25 @@ Graph& Model::createGraph(std::string_view name, std::string_view source) {
   return *store_->graphs.emplace_back(new Graph(*this, intern(name), source));
 }
 
+/// In the order of `graphsWithin`. Graphs are far fewer than nodes, so it finds the owners without a walk over those.
 std::vector<Graph*> Model::graphs(bool withBodies) const {
-  // Most models are one graph, whose nodes then need not be walked.
-  if (store_->graphs.size() == 1 && store_->graphs[0].get() == main_) return {main_};
-  std::vector<Graph*> all = graphsWithin(*main_, withBodies);
-  for (const Graph* function : functions_) {
-    const std::vector<Graph*> more = graphsWithin(*function, withBodies);
-    all.insert(all.end(), more.begin(), more.end());
+  absl::flat_hash_map<const Graph*, std::vector<const Node*>> ownersIn;
+  for (const std::unique_ptr<Graph>& graph : store_->graphs) {
+    const Node* owner = graph->owner();
+    if (owner && owner->attached() && (withBodies || !owner->body())) ownersIn[&owner->graph()].push_back(owner);
   }
+  std::vector<Graph*> all;
+  const auto addTree = [&](Graph* root) {
+    all.push_back(root);
+    for (size_t i = all.size() - 1; i < all.size(); ++i) {
+      std::vector<const Node*>& owners = ownersIn[all[i]];
+      std::ranges::sort(owners, {}, &Node::order);
+      owners.erase(std::unique(owners.begin(), owners.end()), owners.end());
+      for (const Node* owner : owners) std::ranges::copy(owner->subgraphs(), std::back_inserter(all));
+    }
+  };
+  addTree(main_);
+  std::ranges::for_each(functions_, addTree);
   return all;
 }
 

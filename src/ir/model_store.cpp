@@ -44,10 +44,15 @@ const std::string_view* ModelStore::intern(std::string_view text) {
 }
 
 const Type* ModelStore::intern(const Type& type) {
-  if (const auto found = tables_.types.find(&type); found != tables_.types.end()) return *found;
-  const Type* copied = &pool_->types.emplace_back(type);
-  tables_.types.insert(copied);
-  return copied;
+  if (&type == lastType_) return lastType_;
+  const auto found = tables_.types.find(&type);
+  if (found != tables_.types.end()) {
+    lastType_ = *found;
+  } else {
+    lastType_ = &pool_->types.emplace_back(type);
+    tables_.types.insert(lastType_);
+  }
+  return lastType_;
 }
 
 const Scope* ModelStore::intern(const Scope& scope) {

@@ -87,6 +87,7 @@ class ModelStore {
   std::shared_ptr<Pool> pool_ = std::make_shared<Pool>();
   std::vector<std::shared_ptr<const Pool>> inheritedPools_;
   Tables tables_;
+  const Type* lastType_ = nullptr;              // Edits hand one type on from value to value, and hashing it is slow.
   absl::flat_hash_set<const Origin*> origins_;  // Of the first `nodesInOrigins_` nodes.
   size_t nodesInOrigins_ = 0;
 };

@@ -1,3 +1,5 @@
+#include <vector>
+
 #include "base/status.h"
 #include "graphmatch/ir/graph.h"
 #include "ir/edit_checks.h"
@@ -37,9 +39,10 @@ absl::Status verifyUses(const Node& node, size_t& total) {
   return absl::OkStatus();
 }
 
-absl::Status verifyNesting(const Node& node) {
-  for (const Graph* nested : node.subgraphs()) {
-    if (nested->owner() != &node) return broken(node, "shares a nested graph with another node");
+absl::Status verifyNesting(const Node& node, std::vector<const Graph*>& nested) {
+  for (const Graph* graph : node.subgraphs()) {
+    if (graph->owner() != &node) return broken(node, "shares a nested graph with another node");
+    nested.push_back(graph);
   }
   const Graph* body = node.body();
   if (body && (!takesOperands(*body, node.operands().size()) || body->outputs().size() != node.results().size())) {
@@ -48,7 +51,8 @@ absl::Status verifyNesting(const Node& node) {
   return absl::OkStatus();
 }
 
-absl::Status verifyOne(const Graph& graph) {
+/// Adds the graphs that are nested in `graph` to `nested`.
+absl::Status verifyOne(const Graph& graph, std::vector<const Graph*>& nested) {
   size_t uses = 0;
   size_t operands = graph.outputs().size();
   for (const Value* input : graph.inputs()) GM_RETURN_IF_ERROR(verifyUses(*input->producer(), uses));
@@ -56,7 +60,7 @@ absl::Status verifyOne(const Graph& graph) {
     if (node->order() <= (node->previous() ? node->previous()->order() : 0)) return broken(*node, "is out of order");
     GM_RETURN_IF_ERROR(verifyOperands(*node));
     GM_RETURN_IF_ERROR(verifyUses(*node, uses));
-    GM_RETURN_IF_ERROR(verifyNesting(*node));
+    if (node->hasSubgraphs()) GM_RETURN_IF_ERROR(verifyNesting(*node, nested));
     operands += node->operands().size();
   }
   GM_RETURN_IF_ERROR(verifyOperands(*graph.returnNode()));
@@ -67,7 +71,8 @@ absl::Status verifyOne(const Graph& graph) {
 }  // namespace
 
 absl::Status Graph::verify() const {
-  for (const Graph* graph : graphsWithin(*this)) GM_RETURN_IF_ERROR(verifyOne(*graph));
+  std::vector<const Graph*> pending = {this};
+  for (size_t i = 0; i < pending.size(); ++i) GM_RETURN_IF_ERROR(verifyOne(*pending[i], pending));
   return absl::OkStatus();
 }
 

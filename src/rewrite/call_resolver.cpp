@@ -37,6 +37,8 @@ class Fitting {
   absl::StatusOr<ResolvedCall> fit(std::span<const GivenArgument> given) {
     for (const GivenArgument& argument : given) GM_RETURN_IF_ERROR(bind(argument));
     call_ = {semantics_.names().completed(signature_.op), &signature_};
+    call_.arguments.reserve(given.size());
+    call_.weightHints.reserve(given.size());
     for (size_t i = 0; i < bound_.size(); ++i) {
       const Parameter& parameter = signature_.parameters[i];
       for (const GivenArgument* argument : bound_[i]) GM_RETURN_IF_ERROR(pass(parameter, *argument));
@@ -196,6 +198,8 @@ absl::StatusOr<ResolvedCall> passAsGiven(std::string_view op, std::span<const Gi
   if (operators.names().isReserved(op)) return noSuchOperator(op, operators);
   ResolvedCall call{operators.names().completed(op)};
   GM_RETURN_IF_ERROR(checkNotMerged(call.op, operators));
+  call.arguments.reserve(given.size());
+  call.weightHints.reserve(given.size());
   for (const GivenArgument& argument : given) {
     if (argument.carried && !argument.original) continue;
     const Passing passing = argument.name.empty() ? Passing::Positional : Passing::Keyword;

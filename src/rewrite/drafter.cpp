@@ -55,8 +55,9 @@ const Node& Drafter::predecessorOf(std::string_view op, std::span<const Argument
   const std::vector<Node*>& matched = splice_.matched;
   const OperatorNames& names = semantics_.names();
   const auto isSame = [&](const Node* node) { return node->op() == op; };
+  const std::string_view plainName = names.plainName(op);
   const auto isPart = [&](const Node* node) {
-    return names.plainName(op).find(names.plainName(node->op())) != std::string_view::npos;
+    return plainName.find(names.plainName(node->op())) != std::string_view::npos;
   };
   const bool namesAreKeys = semantics_.traits().nodeNames == NodeNames::KeyToWeights;
   const auto handsOnWeights = [&](const Node* node) {
@@ -211,10 +212,13 @@ absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenAr
     });
   }
   const DialectTraits& traits = semantics_.traits();
-  GM_ASSIGN_OR_RETURN(ResolvedCall call, resolveCall(op, given, evaluator_));
+  absl::StatusOr<ResolvedCall> resolved = resolveCall(op, given, evaluator_);
+  if (!resolved.ok()) return resolved.status();
+  ResolvedCall& call = *resolved;
   if (call.signature) GM_RETURN_IF_ERROR(checkResultCount(*call.signature, results.size()));
   const Node& predecessor = predecessorOf(call.op, call.arguments);
   for (size_t i = 0; i < call.arguments.size(); ++i) {
+    if (call.arguments[i].term.asValue()) continue;
     GM_ASSIGN_OR_RETURN(call.arguments[i].term, withWeights(call.arguments[i].term, call.weightHints[i], predecessor));
   }
   absl::InlinedVector<ValueSpec, 2> named(results.begin(), results.end());

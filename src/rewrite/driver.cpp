@@ -116,9 +116,10 @@ absl::Status Driver::sweep(RuleRun& run, const Graph& graph, GraphFacts& facts, 
 
 absl::StatusOr<Sweep::Outcome> Driver::apply(RuleRun& run, const Match& match, GraphFacts& facts) {
   if (run.wrapped.contains(match.nodes.back())) return Sweep::Outcome();
-  GM_ASSIGN_OR_RETURN(MatchEditor::Proposal proposal, editor_.propose(match, facts));
-  if (!proposal.splice) return Sweep::Outcome{.refusal = std::move(proposal.miss)};
-  const absl::StatusOr<Change> change = applySplice(*std::move(proposal.splice), facts, verifier_.get());
+  absl::StatusOr<MatchEditor::Proposal> proposal = editor_.propose(match, facts);
+  if (!proposal.ok()) return proposal.status();
+  if (!proposal->splice) return Sweep::Outcome{.refusal = std::move(proposal->miss)};
+  const absl::StatusOr<Change> change = applySplice(*std::move(proposal->splice), facts, verifier_.get());
   if (absl::IsAborted(change.status()))
     return absl::AbortedError(cat(titleOf(*run.rule), ' ', messageOf(change.status())));
   if (!change.ok())

@@ -17,9 +17,10 @@ MatchEditor::MatchEditor(const RewriteOptions& options, Operators& operators) : 
 absl::StatusOr<Splice> MatchEditor::draft(const Match& match, GraphFacts& facts, Location& faultAt) const {
   if (!match.rule->replacement)
     return draftMerge(match, options_.op.empty() ? operatorNameOf(*match.rule) : options_.op, facts);
+  if (!options_.keepsBodies) return buildReplacement(match, facts, faultAt);
   GM_ASSIGN_OR_RETURN(Splice splice, buildReplacement(match, facts, faultAt));
   faultAt = match.rule->where;
-  return options_.keepsBodies ? withKeptBody(std::move(splice), facts) : std::move(splice);
+  return withKeptBody(std::move(splice), facts);
 }
 
 absl::StatusOr<bool> MatchEditor::isSupported(const Match& match, GraphFacts& facts) {
@@ -44,8 +45,8 @@ absl::StatusOr<MatchEditor::Proposal> MatchEditor::propose(const Match& match, G
   if (!splice.ok()) return Proposal{.miss = refusal(where, root, messageOf(splice.status()))};
   for (Node* call : splice->drafts) {
     if (!isAllSupported || !call->isCall() || support_->hasAlone(*call, facts)) continue;
-    return Proposal{
-        .miss = refusal(where, root, cat("it would call ", printable(call->op()), ", which the back end lacks"))};
+    return Proposal{.miss = refusal(match.rule->where, root,
+                                    cat("it would call ", printable(call->op()), ", which the back end lacks"))};
   }
   return Proposal{.splice = *std::move(splice)};
 }

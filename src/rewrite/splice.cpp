@@ -225,12 +225,12 @@ absl::Status validate(Plan& plan, GraphFacts& facts) {
 
 }  // namespace
 
-absl::Status checkSplice(Splice splice, GraphFacts& facts) {
+absl::Status checkSplice(Splice&& splice, GraphFacts& facts) {
   Plan plan{std::move(splice)};
   return validate(plan, facts);
 }
 
-absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts, Verifier* verifier) {
+absl::StatusOr<Change> applySplice(Splice&& splice, GraphFacts& facts, Verifier* verifier) {
   Plan plan{std::move(splice)};
   GM_RETURN_IF_ERROR(validate(plan, facts));
   if (verifier) GM_RETURN_IF_ERROR(verifier->check(plan, facts));

@@ -52,9 +52,9 @@ struct Change {
 /// Validates `splice` and then commits it, which cannot fail. An error says why it is refused, and nothing has changed:
 /// it would make a cycle, change a type, cross a write, change what aliases what, or change nothing at all. A
 /// `verifier` has the last word.
-absl::StatusOr<Change> applySplice(Splice splice, GraphFacts& facts, Verifier* verifier = nullptr);
+absl::StatusOr<Change> applySplice(Splice&& splice, GraphFacts& facts, Verifier* verifier = nullptr);
 
 /// What `applySplice` would say, without committing.
-absl::Status checkSplice(Splice splice, GraphFacts& facts);
+absl::Status checkSplice(Splice&& splice, GraphFacts& facts);
 
 }  // namespace graphmatch

@@ -98,8 +98,9 @@ absl::Status checkRuleForFloats(const Plan& plan, Operators& operators) {
 /// The shape that the tag `@pointwise` gives the one result of `draft` in any dialect, if it is certain.
 std::optional<Shape> pointwiseShape(const Node& draft, Operators& operators) {
   const Signature* signature = operators.signatureOf(draft);
+  if (!signature || !signature->pointwise || draft.results().size() != 1) return std::nullopt;
   const Effects::Values operands = tensorOperands(draft);
-  if (!signature || !signature->pointwise || operands.empty() || draft.results().size() != 1) return std::nullopt;
+  if (operands.empty()) return std::nullopt;
   Sizes whole;
   for (const Value* operand : operands) {
     if (!operand->type().shape) return std::nullopt;
@@ -186,7 +187,8 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
     if (recordsAllTypes && old.isTensor()) {
       GM_RETURN_IF_ERROR(stateType(replacement, old, operators));
     } else if (!replacement.isWeight()) {
-      graph.setType(&replacement, old.shape || !replacement.type().shape ? old : completed(replacement.type(), old));
+      const bool knowsMore = replacement.type().shape && !old.shape;
+      graph.setType(&replacement, knowsMore ? *graph.model().intern(completed(replacement.type(), old)) : old);
     }
   }
   for (const Node* draft : plan.drafts) {
