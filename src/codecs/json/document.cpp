@@ -84,9 +84,21 @@ Json Json::choice() const {
 }
 
 size_t Json::size() const {
+  if (exists() && token_->span >= JsonDocument::kLongSpan)
+    return document_->sizesOfLongValues_.at(token_ - document_->tokens_.data());
   size_t count = 0;
   for (Iterator item = begin(); item != end(); ++item) ++count;
   return count;
+}
+
+void Json::prefetch() const {
+  constexpr size_t kCacheLine = 64;
+  constexpr size_t kMostBytes = 4096;
+  if (!exists()) return;
+  const std::string_view tokens(reinterpret_cast<const char*>(token_), token_->span * sizeof(Token));
+  for (const std::string_view bytes : {tokens.substr(0, kMostBytes), raw().substr(0, kMostBytes)}) {
+    for (size_t at = 0; at < bytes.size(); at += kCacheLine) __builtin_prefetch(bytes.data() + at);
+  }
 }
 
 std::string_view Json::text() const {

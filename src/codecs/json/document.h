@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string_view>
@@ -38,7 +39,11 @@ class JsonDocument {
     uint32_t span;  ///< The number of tokens up to its next sibling.
   };
 
+  /// Counting the children of a value with this many tokens would be a long chase through memory.
+  static constexpr uint32_t kLongSpan = 1024;
+
   Bytes text_;
+  std::map<size_t, size_t> sizesOfLongValues_;  // By the index of their tokens.
   std::pmr::vector<Token> tokens_{hugePageMemory()};
   mutable std::mutex decodedMutex_;  // Threads may read one document at once.
   mutable Arena decoded_;
@@ -92,6 +97,10 @@ class Json {
   Iterator begin() const;
   Iterator end() const;
   size_t size() const;
+
+  /// Starts to bring this value into the processor's cache. A large document has left it since it was parsed, and
+  /// looking up members is a chain of reads that each wait for the last.
+  void prefetch() const;
 
   /// This value, which must be an array.
   Json array() const { return isArray() ? *this : mismatch("a list"); }

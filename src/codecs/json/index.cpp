@@ -11,7 +11,8 @@ namespace graphmatch {
 /// Walks a document with simdjson's On-Demand parser and lists its values.
 class JsonDocument::Indexer {
  public:
-  Indexer(std::string_view text, std::pmr::vector<Token>& tokens) : text_(text), tokens_(tokens) {}
+  explicit Indexer(JsonDocument& document)
+      : document_(document), text_(document.text_.view()), tokens_(document.tokens_) {}
 
   void indexDocument() {
     simdjson::ondemand::parser parser;
@@ -27,6 +28,11 @@ class JsonDocument::Indexer {
  private:
   // A nested graph lies seven levels below its owner's.
   static constexpr int kMaxDepth = 7 * limits::kGraphNesting + limits::kTermNesting;
+
+  struct Children {
+    uint32_t end;  ///< Of the last, or of the opening bracket.
+    size_t count = 0;
+  };
 
   static void check(simdjson::error_code error) {
     if (error) [[unlikely]] {
@@ -53,51 +59,72 @@ class JsonDocument::Indexer {
     return offset;
   }
 
+  /// The walk leaps over long strings, which the processor's own guesses do not follow.
+  void prefetchAfter(size_t offset) {
+    constexpr size_t kDistance = 4096;
+    constexpr size_t kCacheLine = 64;
+    const size_t goal = std::min(offset + kDistance, text_.size());
+    for (; prefetched_ < goal; prefetched_ += kCacheLine) __builtin_prefetch(text_.data() + prefetched_);
+  }
+
   /// Lists `value` and its children, and returns where it ends.
   uint32_t index(simdjson::ondemand::value& value, uint32_t key, int depth) {
     std::string_view token = value.raw_json_token();
+    prefetchAfter(offsetOf(token.data()));
     while (!token.empty() && isSpace(token.back())) token.remove_suffix(1);
     if (token.empty()) check(simdjson::TAPE_ERROR);
-    const size_t position = tokens_.size();
     const uint32_t begin = offsetOf(token.data());
-    uint32_t end = begin + static_cast<uint32_t>(token.size());
+    const uint32_t end = begin + static_cast<uint32_t>(token.size());
     tokens_.push_back({key, begin, end, 1});
-    if (token.front() != '{' && token.front() != '[') {
-      if (!isScalar(token)) check(simdjson::TAPE_ERROR);
-      return end;
-    }
-    if (depth == kMaxDepth) failWith(overLimit("its JSON nests more than ", kMaxDepth, " levels deep"));
-    end = token.front() == '{' ? indexMembers(value, end, depth + 1) : indexItems(value, end, depth + 1);
-    end = skipSpace(end);
-    if (end == text_.size() || text_[end] != (token.front() == '{' ? '}' : ']')) check(simdjson::TAPE_ERROR);
-    tokens_[position].end = end + 1;
-    tokens_[position].span = static_cast<uint32_t>(tokens_.size() - position);
-    return end + 1;
+    if (token.front() == '{' || token.front() == '[') return indexChildren(value, token.front() == '{', depth);
+    if (!isScalar(token)) check(simdjson::TAPE_ERROR);
+    return end;
   }
 
-  uint32_t indexMembers(simdjson::ondemand::value& value, uint32_t end, int depth) {
+  /// `value` has the last token so far.
+  uint32_t indexChildren(simdjson::ondemand::value& value, bool isObject, int depth) {
+    if (depth == kMaxDepth) failWith(overLimit("its JSON nests more than ", kMaxDepth, " levels deep"));
+    const size_t position = tokens_.size() - 1;
+    Children children{.end = tokens_[position].end};
+    if (isObject) {
+      indexMembers(value, depth + 1, children);
+    } else {
+      indexItems(value, depth + 1, children);
+    }
+    const uint32_t closing = skipSpace(children.end);
+    if (closing == text_.size() || text_[closing] != (isObject ? '}' : ']')) check(simdjson::TAPE_ERROR);
+    Token& token = tokens_[position];
+    token.end = closing + 1;
+    token.span = static_cast<uint32_t>(tokens_.size() - position);
+    if (token.span >= kLongSpan) document_.sizesOfLongValues_[position] = children.count;
+    return token.end;
+  }
+
+  void indexMembers(simdjson::ondemand::value& value, int depth, Children& children) {
     simdjson::ondemand::object object;
     check(value.get_object().get(object));
     for (auto member : object) {
       check(member.error());
       simdjson::ondemand::field& field = member.value_unsafe();
-      end = index(field.value(), offsetOf(field.key().raw()), depth);
+      children.end = index(field.value(), offsetOf(field.key().raw()), depth);
+      ++children.count;
     }
-    return end;
   }
 
-  uint32_t indexItems(simdjson::ondemand::value& value, uint32_t end, int depth) {
+  void indexItems(simdjson::ondemand::value& value, int depth, Children& children) {
     simdjson::ondemand::array array;
     check(value.get_array().get(array));
     for (auto item : array) {
       check(item.error());
-      end = index(item.value_unsafe(), 0, depth);
+      children.end = index(item.value_unsafe(), 0, depth);
+      ++children.count;
     }
-    return end;
   }
 
+  JsonDocument& document_;
   std::string_view text_;
   std::pmr::vector<Token>& tokens_;
+  size_t prefetched_ = 0;
 };
 
 JsonDocument::JsonDocument(Bytes text) : text_(std::move(text)) {
@@ -109,7 +136,7 @@ JsonDocument::JsonDocument(Bytes text) : text_(std::move(text)) {
   }
   constexpr size_t kFewestBytesPerValue = 12;  // In exported graphs. Room that stays unused costs nothing.
   tokens_.reserve(text_.size() / kFewestBytesPerValue + 1);
-  Indexer(text_.view(), tokens_).indexDocument();
+  Indexer(*this).indexDocument();
 }
 
 }  // namespace graphmatch

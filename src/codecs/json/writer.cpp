@@ -23,6 +23,13 @@ size_t verbatimPrefixLength(std::string_view text) {
   return length;
 }
 
+/// Nearly all text is, so this does not stop early: a loop without a branch is several times quicker.
+bool isAllVerbatim(std::string_view text) {
+  bool all = true;
+  for (const char c : text) all &= kVerbatimInJson[static_cast<uint8_t>(c)];
+  return all;
+}
+
 void appendUnicodeEscape(std::string& out, char16_t unit) {
   out += "\\u";
   for (int shift = 12; shift >= 0; shift -= 4) out += "0123456789abcdef"[unit >> shift & 0xF];
@@ -57,7 +64,7 @@ void appendJsonEscaped(std::string& out, std::string_view text, bool asciiOnly) 
 }
 
 void writeJsonEscaped(Output& out, std::string_view text, bool asciiOnly) {
-  if (verbatimPrefixLength(text) == text.size()) return out.write(text);
+  if (isAllVerbatim(text)) return out.write(text);
   std::string escaped;
   appendJsonEscaped(escaped, text, asciiOnly);
   out.write(escaped);

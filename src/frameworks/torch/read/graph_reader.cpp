@@ -134,7 +134,12 @@ void GraphReader::readNodes() {
   const Json nodes = json_.required("nodes").array();
   state_.totals.nodes += nodes.size();
   if (state_.totals.nodes > limits::kNodes) failWith(overLimit("the model has more than ", limits::kNodes, " nodes"));
-  for (const Json node : nodes) readNode(node);
+  for (Json::Iterator next = nodes.begin(); next != nodes.end();) {
+    const Json node = *next;
+    ++next;
+    if (next != nodes.end()) (*next).prefetch();
+    readNode(node);
+  }
   recordGraph();
 }
 

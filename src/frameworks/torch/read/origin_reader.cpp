@@ -96,8 +96,9 @@ std::string sourceLineOf(std::string_view trace) {
 
 const Origin* OriginReader::read(Json metadata) {
   if (!metadata.isObject()) return nullptr;
-  const std::string sourceLine = sourceLineOf(metadata["stack_trace"].raw());
-  return model_.intern(Origin{scopeOf(metadata["nn_module_stack"]), sourceLine, metadata.raw()});
+  const auto [known, isNew] = sourceLines_.try_emplace(metadata["stack_trace"].raw());
+  if (isNew) known->second = model_.intern(sourceLineOf(known->first));
+  return model_.intern(Origin{scopeOf(metadata["nn_module_stack"]), known->second, metadata.raw()});
 }
 
 const Scope* OriginReader::scopeOf(Json stack) {

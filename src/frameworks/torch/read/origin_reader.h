@@ -26,7 +26,8 @@ class OriginReader {
   const Scope* decodeStack(std::string_view stack);
 
   Model& model_;
-  ViewMap<const Scope*> scopes_;  // By whole stacks, as the file spells them.
+  ViewMap<std::string_view> sourceLines_;  // By whole tracebacks.
+  ViewMap<const Scope*> scopes_;           // By whole stacks, as the file spells them.
   absl::flat_hash_map<std::pair<const Scope*, std::string_view>, const Scope*> frames_;  // By parent and text.
   std::string_view lastStack_;
   const Scope* lastScope_ = nullptr;
