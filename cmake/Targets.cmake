@@ -21,7 +21,7 @@ function(graphmatch_configure target)
     $<$<BOOL:${GRAPHMATCH_WERROR}>:-Werror>)
   # At -O3, GCC 12 sees an overlapping copy in `"text" + std::string(...)` where there is none.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12"
-     AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O3")
+     AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
     target_compile_options(${target} PRIVATE -Wno-restrict)
   endif()
 endfunction()

@@ -48,6 +48,13 @@ foreach(dialect_folder IN LISTS dialect_folders)
   endif()
 endforeach()
 
+# The release preset builds with -O2, which takes a quarter less time. These layers are where a run spends its own.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O2")
+  foreach(layer analysis base codecs_json compute ir match rewrite text torch views)
+    target_compile_options(gm_${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
+  endforeach()
+endif()
+
 # The files at the top join the layers. They are compiled for each library, since its table of formats is its own.
 file(GLOB top_sources CONFIGURE_DEPENDS *.cpp frameworks/*.cpp)
 
