@@ -2,6 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/graphmatch")
+set(bundle_dir "${CMAKE_INSTALL_LIBDIR}/graphmatch")
 
 install(TARGETS graphmatch graphmatch_core EXPORT graphmatch)
 install(DIRECTORY include/graphmatch TYPE INCLUDE)
@@ -9,13 +10,17 @@ install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(TARGET gm)
   install(TARGETS gm)
+  # Bundle.cmake fills that folder. The older kind of search path also serves the libraries that those there need.
+  # INSTALL_RPATH would pad the path of the built gm with empty entries, which mean the current folder.
+  file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+  file(CONFIGURE OUTPUT exports/search_path.rsp CONTENT "--disable-new-dtags -rpath $ORIGIN/@bin_to_lib@/graphmatch" @ONLY)
+  target_link_options(gm PRIVATE "LINKER:@${PROJECT_BINARY_DIR}/exports/search_path.rsp")
 endif()
 
 # Shared libraries are found wherever the tree is moved.
 if(BUILD_SHARED_LIBS)
   set_property(TARGET graphmatch APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
   if(TARGET gm)
-    file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
     set_property(TARGET gm APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
   endif()
 endif()
@@ -44,6 +49,9 @@ install(FILES "${PROJECT_BINARY_DIR}/package/graphmatch.pc" DESTINATION "${CMAKE
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)
   set(CPACK_STRIP_FILES ON)
+  set(CPACK_PRE_BUILD_SCRIPTS "${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake")
+  set(CPACK_GRAPHMATCH_BINDIR "${CMAKE_INSTALL_BINDIR}")
+  set(CPACK_GRAPHMATCH_BUNDLEDIR "${bundle_dir}")
   set(CPACK_PACKAGE_CONTACT "The graphmatch project" CACHE STRING "The maintainer of the .deb")
   set(CPACK_PACKAGE_VENDOR graphmatch)
   set(CPACK_PACKAGE_DESCRIPTION "Views, matches and rewrites models of PyTorch, ONNX, TFLite, TensorFlow, Caffe and TNN.")
