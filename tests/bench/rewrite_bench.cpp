@@ -1,6 +1,4 @@
 // Fuses every Conv -> Relu in a chain of residual blocks, and prints one line of JSON. Usage: rewrite_bench NODES
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <array>
 #include <ctime>
@@ -51,20 +49,13 @@ double cpuSecondsToFuse(int64_t blocks, const std::vector<Rule>& rules) {
   return static_cast<double>(end - start) / CLOCKS_PER_SEC;
 }
 
-/// Of the whole process, so it includes a few megabytes that do not depend on the graph.
-int64_t peakBytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return int64_t{usage.ru_maxrss} * 1024;
-}
-
 void run(int64_t blocks) {
   const absl::StatusOr<std::vector<Rule>> rules = parseRules(kRule);
   GM_CHECK(rules.ok());
   cpuSecondsToFuse(2, *rules);  // The peers get the same warm-up.
   const double seconds = cpuSecondsToFuse(blocks, *rules);
   std::cout << cat(R"({"peer": "graphmatch", "nodes": )", 4 * blocks, R"(, "rewrites": )", blocks, R"(, "cpu_s": )",
-                   seconds, R"(, "peak_bytes": )", peakBytes(), "}\n");
+                   seconds, "}\n");
 }
 
 }  // namespace

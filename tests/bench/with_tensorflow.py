@@ -1,29 +1,32 @@
-"""The benchmark's part that needs TensorFlow: with_tensorflow.py export|load MODEL."""
+"""The benchmark's GraphDef and its peer: with_tensorflow.py export|load MODEL."""
 
+import json
 import sys
+import time
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "fixtures" / "tflite"))
+import numpy as np
+import tensorflow as tf
 
-from building import Subgraph, np, packed, tf  # noqa: E402
-
-LAYERS, WIDTH = 480, 2048
+LAYERS, WIDTH = 120, 1024
 
 
 def export(path):
-    """As the converter lays it out: each weight beside its table, with a scale for each row."""
-    graph = Subgraph()
-    x = graph.input("x", [1, WIDTH])
-    for layer in range(LAYERS):
-        scales = np.linspace(1, 2 + layer, WIDTH, dtype=np.float32) * 1e-6
-        weight = graph.weight(f"layer_{layer}/weight", np.full([WIDTH, WIDTH], layer % 127, np.int8), scale=scales)
-        x = graph.call("FULLY_CONNECTED", [x, weight, -1], graph.tensor(f"layer_{layer}/product", [1, WIDTH]))
-        x = graph.call("RELU", [x], graph.tensor(f"layer_{layer}/relu", [1, WIDTH]))
-    path.write_bytes(packed(graph.returning(x)))
+    with tf.Graph().as_default() as graph:
+        x = tf.compat.v1.placeholder(tf.float32, [1, WIDTH], "x")
+        for layer in range(LAYERS):
+            weight = np.random.default_rng(layer).standard_normal([WIDTH, WIDTH], np.float32)
+            with tf.name_scope(f"layer_{layer}"):
+                y = tf.nn.bias_add(tf.matmul(x, weight), weight[0])
+                x = y * tf.sigmoid(y)
+    path.write_bytes(graph.as_graph_def().SerializeToString())
 
 
 def load(path):
-    tf.lite.experimental.Analyzer.analyze(model_path=str(path))
+    start = time.process_time()
+    with tf.Graph().as_default():
+        tf.import_graph_def(tf.compat.v1.GraphDef.FromString(path.read_bytes()))
+    print(json.dumps({"cpu_s": time.process_time() - start}))
 
 
 if __name__ == "__main__":
