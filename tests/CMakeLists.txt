@@ -27,6 +27,7 @@ graphmatch_test(core base codecs ir compute dialect analysis pattern run text io
 graphmatch_test(rewriting match rewrite rules simplify)
 graphmatch_test(subgraph subgraph plugins passes backend edit diff)
 graphmatch_test(formats frameworks/* views/* conformance)
+graphmatch_test(threads threads)
 
 # graphmatch_program(<name> <source>...) builds a program that may use the library's private headers.
 function(graphmatch_program name)
@@ -122,7 +123,9 @@ set_target_properties(decode_plugin PROPERTIES PREFIX "")
 # once found. The seeds of a whole format are its fixtures.
 set(fixtures_for_archive *.pt2)
 set(fixtures_for_caffe *.prototxt)
+set(fixtures_for_evaluator fuzz/seeds/ssa/* *.onnx)
 set(fixtures_for_onnx *.onnx)
+set(fixtures_for_passes fuzz/seeds/ssa/* fixtures/onnx/*.onnx)
 set(fixtures_for_tensorflow *.pb *.pbtxt *.index)
 set(fixtures_for_tflite *.tflite)
 set(fixtures_for_tnn *.tnnproto)

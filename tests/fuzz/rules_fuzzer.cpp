@@ -43,11 +43,21 @@ void checkRules(std::string_view text) {
   }
 }
 
+void checkSupported(std::string_view text) {
+  const absl::StatusOr<std::vector<Rule>> supported = parseSupported(text);
+  if (!supported.ok()) return;
+  for (const std::string_view small : kSmallModels) {
+    const std::unique_ptr<Model> model = readTextModel(small, "small").value();
+    findMatches(*model, *supported, {.maxSteps = kFuzzSteps}).IgnoreError();
+  }
+}
+
 }  // namespace
 }  // namespace graphmatch
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   graphmatch::Logger::instance().setLevel(graphmatch::LogLevel::Off);
   graphmatch::checkRules({reinterpret_cast<const char*>(data), size});
+  graphmatch::checkSupported({reinterpret_cast<const char*>(data), size});
   return 0;
 }

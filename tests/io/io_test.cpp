@@ -1,7 +1,6 @@
 #include "graphmatch/io/io.h"
 
 #include <array>
-#include <thread>
 
 #include "formats/codecs.h"
 #include "io/detect.h"
@@ -12,26 +11,6 @@ namespace {
 
 constexpr std::string_view kExamplePt2 = "docs/examples/model.pt2";
 constexpr std::string_view kExampleTnn = "tests/fixtures/tnn/first_version.tnnproto";
-
-/// Everything that can be written of one file.
-std::string allOutputsOf(std::string_view path) {
-  const auto model = must(loadModel(projectFile(path)));
-  std::string all = summarize(*model).toJson();
-  for (const Format format : {Format::Explorer, Format::Text, Format::Dot, model->info().format}) {
-    all += must(saveToString(*model, format, {.forceReencode = true}));
-  }
-  return all;
-}
-
-TEST(Io, SeparateModelsWorkInSeparateThreads) {
-  constexpr size_t kThreads = 8;
-  const auto pathFor = [](size_t i) { return i % 2 == 0 ? kExamplePt2 : kExampleTnn; };
-  std::vector<std::string> results(kThreads);
-  std::vector<std::thread> threads(kThreads);
-  for (size_t i = 0; i < kThreads; ++i) threads[i] = std::thread([&, i] { results[i] = allOutputsOf(pathFor(i)); });
-  for (std::thread& thread : threads) thread.join();
-  for (size_t i = 0; i < kThreads; ++i) EXPECT_TRUE(results[i] == allOutputsOf(pathFor(i))) << "thread " << i;
-}
 
 TEST(Io, AnErrorStartsWithThePath) {
   EXPECT_THAT(errorOf(loadModel(Bytes("1 2 1 3,"), "a/b.tnnproto")), testing::StartsWith("a/b.tnnproto:1:1: "));

@@ -3,7 +3,8 @@
 #   check.sh installed BUILD   after `cmake --install`, through find_package and pkg-config
 #   check.sh packaged BUILD    the same from CPack's .tar.gz; and gm from its .deb
 #   check.sh fetched [-D...]   through FetchContent, from a git repository with the files of the checkout. Unless
-#                              the settings say otherwise, it compiles file by file, which no other check does
+#                              the settings say otherwise, it compiles file by file, which no other check does.
+#                              It builds under ThreadSanitizer, and also runs tests/threads
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/../../tools/common.sh"
 
@@ -19,6 +20,15 @@ build_project() {
 check_converter() { "$@" | diff - tests/packaging/converter_output.txt; }
 
 check_gm() { "$1" convert docs/examples/model.pt2 | python3 -m json.tool >/dev/null; }
+
+# gm may take only the C and C++ run-time libraries from this machine.
+check_portable() {
+  local strays
+  strays=$(ldd "$1/bin/gm" | grep -vF "$1/" |
+    grep -vE '^\s*(linux-vdso|/\S*/ld-linux\S*|lib(c|dl|gcc_s|m|pthread|stdc\+\+))\.so' || true)
+  [[ -z $strays ]] || fail "the gm of the .tar.gz needs libraries of this machine: $strays"
+  compgen -G "$1/lib*/graphmatch/licences/libabsl*" >/dev/null || fail "the .tar.gz lacks the licences of its libraries"
+}
 
 check_prefix() {
   local prefix=$1 libdir flags
@@ -52,6 +62,7 @@ case ${1:-} in
     check_gm "$work/deb/usr/bin/gm"
     mkdir "$work/tar"
     tar --extract --strip-components=1 --directory "$work/tar" --file "$work"/packages/*.tar.gz
+    check_portable "$work/tar"
     check_prefix "$work/tar"
     ;;
   fetched)
@@ -60,8 +71,10 @@ case ${1:-} in
     "${snapshot[@]}" add --all
     "${snapshot[@]}" commit --quiet --no-gpg-sign --message=Snapshot
     build_project converter -DGRAPHMATCH_GIT_URL="file://$work/graphmatch.git" -DCMAKE_CXX_COMPILER=clang++ \
-      -DCMAKE_PROJECT_graphmatch_INCLUDE="$work/packaging/system_headers.cmake" "${@:2}"
+      -DCMAKE_CXX_FLAGS=-fsanitize=thread -DCMAKE_PROJECT_graphmatch_INCLUDE="$work/packaging/system_headers.cmake" \
+      -DCMAKE_PROJECT_converter_INCLUDE="$work/packaging/threads.cmake" -DCHECKOUT="$PWD" "${@:2}"
     check_converter "$work/converter/build/converter"
+    "$work/converter/build/threads_test"
     ;;
   *) fail "expected installed BUILD, packaged BUILD or fetched" ;;
 esac

@@ -6,8 +6,9 @@ set(headers algorithm array chrono deque filesystem functional map memory mutex 
 list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n")
 set(header "${PROJECT_BINARY_DIR}/system_headers.h")
 file(WRITE "${header}" ${headers})
+separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
 execute_process(
-  COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -fPIC -fvisibility=hidden -fvisibility-inlines-hidden
+  COMMAND "${CMAKE_CXX_COMPILER}" ${flags} -std=c++20 -fPIC -fvisibility=hidden -fvisibility-inlines-hidden
           -fno-semantic-interposition -fpch-instantiate-templates -x c++-header "${header}" -o "${header}.pch"
   COMMAND_ERROR_IS_FATAL ANY)
 add_compile_options("SHELL:-include-pch ${header}.pch")
