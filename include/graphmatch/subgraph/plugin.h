@@ -93,8 +93,8 @@ struct PatternEdge {
 
 /// The base of a plugin. A plugin class declares a static `opType`, and hides those static members below that it sets;
 /// `Plugin` gives their meanings. One object is made for each region, from the framework's name (`ONNX`, `PyTorch`,
-/// `TFLite`, `TNN` or `Text`) and the OpInfos. Then `inferShape` is called, then the hooks that the options ask for. It
-/// may throw.
+/// `TFLite`, `TensorFlow`, `Caffe`, `TNN` or `Text`) and the OpInfos. Then `inferShape` is called, then the hooks that
+/// the options ask for. It may throw.
 class ParserOp {
  public:
   static constexpr std::nullopt_t alias = std::nullopt;
