@@ -3,7 +3,7 @@
 #include "frameworks/onnx/dialect/dtype.h"
 #include "support/testing.h"
 
-namespace graphmatch {
+namespace graphmatch::onnx {
 namespace {
 
 class OnnxTypes : public testing::Test {
@@ -33,7 +33,7 @@ class OnnxTypes : public testing::Test {
   Value* sizeOf(Value* value, int64_t axis) { return call("Gather", {call("Shape", {value}), ints({axis})}); }
 
   std::string typeOf(const Value* value) {
-    inferOnnxTypes(model_);
+    inferTypes(model_);
     return value->type().toString();
   }
 
@@ -43,16 +43,16 @@ class OnnxTypes : public testing::Test {
 };
 
 TEST_F(OnnxTypes, MapsDTypeCodesBothWays) {
-  for (int64_t code = 1; code <= 26; ++code) EXPECT_EQ(onnxCodeOf(dtypeOfOnnx(code)), code);
-  EXPECT_EQ(dtypeOfOnnx(16), DType::BF16);
-  EXPECT_EQ(dtypeOfOnnx(-1), DType::Unknown);
-  EXPECT_EQ(onnxCodeOf(DType::C32), 0);
+  for (int64_t code = 1; code <= 26; ++code) EXPECT_EQ(codeOfDtype(dtypeOfCode(code)), code);
+  EXPECT_EQ(dtypeOfCode(16), DType::BF16);
+  EXPECT_EQ(dtypeOfCode(-1), DType::Unknown);
+  EXPECT_EQ(codeOfDtype(DType::C32), 0);
 }
 
 TEST_F(OnnxTypes, InfersOneNodeFromItsOperands) {
   const Value* fused =
       call("com.microsoft.FusedConv", {input(Shape{batch_, 3, length_, 8}), input(Shape{16, 3, 3, 3})});
-  EXPECT_EQ(inferOnnxResults(*fused->producer())[0].toString(), R"(f32["b", 16, "n - 2", 6])");
+  EXPECT_EQ(inferResults(*fused->producer())[0].toString(), R"(f32["b", 16, "n - 2", 6])");
 }
 
 TEST_F(OnnxTypes, FollowsSizesThroughShapeArithmetic) {
@@ -110,7 +110,7 @@ TEST_F(OnnxTypes, GivesPartialResults) {
 }
 
 TEST_F(OnnxTypes, StatesNoSizeForMalformedNodes) {
-  const auto inferred = [](const Value* value) { return inferOnnxResults(*value->producer())[0].toString(); };
+  const auto inferred = [](const Value* value) { return inferResults(*value->producer())[0].toString(); };
   EXPECT_EQ(inferred(call("Squeeze", {input(Shape{1}), ints({INT64_MIN})})), "f32[*]");
   EXPECT_EQ(inferred(call("Tile", {input(Shape{4}), ints({INT64_MAX})})), "f32[?]");
   EXPECT_EQ(inferred(call("Slice", {input(Shape{4}), ints({0}), ints({4}), ints({0}), ints({0})})), "f32[?]");
@@ -118,4 +118,4 @@ TEST_F(OnnxTypes, StatesNoSizeForMalformedNodes) {
 }
 
 }  // namespace
-}  // namespace graphmatch
+}  // namespace graphmatch::onnx

@@ -2,20 +2,19 @@
 
 #include <algorithm>
 #include <deque>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/failure.h"
 #include "base/word_list.h"
-#include "dialect/binding.h"
-#include "frameworks/onnx/dialect/call.h"
+#include "dialect/signature.h"
+#include "frameworks/onnx/dialect/axes.h"
 #include "frameworks/onnx/dialect/dtype.h"
-#include "frameworks/onnx/dialect/types.h"
+#include "frameworks/onnx/dialect/inference/rules.h"
 
 // A check is a Rule that states nothing. It fails for a certain fault, and gives up where it lacks a fact.
-namespace graphmatch::onnx_inference {
+namespace graphmatch::onnx::inference {
 namespace {
 
 bool areUnequalNumbers(const Size& a, const Size& b) { return a.number() && b.number() && !a.is(b); }
@@ -112,7 +111,7 @@ void checkDtypeCodes(const Call& call) {
     const Term* code = call.attribute(name);
     if (!code || !code->is(Term::Kind::Int)) continue;
     const bool leavesItOpen = name == "output_dtype" && code->asInt() == 0;
-    if (!leavesItOpen && dtypeOfOnnx(code->asInt()) == DType::Unknown) fail(name, '=', code->asInt(), " is no dtype");
+    if (!leavesItOpen && dtypeOfCode(code->asInt()) == DType::Unknown) fail(name, '=', code->asInt(), " is no dtype");
   }
 }
 
@@ -132,49 +131,21 @@ void checkWindow(const Call& call) {
 }
 
 Rule shapeCheckFor(const Signature& signature) {
-  static const Rules kChecks = {
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
+  static constexpr RuleRow kChecks[] = {
       {"Concat", checkConcat},
-      {"Conv", checkConv<1>},
-      {"ConvInteger", checkConv<1>},
+      {"Conv ConvInteger com.microsoft.FusedConv", checkConv<1>},
       {"Expand", checkExpand},
-      {"Gemm", checkGemm},
-      {"MatMul", checkMatMul<1>},
-      {"MatMulInteger", checkMatMul<1>},
+      {"Gemm com.microsoft.FusedGemm", checkGemm},
+      {"MatMul MatMulInteger", checkMatMul<1>},
       {"QLinearConv", checkConv<3>},
       {"QLinearMatMul", checkMatMul<3>},
-      {"Reshape", checkElementCount},
-      {"Squeeze", checkElementCount},
+      {"Reshape Squeeze", checkElementCount},
       {"Transpose", checkTranspose},
-      {"com.microsoft.FusedConv", checkConv<1>},
-      {"com.microsoft.FusedGemm", checkGemm},
   };
-  if (const auto found = kChecks.find(signature.op); found != kChecks.end()) return found->second;
+  static const ViewMap<Rule> kByOperator = indexByWords<Rule>(kChecks);
+  if (const Rule check = findOrNull(kByOperator, signature.op)) return check;
   return signature.pointwise ? checkPointwise : nullptr;
-}
-
-/// The axes that an attribute or a constant operand names.
-std::vector<int64_t> axesNamedBy(const Term& term) {
-  std::vector<int64_t> axes;
-  forEachLeaf(term, [&](const Term& leaf) {
-    if (leaf.is(Term::Kind::Int)) axes.push_back(leaf.asInt());
-    if (!leaf.asValue()) return;
-    for (const Size& axis : statedFacts(*leaf.asValue()).values.value_or(Sizes())) axes.push_back(numberOf(axis));
-  });
-  return axes;
-}
-
-/// The rank in which the axes of `parameter` count, if it is known.
-std::optional<int64_t> rankFor(const Parameter& parameter, const Signature& signature, const Binding& binding,
-                               std::span<const Type> results) {
-  const Type* counted = nullptr;
-  if (parameter.axisOf == Parameter::kResult) {
-    if (!results.empty()) counted = &results.front();
-  } else if (const std::optional<size_t> position = signature.find(parameter.axisOf)) {
-    const Argument* operand = binding.given[*position];
-    if (operand && operand->term.asValue()) counted = &operand->term.asValue()->type();
-  }
-  if (!counted || !counted->shape) return std::nullopt;
-  return std::ssize(*counted->shape);
 }
 
 /// With one scale for the whole tensor, the axis of a quantisation is not read.
@@ -182,20 +153,6 @@ bool mayIgnoreAxis(const Call& call) {
   const std::string_view op = call.node().op();
   if (!op.ends_with("QuantizeLinear") && !op.ends_with("DequantizeLinear")) return false;
   return !call.has(1) || !call.in(1).shape || !productOf(call.shape(1)).isAtLeast(2);
-}
-
-void checkAxes(const Node& node, const Signature& signature, std::span<const Type> results) {
-  const Binding binding = bindArguments(signature, node.arguments());
-  for (size_t i = 0; i < signature.parameters.size(); ++i) {
-    const Parameter& parameter = signature.parameters[i];
-    if (parameter.axisOf.empty() || !binding.given[i]) continue;
-    const std::optional<int64_t> rank = rankFor(parameter, signature, binding, results);
-    if (!rank) continue;
-    const int64_t last = node.op() == "Flatten" ? *rank : *rank - 1;  // It may cut behind the last axis.
-    for (const int64_t axis : axesNamedBy(binding.given[i]->term)) {
-      if (axis < -*rank || axis > last) fail("the axis ", axis, " is out of range for rank ", *rank);
-    }
-  }
 }
 
 void checkCall(const Node& node, const Signature& signature, std::span<const Type> types) {
@@ -217,54 +174,17 @@ void checkCall(const Node& node, const Signature& signature, std::span<const Typ
   if (signature.find("auto_pad")) applyRule(checkWindow, call);
 }
 
-/// Before opset 11 the standard has no negative axes. Only these operators fail on them.
-bool takesOnlyAxesFromFront(const Node& node) {
-  constexpr int64_t kOpsetWithNegativeAxes = 11;
-  if (node.op() == "Transpose") return true;
-  return isAmong(node.op(), "Flatten Squeeze Unsqueeze") &&
-         versionFor(node.graph().model().info(), node.op()).value_or(INT64_MAX) < kOpsetWithNegativeAxes;
-}
-
-void respellAxes(Node& draft, const Signature& signature) {
-  const Parameter& parameter = signature.parameters.back();
-  const Term* given = draft.argument(parameter.name);
-  if (!given) return;
-  const std::vector<int64_t> axes = axesNamedBy(*given);
-  if (std::none_of(axes.begin(), axes.end(), [](int64_t axis) { return axis < 0; })) return;
-  const Binding binding = bindArguments(signature, draft.arguments());
-  const std::optional<int64_t> rank =
-      draft.op() == "Transpose" ? std::ssize(axes) : rankFor(parameter, signature, binding, inferOnnxResults(draft));
-  if (!rank) fail("before opset 11 its axes count from the front, and the rank is unknown");
-  std::vector<Term> items;
-  items.reserve(axes.size());
-  for (const int64_t axis : axes) items.push_back(Term::integer(axis < 0 && axis >= -*rank ? axis + *rank : axis));
-  std::vector<Argument> arguments(draft.arguments().begin(), draft.arguments().end());
-  for (Argument& argument : arguments) {
-    if (argument.name == parameter.name) argument.term = parameter.isList ? Term::list(items) : items.front();
-  }
-  draft.graph().setArguments(&draft, arguments);
-}
-
 }  // namespace
-}  // namespace graphmatch::onnx_inference
+}  // namespace graphmatch::onnx::inference
 
-namespace graphmatch {
+namespace graphmatch::onnx {
 
-absl::Status countAxesFromFront(Node& draft) {
-  if (!onnx_inference::takesOnlyAxesFromFront(draft)) return absl::OkStatus();
-  const Signature* signature = builtinSignature(draft.graph().model().info(), draft.op());
-  return guarded([&] {
-    if (signature) onnx_inference::respellAxes(draft, *signature);
-    return absl::OkStatus();
-  });
-}
-
-absl::Status checkOnnxCall(const Node& node, std::span<const Type> results) {
+absl::Status checkNewCall(const Node& node, std::span<const Type> results) {
   const Signature* signature = builtinSignature(node.graph().model().info(), node.op());
   return guarded([&] {
-    if (signature) onnx_inference::checkCall(node, *signature, results);
+    if (signature) inference::checkCall(node, *signature, results);
     return absl::OkStatus();
   });
 }
 
-}  // namespace graphmatch
+}  // namespace graphmatch::onnx

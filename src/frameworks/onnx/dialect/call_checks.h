@@ -7,12 +7,9 @@
 #include "graphmatch/ir/node.h"
 
 // What a new call of a built-in operator must be like in order to run. The calls of a file are taken as they are.
-namespace graphmatch {
-
-/// Counts the axes of `draft` from the front, where the model's opset takes no others. It fails if the rank is unknown.
-absl::Status countAxesFromFront(Node& draft);
+namespace graphmatch::onnx {
 
 /// Fails if `node`, whose results are inferred to be `results`, is certain not to run.
-absl::Status checkOnnxCall(const Node& node, std::span<const Type> results);
+absl::Status checkNewCall(const Node& node, std::span<const Type> results);
 
-}  // namespace graphmatch
+}  // namespace graphmatch::onnx

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-namespace graphmatch {
+namespace graphmatch::onnx {
 
-std::optional<Tensor> onnxConstantOf(const Node& node) {
+std::optional<Tensor> tensorOfConstant(const Node& node) {
   if (node.arguments().size() != 1) return std::nullopt;
   const std::string_view name = node.arguments().front().name;
   const Term& term = node.arguments().front().term;
@@ -28,4 +28,4 @@ std::optional<Tensor> onnxConstantOf(const Node& node) {
   return tensor.ok() ? std::optional(*std::move(tensor)) : std::nullopt;
 }
 
-}  // namespace graphmatch
+}  // namespace graphmatch::onnx

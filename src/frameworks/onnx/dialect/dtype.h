@@ -4,12 +4,12 @@
 
 #include "graphmatch/ir/type.h"
 
-namespace graphmatch {
+namespace graphmatch::onnx {
 
 /// The dtype that a code of ONNX's `TensorProto.DataType` names; Unknown for any other number.
-DType dtypeOfOnnx(int64_t code);
+DType dtypeOfCode(int64_t code);
 
 /// The inverse; 0 for a dtype that ONNX lacks.
-int64_t onnxCodeOf(DType dtype);
+int64_t codeOfDtype(DType dtype);
 
-}  // namespace graphmatch
+}  // namespace graphmatch::onnx

@@ -5,13 +5,14 @@
 #include "analysis/graph_facts.h"
 #include "analysis/operators.h"
 #include "base/status.h"
+#include "frameworks/onnx/dialect/axes.h"
 #include "frameworks/onnx/dialect/call_checks.h"
 #include "frameworks/onnx/dialect/dtype.h"
 #include "frameworks/onnx/dialect/file_facts.h"
-#include "frameworks/onnx/dialect/functions.h"
+#include "frameworks/onnx/dialect/function_checks.h"
 #include "frameworks/onnx/dialect/kernels/table.h"
 #include "frameworks/onnx/dialect/opsets.h"
-#include "frameworks/onnx/dialect/runtime.h"
+#include "frameworks/onnx/dialect/runtime_limits.h"
 #include "frameworks/onnx/dialect/size_calls.h"
 #include "frameworks/onnx/dialect/types.h"
 #include "frameworks/onnx/dialect/zeros.h"
@@ -19,7 +20,6 @@
 namespace graphmatch::onnx {
 namespace {
 
-// The standard defines a graph as a computation without side effects.
 constexpr OperatorKinds kOperatorKinds = {
     .products = "*Conv Conv* *MatMul* *Gemm Einsum *Attention LSTM GRU RNN",
     .reductions = "Reduce* *Pool *Normalization *Softmax LRN Arg* CumSum TopK",
@@ -29,6 +29,7 @@ constexpr OperatorKinds kOperatorKinds = {
     .elementwise = "Dropout *uantizeLinear PRelu Clip *Gelu",
 };
 
+// The standard defines a graph as a computation without side effects.
 constexpr DialectTraits kTraits = {
     .dialect = Dialect::Onnx,
     .name = "onnx",
@@ -65,8 +66,8 @@ class OnnxSemantics final : public Semantics {
   }
 
   absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators) const override {
-    std::vector<Type> results = inferOnnxResults(node);
-    if (!node.body() && !operators.functionOf(node)) GM_RETURN_IF_ERROR(checkOnnxCall(node, results));
+    std::vector<Type> results = onnx::inferResults(node);
+    if (!node.body() && !operators.functionOf(node)) GM_RETURN_IF_ERROR(checkNewCall(node, results));
     return results;
   }
 
@@ -79,7 +80,7 @@ class OnnxSemantics final : public Semantics {
 
   bool quantises(const Node& node) const override { return node.op().ends_with("uantizeLinear"); }
 
-  SizeContents refineTypes(Model& model) const override { return refineOnnxTypes(model); }
+  SizeContents refineTypes(Model& model) const override { return onnx::refineTypes(model); }
   bool dependsOnData(const Dim& size) const override { return mentionsMadeUpSymbol(size.expression()); }
 
   Kernel kernelFor(std::string_view op) const override { return compute::onnx::kernelFor(op); }
@@ -98,8 +99,8 @@ class OnnxSemantics final : public Semantics {
     return file->defaults.at(function.name());
   }
 
-  std::optional<DType> dtypeOfCode(int64_t code) const override { return dtypeOfOnnx(code); }
-  std::optional<int64_t> codeOfDtype(DType dtype) const override { return onnxCodeOf(dtype); }
+  std::optional<DType> dtypeOfCode(int64_t code) const override { return onnx::dtypeOfCode(code); }
+  std::optional<int64_t> codeOfDtype(DType dtype) const override { return onnx::codeOfDtype(dtype); }
 
   std::optional<CallForm> transposeOf(Value* value, const Term& axes) const override {
     return CallForm{"Transpose", {Argument::positional(value), Argument::keyword("perm", axes)}};
@@ -125,7 +126,7 @@ class OnnxSemantics final : public Semantics {
 
   void warnOfMerged(const Node& merged) const override { warnIfUnfitAsFunction(merged); }
 
-  /// An output's slot remembers its declaration, whose name would stay.
+  /// The wire tag of a graph output leads to its old declaration, whose name the writer would keep. So the tag goes.
   absl::Status rename(Value& value, std::string_view name) const override {
     Graph& graph = value.producer()->graph();
     std::vector<Argument> outputs(graph.returnNode()->arguments().begin(), graph.returnNode()->arguments().end());

@@ -37,7 +37,7 @@ inline AttributeKind listOf(AttributeKind item) {
 /// The field that holds the value of a kind.
 int valueFieldOf(AttributeKind kind);
 
-/// An Attribute message, told apart without reading its value.
+/// The name and the kind of an Attribute message. Its value is not parsed.
 struct AttributeView {
   explicit AttributeView(std::string_view bytes);
 

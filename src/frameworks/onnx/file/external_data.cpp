@@ -5,8 +5,8 @@
 #include "base/failure.h"
 #include "base/log.h"
 #include "base/output/paths.h"
+#include "frameworks/onnx/file/message_walk.h"
 #include "frameworks/onnx/file/messages.h"
-#include "frameworks/onnx/file/tensor_walk.h"
 
 namespace graphmatch::onnx {
 namespace {
@@ -65,7 +65,7 @@ std::optional<fs::path> DataFolders::resolve(const std::string& location) const 
 }
 
 ExternalData::ExternalData(std::string_view model, const fs::path& place) : folders_(foldersOf(place)) {
-  mapTensors(Holder::Model, model, [&](std::string_view tensor) {
+  replaceTensors(MessageKind::Model, model, [&](std::string_view tensor) {
     if (const std::optional<DataRange> range = DataRange::of(tensor)) add(*range, lengthOf(*range, tensor));
     return std::nullopt;
   });
@@ -113,7 +113,8 @@ const ExternalData::File& ExternalData::file(const std::string& location) const 
 
 std::shared_ptr<const Storage> ExternalData::storage(const DataRange& range, std::optional<uint64_t> size) const {
   const File& data = file(range.location);
-  const uint64_t length = range.length.value_or(size.value_or(data.size - std::min(data.size, range.offset)));
+  const uint64_t restOfFile = data.size - std::min(data.size, range.offset);
+  const uint64_t length = range.length.value_or(size.value_or(restOfFile));
   return Storage::deferred(length, [data, offset = range.offset, length]() -> absl::StatusOr<Bytes> {
     GM_RETURN_IF_ERROR(data.state);
     GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(data.path));

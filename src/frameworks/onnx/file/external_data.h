@@ -62,7 +62,7 @@ class ExternalData {
   const std::set<DataRange>& ranges() const { return ranges_; }
   const File& file(const std::string& location) const;
 
-  /// The bytes of `range`. If it states no length, there are `size`, or failing that the rest of the file.
+  /// The bytes of `range`. Their number is the length that it states, else `size`, else all up to the end of the file.
   std::shared_ptr<const Storage> storage(const DataRange& range, std::optional<uint64_t> size) const;
 
  private:

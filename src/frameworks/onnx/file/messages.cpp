@@ -39,7 +39,7 @@ std::vector<int64_t> readDims(std::string_view message, int number) {
 }
 
 Tensor readTensorHeader(std::string_view message) {
-  Tensor tensor{.dtype = dtypeOfOnnx(integerField(message, pb::Tensor::kDtypeFieldNumber)),
+  Tensor tensor{.dtype = dtypeOfCode(integerField(message, pb::Tensor::kDtypeFieldNumber)),
                 .dims = readDims(message, pb::Tensor::kDimsFieldNumber)};
   orFail(tensor.validate());
   return tensor;

@@ -1,6 +1,5 @@
 #include "frameworks/onnx/file/node_origin.h"
 
-#include <algorithm>
 #include <vector>
 
 #include "base/text.h"
@@ -19,14 +18,14 @@ constexpr std::string_view kTraceKey = "pkg.torch.onnx.stack_trace";
 constexpr size_t kMostLevels = 32;
 
 /// What a Node message says of its origin.
-struct Clues {
+struct OriginFields {
   std::string_view name;
   std::string_view space;
   std::string_view scopes;
   std::string_view classes;
   std::string_view trace;
 
-  explicit Clues(std::string_view node) {
+  explicit OriginFields(std::string_view node) {
     for (const Field& field : Fields(node)) {
       if (field.number == pb::Node::kNameFieldNumber) name = field.bytes();
       if (field.number != pb::Node::kMetadataFieldNumber) continue;
@@ -88,11 +87,11 @@ std::vector<std::string_view> stringsInList(std::string_view text) {
   return strings;
 }
 
-const Scope* scopeOf(const Clues& clues, Model& model) {
-  if (clues.scopeIsInName()) return scopeOfFolder(folderOf(clues.name), model);
-  if (!clues.space.empty()) return scopeOfNamespace(clues.space, model);
-  const std::vector<std::string_view> paths = stringsInList(clues.scopes);
-  const std::vector<std::string_view> classes = stringsInList(clues.classes);
+const Scope* scopeOf(const OriginFields& fields, Model& model) {
+  if (fields.scopeIsInName()) return scopeOfFolder(folderOf(fields.name), model);
+  if (!fields.space.empty()) return scopeOfNamespace(fields.space, model);
+  const std::vector<std::string_view> paths = stringsInList(fields.scopes);
+  const std::vector<std::string_view> classes = stringsInList(fields.classes);
   const Scope* scope = nullptr;
   for (size_t i = 0; i + 1 < paths.size(); ++i) {
     scope = model.intern(Scope{scope, paths[i], i < classes.size() ? classes[i] : ""});
@@ -129,9 +128,9 @@ std::string namespaceOf(const Node& node) {
 }  // namespace
 
 const Origin* readOrigin(std::string_view node, Model& model) {
-  const Clues clues(node);
-  const Scope* scope = scopeOf(clues, model);
-  const std::string line = sourceLineOf(clues.trace);
+  const OriginFields fields(node);
+  const Scope* scope = scopeOf(fields, model);
+  const std::string line = sourceLineOf(fields.trace);
   return scope || !line.empty() ? model.intern(Origin{scope, line, node}) : nullptr;
 }
 
@@ -142,17 +141,17 @@ std::string_view readRule(std::string_view node) {
 
 std::string proposedName(const Node& node) {
   if (!node.name().empty() || !node.source().empty()) return std::string(node.name());
-  const std::string_view folder = folderOf(Clues(node.origin().metadata).name);
+  const std::string_view folder = folderOf(OriginFields(node.origin().metadata).name);
   return folder.empty() ? "" : cat(folder, node.op().substr(node.op().rfind('.') + 1));
 }
 
 void addOriginFields(Rope& message, const Node& node, std::string_view name) {
   const auto addEntry = [&](const Entry& entry) { message.addText(pb::Node::kMetadataFieldNumber, entry.encode()); };
   if (!node.rule().empty()) message.addText(pb::Node::kDocFieldNumber, cat(kRulePrefix, node.rule()));
-  const Clues clues(node.origin().metadata);
-  const bool nameTellsScope = clues.scopeIsInName() && !clues.name.empty() && folderOf(name) == folderOf(clues.name);
+  const OriginFields fields(node.origin().metadata);
+  const bool nameTellsScope = fields.scopeIsInName() && !fields.name.empty() && folderOf(name) == folderOf(fields.name);
   if (node.origin().scope && !nameTellsScope) addEntry({kNamespaceKey, namespaceOf(node)});
-  if (!clues.trace.empty()) addEntry({kTraceKey, clues.trace});
+  if (!fields.trace.empty()) addEntry({kTraceKey, fields.trace});
 }
 
 }  // namespace graphmatch::onnx

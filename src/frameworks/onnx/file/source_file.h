@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
@@ -35,16 +34,16 @@ struct SourceFile final : FileFacts {
   Opsets opsets;  ///< `ModelInfo::opsets` as it was read.
   ExternalData externalData;
 
-  /// Each tensor has a storage of its own, by which it is known wherever edits take it.
+  /// By storage: each tensor that is read gets its own, so this finds its message even after an edit has moved it.
   absl::flat_hash_map<const Storage*, SourceTensor> tensors;
 
-  /// The parts of each operator's name, which its dots alone do not tell.
+  /// The domain, type and overload of each operator. Its name cannot be split into them, since each may hold dots.
   StringMap<OperatorId> operators;
 
   /// The ids of the initializers that had a use. If they lose all, they are left out.
   absl::flat_hash_set<uint32_t> usedWeights;
 
-  /// Why the meaning of the file is a guess, which will do for a view but not for an edit. Empty if it is none.
+  /// A fault that leaves the meaning of the file open, so that it can be viewed but not edited. Empty if it has none.
   std::string ambiguity;
 
   /// An initializer or a function that is defined twice, of which the last counts. Empty if there is none.

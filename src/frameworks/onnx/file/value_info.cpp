@@ -18,7 +18,7 @@ Dim dimOf(const pb::Type::Dim& dim) {
 }
 
 Type typeOf(const pb::Type::Array& array) {
-  Type type = Type::tensor(dtypeOfOnnx(array.dtype()), std::nullopt);
+  Type type = Type::tensor(dtypeOfCode(array.dtype()), std::nullopt);
   if (!array.has_shape()) return type;
   if (static_cast<size_t>(array.shape().dim_size()) > limits::kRank) {
     failWith(overLimit("a value has more than ", limits::kRank, " dimensions"));
@@ -35,7 +35,7 @@ std::string describe(const pb::Type& type) {
     case pb::Type::kSequence: return cat("sequence<", describe(type.sequence().item()), '>');
     case pb::Type::kMaybe: return cat("optional<", describe(type.maybe().item()), '>');
     case pb::Type::kMapping:
-      return cat("map<", nameOf(dtypeOfOnnx(type.mapping().key())), ", ", describe(type.mapping().item()), '>');
+      return cat("map<", nameOf(dtypeOfCode(type.mapping().key())), ", ", describe(type.mapping().item()), '>');
     default: return "?";
   }
 }
@@ -52,7 +52,7 @@ void assignDim(pb::Type::Dim& target, const Dim& dim) {
 
 /// Changes `target` in place, so that its denotations stay.
 void assignType(pb::Type::Array& target, const Type& type) {
-  if (const int64_t code = onnxCodeOf(type.dtype)) target.set_dtype(static_cast<int32_t>(code));
+  if (const int64_t code = codeOfDtype(type.dtype)) target.set_dtype(static_cast<int32_t>(code));
   if (!type.shape) return target.clear_shape();
   pb::Type::Shape& shape = *target.mutable_shape();
   if (shape.dim_size() != std::ssize(*type.shape)) shape.clear_dim();

@@ -31,7 +31,7 @@ class GraphReader {
     }
   }
 
-  /// Those of a function. One that is a graph stays opaque.
+  /// Reads the defaults of a function's attributes. A default that is a graph stays opaque.
   void readDefaults() {
     std::vector<Argument>& defaults = file_.defaults[graph_.name()];
     defaults.clear();
@@ -101,7 +101,8 @@ class GraphReader {
     values_[item.name] = graph_.addInput(spec, Role::Parameter, {item.name, &tensor, constant});
   }
 
-  /// A name that only a sibling graph reads from outside may mean a value of this graph here.
+  /// Every graph of a node gets an input for each of the node's captures. One that only a sibling graph reads is not
+  /// bound to its name, which may be that of a value of this graph.
   void addCaptures(const std::vector<std::string_view>& captures) {
     const ViewSet free(scanned_.freeNames.begin(), scanned_.freeNames.end());
     for (const std::string_view name : captures) {
@@ -152,7 +153,7 @@ class GraphReader {
   }
 
   void storeConstant(const Node& node, std::string_view attribute) {
-    std::optional<Tensor> tensor = onnxConstantOf(node);
+    std::optional<Tensor> tensor = tensorOfConstant(node);
     if (const auto sparse = messageField(attribute, pb::Attribute::kSparseTensorFieldNumber); sparse && !tensor) {
       tensor = addTensor(*sparse, true);
     }

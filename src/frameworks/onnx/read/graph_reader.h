@@ -1,8 +1,5 @@
 #pragma once
 
-#include <span>
-#include <string_view>
-
 #include "base/string_map.h"
 #include "frameworks/onnx/file/source_file.h"
 #include "frameworks/onnx/read/graph_scanner.h"

@@ -31,7 +31,7 @@ class NameResolver {
     for (size_t i = 0; i < graph_.nodes.size(); ++i) {
       forEachProducer(i, [&](size_t producer) { sorted = sorted && producer < i; });
     }
-    for (const ScannedGraph::Item& output : graph_.outputs) producerOf(output.name);
+    for (const ScannedGraph::Item& output : graph_.outputs) resolve(output.name);
     if (!sorted) sort();
   }
 
@@ -43,7 +43,8 @@ class NameResolver {
     if (!producers_.emplace(name, node).second && !definedTwice_) definedTwice_ = name;
   }
 
-  size_t producerOf(std::string_view name) {
+  /// The node that defines `name`, or kNoNode. A name that nothing defines is noted as free.
+  size_t resolve(std::string_view name) {
     const auto [entry, isFree] = producers_.emplace(name, kNoNode);
     if (isFree) graph_.freeNames.push_back(name);
     return entry->second;
@@ -52,7 +53,8 @@ class NameResolver {
   template <typename Visit>
   void forEachProducer(size_t node, const Visit& visit) {
     const auto read = [&](std::string_view name) {
-      if (const size_t producer = name.empty() ? kNoNode : producerOf(name); producer != kNoNode) visit(producer);
+      if (name.empty()) return;
+      if (const size_t producer = resolve(name); producer != kNoNode) visit(producer);
     };
     for (const Field& field : Fields(graph_.nodes[node].message)) {
       if (field.number == pb::Node::kInputFieldNumber) read(field.bytes());

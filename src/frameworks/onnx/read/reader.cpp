@@ -3,7 +3,7 @@
 #include "dialect/semantics.h"
 #include "dialect/signature.h"
 #include "frameworks/onnx/dialect/types.h"
-#include "frameworks/onnx/file/tensor_walk.h"
+#include "frameworks/onnx/file/message_walk.h"
 #include "frameworks/onnx/onnx.h"
 #include "frameworks/onnx/read/graph_reader.h"
 
@@ -140,7 +140,7 @@ bool recognises(std::string_view bytes) {
 absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& bytes, const std::filesystem::path& place) {
   return guarded(corruptModel, [&]() -> absl::StatusOr<std::unique_ptr<Model>> {
     std::unique_ptr<Model> model = readModel(bytes, place);
-    inferOnnxTypes(*model);
+    inferTypes(*model);
     model->markUnedited();
     return model;
   });

@@ -46,10 +46,10 @@ std::shared_ptr<const Storage> unreadable(uint64_t size, const char* why) {
   return Storage::deferred(size, [why] { return absl::StatusOr<Bytes>(absl::UnimplementedError(why)); });
 }
 
-/// From the first string to the last as the file has them, so with the lengths between them.
+/// The bytes of the file from the first string to the last, including the tags and lengths between them.
 Bytes stringsOf(std::string_view message, const SourceFile& file) {
   constexpr int kStringData = 6;
-  const std::vector<std::string_view> strings = protowire::repeatedField(message, kStringData);
+  const std::vector<std::string_view> strings = repeatedField(message, kStringData);
   if (strings.empty()) return {};
   return share(file.bytes, {strings.front().data(), strings.back().data() + strings.back().size()});
 }

@@ -1,5 +1,6 @@
 #include "frameworks/onnx/write/attribute_writer.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "frameworks/onnx/dialect/dtype.h"
@@ -10,7 +11,7 @@ namespace {
 bool isDType(const Term& term) { return term.is(Term::Kind::Enum) && term.enumKind() == Term::EnumKind::DType; }
 
 int64_t integerOf(const Term& term) {
-  if (isDType(term)) return onnxCodeOf(dtypeNamed(term.text()).value_or(DType::Unknown));
+  if (isDType(term)) return codeOfDtype(dtypeNamed(term.text()).value_or(DType::Unknown));
   return term.is(Term::Kind::Float) ? static_cast<int64_t>(term.asFloat()) : term.asInt();
 }
 
@@ -59,7 +60,9 @@ std::optional<AttributeKind> attributeKindOf(const Term& term, const Parameter* 
     return asList ? listOf(item) : item;
   };
   if (const std::optional<AttributeKind> expected = expectedItem(term, parameter)) {
-    if (const std::optional<AttributeKind> kind = holding(*expected); kind || term.wire() == 0) return kind;
+    const std::optional<AttributeKind> kind = holding(*expected);
+    // A signature is binding. The kind that the file gave is not, since an edit may have changed the term.
+    if (kind || term.wire() == 0) return kind;
   }
   if (std::any_of(items.begin(), items.end(), [](const Term& one) { return one.is(Term::Kind::Float); })) {
     return holding(AttributeKind::Float);
@@ -77,7 +80,8 @@ Rope encodeAttribute(const Argument& argument, AttributeKind kind, std::string_v
   message.addText(pb::Attribute::kNameFieldNumber, argument.name);
   if (kind == AttributeKind::Opaque) {
     for (const Field& field : Fields(argument.term.text())) {
-      if (field.number != pb::Attribute::kNameFieldNumber) message.append(tensors.copy(Holder::Attribute, field.whole));
+      if (field.number != pb::Attribute::kNameFieldNumber)
+        message.append(tensors.copy(MessageKind::Attribute, field.whole));
     }
     return message;
   }

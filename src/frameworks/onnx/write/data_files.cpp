@@ -20,7 +20,7 @@ Rope wholeFile(const ExternalData& source, const std::string& location) {
   return content;
 }
 
-/// A model from a stranger does not get to create hidden files, nor to wander through `..`.
+/// Whether `location` has neither a hidden part nor a `..`. An untrusted model must not make us create such a path.
 bool isPlain(const fs::path& location) {
   return std::none_of(location.begin(), location.end(),
                       [](const fs::path& part) { return part != "." && part.native().starts_with('.'); });
@@ -43,7 +43,7 @@ bool DataFiles::findsFilesOf(const ExternalData& source, const std::set<std::str
                      [&](const std::string& location) { return folders_.resolve(location).has_value(); });
 }
 
-/// Whether `file` can serve as it is. Its mode is not ours to change, since another model may use it.
+/// Whether `file` has this content and the right permissions already. Another model may use it, so neither is changed.
 bool DataFiles::holds(const fs::path& file, const Content& content) const {
   std::error_code missing;
   if (fs::equivalent(file, content.original, missing)) return true;

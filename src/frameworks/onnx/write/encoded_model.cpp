@@ -40,7 +40,7 @@ EncodedModel::EncodedModel(const Model& model, const SourceFile& file, bool reen
                            std::optional<Repacking> repacking)
     : context_{model, file, reencode, file.irVersion, TensorWriter(file, reencode, std::move(repacking))} {
   const bool untouched = !reencode && !model.edited() && model.info().opsets == file.opsets && !file.bytes.empty();
-  message_ = untouched ? context_.tensors.copy(Holder::Model, file.bytes.view()) : encode();
+  message_ = untouched ? context_.tensors.copy(MessageKind::Model, file.bytes.view()) : encode();
 }
 
 Rope EncodedModel::encode() {
@@ -52,7 +52,7 @@ Rope EncodedModel::encode() {
   if (!context_.file.statesIrVersion()) context_.irVersion = std::max(kIrWithFunctions, irVersionNeeded);
   if (irVersionNeeded > irVersionForOpsets(context_.file.opsets))
     context_.irVersion = std::max(context_.irVersion, irVersionNeeded);
-  for (const Value* value : findUninferableOnnxValues(model)) context_.uninferable.insert(value);
+  for (const Value* value : findUninferableValues(model)) context_.uninferable.insert(value);
   if (needsNewFunctions(model)) context_.irVersion = std::max(context_.irVersion, kIrWithFunctions);
   Rope graph = GraphWriter(context_, model.graph()).mainGraph();
   Rope functions = encodeFunctions();
@@ -68,7 +68,7 @@ Rope EncodedModel::encode() {
       case pb::Model::kGraphFieldNumber:
       case pb::Model::kOpsetFieldNumber:
       case pb::Model::kFunctionFieldNumber: break;
-      default: message.append(context_.tensors.copy(Holder::Model, field.whole));
+      default: message.append(context_.tensors.copy(MessageKind::Model, field.whole));
     }
   }
   message.append(std::move(functions));

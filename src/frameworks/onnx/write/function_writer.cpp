@@ -1,7 +1,7 @@
 #include "frameworks/onnx/write/function_writer.h"
 
 #include "base/text.h"
-#include "frameworks/onnx/dialect/functions.h"
+#include "frameworks/onnx/dialect/function_checks.h"
 #include "frameworks/onnx/write/fingerprint.h"
 #include "frameworks/onnx/write/graph_writer.h"
 
@@ -31,7 +31,7 @@ Rope encodeFunction(const Graph& function, WriteContext& context) {
   const std::string_view source = function.source();
   if (source.empty()) return newFunction(context.operatorId(function.name()), function, {}, context).message;
   const bool clean = !function.edited() && !context.reencode && context.model.info().opsets == context.file.opsets;
-  if (clean) return context.tensors.copy(Holder::Function, source);
+  if (clean) return context.tensors.copy(MessageKind::Function, source);
   Rope message;
   GraphWriter writer(context, function,
                      &context.merged.namesInside(OperatorId::ofFunction(source).type, context.model));
@@ -44,7 +44,7 @@ Rope encodeFunction(const Graph& function, WriteContext& context) {
       case Message::kNodeFieldNumber:
       case Message::kValueInfoFieldNumber:
       case Message::kOpsetFieldNumber: break;
-      default: message.append(context.tensors.copy(Holder::Function, field.whole));
+      default: message.append(context.tensors.copy(MessageKind::Function, field.whole));
     }
   }
   return message;
@@ -58,7 +58,9 @@ const MergedFunctions::Function& MergedFunctions::functionOf(const Node& merged,
     if (isAttribute(argument)) parameters.insert(argument.name);
   }
   Function function = newFunction(freeId(merged, context), *merged.body(), std::move(parameters), context);
-  return *(byFingerprint_[std::move(fingerprint)] = &functions_.emplace_back(std::move(function)));
+  const Function& added = functions_.emplace_back(std::move(function));
+  byFingerprint_[std::move(fingerprint)] = &added;
+  return added;
 }
 
 StringSet& MergedFunctions::namesInside(std::string_view name, const Model& model) {
@@ -72,8 +74,8 @@ StringSet& MergedFunctions::namesInside(std::string_view name, const Model& mode
   return namesInside_[name];
 }
 
-// An operator that the file already has, with or without a function, must keep its meaning. So must one that the body
-// calls, or the function would call itself.
+// A name for the function of `merged`. It avoids every operator of the file, which would change its meaning, and every
+// one that the body calls, since the function would then call itself.
 OperatorId MergedFunctions::freeId(const Node& merged, const WriteContext& context) {
   OperatorId id = context.operatorId(merged.op());
   if (canonicalDomain(id.domain).empty()) id.domain = kOwnDomain;
@@ -92,8 +94,9 @@ OperatorId MergedFunctions::freeId(const Node& merged, const WriteContext& conte
            leadsToCallOf(*merged.body(), candidate, definitionOf);
   };
   do {
-    if (const int64_t count = ++countByName_[name]; count > 1)
-      id.domain = domains_.emplace_back(cat(domain, ".v", count));
+    int64_t& count = countByName_[name];
+    ++count;
+    if (count > 1) id.domain = domains_.emplace_back(cat(domain, ".v", count));
   } while (isTaken(id.op()));
   definitions_[id.op()] = merged.body();
   return id;

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <span>
 #include <string_view>
 #include <vector>
 
-#include <absl/container/flat_hash_set.h>
-
+#include "frameworks/onnx/write/declaration_writer.h"
 #include "frameworks/onnx/write/node_writer.h"
 
 namespace graphmatch::onnx {
@@ -27,34 +25,14 @@ class GraphWriter {
   const NodeWriter& nodes() const { return nodes_; }
 
  private:
-  using ValuesByName = ViewMap<const Value*>;
-  using ValueSet = absl::flat_hash_set<const Value*>;
-
-  /// A ValueInfo of the file, and the value that it is about now.
-  struct Declaration {
-    std::string_view bytes;
-    const Value* value;
-  };
-
   Rope encode(const Graph& graph, std::string_view source);
   void addInputsAndWeights(Rope& message, const Graph& graph, std::string_view source);
   void addInitializers(Rope& message, std::vector<const Value*> weights);
-  void addOutputs(Rope& message, const Graph& graph, std::string_view source);
-  void addValueInfos(Rope& message, int number, const Graph& graph, std::string_view source);
-  ValueSet declaredInInterface(const Graph& graph) const;
-  std::vector<Declaration> ownersOf(std::span<const std::string_view> declarations, const Graph& graph) const;
-  bool mayDeclareMore(const Graph& graph) const;
-  bool isFunction(const Graph& graph) const;
-  Rope declareInner(const Value& value, std::string_view declaration) const;
-  void addQuantization(Rope& message, const Graph& graph, std::string_view source) const;
-  Rope declare(std::string_view name, const Value& value, std::string_view declaration) const;
-  Rope redeclare(std::string_view name, std::string_view declaration) const;
-  bool isDropped(const Value& value) const;
-  ValuesByName writtenValues(const Graph& graph) const;
 
   WriteContext& context_;
   const Graph& root_;
   Naming names_;
+  DeclarationWriter declarations_;
   NodeWriter nodes_;
 };
 

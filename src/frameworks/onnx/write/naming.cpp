@@ -3,17 +3,16 @@
 #include <algorithm>
 
 #include "base/failure.h"
-#include "frameworks/onnx/dialect/runtime.h"
+#include "frameworks/onnx/dialect/operands.h"
+#include "frameworks/onnx/dialect/runtime_limits.h"
 #include "frameworks/onnx/file/node_origin.h"
 
 namespace graphmatch::onnx {
 namespace {
 
-std::vector<Value*> capturedOperands(const Node& node) {
-  std::vector<Value*> values;
-  for (const Argument& argument : node.arguments()) {
-    if (argument.passing == Passing::Captured && argument.term.asValue()) values.push_back(argument.term.asValue());
-  }
+std::vector<const Value*> capturedOperands(const Node& node) {
+  std::vector<const Value*> values = valuesPassed(node, Passing::Captured);
+  std::erase(values, nullptr);
   return values;
 }
 
@@ -29,8 +28,7 @@ bool isOmitted(const Value& value) {
 std::vector<Value*> capturedInputs(const Graph& graph) {
   if (!graph.owner() || graph.owner()->body() == &graph) return {};
   const auto count = std::ssize(capturedOperands(*graph.owner()));
-  std::vector<Value*> inputs = graph.inputs();
-  std::erase_if(inputs, [](const Value* input) { return input->isWeight(); });
+  const std::vector<Value*> inputs = passedInputs(graph);
   if (std::ssize(inputs) < count)
     fail("a graph of ", quote(graph.owner()->label()), " lacks inputs for the outer values");
   return {inputs.end() - count, inputs.end()};
@@ -59,17 +57,19 @@ Naming::Naming(const Graph& root, std::span<const std::string_view> pinned, Stri
   if (namesakes) addInnerNames(*namesakes);
 }
 
+// Gives each input that stands for an outer value the name of that value, and returns those inputs.
 Naming::ValueSet Naming::nameCaptures(const Graph& graph) {
   const std::vector<Value*> inner = capturedInputs(graph);
   if (inner.empty()) return {};
-  const std::vector<Value*> outer = capturedOperands(*graph.owner());
+  const std::vector<const Value*> outer = capturedOperands(*graph.owner());
   for (size_t i = 0; i < inner.size(); ++i) {
     if (const std::string_view name = (*this)[outer[i]]; name != inner[i]->name()) values_[inner[i]] = name;
   }
   return {inner.begin(), inner.end()};
 }
 
-// An input may hide an outer value. So may an output if the owner needs its name: the outer one then comes later.
+// Lets the inputs of a nested graph keep their names, even where one hides an outer value that the graph does not read.
+// If the owner finds its graphs' outputs by name, they keep theirs too.
 void Naming::keepInterface(const Graph& nested, ValueSet& named) {
   ViewSet read;
   for (const Value* captured : capturedInputs(nested)) {
@@ -90,7 +90,8 @@ void Naming::keepInterface(const Graph& nested, ValueSet& named) {
   }
 }
 
-// The interface has first choice, then the values that are as the file had them.
+// Values keep their own names where they can. Inputs have the first choice, then outputs, then unedited values.
+// `named` are those that have a name already.
 void Naming::nameValues(const Graph& graph, ValueSet named, std::span<const std::string_view> pinned) {
   const auto offerOwnName = [&](const Value* value) {
     if (!value->name().empty() && !named.contains(value) && reserve(graph, value->name())) named.insert(value);
@@ -99,17 +100,7 @@ void Naming::nameValues(const Graph& graph, ValueSet named, std::span<const std:
   for (const Value* input : values) {
     if (!input->constant()) offerOwnName(input);
   }
-  ViewMap<const Value*> holders;
-  for (size_t i = 0; i < pinned.size(); ++i) {
-    const Value* value = graph.outputs()[i];
-    const bool bearsIt = named.contains(value) && (*this)[value] == pinned[i];
-    const bool repeats = holders.contains(pinned[i]) && holders[pinned[i]] == value;
-    if (pinned[i].empty() || !(bearsIt || repeats || reserve(graph, pinned[i]))) continue;
-    outputs_[&graph][i] = pinned[i];
-    holders[pinned[i]] = value;
-    const bool mayTakeIt = value->role() == Role::Result || value->name() == pinned[i];
-    if (mayTakeIt && named.insert(value).second && value->name() != pinned[i]) values_[value] = pinned[i];
-  }
+  pinOutputs(graph, pinned, named);
   for (const Value* output : graph.outputs()) offerOwnName(output);
   for (const Node* node : graph.nodes()) values.insert(values.end(), node->results().begin(), node->results().end());
   std::stable_partition(values.begin(), values.end(), [](const Value* value) { return !value->edited(); });
@@ -122,7 +113,27 @@ void Naming::nameValues(const Graph& graph, ValueSet named, std::span<const std:
   }
 }
 
-// `unfit` are the values that cannot be an output as they are.
+// Gives each output its pinned name if that is to be had. A result then takes that name too, which spares an Identity.
+void Naming::pinOutputs(const Graph& graph, std::span<const std::string_view> pinned, ValueSet& named) {
+  ViewMap<const Value*> holders;
+  for (size_t i = 0; i < pinned.size(); ++i) {
+    const std::string_view name = pinned[i];
+    if (name.empty()) continue;
+    const Value* value = graph.outputs()[i];
+    const bool hasItAlready = named.contains(value) && (*this)[value] == name;
+    const bool repeatsOutput = holders.contains(name) && holders[name] == value;
+    if (!hasItAlready && !repeatsOutput && !reserve(graph, name)) continue;
+    outputs_[&graph][i] = name;
+    holders[name] = value;
+
+    const bool mayTakeIt = value->role() == Role::Result || value->name() == name;
+    if (!mayTakeIt || named.contains(value)) continue;
+    named.insert(value);
+    if (value->name() != name) values_[value] = name;
+  }
+}
+
+// Names the outputs that are not pinned. A value that is `unfit`, or is an output already, gets a second name for it.
 void Naming::nameOutputs(const Graph& graph, ValueSet unfit) {
   std::vector<std::string_view>& names = outputs_[&graph];
   for (size_t i = 0; i < names.size(); ++i) {
@@ -142,7 +153,9 @@ void Naming::nameNodes(const Graph& graph) {
     for (const Node* node : graph.nodes()) {
       if (node->source().empty() == fromFile) continue;
       const std::string_view name = node->name();
-      if (name.empty() ? !fromFile : isInNamesake(name) || !taken.reserve(name)) displaced.push_back(node);
+      if (name.empty() && fromFile) continue;
+      const bool keepsName = !name.empty() && !isInNamesake(name) && taken.reserve(name);
+      if (!keepsName) displaced.push_back(node);
     }
   }
   for (const Node* node : displaced) {

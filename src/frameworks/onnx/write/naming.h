@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "graphmatch/ir/graph.h"
 #include "ir/names.h"
@@ -44,6 +45,7 @@ class Naming {
   ValueSet nameCaptures(const Graph& graph);
   void keepInterface(const Graph& nested, ValueSet& named);
   void nameValues(const Graph& graph, ValueSet named, std::span<const std::string_view> pinned);
+  void pinOutputs(const Graph& graph, std::span<const std::string_view> pinned, ValueSet& named);
   void nameOutputs(const Graph& graph, ValueSet unfit);
   void nameNodes(const Graph& graph);
   bool isTakenOutside(const Graph& graph, std::string_view name) const;

@@ -25,7 +25,7 @@ void NodeWriter::addNodes(Rope& message, int number, const Graph& graph) {
     // An edit anywhere may rename the values of a nested graph.
     const bool clean = !context_.reencode && !node->edited() && !node->source().empty() && !node->hasSubgraphs() &&
                        !names_.changes(*node);
-    message.addMessage(number, clean ? context_.tensors.copy(Holder::Node, node->source()) : encode(*node));
+    message.addMessage(number, clean ? context_.tensors.copy(MessageKind::Node, node->source()) : encode(*node));
   }
   const std::span<const std::string_view> outputs = names_.outputs(graph);
   ViewSet joined;
@@ -113,7 +113,7 @@ void NodeWriter::addAttributes(Rope& message, const Node& node) {
       if (!node.body())
         fail(quote(node.label()), " has ", printable(cat(argument.name, '=', spelling)),
              ", which that ONNX attribute cannot hold");
-      argument.term = Term::string(spelling);  // A merged operator's parameters only inform.
+      argument.term = Term::string(spelling);  // The function never reads a merged operator's params.
       kind = AttributeKind::String;
     }
     if (kind == AttributeKind::Opaque) {

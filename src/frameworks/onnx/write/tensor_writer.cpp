@@ -11,11 +11,11 @@ namespace {
 // Smaller tensors stay in the model, where shape inference can read them.
 constexpr uint64_t kSmallestExternalTensor = 1024;
 
-/// A runtime can map a large tensor that starts on a page.
+/// A runtime can replace a large tensor that starts on a page.
 uint64_t alignmentFor(uint64_t size) { return size >= (1 << 20) ? 4096 : 64; }
 
 std::shared_ptr<const Storage> packedStorage(const Tensor& tensor) {
-  if (onnxCodeOf(tensor.dtype) == 0 || tensor.dtype == DType::String) {
+  if (codeOfDtype(tensor.dtype) == 0 || tensor.dtype == DType::String) {
     fail("cannot write a new tensor of ", nameOf(tensor.dtype), " to ONNX");
   }
   orFail(tensor.validate());
@@ -25,10 +25,10 @@ std::shared_ptr<const Storage> packedStorage(const Tensor& tensor) {
 
 }  // namespace
 
-Rope TensorWriter::copy(Holder holder, std::string_view message) {
+Rope TensorWriter::copy(MessageKind kind, std::string_view message) {
   if (!repacking_ && file_.externalData.ranges().empty()) return Rope::borrowing(message);
   std::optional<Rope> changed =
-      mapTensors(holder, message, [this](std::string_view tensor) { return relocate(tensor); });
+      replaceTensors(kind, message, [this](std::string_view tensor) { return relocate(tensor); });
   return changed ? *std::move(changed) : Rope::borrowing(message);
 }
 
@@ -54,7 +54,7 @@ Rope TensorWriter::encode(const Tensor& tensor, std::optional<std::string_view> 
   const SourceTensor* source = sourceOf(tensor);
   if (!source || source->sparse) return assemble(tensor, name.value_or(""), {});
   const std::string_view oldName = tensorName(source->message);
-  if (!reencode_ && name.value_or(oldName) == oldName) return copy(Holder::Tensor, source->message);
+  if (!reencode_ && name.value_or(oldName) == oldName) return copy(MessageKind::Tensor, source->message);
   return assemble(tensor, name.value_or(oldName), source->message);
 }
 
@@ -66,7 +66,7 @@ void TensorWriter::addInitializer(Rope& graph, const Tensor& tensor, std::string
     if (field.number == pb::SparseTensor::kValuesFieldNumber) {
       sparse.addMessage(field.number, assemble(readTensor(field.bytes(), file_), name, field.bytes()));
     } else {
-      sparse.append(copy(Holder::SparseTensor, field.whole));
+      sparse.append(copy(MessageKind::SparseTensor, field.whole));
     }
   }
   graph.addMessage(pb::Graph::kSparseInitializerFieldNumber, std::move(sparse));
@@ -81,7 +81,7 @@ bool TensorWriter::moves(const Tensor& tensor, std::string_view source) const {
 Rope TensorWriter::assemble(const Tensor& tensor, std::string_view name, std::string_view source) {
   using Message = pb::Tensor;
   const std::shared_ptr<const Storage> storage = source.empty() ? packedStorage(tensor) : tensor.storage;
-  const int64_t code = onnxCodeOf(tensor.dtype);
+  const int64_t code = codeOfDtype(tensor.dtype);
   const bool moved = moves(tensor, source);
   const bool raw =
       !moved && (source.empty() || (findField(source, Message::kRawFieldNumber) && !DataRange::of(source)));
@@ -105,22 +105,24 @@ Rope TensorWriter::assemble(const Tensor& tensor, std::string_view name, std::st
   return message;
 }
 
+// Appends `storage` to the repacked data, unless the same range of the source is there already. Returns its offset.
+uint64_t TensorWriter::placeInDataFile(const std::shared_ptr<const Storage>& storage, std::string_view source) {
+  const uint64_t alignment = alignmentFor(storage->size());
+  const uint64_t offset = (data_.size() + alignment - 1) / alignment * alignment;
+  if (std::optional<DataRange> range = DataRange::of(source)) {
+    range->length = storage->size();
+    const auto [placed, isNew] = newOffsets_.emplace(*std::move(range), offset);
+    if (!isNew) return placed->second;
+  }
+  data_.append(std::string(offset - data_.size(), '\0'));
+  data_.append(deferredBytes(storage));
+  return offset;
+}
+
 void TensorWriter::addExternalReference(Rope& message, const std::shared_ptr<const Storage>& storage,
                                         std::string_view source) {
   const uint64_t size = storage->size();
-  const uint64_t alignment = alignmentFor(size);
-  uint64_t offset = (data_.size() + alignment - 1) / alignment * alignment;
-  bool isNew = true;
-  if (std::optional<DataRange> range = DataRange::of(source)) {
-    range->length = size;
-    const auto placed = newOffsets_.emplace(*std::move(range), offset);
-    offset = placed.first->second;
-    isNew = placed.second;
-  }
-  if (isNew) {
-    data_.append(std::string(offset - data_.size(), '\0'));
-    data_.append(deferredBytes(storage));
-  }
+  const uint64_t offset = placeInDataFile(storage, source);
   const auto addEntry = [&](const Entry& entry) { message.addText(pb::Tensor::kExternalFieldNumber, entry.encode()); };
   addEntry({"location", repacking_.value().location});
   addEntry({"offset", cat(offset)});

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "frameworks/onnx/file/message_walk.h"
 #include "frameworks/onnx/file/source_file.h"
-#include "frameworks/onnx/file/tensor_walk.h"
 #include "frameworks/onnx/file/wire.h"
 
 namespace graphmatch::onnx {
@@ -25,7 +25,7 @@ class TensorWriter {
       : file_(file), reencode_(reencode), repacking_(std::move(repacking)) {}
 
   /// A message of the source, changed only where a tensor in it moves.
-  Rope copy(Holder holder, std::string_view message);
+  Rope copy(MessageKind kind, std::string_view message);
 
   /// A Tensor message. Without a `name`, the tensor keeps the one that it was read with.
   Rope encode(const Tensor& tensor, std::optional<std::string_view> name = std::nullopt);
@@ -47,6 +47,7 @@ class TensorWriter {
   std::optional<Rope> relocate(std::string_view message);
   Rope assemble(const Tensor& tensor, std::string_view name, std::string_view source);
   bool moves(const Tensor& tensor, std::string_view source) const;
+  uint64_t placeInDataFile(const std::shared_ptr<const Storage>& storage, std::string_view source);
   void addExternalReference(Rope& message, const std::shared_ptr<const Storage>& storage, std::string_view source);
 
   const SourceFile& file_;

@@ -19,7 +19,8 @@ void WriteContext::addOpsets(Rope& message, int number, std::string_view source,
     const auto now = versions.find(domain);
     const auto before = file.opsets.find(domain);
     const bool hasChanged = now != versions.end() && before != file.opsets.end() && *now != *before;
-    // New nodes are made for the model's version. The standard has a function's others mean the same in both.
+    // New nodes are made for the model's version. A function may import another, but the standard requires its
+    // operators to mean the same in both, so its old nodes stay right.
     if (hasChanged || (now != versions.end() && needed.contains(domain))) opset.set_version(now->second);
     message.addText(number, opset.SerializeAsString());
     needed.erase(domain);

@@ -28,6 +28,11 @@ struct WriteContext {
   /// The values whose types the next reader could not infer.
   absl::flat_hash_set<const Value*> uninferable;
 
+  /// Whether `input` is an initializer that edits have left without a use. It is not written.
+  bool isDropped(const Value& input) const {
+    return input.useCount() == 0 && input.constant() && file.usedWeights.contains(input.id());
+  }
+
   /// The parts of an operator's name: as the file had them, else split at the last dot.
   OperatorId operatorId(std::string_view op) const;
 

@@ -1,5 +1,4 @@
-#include <algorithm>
-
+#include <absl/container/flat_hash_map.h>
 #include <climits>
 
 #include "base/malformed.h"
@@ -49,7 +48,9 @@ absl::Status writeModel(const Model& model, const SourceFile& file, Output& out,
   DataFiles files(*options.destination);
   const absl::Status readable = stateOfFiles(file.externalData, ranges);
   const bool leavesGaps = ranges.size() < file.externalData.ranges().size();
-  if (fits && !(leavesGaps && readable.ok()) && files.provide(file.externalData, ranges)) {
+  // Data that no tensor refers to any longer is left behind by repacking, which needs to read the rest.
+  const bool keepsFiles = fits && !(leavesGaps && readable.ok());
+  if (keepsFiles && files.provide(file.externalData, ranges)) {
     return encoded.message().write(out, file.bytes);
   }
   GM_RETURN_IF_ERROR(readable);

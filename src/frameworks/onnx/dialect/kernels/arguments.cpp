@@ -22,7 +22,7 @@ DType dtypeOf(Call& call, Key key, DType absent) {
   const Term term = call.term(key);
   if (term.is(Term::Kind::Enum)) return dtypeNamed(term.text()).value_or(DType::Unknown);
   const int64_t code = call.integer(key, 0);
-  return code == 0 ? absent : dtypeOfOnnx(code);
+  return code == 0 ? absent : graphmatch::onnx::dtypeOfCode(code);
 }
 
 size_t axisOf(Call& call, const Array& x, int64_t absent) { return axisIn(call.integer("axis", absent), x.rank()); }

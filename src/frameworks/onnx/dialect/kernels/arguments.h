@@ -20,7 +20,7 @@ Window windowOf(Call& call, const Array& x, const Dims& kernel);
 /// The convolution of a call with the attributes of Conv, in f64 or i64.
 Array convolutionOf(Call& call, const Array& x, const Array& weight, const MaybeArray& bias);
 
-/// An activation by the name of its operator. If it has an alpha or a beta, it takes the first of the list, if any.
+/// An activation by the name of its operator. One that has an alpha or a beta removes the first from that list.
 Recurrence::Activation activationNamed(std::string_view name, std::vector<double>& alphas, std::vector<double>& betas);
 
 }  // namespace graphmatch::compute::onnx

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "frameworks/onnx/dialect/kernels/arguments.h"
@@ -13,7 +14,7 @@ Array withHeads(Call& call, const Array& x, const char* headCount) {
   return x.rank() == 4 ? x : swapAxes(unflatten(x, 2, {call.integer(headCount), -1}), 1, 2);
 }
 
-/// The reverse, for an operand of `rank`.
+/// Undoes `withHeads`, for an operand that had `rank`.
 Array withRank(const Array& x, size_t rank) { return rank == 4 ? x : flatten(swapAxes(x, 1, 2), 2, 4); }
 
 Array withPast(Call& call, int input, const char* past) {

@@ -20,7 +20,7 @@ Datum branch(Call& call) {
 /// The values that a loop carries from one iteration to the next, and those that it collects from each.
 class Iterations {
  public:
-  /// `outputs` are those of the body that are either.
+  /// `outputs` are the body's carried outputs, followed by its collected ones.
   Iterations(Data carried, std::span<Value* const> outputs) : carried_(std::move(carried)) {
     if (outputs.size() < carried_.size()) fail("the body gives fewer values than the loop carries");
     collectedOutputs_ = outputs.subspan(carried_.size());
@@ -36,7 +36,7 @@ class Iterations {
     for (size_t i = 0; i < collected_.size(); ++i) collected_[i].push_back(results[carried_.size() + i].asArray());
   }
 
-  /// With the iterations as the first axis. Without any, the body's type has to tell the rest.
+  /// A collected value, with the iterations as its first axis. If there were none, its other sizes come from its type.
   Array stacked(size_t index) const {
     if (!collected_[index].empty()) return stack(collected_[index], 0);
     const Type& type = collectedOutputs_[index]->type();
@@ -151,72 +151,12 @@ Datum sequenceMap(Call& call) {
   return Datum::several(results);
 }
 
-Datum sequenceAt(Call& call) {
-  const Datum sequence = call.datum(0);
-  return sequence.asSequence()[indexIn(call.integer("position"), std::ssize(sequence.items))];
-}
-
-Datum sequenceInsert(Call& call) {
-  Data items = call.datum(0).asSequence();
-  const int64_t count = std::ssize(items);
-  const int64_t position = call.integer("position", count);
-  items.insert(items.begin() + (position == count ? count : indexIn(position, count)), call.tensor(1));
-  return Datum::sequence(std::move(items));
-}
-
-Datum sequenceErase(Call& call) {
-  Data items = call.datum(0).asSequence();
-  items.erase(items.begin() + indexIn(call.integer("position", -1), std::ssize(items)));
-  return Datum::sequence(std::move(items));
-}
-
-Datum splitToSequence(Call& call) {
-  const Array x = call.tensor(0);
-  const size_t axis = axisOf(call, x);
-  const bool keepsAxis = call.flag("keepdims");
-  if (!call.has("split")) return Datum::sequence(dataOf(keepsAxis ? splitInChunks(x, axis, 1) : unstack(x, axis)));
-  const Array split = call.tensor("split");
-  return Datum::sequence(
-      dataOf(split.rank() == 0 ? splitInChunks(x, axis, split.integer()) : splitBySizes(x, axis, split.integers())));
-}
-
-Datum concatFromSequence(Call& call) {
-  const Arrays parts = arraysOf(call.datum(0).asSequence());
-  return call.flag("new_axis") ? stack(parts, call.integer("axis")) : concat(parts, call.integer("axis"));
-}
-
-Datum emptySequence(Call& call) {
-  call.ignore("dtype");
-  return Datum::sequence({});
-}
-
-Datum optional(Call& call) {
-  call.ignore("type");
-  return call.datum(0);
-}
-
-Datum elementOfOptional(Call& call) {
-  if (!call.has(0)) fail("the optional is empty");
-  return call.datum(0);
-}
-
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr KernelRow kControl[] = {
     {"If", branch},
     {"Loop", loop},
     {"Scan", scan},
     {"SequenceMap", sequenceMap},
-    {"SequenceConstruct", [](Call& call) { return Datum::sequence(call.data(0)); }},
-    {"SequenceEmpty", emptySequence},
-    {"SequenceLength", [](Call& call) -> Datum { return Array::ofInteger(std::ssize(call.datum(0).asSequence())); }},
-    {"SequenceAt", sequenceAt},
-    {"SequenceInsert", sequenceInsert},
-    {"SequenceErase", sequenceErase},
-    {"SplitToSequence", splitToSequence},
-    {"ConcatFromSequence", concatFromSequence},
-    {"Optional", optional},
-    {"OptionalHasElement", [](Call& call) -> Datum { return Array::ofBool(call.has(0)); }},
-    {"OptionalGetElement", elementOfOptional},
 };
 
 }  // namespace

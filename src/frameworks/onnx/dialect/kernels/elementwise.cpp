@@ -1,22 +1,20 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/math_calls.h"
 #include "frameworks/onnx/dialect/kernels/arguments.h"
 #include "frameworks/onnx/dialect/kernels/table.h"
 
 namespace graphmatch::compute::onnx {
 namespace {
 
+using calls::unary;
+
 /// Before opset 7, `axis` says where the second operand's axes lie among those of the first.
 Array secondOperand(Call& call, const Array& first) {
   Array second = call.tensor(1);
   if (!call.flag("broadcast") || !call.has("axis")) return second;
   return withTrailingAxes(second, first.rank() - axisOf(call, first));
-}
-
-template <const Unary& Function>
-Datum unary(Call& call) {
-  return map(Function, call.tensor(0));
 }
 
 template <const Binary& Function>
@@ -31,7 +29,7 @@ Datum comparison(Call& call) {
   return compare(first, Kind, secondOperand(call, first));
 }
 
-/// Of any number of operands, in f64 or i64.
+/// Folds `function` over the operands. Floats are combined in f64.
 Array combined(const Binary& function, const Arrays& operands) {
   if (operands.empty()) fail("there are no operands");
   Array total = operands[0].isReal() ? wide(operands[0]) : operands[0];

@@ -12,7 +12,7 @@ std::vector<std::string_view> defaultActivations(Kind kind) {
   return {"Sigmoid", "Tanh", "Tanh"};
 }
 
-/// Those of each direction in turn.
+/// The activations of the first direction, followed by those of the second.
 std::vector<Recurrence::Activation> activationsOf(Call& call, Kind kind, int64_t directions) {
   const std::vector<std::string_view> defaults = defaultActivations(kind);
   const std::span<const Term> named = call.term("activations").items();
@@ -33,10 +33,15 @@ std::vector<Recurrence::Activation> activationsOf(Call& call, Kind kind, int64_t
   return activations;
 }
 
+size_t gateCountOf(Kind kind) {
+  if (kind == Kind::Plain) return 1;
+  return kind == Kind::Gru ? 3 : 4;
+}
+
 Recurrence layerOf(Call& call, Kind kind, int64_t direction) {
   const auto own = [&](const char* name) { return select(wide(call.tensor(name)), 0, direction); };
   Recurrence layer{.kind = kind,
-                   .gates = axesBetween(0, kind == Kind::Plain ? 1 : defaultActivations(kind).size() + 1),
+                   .gates = axesBetween(0, gateCountOf(kind)),
                    .inputWeights = own("W"),
                    .hiddenWeights = own("R"),
                    .resetsAfterProduct = call.flag("linear_before_reset"),

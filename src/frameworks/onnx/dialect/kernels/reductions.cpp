@@ -11,7 +11,7 @@ Array plainly(const Array& x, const Axes& axes) {
   return reduce(Kind, x, axes);
 }
 
-Array sumOfSizes(const Array& x, const Axes& axes) { return sum(map(kAbs, accumulable(x)), axes); }
+Array sumOfMagnitudes(const Array& x, const Axes& axes) { return sum(map(kAbs, accumulable(x)), axes); }
 Array sumOfSquares(const Array& x, const Axes& axes) { return sum(accumulable(x) * accumulable(x), axes); }
 Array euclideanNorm(const Array& x, const Axes& axes) { return norm(x, axes, 2); }
 Array logOfSum(const Array& x, const Axes& axes) { return map(kLog, sum(wide(x), axes)); }
@@ -91,7 +91,7 @@ constexpr KernelRow kReductions[] = {
     {"ReduceMin", reduction<plainly<Reduction::Minimum>>},
     {"ReduceMax", reduction<plainly<Reduction::Maximum>>},
     {"ReduceMean", reduction<exactMean>},
-    {"ReduceL1", reduction<sumOfSizes>},
+    {"ReduceL1", reduction<sumOfMagnitudes>},
     {"ReduceL2", reduction<euclideanNorm>},
     {"ReduceSumSquare", reduction<sumOfSquares>},
     {"ReduceLogSum", reduction<logOfSum>},

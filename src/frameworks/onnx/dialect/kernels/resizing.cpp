@@ -98,7 +98,10 @@ std::vector<ResizedAxis> resizedAxes(Call& call, const Array& x, Mapping mapping
     axis.count = sizes.empty() ? sizeFromReal(static_cast<float>(axis.size * scales[i])) : sizes[i];
     axis.scale = sizes.empty() ? scales[i] : static_cast<double>(axis.count) / axis.size;
     if (axis.count == 0 && axis.size == 0) axis.scale = 1;
-    if (hasCrop) std::tie(axis.cropStart, axis.cropEnd) = std::pair(crop[i], crop[named.size() + i]);
+    if (hasCrop) {
+      axis.cropStart = crop[i];
+      axis.cropEnd = crop[named.size() + i];
+    }
   }
   if (!sizes.empty()) keepAspectRatio(call, axes);
   return axes;

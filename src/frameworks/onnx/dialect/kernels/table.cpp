@@ -10,7 +10,7 @@ Kernel ownKernelOf(std::string_view op) {
   static const ViewMap<Kernel> kernels =
       indexKernels({elementwiseKernels(), reductionKernels(), shapeKernels(), indexingKernels(), windowKernels(),
                     layerKernels(), attentionKernels(), recurrentKernels(), resizingKernels(), detectionKernels(),
-                    quantisationKernels(), signalKernels(), controlKernels()});
+                    quantisationKernels(), signalKernels(), sequenceKernels(), controlKernels()});
   return findOrNull(kernels, op);
 }
 

@@ -22,6 +22,7 @@ KernelRows resizingKernels();
 KernelRows detectionKernels();
 KernelRows quantisationKernels();
 KernelRows signalKernels();
+KernelRows sequenceKernels();
 KernelRows controlKernels();
 
 }  // namespace graphmatch::compute::onnx

@@ -54,7 +54,8 @@ Datum convTranspose(Call& call) {
   const std::string_view automatic = call.text("auto_pad");
   if (!stated.empty() && stated.size() < window.size())
     fail("the output_shape ", spellDims(stated), " does not fit ", x.spell());
-  for (size_t i = 0; i < window.size() && (!stated.empty() || automatic.starts_with("SAME")); ++i) {
+  const bool sizesDecidePadding = !stated.empty() || automatic.starts_with("SAME");
+  for (size_t i = 0; sizesDecidePadding && i < window.size(); ++i) {
     WindowAxis& axis = window[i];
     const int64_t wanted =
         stated.empty() ? multiplySizes(axis.places, axis.stride) : stated[stated.size() - window.size() + i];

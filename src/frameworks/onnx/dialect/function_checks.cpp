@@ -1,46 +1,30 @@
-#include "frameworks/onnx/dialect/functions.h"
+#include "frameworks/onnx/dialect/function_checks.h"
 
-#include <algorithm>
-#include <functional>
-#include <optional>
-#include <utility>
+#include <string>
 #include <vector>
 
 #include <absl/container/flat_hash_set.h>
 
 #include "base/status.h"
 #include "dialect/binding.h"
+#include "frameworks/onnx/dialect/operands.h"
 
-namespace graphmatch {
+namespace graphmatch::onnx {
 namespace {
-
-/// What `node` passes in that way, with null for an input that it leaves out.
-std::vector<const Value*> valuesPassed(const Node& node, Passing passing) {
-  std::vector<const Value*> values;
-  for (const Argument& argument : node.arguments()) {
-    if (argument.passing != passing) continue;
-    forEachLeaf(argument.term, [&](const Term& leaf) { values.push_back(leaf.asValue()); });
-  }
-  return values;
-}
-
-std::vector<Value*> inputsButWeights(const Graph& graph) {
-  std::vector<Value*> inputs = graph.inputs();
-  std::erase_if(inputs, std::mem_fn(&Value::isWeight));
-  return inputs;
-}
 
 /// The inputs of functions, and of the graphs in them, that are absent in some call.
 class OmittedInputs {
  public:
-  /// Takes in what `drafts` leave out or hand on. If a node needs such an input, it fails and nothing changes.
+  /// Records the inputs that `drafts` omit, directly or by passing on an omitted one. If some node requires such an
+  /// input, it fails and records nothing.
   absl::Status add(std::span<Node* const> drafts, Operators& operators) {
-    if (!std::exchange(hasReadModel_, true)) readModel(operators);
+    if (!hasReadModel_) readModel(operators);
     pending_.assign(drafts.begin(), drafts.end());
     absl::Status status = spread(operators);
-    for (const Value* input : std::exchange(added_, {})) {
-      if (!status.ok()) omitted_.erase(input);
+    if (!status.ok()) {
+      for (const Value* input : added_) omitted_.erase(input);
     }
+    added_.clear();
     return status;
   }
 
@@ -58,6 +42,7 @@ class OmittedInputs {
     }
     spread(operators).IgnoreError();  // A fault that the model already has is not the edit's.
     added_.clear();
+    hasReadModel_ = true;
   }
 
   absl::Status spread(Operators& operators) {
@@ -68,7 +53,7 @@ class OmittedInputs {
       if (const Graph* body = node.body()) {
         pass({node.operands().begin(), node.operands().end()}, body->inputs());
       } else if (const Graph* function = operators.functionOf(node)) {
-        pass(valuesPassed(node, Passing::Positional), inputsButWeights(*function));
+        pass(valuesPassed(node, Passing::Positional), passedInputs(*function));
       } else {
         passCaptured(node);
         status.Update(checkRequiredOperands(node, operators));
@@ -91,7 +76,7 @@ class OmittedInputs {
   void passCaptured(const Node& node) {
     const std::vector<const Value*> captured = valuesPassed(node, Passing::Captured);
     for (const Graph* graph : node.subgraphs()) {
-      const std::vector<Value*> inputs = inputsButWeights(*graph);
+      const std::vector<Value*> inputs = passedInputs(*graph);
       if (captured.size() <= inputs.size()) pass(captured, std::span(inputs).last(captured.size()));
     }
   }
@@ -111,13 +96,13 @@ class OmittedInputs {
 
   bool hasReadModel_ = false;
   absl::flat_hash_set<const Value*> omitted_;
-  std::vector<const Value*> added_;   // To `omitted_`, by the drafts at hand.
+  std::vector<const Value*> added_;   // What the current drafts have added to `omitted_`.
   std::vector<const Node*> pending_;  // Calls that may omit an input, or read an omitted one.
 };
 
 absl::Status checkCallOf(const Graph& function, const Node& draft, Operators& operators) {
   const std::string name = printable(function.name());
-  const size_t inputs = inputsButWeights(function).size();
+  const size_t inputs = passedInputs(function).size();
   if (valuesPassed(draft, Passing::Positional).size() > inputs)
     return invalid("the function ", name, " takes only ", counted(inputs, "input"));
   if (draft.results().size() > function.outputs().size())
@@ -164,4 +149,4 @@ absl::Status checkFunctionCalls(const Substitution& substitution, Operators& ope
   return absl::OkStatus();
 }
 
-}  // namespace graphmatch
+}  // namespace graphmatch::onnx

@@ -1,13 +1,15 @@
-#include "frameworks/onnx/dialect/loop_types.h"
+#include "frameworks/onnx/dialect/inference/loop_types.h"
 
 #include <algorithm>
 
-namespace graphmatch::onnx_inference {
+#include "frameworks/onnx/dialect/operands.h"
+
+namespace graphmatch::onnx::inference {
 namespace {
 
 constexpr int kMostTrials = 3;
 
-/// What goes round a loop.
+/// The facts that hold on entry to every iteration, and where the carried values are among them.
 struct Iteration {
   std::vector<Facts> inputs;  ///< Of the body.
   size_t firstCarried = 0;    ///< Among those.
@@ -22,8 +24,7 @@ std::optional<Size> valueOf(const Facts* input) {
 
 /// The counter and the condition have one element, but only the body says whether they have an axis.
 Facts singleElement(DType dtype, const Graph& body, size_t index) {
-  std::vector<Value*> inputs = body.inputs();
-  std::erase_if(inputs, std::mem_fn(&Value::isWeight));
+  const std::vector<Value*> inputs = passedInputs(body);
   if (index >= inputs.size() || !inputs[index]->type().shape) return {dtype};
   return {dtype, Sizes(inputs[index]->type().shape.value().size(), 1)};
 }
@@ -64,18 +65,19 @@ std::vector<Facts> runOnce(const Iteration& iteration, RunBody runBody, bool isT
   return outputs;
 }
 
-/// Forgets the sizes of carried values that an iteration changes, until none does. It cannot change a dtype.
-void keepWhatLasts(Iteration& iteration, RunBody runBody) {
+/// Runs the body until the facts about the carried values reach a fixed point, forgetting each size that an iteration
+/// changes. Their dtypes stay, since no iteration may change one.
+void widenToFixedPoint(Iteration& iteration, RunBody runBody) {
   const std::span<Facts> carried = std::span(iteration.inputs).subspan(iteration.firstCarried, iteration.carriedCount);
   for (int trial = 0; trial < kMostTrials; ++trial) {
     const std::vector<Facts> next = runOnce(iteration, runBody, /*isTrial=*/true);
-    bool lasts = true;
+    bool isStable = true;
     for (size_t i = 0; i < carried.size(); ++i) {
       const Facts weaker{carried[i].dtype, common(carried[i], next[i]).shape};
-      lasts = lasts && typeOf(weaker) == typeOf(carried[i]);
+      isStable = isStable && typeOf(weaker) == typeOf(carried[i]);
       carried[i] = weaker;
     }
-    if (lasts) return;
+    if (isStable) return;
   }
   for (Facts& value : carried) value.shape.reset();
 }
@@ -93,7 +95,7 @@ std::vector<Facts> resultsOfLoop(const Node& node, const std::vector<const Facts
   for (const Facts* input : inputs) passed.push_back(input ? Facts{input->dtype, input->shape} : Facts());
   Iteration iteration = node.op() == "Loop" ? ofLoop(*node.subgraphs().front(), inputs, std::move(passed))
                                             : ofScan(node, std::move(passed));
-  keepWhatLasts(iteration, runBody);
+  widenToFixedPoint(iteration, runBody);
   std::vector<Facts> results = runOnce(iteration, runBody, /*isTrial=*/false);
   for (size_t i = 0; i < results.size(); ++i) {
     Facts& result = results[i];
@@ -109,4 +111,4 @@ std::vector<Facts> resultsOfLoop(const Node& node, const std::vector<const Facts
   return results;
 }
 
-}  // namespace graphmatch::onnx_inference
+}  // namespace graphmatch::onnx::inference

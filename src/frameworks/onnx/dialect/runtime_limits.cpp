@@ -1,4 +1,4 @@
-#include "frameworks/onnx/dialect/runtime.h"
+#include "frameworks/onnx/dialect/runtime_limits.h"
 
 #include <algorithm>
 #include <optional>
@@ -9,7 +9,7 @@
 #include "dialect/signature.h"
 #include "graphmatch/ir/model.h"
 
-namespace graphmatch {
+namespace graphmatch::onnx {
 namespace {
 
 // In a function, ONNX Runtime 1.26 fills in no default attribute, takes no dtype from a signature, and forgives no
@@ -85,4 +85,4 @@ void warnIfUnfitAsFunction(const Node& merged) {
   }
 }
 
-}  // namespace graphmatch
+}  // namespace graphmatch::onnx

@@ -1,4 +1,4 @@
-#include "frameworks/onnx/dialect/call.h"
+#include "frameworks/onnx/dialect/inference/call.h"
 
 #include <algorithm>
 #include <numeric>
@@ -7,7 +7,7 @@
 #include "dialect/broadcast.h"
 #include "frameworks/onnx/dialect/dtype.h"
 
-namespace graphmatch::onnx_inference {
+namespace graphmatch::onnx::inference {
 namespace {
 
 void stepInRowMajorOrder(std::vector<int64_t>& coordinates, const std::vector<int64_t>& dims) {
@@ -34,6 +34,12 @@ size_t axisIn(int64_t axis, size_t rank) {
   const auto count = static_cast<int64_t>(rank);
   need(axis >= -count && axis < count);
   return static_cast<size_t>(axis < 0 ? axis + count : axis);
+}
+
+std::vector<int64_t> allAxes(size_t rank) {
+  std::vector<int64_t> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
 }
 
 Sizes broadcastShapes(const Sizes& a, const Sizes& b) { return broadcastTogether(a, b).sizes; }
@@ -101,7 +107,7 @@ DType Call::dtype(std::string_view name, DType defaultValue) const {
   const Term* term = attribute(name);
   if (term && term->is(Term::Kind::Enum)) return dtypeNamed(term->text()).value_or(DType::Unknown);
   const int64_t code = integer(name, 0);
-  return code == 0 ? defaultValue : dtypeOfOnnx(code);
+  return code == 0 ? defaultValue : dtypeOfCode(code);
 }
 
 Size Call::number(size_t input) const {
@@ -109,11 +115,15 @@ Size Call::number(size_t input) const {
   return known && known->size() == 1 ? known->front() : Size();
 }
 
-std::optional<Sizes> Call::list(std::string_view name, size_t input) const {
-  if (has(input)) return values(input);
+std::optional<Sizes> Call::listAttribute(std::string_view name) const {
   if (!attribute(name)) return std::nullopt;
   const std::vector<int64_t> numbers = integers(name, {});
   return Sizes(numbers.begin(), numbers.end());
+}
+
+std::optional<Sizes> Call::list(std::string_view name, size_t input) const {
+  if (has(input)) return values(input);
+  return listAttribute(name);
 }
 
 std::optional<std::vector<int64_t>> Call::staticList(std::string_view name, size_t input) const {
@@ -126,7 +136,7 @@ std::optional<std::vector<int64_t>> Call::staticList(std::string_view name, size
 
 void Call::computeValues(const std::function<Size(std::span<const int64_t>)>& element) const {
   const DType dtype = out().dtype;
-  if (dtype != DType::I64 && dtype != DType::I32 && dtype != DType::Bool) return;
+  if (!tracksValuesOf(dtype)) return;
   const std::optional<std::vector<int64_t>> dims = out().smallShape();
   if (!dims) return;
   Sizes values(static_cast<size_t>(numberOf(productOf(need(out().shape)))));
@@ -140,4 +150,4 @@ void Call::computeValues(const std::function<Size(std::span<const int64_t>)>& el
   out().values = std::move(values);
 }
 
-}  // namespace graphmatch::onnx_inference
+}  // namespace graphmatch::onnx::inference

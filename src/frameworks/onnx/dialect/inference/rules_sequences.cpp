@@ -2,9 +2,9 @@
 
 #include <numeric>
 
-#include "frameworks/onnx/dialect/call.h"
+#include "frameworks/onnx/dialect/inference/rules.h"
 
-namespace graphmatch::onnx_inference {
+namespace graphmatch::onnx::inference {
 namespace {
 
 constexpr size_t kMostItems = 256;
@@ -90,19 +90,16 @@ void inferJoin(const Call& call) {
   call.out().shape = std::move(shape);
 }
 
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
+constexpr RuleRow kSequenceRules[] = {
+    {"ConcatFromSequence", inferJoin}, {"OptionalHasElement", [](const Call& call) { call.out().shape = Sizes(); }},
+    {"SequenceAt", inferAt},           {"SequenceConstruct", inferConstruct},
+    {"SequenceErase", inferErase},     {"SequenceInsert", inferInsert},
+    {"SequenceLength", inferLength},   {"SplitToSequence", inferSplitToSequence},
+};
+
 }  // namespace
 
-void addSequenceRules(Rules& rules) {
-  rules.insert({
-      {"ConcatFromSequence", inferJoin},
-      {"OptionalHasElement", [](const Call& call) { call.out().shape = Sizes(); }},
-      {"SequenceAt", inferAt},
-      {"SequenceConstruct", inferConstruct},
-      {"SequenceErase", inferErase},
-      {"SequenceInsert", inferInsert},
-      {"SequenceLength", inferLength},
-      {"SplitToSequence", inferSplitToSequence},
-  });
-}
+RuleRows sequenceRules() { return kSequenceRules; }
 
-}  // namespace graphmatch::onnx_inference
+}  // namespace graphmatch::onnx::inference

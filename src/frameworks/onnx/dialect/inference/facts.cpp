@@ -1,4 +1,4 @@
-#include "frameworks/onnx/dialect/facts.h"
+#include "frameworks/onnx/dialect/inference/facts.h"
 
 #include <algorithm>
 #include <functional>
@@ -6,7 +6,7 @@
 
 #include "graphmatch/base/limits.h"
 
-namespace graphmatch::onnx_inference {
+namespace graphmatch::onnx::inference {
 
 Facts Facts::of(const Type& type) {
   Facts facts{type.dtype};
@@ -17,8 +17,7 @@ Facts Facts::of(const Type& type) {
 
 Facts Facts::of(const Tensor& tensor) {
   Facts facts{.dtype = tensor.dtype, .shape = Sizes(tensor.dims.begin(), tensor.dims.end()), .constant = &tensor};
-  const bool followed = tensor.dtype == DType::I64 || tensor.dtype == DType::I32 || tensor.dtype == DType::Bool;
-  if (!followed || !facts.smallShape()) return facts;
+  if (!tracksValuesOf(tensor.dtype) || !facts.smallShape()) return facts;
   if (const auto numbers = tensor.toInts(); numbers.ok()) facts.values.emplace(numbers->begin(), numbers->end());
   return facts;
 }
@@ -95,11 +94,11 @@ Facts common(const Facts& a, const Facts& b) {
   return facts;
 }
 
-void discardNonsense(Facts& facts) {
+void dropImpossibleSizes(Facts& facts) {
   if (facts.shape && facts.shape->size() > limits::kRank) facts = {facts.dtype};
   if (!facts.shape) return;
   std::replace_if(
       facts.shape->begin(), facts.shape->end(), [](const Size& size) { return size.number().value_or(0) < 0; }, Size());
 }
 
-}  // namespace graphmatch::onnx_inference
+}  // namespace graphmatch::onnx::inference

@@ -9,7 +9,7 @@
 #include "dialect/substitution.h"
 
 // What an edit must respect about a model's local functions.
-namespace graphmatch {
+namespace graphmatch::onnx {
 
 /// Gives the graph that defines an operator, or null.
 using FunctionFinder = absl::FunctionRef<const Graph*(std::string_view op)>;
@@ -21,4 +21,4 @@ bool leadsToCallOf(const Graph& graph, std::string_view op, FunctionFinder funct
 /// bring an input that a caller omits to a node that needs it.
 absl::Status checkFunctionCalls(const Substitution& substitution, Operators& operators);
 
-}  // namespace graphmatch
+}  // namespace graphmatch::onnx

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "frameworks/onnx/dialect/call.h"
 #include "frameworks/onnx/dialect/constant.h"
+#include "frameworks/onnx/dialect/inference/rules.h"
 
-namespace graphmatch::onnx_inference {
+namespace graphmatch::onnx::inference {
 namespace {
 
 using Coordinates = std::span<const int64_t>;
@@ -17,14 +17,14 @@ void inferDropout(const Call& call) {
 }
 
 // Truth values are 1, 0 or unknown.
-Size verdict(bool certainlyTrue, bool certainlyFalse) {
+Size truthValue(bool certainlyTrue, bool certainlyFalse) {
   if (certainlyTrue) return 1;
   return certainlyFalse ? Size(0) : Size();
 }
 
 bool exceeds(const Size& a, const Size& b) { return a.isAtLeast(b + 1); }
-Size isEqual(const Size& a, const Size& b) { return verdict(a.is(b), exceeds(a, b) || exceeds(b, a)); }
-Size isGreater(const Size& a, const Size& b) { return verdict(exceeds(a, b), b.isAtLeast(a)); }
+Size isEqual(const Size& a, const Size& b) { return truthValue(a.is(b), exceeds(a, b) || exceeds(b, a)); }
+Size isGreater(const Size& a, const Size& b) { return truthValue(exceeds(a, b), b.isAtLeast(a)); }
 Size isLess(const Size& a, const Size& b) { return isGreater(b, a); }
 Size opposite(const Size& truth) { return 1 - truth; }
 Size isGreaterOrEqual(const Size& a, const Size& b) { return opposite(isLess(a, b)); }
@@ -32,7 +32,7 @@ Size isLessOrEqual(const Size& a, const Size& b) { return opposite(isGreater(a, 
 
 Size sumOf(const Size& a, const Size& b) { return a + b; }
 Size differenceOf(const Size& a, const Size& b) { return a - b; }
-Size timesOf(const Size& a, const Size& b) { return a * b; }
+Size productOfPair(const Size& a, const Size& b) { return a * b; }
 Size ratioOf(const Size& a, const Size& b) { return a.isAtLeast(0) && b.isAtLeast(0) ? quotient(a, b) : Size(); }
 Size remainderOf(const Size& a, const Size& b) { return a - ratioOf(a, b) * b; }
 
@@ -113,7 +113,7 @@ void inferRandom(const Call& call) {
 }
 
 void inferConstant(const Call& call) {
-  const std::optional<Tensor> tensor = onnxConstantOf(call.node());
+  const std::optional<Tensor> tensor = tensorOfConstant(call.node());
   call.out() = Facts::of(need(tensor));
   call.out().constant = nullptr;
 }
@@ -155,6 +155,43 @@ void inferSize(const Call& call) {
   call.computeValues([&](Coordinates /*at*/) { return productOf(call.shape(0)); });
 }
 
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
+constexpr RuleRow kElementwiseRules[] = {
+    {"Clip CumProd CumSum GroupNormalization Hardmax InstanceNormalization LogSoftmax LpNormalization LRN "
+     "MeanVarianceNormalization PRelu RegexFullMatch ReverseSequence Scatter ScatterElements ScatterND Softmax "
+     "TensorScatter Trilu com.microsoft.DequantizeLinear com.microsoft.QuantizeLinear",
+     inferSameShape},
+    {"Bernoulli EyeLike RandomNormalLike RandomUniformLike", inferLike},
+    {"Add", inferBinary<sumOf>},
+    {"And Min", inferBinary<leastOf>},
+    {"BitCast", inferBitCast},
+    {"Cast CastLike", inferCast},
+    {"Constant", inferConstant},
+    {"ConstantOfShape", inferConstantOfShape},
+    {"DequantizeLinear", inferDequantize},
+    {"Div", inferBinary<ratioOf>},
+    {"Dropout", inferDropout},
+    {"DynamicQuantizeLinear", inferDynamicQuantize},
+    {"Equal", inferBinary<isEqual>},
+    {"Greater", inferBinary<isGreater>},
+    {"GreaterOrEqual", inferBinary<isGreaterOrEqual>},
+    {"Identity", inferIdentity},
+    {"Less", inferBinary<isLess>},
+    {"LessOrEqual", inferBinary<isLessOrEqual>},
+    {"Max Or", inferBinary<greatestOf>},
+    {"Mod", inferBinary<remainderOf>},
+    {"Mul", inferBinary<productOfPair>},
+    {"Neg Not", inferNegation},
+    {"QuantizeLinear", inferQuantize},
+    {"RandomNormal RandomUniform", inferRandom},
+    {"Range", inferRange},
+    {"Shape", inferShape},
+    {"Size", inferSize},
+    {"StringConcat", inferBroadcast},
+    {"Sub", inferBinary<differenceOf>},
+    {"Where", inferWhere},
+};
+
 }  // namespace
 
 void inferSameShape(const Call& call) { call.out().shape = call.in(0).shape; }
@@ -169,67 +206,6 @@ void inferBroadcast(const Call& call) {
   call.out().shape = std::move(shape);
 }
 
-void addElementwiseRules(Rules& rules) {
-  for (const std::string_view op : {"Clip",
-                                    "CumProd",
-                                    "CumSum",
-                                    "GroupNormalization",
-                                    "Hardmax",
-                                    "InstanceNormalization",
-                                    "LogSoftmax",
-                                    "LpNormalization",
-                                    "LRN",
-                                    "MeanVarianceNormalization",
-                                    "PRelu",
-                                    "RegexFullMatch",
-                                    "ReverseSequence",
-                                    "Scatter",
-                                    "ScatterElements",
-                                    "ScatterND",
-                                    "Softmax",
-                                    "TensorScatter",
-                                    "Trilu",
-                                    "com.microsoft.DequantizeLinear",
-                                    "com.microsoft.QuantizeLinear"}) {
-    rules[op] = inferSameShape;
-  }
-  for (const std::string_view op : {"Bernoulli", "EyeLike", "RandomNormalLike", "RandomUniformLike"})
-    rules[op] = inferLike;
-  rules.insert({
-      {"Add", inferBinary<sumOf>},
-      {"And", inferBinary<leastOf>},
-      {"BitCast", inferBitCast},
-      {"Cast", inferCast},
-      {"CastLike", inferCast},
-      {"Constant", inferConstant},
-      {"ConstantOfShape", inferConstantOfShape},
-      {"DequantizeLinear", inferDequantize},
-      {"Div", inferBinary<ratioOf>},
-      {"Dropout", inferDropout},
-      {"DynamicQuantizeLinear", inferDynamicQuantize},
-      {"Equal", inferBinary<isEqual>},
-      {"Greater", inferBinary<isGreater>},
-      {"GreaterOrEqual", inferBinary<isGreaterOrEqual>},
-      {"Identity", inferIdentity},
-      {"Less", inferBinary<isLess>},
-      {"LessOrEqual", inferBinary<isLessOrEqual>},
-      {"Max", inferBinary<greatestOf>},
-      {"Min", inferBinary<leastOf>},
-      {"Mod", inferBinary<remainderOf>},
-      {"Mul", inferBinary<timesOf>},
-      {"Neg", inferNegation},
-      {"Not", inferNegation},
-      {"Or", inferBinary<greatestOf>},
-      {"QuantizeLinear", inferQuantize},
-      {"RandomNormal", inferRandom},
-      {"RandomUniform", inferRandom},
-      {"Range", inferRange},
-      {"Shape", inferShape},
-      {"Size", inferSize},
-      {"StringConcat", inferBroadcast},
-      {"Sub", inferBinary<differenceOf>},
-      {"Where", inferWhere},
-  });
-}
+RuleRows elementwiseRules() { return kElementwiseRules; }
 
-}  // namespace graphmatch::onnx_inference
+}  // namespace graphmatch::onnx::inference

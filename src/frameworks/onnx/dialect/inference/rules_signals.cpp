@@ -1,11 +1,11 @@
 // Fourier transforms, and the windows and filters for them. A complex number is a last axis of two.
 
-#include "frameworks/onnx/dialect/call.h"
+#include "frameworks/onnx/dialect/inference/rules.h"
 
-namespace graphmatch::onnx_inference {
+namespace graphmatch::onnx::inference {
 namespace {
 
-/// The spectrum of a real signal is symmetric, so this many frequencies say all.
+/// The spectrum of a real signal is symmetric, so only this many frequencies are kept.
 Size halfSpectrum(const Size& length) { return quotient(length, 2) + 1; }
 
 void inferTransform(const Call& call) {
@@ -15,8 +15,8 @@ void inferTransform(const Call& call) {
   const bool isOneSided = call.integer("onesided", 0) != 0;
   const bool givesRealSignal = isOneSided && call.integer("inverse", 0) != 0;
   const int64_t defaultAxis = call.opset() >= kOpsetWithAxisInput ? -2 : 1;
-  Size& length =
-      shape[axisIn(call.has(2) ? numberOf(call.number(2)) : call.integer("axis", defaultAxis), shape.size())];
+  const int64_t axis = call.has(2) ? numberOf(call.number(2)) : call.integer("axis", defaultAxis);
+  Size& length = shape[axisIn(axis, shape.size())];
   if (givesRealSignal) length = (length - 1) * 2;
   if (call.has(1)) length = call.number(1);
   if (isOneSided && !givesRealSignal) length = halfSpectrum(length);
@@ -39,17 +39,16 @@ void inferMelWeights(const Call& call) {
   call.out() = {call.dtype("output_datatype", DType::F32), Sizes{halfSpectrum(call.number(1)), call.number(0)}};
 }
 
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
+constexpr RuleRow kSignalRules[] = {
+    {"BlackmanWindow HammingWindow HannWindow", inferWindow},
+    {"DFT", inferTransform},
+    {"MelWeightMatrix", inferMelWeights},
+    {"STFT", inferShortTimeTransform},
+};
+
 }  // namespace
 
-void addSignalRules(Rules& rules) {
-  rules.insert({
-      {"BlackmanWindow", inferWindow},
-      {"DFT", inferTransform},
-      {"HammingWindow", inferWindow},
-      {"HannWindow", inferWindow},
-      {"MelWeightMatrix", inferMelWeights},
-      {"STFT", inferShortTimeTransform},
-  });
-}
+RuleRows signalRules() { return kSignalRules; }
 
-}  // namespace graphmatch::onnx_inference
+}  // namespace graphmatch::onnx::inference

@@ -10,9 +10,9 @@ namespace graphmatch::onnx {
 
 /// A call on its way to another opset: its operator, inputs and attributes, and the calls that it gains before and
 /// after it. The graph changes only at `commit`. Its members throw Failure.
-class Sketch {
+class RaisedCall {
  public:
-  Sketch(Node& node, int64_t opset);
+  RaisedCall(Node& node, int64_t opset);
 
   const Node& node() const { return node_; }
 
@@ -22,18 +22,18 @@ class Sketch {
   std::string_view op() const { return op_; }
   void setOp(std::string_view op);
 
-  /// Null for one that is left out.
+  /// Null for an input that is left out.
   Value* input(size_t index) const;
   void setInput(size_t index, Value* value);
 
   std::span<const Argument> attributes() const { return attributes_; }
 
-  /// None for one that is left out. They fail for one that each call of a function sets.
+  /// None for an absent attribute. These fail for a reference to an attribute of the enclosing function.
   Term attribute(std::string_view name) const;
   Term takeAttribute(std::string_view name);
   void setAttribute(std::string_view name, const Term& term);
 
-  /// A new weight of one axis, or for `constant` a number or a list as it is.
+  /// New weights: a vector of i64; and a number or a list in `dtype`, with `hint` in its name.
   Value* vectorOf(std::initializer_list<int64_t> numbers);
   Value* constant(const Term& numbers, DType dtype, std::string_view hint);
 
@@ -43,7 +43,7 @@ class Sketch {
   /// Gives the result the sizes in `shape`.
   void reshapeResult(Value* shape) { resultShape_ = shape; }
 
-  /// It reads values of the graph as they were, so commit those of later nodes first.
+  /// Edits the graph. It refers to values that the commit of an earlier node may replace, so commit later nodes first.
   void commit();
 
  private:

@@ -1,4 +1,4 @@
-#include "frameworks/onnx/dialect/sketch.h"
+#include "frameworks/onnx/dialect/raised_call.h"
 
 #include <algorithm>
 
@@ -6,27 +6,27 @@
 
 namespace graphmatch::onnx {
 
-Sketch::Sketch(Node& node, int64_t opset) : node_(node), graph_(node.graph()), opset_(opset), op_(node.op()) {
+RaisedCall::RaisedCall(Node& node, int64_t opset) : node_(node), graph_(node.graph()), opset_(opset), op_(node.op()) {
   for (const Argument& argument : node.arguments()) {
     if (argument.passing == Passing::Positional) inputs_.push_back(argument.term.asValue());
     if (argument.passing == Passing::Keyword) attributes_.push_back(argument);
   }
 }
 
-void Sketch::setOp(std::string_view op) {
+void RaisedCall::setOp(std::string_view op) {
   op_ = op;
   isChanged_ = true;
 }
 
-Value* Sketch::input(size_t index) const { return index < inputs_.size() ? inputs_[index] : nullptr; }
+Value* RaisedCall::input(size_t index) const { return index < inputs_.size() ? inputs_[index] : nullptr; }
 
-void Sketch::setInput(size_t index, Value* value) {
+void RaisedCall::setInput(size_t index, Value* value) {
   inputs_.resize(std::max(inputs_.size(), index + 1));
   inputs_[index] = value;
   isChanged_ = true;
 }
 
-Term Sketch::attribute(std::string_view name) const {
+Term RaisedCall::attribute(std::string_view name) const {
   const auto found =
       std::find_if(attributes_.begin(), attributes_.end(), [&](const Argument& each) { return each.name == name; });
   if (found == attributes_.end()) return {};
@@ -35,19 +35,19 @@ Term Sketch::attribute(std::string_view name) const {
   return found->term;
 }
 
-Term Sketch::takeAttribute(std::string_view name) {
+Term RaisedCall::takeAttribute(std::string_view name) {
   const Term term = attribute(name);
   isChanged_ |= std::erase_if(attributes_, [&](const Argument& each) { return each.name == name; }) > 0;
   return term;
 }
 
-void Sketch::setAttribute(std::string_view name, const Term& term) {
+void RaisedCall::setAttribute(std::string_view name, const Term& term) {
   takeAttribute(name);
   attributes_.push_back(Argument::keyword(name, term));
   isChanged_ = true;
 }
 
-Value* Sketch::weight(const Tensor& content, std::string_view hint) {
+Value* RaisedCall::weight(const Tensor& content, std::string_view hint) {
   Model& model = graph_.model();
   const std::string_view name = model.freshName(cat(node_.label(), '_', hint));
   Value* value = graph_.draftInput({name, model.intern(content.type())}, Role::Parameter, {name, &content, true});
@@ -55,11 +55,11 @@ Value* Sketch::weight(const Tensor& content, std::string_view hint) {
   return value;
 }
 
-Value* Sketch::vectorOf(std::initializer_list<int64_t> numbers) {
+Value* RaisedCall::vectorOf(std::initializer_list<int64_t> numbers) {
   return weight(orFail(Tensor::fromInts(DType::I64, {std::ssize(numbers)}, {numbers.begin(), numbers.size()})), "list");
 }
 
-Value* Sketch::constant(const Term& numbers, DType dtype, std::string_view hint) {
+Value* RaisedCall::constant(const Term& numbers, DType dtype, std::string_view hint) {
   std::vector<int64_t> dims;
   if (numbers.is(Term::Kind::List)) dims.push_back(std::ssize(numbers.items()));
   std::vector<int64_t> integers;
@@ -73,7 +73,7 @@ Value* Sketch::constant(const Term& numbers, DType dtype, std::string_view hint)
       hint);
 }
 
-Value* Sketch::precede(std::string_view op, std::initializer_list<Argument> arguments) {
+Value* RaisedCall::precede(std::string_view op, std::initializer_list<Argument> arguments) {
   const ValueSpec result{graph_.model().freshName(cat(node_.label(), '_', op))};
   drafts_.push_back(graph_.draft({.op = op,
                                   .arguments = {arguments.begin(), arguments.size()},
@@ -82,8 +82,8 @@ Value* Sketch::precede(std::string_view op, std::initializer_list<Argument> argu
   return drafts_.back()->result();
 }
 
-/// A node before the old one, whose results have other names and no types if they are still to be reshaped.
-Node* Sketch::replace(std::span<const Argument> arguments) {
+/// Inserts the new call before the old one, and a Reshape after it if one is wanted. Returns the last of these.
+Node* RaisedCall::replace(std::span<const Argument> arguments) {
   const Value& old = *node_.result();
   const ValueSpec last{old.name(), &old.type(), old.source()};
   const ValueSpec inner = resultShape_ ? ValueSpec{graph_.model().freshName(old.name())} : last;
@@ -100,7 +100,7 @@ Node* Sketch::replace(std::span<const Argument> arguments) {
   return reshape;
 }
 
-void Sketch::commit() {
+void RaisedCall::commit() {
   if (!isChanged_) return;
   for (Node* draft : drafts_) graph_.insert(draft, draft->isCall() ? &node_ : nullptr);
   std::vector<Argument> arguments;

@@ -7,17 +7,17 @@
 #include <string_view>
 #include <vector>
 
-#include "base/string_map.h"
 #include "dialect/size.h"
-#include "frameworks/onnx/dialect/facts.h"
+#include "frameworks/onnx/dialect/inference/facts.h"
 #include "graphmatch/ir/node.h"
 
 // What the inference rule of an ONNX operator works with.
-namespace graphmatch::onnx_inference {
+namespace graphmatch::onnx::inference {
 
 /// Ends a rule that lacks a fact or meets a malformed node, with a Failure that `applyRule` takes for "unknown".
 [[noreturn]] void giveUp();
 
+/// Gives up unless `condition` holds, or unless `fact` is known.
 inline void need(bool condition) {
   if (!condition) giveUp();
 }
@@ -32,6 +32,9 @@ inline int64_t numberOf(const Size& size) { return need(size.number()); }
 
 /// The position that `axis`, which may count from the end, has among `rank`.
 size_t axisIn(int64_t axis, size_t rank);
+
+/// The axes from 0 to `rank - 1`.
+std::vector<int64_t> allAxes(size_t rank);
 
 Sizes broadcastShapes(const Sizes& a, const Sizes& b);
 
@@ -57,6 +60,9 @@ class Call {
   int64_t integer(std::string_view name, std::optional<int64_t> defaultValue = std::nullopt) const;
   std::string_view text(std::string_view name, std::string_view defaultValue) const;
   std::vector<int64_t> integers(std::string_view name, std::vector<int64_t> defaultValue) const;
+
+  /// A list of integers, or nothing if the attribute is absent.
+  std::optional<Sizes> listAttribute(std::string_view name) const;
 
   /// The dtype that an attribute names, or `defaultValue` if it is absent or 0.
   DType dtype(std::string_view name, DType defaultValue) const;
@@ -89,25 +95,8 @@ Size elementAt(const Facts& tensor, std::span<const int64_t> coordinates);
 
 /// States shapes and values, and the dtypes that the operator's signature does not give.
 using Rule = void (*)(const Call&);
-using Rules = ViewMap<Rule>;
 
 /// Runs `rule`. If it gives up, what it has stated until then stands, and the rest stays unknown.
 void applyRule(Rule rule, const Call& call);
 
-void addElementwiseRules(Rules& rules);
-void addReshapingRules(Rules& rules);
-void addLayerRules(Rules& rules);
-void addTransformerRules(Rules& rules);
-void addSignalRules(Rules& rules);
-void addSequenceRules(Rules& rules);
-
-/// The rule of an operator that runtimes provide although the model's opset lacks it, or null.
-Rule ruleOutsideOpset(std::string_view op);
-
-/// The rule of any operator whose first result has the shape of its first input.
-void inferSameShape(const Call& call);
-
-/// The rule of any operator whose result has the broadcast shape of its inputs.
-void inferBroadcast(const Call& call);
-
-}  // namespace graphmatch::onnx_inference
+}  // namespace graphmatch::onnx::inference

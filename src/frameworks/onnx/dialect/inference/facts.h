@@ -7,10 +7,13 @@
 #include "dialect/size.h"
 #include "graphmatch/ir/node.h"
 
-namespace graphmatch::onnx_inference {
+namespace graphmatch::onnx::inference {
 
 /// The most elements of a tensor whose values are followed: enough for the pads of any shape in use.
 inline constexpr int64_t kMostValues = 64;
+
+/// Whether the values of small tensors of `dtype` are followed.
+inline bool tracksValuesOf(DType dtype) { return dtype == DType::I64 || dtype == DType::I32 || dtype == DType::Bool; }
 
 /// What is known about a tensor, or a sequence of them.
 struct Facts {
@@ -47,10 +50,10 @@ bool contradict(const Facts& facts, const Type& stated);
 /// Adds what the file states to `facts`. Where the two contradict each other, only the statement is left.
 void complete(Facts& facts, const Type& stated);
 
-/// What is true of both.
+/// The dtype and the sizes on which `a` and `b` agree.
 Facts common(const Facts& a, const Facts& b);
 
 /// Drops a rank or a size that no tensor can have, which a malformed node may lead to.
-void discardNonsense(Facts& facts);
+void dropImpossibleSizes(Facts& facts);
 
-}  // namespace graphmatch::onnx_inference
+}  // namespace graphmatch::onnx::inference

@@ -3,7 +3,7 @@
 #include "graphmatch/ir/node.h"
 
 // What ONNX Runtime demands of a model beyond the standard.
-namespace graphmatch {
+namespace graphmatch::onnx {
 
 /// Whether `node` may find the inputs and outputs of its graphs by name, as BeamSearch does. ONNX's own control flow
 /// goes by position.
@@ -13,4 +13,4 @@ bool bindsGraphsByName(const Node& node);
 /// nodes in a graph.
 void warnIfUnfitAsFunction(const Node& merged);
 
-}  // namespace graphmatch
+}  // namespace graphmatch::onnx

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "frameworks/onnx/dialect/call.h"
+#include "frameworks/onnx/dialect/inference/rules.h"
 
-namespace graphmatch::onnx_inference {
+namespace graphmatch::onnx::inference {
 namespace {
 
 void inferLayerNormalization(const Call& call) {
@@ -104,31 +104,28 @@ void inferGroupQueryAttention(const Call& call) {
 
 void inferQuantizedProduct(const Call& call) { setFeatures(call, call.integer("N")); }
 
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
+constexpr RuleRow kTransformerRules[] = {
+    {"Attention", inferAttention},
+    {"CausalConvWithState", inferCausalConv},
+    {"LayerNormalization", inferLayerNormalization},
+    {"LinearAttention", inferLinearAttention},
+    {"RMSNormalization RotaryEmbedding com.microsoft.BiasGelu com.microsoft.FastGelu com.microsoft.RotaryEmbedding",
+     inferSameShape},
+    {"com.microsoft.Attention", inferProjectedAttention},
+    {"com.microsoft.EmbedLayerNormalization", inferEmbedding},
+    {"com.microsoft.GroupQueryAttention", inferGroupQueryAttention},
+    {"com.microsoft.MatMulNBits", inferQuantizedProduct},
+    {"com.microsoft.MultiHeadAttention", inferMultiHeadAttention},
+    {"com.microsoft.SkipLayerNormalization com.microsoft.SkipSimplifiedLayerNormalization", inferSkipNormalization},
+};
+
 }  // namespace
 
 Rule ruleOutsideOpset(std::string_view op) {
   return op == "LayerNormalization" || op == "SimplifiedLayerNormalization" ? inferVendorNormalization : nullptr;
 }
 
-void addTransformerRules(Rules& rules) {
-  rules.insert({
-      {"Attention", inferAttention},
-      {"CausalConvWithState", inferCausalConv},
-      {"LayerNormalization", inferLayerNormalization},
-      {"LinearAttention", inferLinearAttention},
-      {"RMSNormalization", inferSameShape},
-      {"RotaryEmbedding", inferSameShape},
-      {"com.microsoft.Attention", inferProjectedAttention},
-      {"com.microsoft.BiasGelu", inferSameShape},
-      {"com.microsoft.EmbedLayerNormalization", inferEmbedding},
-      {"com.microsoft.FastGelu", inferSameShape},
-      {"com.microsoft.GroupQueryAttention", inferGroupQueryAttention},
-      {"com.microsoft.MatMulNBits", inferQuantizedProduct},
-      {"com.microsoft.MultiHeadAttention", inferMultiHeadAttention},
-      {"com.microsoft.RotaryEmbedding", inferSameShape},
-      {"com.microsoft.SkipLayerNormalization", inferSkipNormalization},
-      {"com.microsoft.SkipSimplifiedLayerNormalization", inferSkipNormalization},
-  });
-}
+RuleRows transformerRules() { return kTransformerRules; }
 
-}  // namespace graphmatch::onnx_inference
+}  // namespace graphmatch::onnx::inference
