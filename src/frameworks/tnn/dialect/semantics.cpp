@@ -8,7 +8,6 @@
 namespace graphmatch::tnn {
 namespace {
 
-// A layer reads blobs and makes new ones. A host converter's layers may have attributes that TNN's own lack.
 constexpr OperatorKinds kOperatorKinds = {
     .products = "*onvolution* *InnerProduct MatMul LSTM*",
     .reductions = "*Pooling* *Norm* Softmax* Reduce*",
@@ -16,6 +15,7 @@ constexpr OperatorKinds kOperatorKinds = {
     .elementwise = "*Add Sub Mul Div *ReLU* Sigmoid Tanh Hard* Clip",
 };
 
+// A layer reads blobs and makes new ones. A host converter's layers may have attributes that TNN's own lack.
 constexpr DialectTraits kTraits = {
     .dialect = Dialect::Tnn,
     .name = "tnn",

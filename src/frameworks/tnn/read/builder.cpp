@@ -17,7 +17,8 @@ absl::StatusOr<const Value*> NetBuilder::addInput(std::string_view name, DType d
   Shape shape;
   for (const int64_t size : sizes) shape.push_back(size < 0 ? Dim() : Dim(size));
   Value* input = graph_.addInput({name, graph_.model().intern(Type::tensor(dtype, shape))});
-  return blobs_[input->name()] = input;
+  blobs_[input->name()] = input;
+  return input;
 }
 
 absl::Status NetBuilder::addConstant(std::string_view name, const Tensor* tensor) {

@@ -25,7 +25,7 @@ std::string_view takeUntil(std::string_view& text, char end) {
 
 std::string_view firstWord(std::string_view text) { return takeWord(text); }
 
-/// A word takes hundreds of times its size once it is a value or a node, so their number is capped before any is.
+/// A word takes hundreds of times its size as a value or a node, so the words are counted before anything is built.
 absl::Status checkSize(std::string_view text) {
   size_t count = 0;
   while (!takeWord(text).empty()) {
@@ -150,7 +150,8 @@ class ProtoReader {
     const std::string mismatch = cat("the header's number of layers is ", declared, ", but the file has ", found);
     for (const std::string_view name : wordsOf(record)) {
       const absl::Status status = builder_.addOutput(name);
-      GM_RETURN_IF_ERROR(at(name, status.ok() || found >= declared ? status : invalid(mismatch, "; is it cut short?")));
+      if (status.ok()) continue;
+      return at(name, found < declared ? invalid(mismatch, "; is it cut short?") : status);
     }
     if (found != declared) warn(mismatch);
     return absl::OkStatus();

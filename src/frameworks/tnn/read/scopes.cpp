@@ -5,7 +5,7 @@
 namespace graphmatch::tnn {
 namespace {
 
-/// What precedes each slash; failing that each dot; failing that the first underscore.
+/// The prefixes of `name` that end at a slash. Without any, those that end at a dot, or else at the first underscore.
 std::vector<std::string_view> prefixesOf(std::string_view name) {
   constexpr size_t kDeepest = 12;
   std::vector<std::string_view> prefixes;

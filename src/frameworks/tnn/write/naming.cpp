@@ -1,11 +1,14 @@
 #include "frameworks/tnn/write/naming.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <absl/container/flat_hash_set.h>
 
+#include "base/string_map.h"
 #include "frameworks/tnn/file/envelope.h"
 #include "frameworks/tnn/file/tokens.h"
+#include "ir/names.h"
 
 namespace graphmatch::tnn {
 namespace {
@@ -71,9 +74,9 @@ class Ancestry {
 
   const Node* claim(const Node& heir) {
     const auto namesake = byName_.find(heir.name());
-    if (heir.body())
-      return namesake != byName_.end() && claimIfWrapped(*namesake->second, heir) ? namesake->second : nullptr;
-    if (namesake != byName_.end() && claimIfAlike(*namesake->second, heir)) return namesake->second;
+    const Node* erased = namesake == byName_.end() ? nullptr : namesake->second;
+    if (heir.body()) return erased && claimIfWrapped(*erased, heir) ? erased : nullptr;
+    if (erased && claimIfAlike(*erased, heir)) return erased;
     const auto replaced = byOrigin_.find(&heir.origin());
     return replaced == byOrigin_.end() ? nullptr : claimUpstream(*replaced->second, heir);
   }
@@ -143,7 +146,7 @@ LayerNames::LayerNames(const Graph& graph, Alphabet alphabet) {
     const std::vector<const Node*> layersAsRead = nodesWithIds(graph.model(), envelope->layerIds);
     for (const Node* layer : layersAsRead) {
       const std::string name = legalName(layer->name(), alphabet);
-      taken.reserve(name);  // Even if it is erased: a stranger must not come by its weights.
+      taken.reserve(name);  // Even if it is erased, or an unrelated layer would get its weights.
       if (layer->attached()) layers_[layer] = {name, layer};
     }
     for (const auto& resource : envelope->otherResources) taken.reserve(resource.first);

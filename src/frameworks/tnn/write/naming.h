@@ -6,9 +6,8 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "graphmatch/ir/graph.h"
-#include "ir/names.h"
 
-// Both kinds of name are keys into the weights, so edits change as few as they can.
+// TNN finds weights by the names of blobs and layers, so a writer changes as few of those as it can.
 namespace graphmatch::tnn {
 
 /// Whether names have to be words of a .tnnproto.
@@ -34,7 +33,7 @@ class LayerNames {
 
   const std::string& operator[](const Node* layer) const { return layers_.at(layer).name; }
 
-  /// The layer as it was read that `layer` is, or is the heir of; null if there is none.
+  /// `layer` itself if it was read from the file, the erased layer if it is an heir, and otherwise null.
   const Node* ancestorOf(const Node* layer) const { return layers_.at(layer).ancestor; }
 
  private:

@@ -7,26 +7,23 @@
 #include "frameworks/tnn/file/envelope.h"
 #include "frameworks/tnn/file/tokens.h"
 #include "frameworks/tnn/tnn.h"
+#include "frameworks/tnn/write/layer_tokens.h"
+#include "frameworks/tnn/write/losses.h"
 #include "frameworks/tnn/write/naming.h"
 
 namespace graphmatch::tnn {
 namespace {
 
-bool holdsValues(const Term& term) {
-  bool found = false;
-  forEachLeaf(term, [&](const Term& leaf) { found = found || leaf.is(Term::Kind::Value); });
-  return found;
+/// The .tnnproto that `graph` was read from, or null.
+const ProtoFile* fileOf(const Graph& graph) {
+  const NetEnvelope* envelope = envelopeOf(graph);
+  return envelope && envelope->file ? &*envelope->file : nullptr;
 }
 
 class ProtoWriter {
  public:
   explicit ProtoWriter(const Graph& graph)
       : graph_(graph), file_(fileOf(graph)), blobs_(graph, Alphabet::Words), layers_(graph, Alphabet::Words) {}
-
-  static const ProtoFile* fileOf(const Graph& graph) {
-    const NetEnvelope* envelope = envelopeOf(graph);
-    return envelope && envelope->file ? &*envelope->file : nullptr;
-  }
 
   absl::StatusOr<std::string> write() {
     const std::vector<std::string_view> blobs = blobList();
@@ -42,21 +39,10 @@ class ProtoWriter {
   }
 
  private:
-  struct Loss {
-    std::string what;
-    std::string_view where;
-  };
-
   void addRecord(std::string_view record) { append(text_, '"', record, " ,\"\n"); }
 
-  void lose(const std::string& what, std::string_view where) {
-    const auto same = [&](const Loss& loss) { return loss.what == what; };
-    if (std::none_of(losses_.begin(), losses_.end(), same)) losses_.push_back({what, where});
-  }
-
   absl::Status reportLosses() const {
-    const std::string all =
-        join(losses_, ", ", [](const Loss& loss) { return cat(loss.what, " (", quote(loss.where), ')'); });
+    const std::string all = losses_.toString();
     if (file_) return losses_.empty() ? absl::OkStatus() : invalid("a .tnnproto cannot carry ", all);
     const Dialect dialect = graph_.model().info().dialect;
     if (dialect != Dialect::Tnn && dialect != Dialect::Generic) {
@@ -79,7 +65,7 @@ class ProtoWriter {
     return {names.begin(), names.end()};
   }
 
-  /// The first version's inputs are all f32 and have sizes.
+  /// The file's version, unless an edited input needs the second: in the first, all inputs are f32 and have sizes.
   int64_t chooseMagic() const {
     const std::vector<Value*> inputs = graph_.inputs();
     const bool plain = std::all_of(inputs.begin(), inputs.end(), [](const Value* input) {
@@ -102,7 +88,7 @@ class ProtoWriter {
     std::vector<std::string> entries;
     for (const Value* input : graph_.inputs()) {
       if (!input->isWeight()) entries.push_back(inputEntry(*input, magic));
-      if (input->isWeight() && input->stored().tensor) lose("weights", input->name());
+      if (input->isWeight() && input->stored().tensor) losses_.add("weights", input->name());
     }
     return join(entries, " : ");
   }
@@ -115,7 +101,7 @@ class ProtoWriter {
     }
     if (magic == kMagicV2) append(entry, ' ', shape.size());
     for (const Dim& dim : shape) {
-      if (dim.isSymbolic()) lose("symbolic sizes", input.name());
+      if (dim.isSymbolic()) losses_.add("symbolic sizes", input.name());
       append(entry, ' ', dim.hint().value_or(-1));
     }
     if (magic == kMagicV2) append(entry, ' ', typeNumber(input));
@@ -125,7 +111,7 @@ class ProtoWriter {
   int64_t typeNumber(const Value& input) {
     const DType dtype = input.type().dtype;
     if (const std::optional<int64_t> number = numberOf(dtype)) return *number;
-    if (dtype != DType::Unknown) lose(cat("the type ", nameOf(dtype)), input.name());
+    if (dtype != DType::Unknown) losses_.add(cat("the type ", nameOf(dtype)), input.name());
     return file_ && file_->inputTypes.contains(input.id()) ? file_->inputTypes.at(input.id()) : 0;
   }
 
@@ -134,86 +120,20 @@ class ProtoWriter {
         cat(asWord(layer.op()), ' ', layers_[&layer], ' ', layer.operands().size(), ' ', layer.results().size());
     for (const Value* operand : layer.operands()) append(record, ' ', blobs_[operand]);
     for (const Value* result : layer.results()) append(record, ' ', blobs_[result]);
-    for (const std::string& token : tokensOf(layer)) append(record, ' ', token);
-    return record;
-  }
 
-  std::vector<std::string> tokensOf(const Node& layer) {
-    std::vector<const Parameter*> named;
-    if (!layer.body()) named = namedTokens(layer.op());
-    const auto isNamed = [&](const Parameter* parameter) { return layer.argument(parameter->name) != nullptr; };
-    const bool byName = std::any_of(named.begin(), named.end(), isNamed);
-    std::vector<std::string> tokens;
-    for (const Argument& argument : layer.arguments()) {
-      if (argument.passing == Passing::Body || holdsValues(argument.term)) continue;
-      const auto names = [&](const Parameter* parameter) { return parameter->name == argument.name; };
-      if (named.empty() || argument.name.empty()) {
-        addTokens(tokens, argument.term, layer);
-      } else if (std::none_of(named.begin(), named.end(), names)) {
-        lose(argument.term.asTensor() ? "weights" : "unknown parameters", layer.label());
-      }
-    }
-    if (byName) {
-      while (tokens.empty() && !isNamed(named.back())) named.pop_back();
-      const std::vector<std::string> leading = namedTokensOf(layer, named);
-      tokens.insert(tokens.begin(), leading.begin(), leading.end());
-    }
+    std::vector<std::string> tokens = tokensOf(layer, losses_);
     if (file_ && !layer.body() && layer.source().empty()) checkNewLayer(layer, tokens.size());
-    keepSpelling(tokens, layer);
-    return tokens;
-  }
-
-  /// One token for each of `parameters`, with defaults for those that the layer leaves out.
-  std::vector<std::string> namedTokensOf(const Node& layer, const std::vector<const Parameter*>& parameters) {
-    std::vector<std::string> tokens;
-    for (const Parameter* parameter : parameters) {
-      const Term* given = layer.argument(parameter->name);
-      const Term term = given && !given->isNone() ? *given : parameter->defaultValue.value_or(Term());
-      const bool single = !term.isNone() && !term.is(Term::Kind::List) && !term.is(Term::Kind::Value);
-      if (!single) lose(cat("a layer without a number for ", parameter->name), layer.label());
-      addTokens(tokens, single ? term : Term::integer(0), layer);
-    }
-    return tokens;
+    if (file_) keepSpelling(tokens, layer);
+    for (const std::string& token : tokens) append(record, ' ', token);
+    return record;
   }
 
   void checkNewLayer(const Node& layer, size_t tokenCount) {
     const std::vector<const Parameter*> named = namedTokens(layer.op());
     if (tokenCount < named.size() && !named[tokenCount]->defaultValue) {
-      lose(cat("a layer without a number for ", named[tokenCount]->name), layer.label());
+      losses_.add(cat("a layer without a number for ", named[tokenCount]->name), layer.label());
     } else if (!named.empty() && !layers_.ancestorOf(&layer)) {
       warn("the new layer ", quote(layers_[&layer]), " needs weights of that name in the .tnnmodel");
-    }
-  }
-
-  /// A list is its length and then its items, as TNN's own layers spell one.
-  void addTokens(std::vector<std::string>& tokens, const Term& term, const Node& layer) {
-    switch (term.kind()) {
-      case Term::Kind::Bool:
-      case Term::Kind::Int: return tokens.push_back(cat(term.asInt()));
-      case Term::Kind::Float: return tokens.push_back(formatDouble(term.asFloat()));
-      case Term::Kind::String:
-      case Term::Kind::Enum:
-        tokens.push_back(asWord(term.text()));
-        if (tokens.back() != term.text()) lose("text that is not one word", layer.label());
-        return;
-      case Term::Kind::List:
-        tokens.push_back(cat(term.items().size()));
-        for (const Term& item : term.items()) addTokens(tokens, item, layer);
-        return;
-      case Term::Kind::Tensor: return lose("weights", layer.label());
-      case Term::Kind::Graph: return lose("nested graphs", layer.label());
-      case Term::Kind::None: return lose("absent arguments", layer.label());
-      default: return lose("opaque arguments", layer.label());
-    }
-  }
-
-  /// `0.500000` stays as it was, and so does a name such as `007` that only looks like a number.
-  void keepSpelling(std::vector<std::string>& tokens, const Node& layer) const {
-    if (!file_) return;
-    const std::vector<std::string_view> words = wordsOf(layer.source());
-    const size_t first = 4 + layer.operands().size() + layer.results().size();
-    for (size_t i = 0; i < tokens.size() && first + i < words.size(); ++i) {
-      if (literalOf(words[first + i]) == literalOf(tokens[i])) tokens[i] = words[first + i];
     }
   }
 
@@ -221,14 +141,14 @@ class ProtoWriter {
   const ProtoFile* file_;
   BlobNames blobs_;
   LayerNames layers_;
-  std::vector<Loss> losses_;  // The first place of each kind.
+  Losses losses_;
   std::string text_;
 };
 
 }  // namespace
 
 absl::Status write(const Graph& graph, Output& out, const WriteOptions& options) {
-  const ProtoFile* file = ProtoWriter::fileOf(graph);
+  const ProtoFile* file = fileOf(graph);
   if (file && !graph.edited() && !options.forceReencode) {
     out.stream(file->bytes);
     return absl::OkStatus();
@@ -242,7 +162,8 @@ absl::Status dump(const Graph& graph, std::ostream& out) {
   StringOutput text;
   GM_RETURN_IF_ERROR(graph.verify());
   GM_RETURN_IF_ERROR(write(graph, text));
-  return out << text.take() << std::flush ? absl::OkStatus() : absl::UnavailableError("cannot write the .tnnproto");
+  out << text.take() << std::flush;
+  return out ? absl::OkStatus() : absl::UnavailableError("cannot write the .tnnproto");
 }
 
 }  // namespace graphmatch::tnn
