@@ -44,8 +44,8 @@ void returnsOperandAtInference(const Node& node, Operators& operators, Effects& 
   effects.random = false;
 }
 
-/// It changes no number. But like `unsqueeze_` it changes the one tensor that it is called on, and not the other views
-/// of its storage. That is idle on a tensor that has no gradient, such as the constant of a `torch.tensor(...)`.
+/// `detach_` changes no number. Like `unsqueeze_`, it changes the one tensor that it is called on, and not the other
+/// views of its storage. It does nothing to a tensor without a gradient, such as the constant of a `torch.tensor(...)`.
 void detachesInPlace(const Node& node, Operators& /*operators*/, Effects& effects) {
   if (node.operands().empty()) return;
   const Value& operand = *node.operands()[0];

@@ -11,8 +11,8 @@ namespace {
 constexpr std::string_view kAten = "aten.";
 constexpr std::string_view kHigherOrder = "higher_order.";
 
-// In-place operators whose namesakes read their arguments otherwise, or give another dtype.
-constexpr std::string_view kFalseTwins =
+// In-place operators that differ from the operator without the underscore, in their arguments or their dtype.
+constexpr std::string_view kWithoutOutOfPlaceForm =
     "normal_ bernoulli_ eq_ ne_ lt_ le_ gt_ ge_ less_ less_equal_ greater_ greater_equal_ not_equal_ logical_and_ "
     "logical_or_ logical_xor_ logical_not_";
 
@@ -44,7 +44,7 @@ class AtenNames final : public OperatorNames {
 
   std::string outOfPlace(std::string_view op) const override {
     const std::string_view name = atenName(op);
-    if (!name.ends_with('_') || name.ends_with("__") || isAmong(name, kFalseTwins)) return "";
+    if (!name.ends_with('_') || name.ends_with("__") || isAmong(name, kWithoutOutOfPlaceForm)) return "";
     return std::string(op).erase(kAten.size() + name.size() - 1, 1);
   }
 

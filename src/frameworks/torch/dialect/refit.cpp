@@ -1,6 +1,6 @@
 #include "frameworks/torch/dialect/refit.h"
 
-#include "frameworks/torch/dialect/ripple.h"
+#include "frameworks/torch/dialect/stride_propagation.h"
 #include "frameworks/torch/dialect/views.h"
 
 namespace graphmatch::aten {

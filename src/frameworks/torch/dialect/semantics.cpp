@@ -6,13 +6,15 @@
 
 #include "base/word_list.h"
 #include "frameworks/torch/dialect/autocast.h"
+#include "frameworks/torch/dialect/boundary_checks.h"
 #include "frameworks/torch/dialect/effects.h"
-#include "frameworks/torch/dialect/hidden_state.h"
+#include "frameworks/torch/dialect/gradients.h"
 #include "frameworks/torch/dialect/kernels/table.h"
+#include "frameworks/torch/dialect/lazy_views.h"
 #include "frameworks/torch/dialect/names.h"
 #include "frameworks/torch/dialect/python_names.h"
 #include "frameworks/torch/dialect/refit.h"
-#include "frameworks/torch/dialect/strides.h"
+#include "frameworks/torch/dialect/stride_checks.h"
 #include "frameworks/torch/dialect/types.h"
 #include "ir/contents.h"
 
@@ -57,13 +59,6 @@ std::string placeholderFor(std::string_view key) {
   const auto isForbidden = [](char c) { return !absl::ascii_isalnum(c); };
   std::replace_if(name.begin(), name.end(), isForbidden, '_');
   return name;
-}
-
-/// PyTorch takes a bool in a program's signature for a constant, and then fails to load the program.
-absl::Status checkNotBool(const Value& value, std::string_view place) {
-  const bool isArchive = value.producer()->graph().model().info().format == Format::Pt2;
-  if (!isArchive || value.type().kind != Type::Kind::Bool) return absl::OkStatus();
-  return invalid("PyTorch cannot load the bool ", quote(value.name()), " as an ", place);
 }
 
 class AtenSemantics final : public Semantics {
@@ -172,30 +167,12 @@ class AtenSemantics final : public Semantics {
 
   absl::Status checkRegion(const RegionBorder& region, GraphFacts& facts) const override {
     if (!region.becomesCall || !recordsAllTypes(facts.operators().model().info())) return absl::OkStatus();
-    for (const std::span<Value* const> values : {region.inputs, region.outputs}) {
-      for (const Value* value : values) {
-        if (value->role() != Role::Token && (value->type().isTensor() || value->type().isScalar())) continue;
-        return invalid("a custom operator takes and gives only tensors and numbers, and ", quote(value->name()),
-                       " is neither");
-      }
-    }
-    for (const Value* output : region.outputs) {
-      if (region.outputs.size() == 1 || output->type().kind != Type::Kind::Bool) continue;
-      return invalid("PyTorch cannot load the bool ", quote(output->name()),
-                     " as one of several results; include its users");
-    }
-    const auto hasToken = [](const Node* member) { return member->op() == "higher_order.with_effects"; };
-    const auto ordered = std::ranges::find_if(region.members, hasToken);
-    if (ordered == region.members.end()) return absl::OkStatus();
-    return invalid("a merged operator cannot hold ", quote((*ordered)->label()));
+    return checkAsCustomOperator(region);
   }
 
-  absl::Status checkAsInput(const Value& value) const override {
-    if (value.type().kind != Type::Kind::Other) return checkNotBool(value, "input");
-    return invalid(quote(value.name()), " is neither a tensor nor a number, so it cannot become an input");
-  }
+  absl::Status checkAsInput(const Value& value) const override { return checkAsProgramInput(value); }
 
-  absl::Status checkAsOutput(const Value& value) const override { return checkNotBool(value, "output"); }
+  absl::Status checkAsOutput(const Value& value) const override { return checkAsProgramOutput(value); }
 
   const Node* findStrideDependent(const Value& input, GraphFacts& facts) const override {
     if (!input.type().strides || isContiguous(input.type())) return nullptr;

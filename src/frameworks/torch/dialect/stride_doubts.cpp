@@ -27,7 +27,7 @@ std::vector<const Value*> strideSources(const Value& value, Operators& operators
 
 }  // namespace
 
-/// Row-major, with strides for its axes of size 1 that do not suggest anything else. A number is plain too.
+/// Whether `type` is that of a number, or of a row-major tensor that no kernel would take for channels last.
 bool StrideDoubts::isPlain(const Type& type, const Model& model) {
   if (!type.isTensor()) return true;
   const auto [entry, isNew] = plainTypes_.emplace(&type, false);

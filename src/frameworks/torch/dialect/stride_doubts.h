@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include <absl/container/flat_hash_map.h>
 
 #include "analysis/operators.h"

@@ -11,20 +11,20 @@ namespace graphmatch::aten {
 /// The `dtype` argument if there is one, and otherwise the first operand's.
 DType firstDtype(Call& call);
 
-/// The same, but integers and bools are added up as i64.
+/// `firstDtype`, but integers and bools are added up as i64.
 DType accumulatedDtype(Call& call);
 
-/// The same, but a complex operand gives its real dtype, and integers give the default dtype.
+/// `firstDtype`, but a complex operand gives its real dtype, and integers give the default dtype.
 DType firstRealDtype(Call& call);
 
 /// PyTorch's promotion over the operands and the plain numbers.
 DType promotedDtype(Call& call);
 
-/// The same where it gives a real floating dtype. Operators differ in what they make of others.
+/// `promotedDtype` if that is a real float. Otherwise it is unknown, since operators differ there.
 DType promotedFloatDtype(Call& call);
 
-/// The same, but integers give the default dtype. That is a setting of the process, so it is unknown; the call is
-/// rejected if its result is stated to be no float at all.
+/// `promotedDtype`, but integers give the default dtype. That is a setting of the process, so it is unknown; the call
+/// is rejected if its result is stated to be no float at all.
 DType inexactDtype(Call& call);
 
 /// `promotedDtype` with a rounding mode, and otherwise `inexactDtype`.
@@ -44,22 +44,22 @@ DType truthDtype(Call& call);
 
 using MaybeSizes = std::optional<Sizes>;
 
-MaybeSizes firstSizes(Call& call);
-MaybeSizes broadcastSizes(Call& call);
-MaybeSizes reducedSizes(Call& call);
-MaybeSizes testedSizes(Call& call);
-MaybeSizes productSizes(Call& call);
-MaybeSizes attentionSizes(Call& call);
-MaybeSizes convolvedSizes(Call& call);
-MaybeSizes concatenatedSizes(Call& call);
-MaybeSizes stackedSizes(Call& call);
-MaybeSizes paddedSizes(Call& call);
-MaybeSizes repeatedSizes(Call& call);
-MaybeSizes pooledSizes(Call& call);
-MaybeSizes adaptedSizes(Call& call);
-MaybeSizes embeddedSizes(Call& call);
-MaybeSizes gatheredSizes(Call& call);
-MaybeSizes selectedSizes(Call& call);
+MaybeSizes firstSizes(Call& call);         ///< Those of the first operand.
+MaybeSizes broadcastSizes(Call& call);     ///< Those of all operands, broadcast together.
+MaybeSizes reducedSizes(Call& call);       ///< Of `sum` and its kin, for which no `dim` means all.
+MaybeSizes truthSizes(Call& call);         ///< Of `any` and `all`, for which an empty `dim` means none.
+MaybeSizes productSizes(Call& call);       ///< Of `matmul`, `linear`, `addmm` and their kin.
+MaybeSizes attentionSizes(Call& call);     ///< Of `scaled_dot_product_attention`.
+MaybeSizes convolvedSizes(Call& call);     ///< Of convolutions, also transposed ones.
+MaybeSizes concatenatedSizes(Call& call);  ///< Of `cat`.
+MaybeSizes stackedSizes(Call& call);       ///< Of `stack`.
+MaybeSizes paddedSizes(Call& call);        ///< Of `pad` in any mode.
+MaybeSizes repeatedSizes(Call& call);      ///< Of `repeat`.
+MaybeSizes pooledSizes(Call& call);        ///< Of pools with a kernel.
+MaybeSizes adaptivePoolSizes(Call& call);  ///< Of pools with an `output_size`.
+MaybeSizes embeddedSizes(Call& call);      ///< Of `embedding`.
+MaybeSizes gatheredSizes(Call& call);      ///< Of `gather`.
+MaybeSizes indexSelectSizes(Call& call);   ///< Of `index_select`.
 
 // How a result of `sizes` lies in memory.
 

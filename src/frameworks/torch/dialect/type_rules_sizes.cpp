@@ -71,8 +71,7 @@ MaybeSizes reducedSizes(Call& call) {
   return sizes;
 }
 
-/// For `any` and `all`, an empty list of axes means none.
-MaybeSizes testedSizes(Call& call) {
+MaybeSizes truthSizes(Call& call) {
   const Term axes = call.argument("dim");
   return axes.is(Term::Kind::List) && axes.items().empty() ? firstSizes(call) : reducedSizes(call);
 }
@@ -127,7 +126,7 @@ MaybeSizes pooledSizes(Call& call) {
   return sizes;
 }
 
-MaybeSizes adaptedSizes(Call& call) {
+MaybeSizes adaptivePoolSizes(Call& call) {
   Sizes sizes = call.self().sizes;
   const size_t spatial = spatialAxesOf(call);
   if (sizes.size() <= spatial) return std::nullopt;
@@ -144,7 +143,7 @@ MaybeSizes embeddedSizes(Call& call) {
 
 MaybeSizes gatheredSizes(Call& call) { return call.tensors().back().sizes; }
 
-MaybeSizes selectedSizes(Call& call) {
+MaybeSizes indexSelectSizes(Call& call) {
   Sizes sizes = call.self().sizes;
   const std::optional<size_t> axis = call.axis("dim", sizes.size());
   if (!axis) return std::nullopt;

@@ -66,8 +66,8 @@ Geometry unknownStrides(Call& /*call*/, const Sizes& sizes) { return withUnknown
 
 Geometry elementwiseStrides(Call& call, const Sizes& sizes) {
   // On the CPU an operand of another dtype is first copied, which fills an expanded one out. Elsewhere it is not.
-  Call aside = call;  // A comparison promotes its operands, but is not to be rejected for giving bools.
-  const DType common = promotedDtype(aside);
+  Call scratch = call;  // A comparison promotes its operands, but is not to be rejected for giving bools.
+  const DType common = promotedDtype(scratch);
   for (size_t i = 0; i < call.tensors().size(); ++i) {
     const bool isCondition = i == 0 && call.name() == "where";
     const bool mayBeCopied = call.types()[i]->dtype != common || !isFloating(common);

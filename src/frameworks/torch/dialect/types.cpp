@@ -52,8 +52,7 @@ constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
     {"softmax _softmax log_softmax _log_softmax layer_norm", {firstDtype, firstSizes, alwaysRowMajor}},
     {"rms_norm group_norm batch_norm instance_norm prelu dropout tril triu flip roll",
      {firstDtype, firstSizes, rowMajorLikeOperands}},
-    {"amax amin", {firstDtype, reducedSizes, alwaysRowMajor}},
-    {"mean", {firstDtype, reducedSizes, alwaysRowMajor}},
+    {"amax amin mean", {firstDtype, reducedSizes, alwaysRowMajor}},
     {"sum", {accumulatedDtype, reducedSizes, alwaysRowMajor}},
     {"var std", {firstRealDtype, reducedSizes, alwaysRowMajor}},
     {"prod", {accumulatedDtype, reducedSizes, rowMajorLikeOperands}},
@@ -61,7 +60,7 @@ constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
     {"logsumexp", {inexactDtype, reducedSizes, rowMajorLikeOperands}},
     {"linalg_vector_norm", {firstRealDtype, reducedSizes, rowMajorLikeOperands}},
     {"argmax argmin", {indexDtype, reducedSizes, rowMajorLikeOperands}},
-    {"any all", {truthDtype, testedSizes, rowMajorLikeOperands}},
+    {"any all", {truthDtype, truthSizes, rowMajorLikeOperands}},
     {"max min", {firstDtype, reducedSizes, rowMajorLikeOperands}},
 
     {"linear matmul mm bmm addmm baddbmm", {firstDtype, productSizes, alwaysRowMajor}},
@@ -78,10 +77,11 @@ constexpr std::pair<std::string_view, TypeRule> kTypeRules[] = {
 
     {"embedding", {firstDtype, embeddedSizes, alwaysRowMajor}},
     {"gather", {firstDtype, gatheredSizes, rowMajorLikeOperands}},
-    {"index_select", {firstDtype, selectedSizes, rowMajorLikeOperands}},
+    {"index_select", {firstDtype, indexSelectSizes, rowMajorLikeOperands}},
     {"max_pool1d max_pool2d max_pool3d max_pool2d_with_indices avg_pool1d avg_pool2d avg_pool3d",
      {firstDtype, pooledSizes, rowMajorLikeOperands}},
-    {"adaptive_avg_pool1d adaptive_avg_pool2d _adaptive_avg_pool2d", {firstDtype, adaptedSizes, rowMajorLikeOperands}},
+    {"adaptive_avg_pool1d adaptive_avg_pool2d _adaptive_avg_pool2d",
+     {firstDtype, adaptivePoolSizes, rowMajorLikeOperands}},
     {"upsample_nearest2d upsample_bilinear2d pixel_shuffle pixel_unshuffle glu topk tile",
      {firstDtype, nullptr, rowMajorLikeOperands}},
 

@@ -9,14 +9,14 @@
 namespace graphmatch::aten {
 
 /// The types of the results of `node`, which may be a draft, as far as its arguments determine them: the dtype, the
-/// shape and the strides may each be unknown. Where the shape is, the one that the result has now serves to work out
-/// its strides. It fails if PyTorch is certain to raise.
+/// shape and the strides may each be unknown. If the shape is unknown, the strides are worked out for the shape that
+/// the result is recorded with. It fails if PyTorch is certain to raise.
 absl::StatusOr<std::vector<Type>> inferResults(const Node& node, Operators& operators, TypeOf typeOf = recordedType);
 
 /// Whether the strides of the results of `node` follow from those of its operands, whichever kernel runs it.
 bool determinesStrides(const Node& node, Operators& operators);
 
-/// Whether the new storage of the result of `node` is laid out as all that of its first operand, offset included.
+/// Whether `node` copies the whole storage of its first operand, so that its result keeps the strides and the offset.
 bool copiesWholeStorage(const Node& node);
 
 /// Whether the strides of the result of `node` are the same however its operands lie in memory.

@@ -23,7 +23,7 @@ std::span<const ViewRow> viewsOfParts();
 /// Views of the same bytes in other sizes or another dtype.
 std::span<const ViewRow> reshapingViews();
 
-inline Views one(Geometry geometry) { return std::vector{std::move(geometry)}; }
+inline Views oneView(Geometry geometry) { return std::vector{std::move(geometry)}; }
 
 inline void eraseAxis(Geometry& geometry, size_t axis) {
   geometry.sizes.erase(geometry.sizes.begin() + static_cast<ptrdiff_t>(axis));

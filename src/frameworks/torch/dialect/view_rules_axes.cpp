@@ -9,7 +9,7 @@ namespace {
 
 using Axes = std::vector<size_t>;
 
-Views identity(Call& call) { return one(call.self()); }
+Views identity(Call& call) { return oneView(call.self()); }
 
 // Views that reorder axes.
 
@@ -22,11 +22,11 @@ Axes allAxes(size_t rank) {
 Views inOrder(const Geometry& source, const Axes& order) {
   Geometry result{.offset = source.offset};
   for (const size_t axis : order) insertAxis(result, result.rank(), source.sizes[axis], source.strides[axis]);
-  return one(std::move(result));
+  return oneView(std::move(result));
 }
 
 Views swapped(const Geometry& source, std::optional<size_t> first, std::optional<size_t> second) {
-  if (source.rank() == 0) return one(source);
+  if (source.rank() == 0) return oneView(source);
   if (!first || !second) return std::nullopt;
   Axes order = allAxes(source.rank());
   std::swap(order[*first], order[*second]);
@@ -41,7 +41,7 @@ Views transpose(Call& call) {
 
 Views transposeMatrices(Call& call) {
   const size_t rank = call.self().rank();
-  return rank < 2 ? one(call.self()) : swapped(call.self(), rank - 2, rank - 1);
+  return rank < 2 ? oneView(call.self()) : swapped(call.self(), rank - 2, rank - 1);
 }
 
 Views reverseAxes(Call& call) {
@@ -85,12 +85,12 @@ Views unsqueeze(Call& call) {
   const std::optional<size_t> axis = call.axis("dim", result.rank() + 1);
   if (!axis) return std::nullopt;
   insertAxis(result, *axis, 1, *axis == result.rank() ? 1 : result.sizes[*axis] * result.strides[*axis]);
-  return one(std::move(result));
+  return oneView(std::move(result));
 }
 
 Views squeeze(Call& call) {
   Geometry result = call.self();
-  if (result.rank() == 0) return one(std::move(result));
+  if (result.rank() == 0) return oneView(std::move(result));
   std::optional<Axes> axes = call.argument("dim").isNone() ? allAxes(result.rank()) : call.axes("dim", result.rank());
   if (!axes) return std::nullopt;
   std::sort(axes->rbegin(), axes->rend());
@@ -100,7 +100,7 @@ Views squeeze(Call& call) {
     if (!size.number() && !size.isAtLeast(2)) return std::nullopt;
     if (size.is(1)) eraseAxis(result, axis);
   }
-  return one(std::move(result));
+  return oneView(std::move(result));
 }
 
 Views expand(Call& call) {
@@ -119,7 +119,7 @@ Views expand(Call& call) {
     result.strides[axis] = stretches ? 0 : Size();
     result.sizes[axis] = sizes[axis];
   }
-  return one(std::move(result));
+  return oneView(std::move(result));
 }
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries

@@ -44,10 +44,10 @@ Views slice(Call& call) {
   const Size start = call.argument("start").isNone() ? 0 : call.size("start");
   const Size end = call.argument("end").isNone() ? INT64_MAX : call.size("end");
   Geometry result = sliced(call.self(), *axis, start, end);
-  if (step.is(1)) return one(std::move(result));
+  if (step.is(1)) return oneView(std::move(result));
   result.sizes[*axis] = quotient(result.sizes[*axis] + step - 1, step);
   result.strides[*axis] = result.strides[*axis] * step;
-  return one(std::move(result));
+  return oneView(std::move(result));
 }
 
 Views narrow(Call& call) {
@@ -56,7 +56,7 @@ Views narrow(Call& call) {
   const Size& size = call.self().sizes[*axis];
   const Size start = fromFront(call.size("start"), size);
   if ((start + call.size("length")).isAtLeast(size + 1)) return call.reject("it reaches past the end of the axis");
-  return one(narrowed(call.self(), *axis, start, call.size("length")));
+  return oneView(narrowed(call.self(), *axis, start, call.size("length")));
 }
 
 Geometry selected(const Geometry& source, size_t axis, const Size& index) {
@@ -71,7 +71,7 @@ Views select(Call& call) {
   const Size& size = call.self().sizes[*axis];
   const Size index = fromFront(call.size("index"), size);
   if (index.isAtLeast(size) || Size(-1).isAtLeast(index)) return call.reject("the index is out of range");
-  return one(selected(call.self(), *axis, index));
+  return oneView(selected(call.self(), *axis, index));
 }
 
 Views diagonal(Call& call) {
@@ -89,7 +89,7 @@ Views diagonal(Call& call) {
   insertAxis(result, result.rank(), length, source.strides[*rows] + source.strides[*columns]);
   eraseAxis(result, std::max(*rows, *columns));
   eraseAxis(result, std::min(*rows, *columns));
-  return one(std::move(result));
+  return oneView(std::move(result));
 }
 
 Views unfold(Call& call) {
@@ -101,14 +101,14 @@ Views unfold(Call& call) {
   insertAxis(result, result.rank(), window, result.strides[*axis]);
   result.sizes[*axis] = quotient(result.sizes[*axis] - window, call.size("step")) + 1;
   result.strides[*axis] = result.strides[*axis] * call.size("step");
-  return one(std::move(result));
+  return oneView(std::move(result));
 }
 
 Views asStrided(Call& call) {
   const Size offset = call.argument("storage_offset").isNone() ? call.self().offset : call.size("storage_offset");
   Geometry result{call.sizes("size"), call.sizes("stride"), offset};
   if (result.sizes.size() != result.strides.size()) return call.reject("size and stride differ in length");
-  return one(std::move(result));
+  return oneView(std::move(result));
 }
 
 // Views that cut a tensor into several.
@@ -184,8 +184,9 @@ Views splitAt(Call& call) {
   const std::optional<int64_t> sections = call.size("sections").number();
   if (!sections || !hasResults(call, *sections)) return std::nullopt;
   Sizes lengths;
-  for (int64_t later = *sections; later-- > 0;) {
-    lengths.push_back(quotient(call.self().sizes[*axis] + later, *sections));
+  for (int64_t section = 0; section < *sections; ++section) {
+    const int64_t following = *sections - 1 - section;
+    lengths.push_back(quotient(call.self().sizes[*axis] + following, *sections));
   }
   return pieces(call.self(), *axis, lengths);
 }

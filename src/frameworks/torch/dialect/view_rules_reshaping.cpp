@@ -10,7 +10,7 @@ namespace {
 // Views of the same elements in other sizes.
 
 /// `sizes`, with the one that is -1 worked out so that they hold `count` elements.
-std::optional<Sizes> holding(Call& call, Sizes sizes, const Size& count) {
+std::optional<Sizes> completeSizes(Call& call, Sizes sizes, const Size& count) {
   const auto open = std::find_if(sizes.begin(), sizes.end(), [](const Size& size) { return size.is(-1); });
   if (open != sizes.end()) {
     *open = 1;
@@ -38,9 +38,10 @@ std::optional<Sizes> flattenedSizes(Call& call) {
 std::optional<Sizes> unflattenedSizes(Call& call) {
   Sizes sizes = call.self().sizes;
   const std::optional<size_t> axis = call.axis("dim", sizes.size());
-  const std::optional<Sizes> parts = axis ? holding(call, call.sizes("sizes"), sizes[*axis]) : std::nullopt;
+  const std::optional<Sizes> parts = axis ? completeSizes(call, call.sizes("sizes"), sizes[*axis]) : std::nullopt;
   if (!axis || !parts) return std::nullopt;
-  sizes.insert(sizes.erase(sizes.begin() + static_cast<ptrdiff_t>(*axis)), parts->begin(), parts->end());
+  const auto gap = sizes.erase(sizes.begin() + static_cast<ptrdiff_t>(*axis));
+  sizes.insert(gap, parts->begin(), parts->end());
   return sizes;
 }
 
@@ -49,8 +50,8 @@ std::optional<Sizes> wantedSizes(Call& call) {
   if (call.name() == "flatten") return flattenedSizes(call);
   if (call.name() == "unflatten") return unflattenedSizes(call);
   if (call.name() == "ravel") return Sizes{count};
-  if (call.tensors().size() > 1) return holding(call, call.tensors()[1].sizes, count);
-  return holding(call, call.sizes(call.name() == "reshape" ? "shape" : "size"), count);
+  if (call.tensors().size() > 1) return completeSizes(call, call.tensors()[1].sizes, count);
+  return completeSizes(call, call.sizes(call.name() == "reshape" ? "shape" : "size"), count);
 }
 
 /// A view where the strides allow one, and otherwise a row-major copy.
@@ -59,11 +60,11 @@ Views reshape(Call& call) {
   const std::optional<Sizes> sizes = wantedSizes(call);
   if (!sizes) return std::nullopt;
   const bool alwaysCopiesGaps = call.name() == "ravel" && !isRowMajor(source);
-  if (const std::optional<Geometry> view = viewAs(source, *sizes); view && !alwaysCopiesGaps) return one(*view);
-  if (const Geometry copy = rowMajor(*sizes); source.isStatic() && productOf(*sizes).number()) return one(copy);
+  if (const std::optional<Geometry> view = viewAs(source, *sizes); view && !alwaysCopiesGaps) return oneView(*view);
+  if (const Geometry copy = rowMajor(*sizes); source.isStatic() && productOf(*sizes).number()) return oneView(copy);
   Geometry either = withUnknownStrides(*sizes);
   if (!source.offset.is(0)) either.offset = Size();
-  return one(std::move(either));
+  return oneView(std::move(either));
 }
 
 // Views that read the bytes as another dtype.
@@ -103,27 +104,27 @@ std::optional<Geometry> reinterpreted(const Call& call) {
 Views view(Call& call) {
   if (call.argument("dtype").isNone()) return reshape(call);
   const std::optional<Geometry> result = reinterpreted(call);
-  return result ? one(*result) : std::nullopt;
+  return result ? oneView(*result) : std::nullopt;
 }
 
 Views viewAsComplex(Call& call) {
   std::optional<Geometry> result = widened(call.self(), 2);
   if (!result) return std::nullopt;
   eraseAxis(*result, result->rank() - 1);
-  return one(*result);
+  return oneView(*result);
 }
 
 Views viewAsReal(Call& call) {
   Geometry result = withStridesTimes(call.self(), 2);
   insertAxis(result, result.rank(), 2, 1);
-  return one(std::move(result));
+  return oneView(std::move(result));
 }
 
 Views complexPart(Call& call) {
-  if (!isComplex(call.types()[0]->dtype)) return one(call.self());
+  if (!isComplex(call.types()[0]->dtype)) return oneView(call.self());
   Geometry result = withStridesTimes(call.self(), 2);
   if (call.name() == "imag") result.offset = result.offset + 1;
-  return one(std::move(result));
+  return oneView(std::move(result));
 }
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries

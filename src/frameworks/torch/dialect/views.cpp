@@ -25,8 +25,7 @@ ViewMap<ViewRule> indexViewRules() {
 
 ViewRule viewRuleFor(std::string_view name) {
   static const auto& rules = *new ViewMap<ViewRule>(indexViewRules());
-  const auto found = rules.find(name);
-  return found == rules.end() ? nullptr : found->second;
+  return findOrNull(rules, name);
 }
 
 DType dtypeOfView(const Call& call) {

@@ -77,14 +77,14 @@ void ArgumentWriter::write(const Term& term) {
   const Variant* variant = variantFor(term, spelling_);
   if (!variant) failToSpell(term);
   json_.beginObject().key(variant->name);
-  writeNested(variant->element, variant->depth, term);
+  writeInLists(variant->element, variant->depth, term);
   json_.endObject();
 }
 
-void ArgumentWriter::writeNested(Element element, int depth, const Term& term) {
+void ArgumentWriter::writeInLists(Element element, int depth, const Term& term) {
   if (depth == 0) return writeElement(element, term);
   json_.beginArray();
-  for (const Term& item : term.items()) writeNested(element, depth - 1, item);
+  for (const Term& item : term.items()) writeInLists(element, depth - 1, item);
   json_.endArray();
 }
 
@@ -98,7 +98,13 @@ void ArgumentWriter::writeElement(Element element, const Term& term) {
     case Element::SymFloat: writeValueOrLiteral(Element::Float, term); break;
     case Element::SymBool: writeValueOrLiteral(Element::Bool, term); break;
     case Element::Int:
-    case Element::Bool: term.is(Term::Kind::Bool) ? json_.value(term.asBool()) : json_.value(term.asInt()); break;
+    case Element::Bool:
+      if (term.is(Term::Kind::Bool)) {
+        json_.value(term.asBool());
+      } else {
+        json_.value(term.asInt());
+      }
+      break;
     case Element::Float: writeFloat(json_, spelling_, term.asFloat()); break;
     case Element::String: json_.value(term.text()); break;
     case Element::DType:

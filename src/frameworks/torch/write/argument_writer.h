@@ -30,7 +30,7 @@ class ArgumentWriter {
   void write(const Term& term);
 
  private:
-  void writeNested(Element element, int depth, const Term& term);
+  void writeInLists(Element element, int depth, const Term& term);
   void writeElement(Element element, const Term& term);
   void writeValueOrLiteral(Element literal, const Term& term);
   void writeUnknown(const Term& term);

@@ -1,21 +1,19 @@
 #include "frameworks/torch/write/graph_names.h"
 
 #include <algorithm>
-#include <functional>
 
-#include "base/text.h"
+#include "ir/lookup.h"
 
 namespace graphmatch::pt2 {
 namespace {
 
-/// Like `legalName`, but it lets be what PyTorch itself wrote in `graph`, such as an input called `input`.
+/// Like `legalName`, but it keeps the names that PyTorch itself wrote in `graph`, such as an input called `input`.
 ValueNames::Legalise legaliserFor(const Graph& graph) {
   ViewSet tolerated;
-  const auto consider = [&](const Value* value) {
-    if (!value->edited() && !isLegalName(value->name())) tolerated.insert(value->name());
-  };
-  for (const Value* input : graph.inputs()) consider(input);
-  for (const Node* node : graph.nodes()) std::for_each(node->results().begin(), node->results().end(), consider);
+  forEachValue(graph, [&](const Value& value) {
+    if (!value.edited() && !isLegalName(value.name())) tolerated.insert(value.name());
+  });
+
   return [tolerated = std::move(tolerated)](std::string_view name) {
     return tolerated.contains(name) ? std::string(name) : legalName(name);
   };

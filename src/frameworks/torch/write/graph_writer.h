@@ -10,7 +10,7 @@
 namespace graphmatch::pt2 {
 
 /// Writes one graph. What did not change is copied from the file.
-class GraphWriter final : private ArgumentWriter::Context {
+class GraphWriter final : public ArgumentWriter::Context {
  public:
   GraphWriter(WritePlan& plan, JsonWriter& json, const Graph& graph);
 
@@ -22,18 +22,10 @@ class GraphWriter final : private ArgumentWriter::Context {
 
   std::string_view nameOf(const Value* value) const override { return names_.of(value); }
 
-  /// Writes the file of bodies, for all `WritePlan::mergedCalls`.
-  static void writeBodies(WritePlan& plan, JsonWriter& json);
-
  private:
   void writeNested(const Graph& graph) override;
-  void writeNode(const Node& node);
-  void writeArguments(const ExactCall& call, Json source);
-  void writeResults(const Node& node, const ExactCall& call, Json source);
-  void writeResultTree(const Node& node, const Term& tree);
   void writeTables(JsonObjectEditor& graph, std::span<Value* const> inputs);
   void writeTableEntry(const Value& value);
-  void writeParams(const Node& merged);
 
   WritePlan& plan_;
   JsonWriter& json_;

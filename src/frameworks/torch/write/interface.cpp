@@ -5,7 +5,7 @@
 namespace graphmatch::pt2 {
 namespace {
 
-bool isUsers(const Value* input) { return input->role() == Role::Input || input->role() == Role::Literal; }
+bool isUserInput(const Value* input) { return input->role() == Role::Input || input->role() == Role::Literal; }
 
 std::vector<Term> userOutputsAmong(std::span<const Argument> outputs) {
   std::vector<Term> terms;
@@ -51,11 +51,11 @@ void Interface::orderInputs() {
 }
 
 void Interface::compareInputs(const Pt2Envelope& envelope) {
-  std::copy_if(inputs_.begin(), inputs_.end(), std::back_inserter(userInputs_), isUsers);
+  std::copy_if(inputs_.begin(), inputs_.end(), std::back_inserter(userInputs_), isUserInput);
   std::vector<const Value*> before;
   for (const InputRecord& record : envelope.inputs) {
     const Value* input = inputOf(record);
-    if (!isUsers(input)) continue;
+    if (!isUserInput(input)) continue;
     before.push_back(input);
     const Type& type = input->type();
     inputTypesChanged_ |= type.dtype != record.type->dtype || type.shape != record.type->shape;

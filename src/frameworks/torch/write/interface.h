@@ -28,12 +28,16 @@ class Interface {
   /// The input that was read as `record`. It may have been erased since.
   const Value* inputOf(const InputRecord& record) const { return model_.valueWithId(record.valueId); }
 
-  /// Whether a caller passes other things, or the same things with other types; and whether it gets other things.
+  /// Whether a caller passes other inputs than to the file's program.
   bool inputsChanged() const { return inputsChanged_; }
+
+  /// Whether one of the file's inputs has another dtype or shape.
   bool inputTypesChanged() const { return inputTypesChanged_; }
 
-  /// Whether they changed, if at all, only in sizes that were symbolic.
+  /// Whether those types changed, if at all, only in sizes that were symbolic.
   bool inputTypesOnlyNarrowed() const { return inputTypesOnlyNarrowed_; }
+
+  /// Whether a caller gets other outputs.
   bool outputsChanged() const { return outputsChanged_; }
 
   /// Whether this is another program than the file's, as after cutting a part out.

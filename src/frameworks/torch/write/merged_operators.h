@@ -7,7 +7,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "base/string_map.h"
-#include "frameworks/torch/write/call.h"
+#include "frameworks/torch/write/exact_call.h"
 
 namespace graphmatch::pt2 {
 
@@ -25,8 +25,6 @@ class MergedOperators {
   const std::vector<std::string>& definitions() const { return definitions_; }
 
  private:
-  class DefinitionWriter;
-
   void define(const Node& node);
 
   const Model& model_;
@@ -35,12 +33,6 @@ class MergedOperators {
   std::vector<std::string> definitions_;
   std::deque<std::string> operandNames_;
 };
-
-/// The Python module that registers the operators with these definitions.
-std::string pythonModule(const std::vector<std::string>& definitions);
-
-/// Such a `module` with the definitions of an `earlier` one as well.
-std::string withDefinitionsOf(std::string_view module, std::string_view earlier);
 
 /// Whether an argument of a merged operator is one of its params: neither an operand nor its body.
 bool isParam(const Argument& argument);

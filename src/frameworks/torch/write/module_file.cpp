@@ -9,7 +9,7 @@
 #include "base/output/paths.h"
 #include "base/status.h"
 #include "codecs/zip/reader.h"
-#include "frameworks/torch/write/merged_operators.h"
+#include "frameworks/torch/write/module_source.h"
 
 namespace graphmatch::pt2 {
 namespace {

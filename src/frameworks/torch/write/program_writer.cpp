@@ -1,11 +1,9 @@
 #include "frameworks/torch/write/program_writer.h"
 
-#include <algorithm>
-
 #include "base/log.h"
-#include "frameworks/torch/archive/failure.h"
 #include "frameworks/torch/archive/symbol_ranges.h"
 #include "frameworks/torch/write/graph_writer.h"
+#include "frameworks/torch/write/signature_writer.h"
 
 namespace graphmatch::pt2 {
 namespace {
@@ -45,7 +43,7 @@ class ProgramWriter {
     JsonObjectEditor module(program.field("graph_module"), envelope_.graphModule());
     module.field("graph");
     graph_.write(interface_.inputs());
-    writeSignature(module.field("signature"));
+    writeSignature(plan_, module.field("signature"), graph_);
     module.field("module_call_graph").beginArray();
     for (const Json entry : envelope_.graphModule()["module_call_graph"]) writeModuleCall(entry);
     json_.endArray();
@@ -62,94 +60,6 @@ class ProgramWriter {
   }
 
  private:
-  void writeSignature(JsonWriter& json) {
-    const Json old = envelope_.graphModule()["signature"];
-    JsonObjectEditor signature(json, old);
-    signature.field("input_specs").beginArray();
-    for (const Value* input : interface_.inputs()) writeInputSpec(*input);
-    json.endArray();
-    // The old specs of each role, last first.
-    StringMap<std::vector<Json>> oldSpecs;
-    for (const Json spec : old["output_specs"]) oldSpecs[outputRoleOf(spec)].push_back(spec.choice());
-    for (auto& [role, specs] : oldSpecs) std::reverse(specs.begin(), specs.end());
-    signature.field("output_specs").beginArray();
-    for (const Argument& output : plan_.model.graph().returnNode()->arguments()) {
-      std::vector<Json>& specs = oldSpecs[output.name];
-      writeOutputSpec(output, specs.empty() ? Json() : specs.back());
-      if (!specs.empty()) specs.pop_back();
-    }
-    json.endArray();
-    signature.finish();
-  }
-
-  /// The spec of a kind that only a newer PyTorch knows, with `value` under its present name.
-  void writeNovelSpec(Json member, const Value* value) {
-    const std::vector<Json> names = value ? possibleNamesIn(member["arg"]) : std::vector<Json>();
-    std::vector<Respelling> changes;
-    if (names.size() == 1) changes.push_back({names[0], graph_.nameOf(value)});
-    json_.beginObject().key(member.key()).raw(respelt(member, changes)).endObject();
-  }
-
-  void writeName(JsonWriter& json, const Value& value) {
-    json.beginObject().member("name", graph_.nameOf(&value));
-    if (value.role() == Role::Object) json.member("class_fqn", value.type().description);
-    json.endObject();
-  }
-
-  const SpecKind* kindOfNewInput(const Value& input) const {
-    const Role role =
-        input.role() == Role::Literal && !envelope_.spelling.namesLiteralInputs() ? Role::Input : input.role();
-    return std::find_if(std::begin(kInputKinds), std::end(kInputKinds),
-                        [&](const SpecKind& kind) { return kind.role == role; });
-  }
-
-  void writeInputSpec(const Value& input) {
-    const InputRecord* record = interface_.recordOf(&input);
-    const Json old = record ? record->spec.choice() : Json();
-    const SpecKind* kind = record ? findKind(kInputKinds, old.key()) : kindOfNewInput(input);
-    if (!kind) return writeNovelSpec(old, &input);
-    JsonObjectEditor spec(json_.beginObject().key(kind->name), old);
-    if (kind->role == Role::Literal) spec.field("name").value(graph_.nameOf(&input));
-    spec.field(kind->role == Role::Literal ? "value" : "arg");
-    kind->role == Role::Literal || kind->role == Role::Input ? graph_.writeInput(input) : writeName(json_, input);
-    if (!kind->targetField.empty()) spec.field(kind->targetField).value(plan_.weights.keyOf(&input));
-    if (kind->role == Role::Buffer && !record) spec.field("persistent").value(true);
-    spec.finish();
-    json_.endObject();
-  }
-
-  void writeOutputSpec(const Argument& output, Json old) {
-    const size_t colon = std::min(output.name.find(':'), output.name.size());
-    const SpecKind* kind = findKind(kOutputKinds, output.name.empty() ? "user_output" : output.name.substr(0, colon));
-    if (!kind && old) return writeNovelSpec(old, output.term.asValue());
-    if (!kind || (!output.name.empty() && !output.term.asValue())) {
-      fail("a .pt2 has no output with the role ", quote(output.name));
-    }
-    JsonObjectEditor spec(json_.beginObject().key(kind->name), old);
-    spec.field("arg");
-    output.name.empty() ? graph_.writeOutput(output.term) : writeName(json_, *output.term.asValue());
-    if (!kind->targetField.empty()) {
-      spec.field(kind->targetField)
-          .value(presentTarget(*kind, output.name.substr(std::min(colon + 1, output.name.size()))));
-    }
-    spec.finish();
-    json_.endObject();
-  }
-
-  /// What the input or weight that the file called `target` is called now.
-  std::string_view presentTarget(const SpecKind& kind, std::string_view target) {
-    const bool isUsers = kind.targetField == "user_input_name";
-    if (inputsByOldName_.empty()) {
-      for (const InputRecord& record : envelope_.inputs) {
-        (record.key.empty() ? inputsByOldName_[record.name] : weightsByOldKey_[record.key]) =
-            interface_.inputOf(record);
-      }
-    }
-    const Value* input = (isUsers ? inputsByOldName_ : weightsByOldKey_)[target];
-    if (!input || !input->producer()->attached()) return target;
-    return isUsers ? graph_.nameOf(input) : plan_.weights.keyOf(input);
-  }
-
   void writeModuleCall(Json old) {
     JsonObjectEditor entry(json_, old);
     entry.field("fqn").raw(old.required("fqn").raw());
@@ -208,7 +118,11 @@ class ProgramWriter {
     for (const Json range : envelope_.program()["range_constraints"]) old[range.key()] = range;
     const auto writeBound = [&](std::string_view key, std::optional<int64_t> bound, std::string_view infinity) {
       json.key(key);
-      bound ? json.value(*bound) : json.raw(envelope_.spelling.hasNullBounds() ? "null" : infinity);
+      if (bound) {
+        json.value(*bound);
+      } else {
+        json.raw(envelope_.spelling.hasNullBounds() ? "null" : infinity);
+      }
     };
     json.beginObject();
     for (const SymbolRange& range : plan_.symbols.ranges()) {
@@ -231,8 +145,7 @@ class ProgramWriter {
   const Interface& interface_;
   JsonWriter& json_;
   GraphWriter graph_;
-  ViewMap<const Value*> inputsByOldName_;
-  ViewMap<const Value*> weightsByOldKey_;
+
   ViewMap<const Value*> heirs_;
 };
 

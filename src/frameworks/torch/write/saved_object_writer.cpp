@@ -1,8 +1,7 @@
 #include "frameworks/torch/write/saved_object_writer.h"
 
-#include <algorithm>
-
 #include "codecs/zip/writer.h"
+#include "compute/dims.h"
 #include "frameworks/torch/archive/failure.h"
 #include "frameworks/torch/write/tensor_entry.h"
 #include "ir/spelling.h"
@@ -17,11 +16,7 @@ std::string SavedObjectWriter::freshKey() {
 }
 
 const PyObject* SavedObjectWriter::tensor(const Tensor& tensor, std::string_view device) {
-  std::vector<int64_t> strides(tensor.dims.size());
-  int64_t stride = 1;
-  for (size_t axis = strides.size(); axis-- > 0; stride *= std::max<int64_t>(tensor.dims[axis], 1))
-    strides[axis] = stride;
-  return view(tensor, tensor.dims, strides, device);
+  return view(tensor, tensor.dims, compute::rowMajorStrides(tensor.dims), device);
 }
 
 const PyObject* SavedObjectWriter::tupleOf(std::span<const int64_t> numbers) {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "frameworks/torch/archive/symbolic.h"
+#include "ir/lookup.h"
 
 namespace graphmatch::pt2 {
 namespace {
@@ -16,14 +17,10 @@ bool isLoneSymbol(const Dim& dim) {
   return symbols.size() == 1 && symbols[0] == dim.expression();
 }
 
+/// Outside the bodies of merged operators, whose types PyTorch never sees.
 template <typename Visit>
-void forEachValue(const Model& model, const Visit& visit) {
-  for (const Graph* graph : model.graphs(false)) {
-    for (const Value* input : graph->inputs()) visit(*input);
-    for (const Node* node : graph->nodes()) {
-      for (const Value* result : node->results()) visit(*result);
-    }
-  }
+void forEachLoadedValue(const Model& model, const Visit& visit) {
+  for (const Graph* graph : model.graphs(/*withBodies=*/false)) forEachValue(*graph, visit);
 }
 
 }  // namespace
@@ -31,15 +28,15 @@ void forEachValue(const Model& model, const Visit& visit) {
 SymbolRepair::SymbolRepair(const Model& model, const Interface& interface, bool hasMergedOperators)
     : inputsAreOriginal_(!interface.inputsChanged()), ranges_(model.info().symbols) {
   if (!model.edited() || (!interface.changed() && !hasMergedOperators)) return;
-  const auto passNumbersOf = [&](std::string_view symbol) {
+  const auto skipPastNumberOf = [&](std::string_view symbol) {
     const std::optional<int64_t> number = parseInt(symbol.substr(symbol.find_last_not_of("0123456789") + 1));
     nextNumber_ = std::max(nextNumber_, std::min<int64_t>(number.value_or(0), int64_t{1} << 60) + 1);
   };
-  forEachValue(model, [&](const Value& value) {
+  forEachLoadedValue(model, [&](const Value& value) {
     survey(value, value.role() == Role::Input && &value.producer()->graph() == &model.graph());
   });
-  for (const std::string& symbol : mentioned_) passNumbersOf(symbol);
-  for (const SymbolRange& range : ranges_) passNumbersOf(range.symbol);
+  for (const std::string& symbol : mentioned_) skipPastNumberOf(symbol);
+  for (const SymbolRange& range : ranges_) skipPastNumberOf(range.symbol);
   if (interface.changed()) {
     std::erase_if(ranges_, [&](const SymbolRange& range) {
       const std::vector<std::string_view> symbols = symbolsIn(range.symbol);
@@ -47,7 +44,7 @@ SymbolRepair::SymbolRepair(const Model& model, const Interface& interface, bool 
              std::any_of(symbols.begin(), symbols.end(), [&](std::string_view s) { return !mentioned_.contains(s); });
     });
   }
-  if (!mentioned_.empty()) forEachValue(model, [&](const Value& value) { repair(value); });
+  if (!mentioned_.empty()) forEachLoadedValue(model, [&](const Value& value) { repair(value); });
 }
 
 void SymbolRepair::survey(const Value& value, bool isUserInput) {
@@ -75,7 +72,8 @@ void SymbolRepair::repair(const Value& value) {
   const Type& own = value.type();
   const bool layoutIsHidden = anyHidden(own.strides) || mentionsHidden(own.storageOffset);
   if (!layoutIsHidden && !anyHidden(own.shape) && !mentionsHidden(own.scalar)) return;
-  Type& type = repaired_[&value] = own;
+  Type& type = repaired_[&value];
+  type = own;
   replace(type.scalar, type.kind);
   for (size_t axis = 0; type.shape && axis < type.shape->size(); ++axis) replace((*type.shape)[axis], type.kind);
   if (!layoutIsHidden) return;

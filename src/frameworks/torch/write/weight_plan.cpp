@@ -76,7 +76,8 @@ bool WeightPlan::isInFile(const Value* input) const {
 }
 
 void WeightPlan::dropUnused(Table table, const ViewSet& used) {
-  // What no input ever stood for, or what is tied to a weight in use, is the user's to keep in the state dict.
+  // An entry goes if its input was replaced or erased. One that never had an input, or that is tied to a weight in
+  // use, stays in the state dict, unless this is now another program.
   ViewSet orphaned;
   ViewSet replaced;
   for (const InputRecord& record : envelope_.inputs) {

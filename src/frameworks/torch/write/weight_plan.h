@@ -27,7 +27,7 @@ class WeightPlan {
   Table tableOf(const Value* input) const;
   std::string_view keyOf(const Value* input) const;
 
-  /// That, and the keys that are tied to a weight which is written anew.
+  /// The key of a weight that is written anew, followed by the keys that are tied to it.
   std::vector<std::string_view> allKeysOf(const Value* added) const;
 
  private:

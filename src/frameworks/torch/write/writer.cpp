@@ -1,9 +1,11 @@
 #include "frameworks/torch/archive/failure.h"
 #include "frameworks/torch/pt2.h"
 #include "frameworks/torch/write/archive_writer.h"
-#include "frameworks/torch/write/graph_writer.h"
+#include "frameworks/torch/write/bodies_writer.h"
+#include "frameworks/torch/write/module_source.h"
 #include "frameworks/torch/write/program_writer.h"
-#include "frameworks/torch/write/tensor_writer.h"
+#include "frameworks/torch/write/sample_writer.h"
+#include "frameworks/torch/write/table_writer.h"
 #include "graphmatch/base/limits.h"
 
 namespace graphmatch::pt2 {
@@ -21,7 +23,7 @@ void writeChanges(WritePlan& plan, ArchiveWriter& archive) {
   archive.putJson(base.graphPath(), [&](JsonWriter& json) { writeProgram(plan, json); });
   archive.remove(base.bodiesPath());
   if (!plan.mergedCalls.empty()) {
-    archive.putJson(base.bodiesPath(), [&](JsonWriter& json) { GraphWriter::writeBodies(plan, json); });
+    archive.putJson(base.bodiesPath(), [&](JsonWriter& json) { writeBodies(plan, json); });
   }
   writeSamples(plan, archive);
   for (const Table table : {Table::Weights, Table::Constants}) writeTensorTable(plan, table, archive);

@@ -1,18 +1,14 @@
-#include <cmath>
-
+#include "compute/math_calls.h"
 #include "frameworks/torch/dialect/kernels/arguments.h"
 #include "frameworks/torch/dialect/kernels/table.h"
 
 namespace graphmatch::compute::aten {
 namespace {
 
+using calls::unary;
+
 constexpr double kSeluAlpha = 1.6732632423543772;
 constexpr double kSeluScale = 1.0507009873554805;
-
-template <const Unary& Function>
-Datum activation(Call& call) {
-  return map(Function, call.tensor(0));
-}
 
 Datum softplus(Call& call) {
   const double beta = call.real("beta");
@@ -78,10 +74,10 @@ Datum fakeQuantise(Call& call) {
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr KernelRow kActivations[] = {
-    {"relu", activation<kRelu>},
-    {"silu", activation<kSilu>},
-    {"mish", activation<kMish>},
-    {"hardswish", activation<kHardswish>},
+    {"relu", unary<kRelu>},
+    {"silu", unary<kSilu>},
+    {"mish", unary<kMish>},
+    {"hardswish", unary<kHardswish>},
     {"hardsigmoid", [](Call& call) -> Datum { return hardSigmoid(call.tensor(0), 1.0 / 6, 0.5); }},
     {"relu6", [](Call& call) -> Datum { return clamp(call.tensor(0), 0, 6); }},
     {"hardtanh", [](Call& call) -> Datum { return clamp(call.tensor(0), call.real("min_val"), call.real("max_val")); }},

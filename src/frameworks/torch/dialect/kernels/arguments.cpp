@@ -86,6 +86,12 @@ Axes dimsOf(Call& call, const Array& x, Key key) {
   return x.rank() == 0 ? Axes() : axes;
 }
 
+Array forwardIndices(Call& call, Key key) {
+  Array indices = call.tensor(key);
+  requireNotNegative(indices);
+  return indices;
+}
+
 Array atLeastVector(const Array& x) { return withTrailingAxes(x, 1); }
 Array rankedLike(const Array& result, const Array& x) { return x.rank() == 0 ? reshape(result, {}) : result; }
 

@@ -46,8 +46,13 @@ Array fillValueOf(Call& call, Key key, DType dtype);
 size_t dimOf(Call& call, const Array& x, Key key = "dim");
 Axes dimsOf(Call& call, const Array& x, Key key = "dim");
 
-/// `x`, or for rank 0 a vector of one element; and the reverse for a result of an operator on `x`.
+/// An argument whose indices may not count from the end.
+Array forwardIndices(Call& call, Key key);
+
+/// `x`, or for rank 0 a vector of one element.
 Array atLeastVector(const Array& x);
+
+/// `result`, which was computed from `atLeastVector(x)`, with rank 0 again if `x` has that.
 Array rankedLike(const Array& result, const Array& x);
 
 }  // namespace graphmatch::compute::aten

@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/math_calls.h"
 #include "frameworks/torch/dialect/kernels/arguments.h"
 #include "frameworks/torch/dialect/kernels/table.h"
 
 namespace graphmatch::compute::aten {
 namespace {
+
+using calls::unary;
 
 constexpr Unary kRsqrt = {[](double x) { return 1 / std::sqrt(x); }};
 constexpr Unary kExp2 = {[](double x) { return std::exp2(x); }};
@@ -17,11 +20,6 @@ constexpr Unary kErfc = {[](double x) { return std::erfc(x); }};
 constexpr Unary kFraction = {[](double x) { return x - std::trunc(x); }};
 constexpr Binary kHypot = {[](double a, double b) { return std::hypot(a, b); }};
 constexpr Binary kCopySign = {[](double a, double b) { return std::copysign(a, b); }};
-
-template <const Unary& Function>
-Datum unary(Call& call) {
-  return map(Function, call.tensor(0));
-}
 
 template <const Unary& Function>
 Datum floatUnary(Call& call) {
@@ -42,7 +40,8 @@ Datum withAlpha(Call& call) {
   return x.round(map(Function, x[0], call.real("alpha") == 1 ? x[1] : x[1] * x.factor(call.tensor("alpha"))));
 }
 
-/// PyTorch rounds the quotient before it cuts it, so 1 / 0.1 is 10. By one number it divides 16-bit floats as f32.
+/// PyTorch rounds the quotient before it truncates it, so 1 / 0.1 is 10. If the divisor is a single number, it divides
+/// 16-bit floats in f32.
 Datum truncatedDivide(Call& call) {
   const Promoted x = promote(call, {0, 1});
   if (!isFloating(x.dtype)) return binary<kTruncatedDivide>(call);
@@ -85,9 +84,9 @@ Datum roundToDecimals(Call& call) {
   const DType exact = x.dtype == DType::F64 ? DType::F64 : DType::F32;
   const double power = std::pow(10, std::abs(decimals));
   requireReal(x);
-  return castTo(
-      decimals < 0 ? map(kRound, castTo(x, exact) / power) * power : map(kRound, castTo(x, exact) * power) / power,
-      x.dtype);
+  const Array numbers = castTo(x, exact);
+  if (decimals < 0) return castTo(map(kRound, numbers / power) * power, x.dtype);
+  return castTo(map(kRound, numbers * power) / power, x.dtype);
 }
 
 Datum bitwiseNot(Call& call) {

@@ -1,4 +1,6 @@
 // PyTorch's higher-order operators, which have no signatures: their arguments go by position.
+#include <algorithm>
+
 #include "frameworks/torch/dialect/kernels/arguments.h"
 #include "frameworks/torch/dialect/kernels/table.h"
 
@@ -55,10 +57,11 @@ Datum scanOver(Call& call, Data carried, const Arrays& scanned, const Data& shar
   return Datum::several(carried);
 }
 
-/// The arguments before the graph set a mode, which bears on no number or which each call looks up.
+/// A `with` block. The arguments before its graph set a mode: that of gradients changes no number, and each call looks
+/// up that of autocast itself.
 template <int GraphPosition>
 Datum block(Call& call) {
-  for (int i = 0; i < GraphPosition; ++i) call.term(i);
+  for (int i = 0; i < GraphPosition; ++i) call.term(i);  // Marks it as read.
   return Datum::several(call.machine().run(call.graph(GraphPosition), argumentsFrom(call, GraphPosition + 1)));
 }
 

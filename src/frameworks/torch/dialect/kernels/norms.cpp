@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 
 #include "frameworks/torch/dialect/kernels/arguments.h"

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "dialect/signature.h"
 #include "frameworks/torch/dialect/kernels/arguments.h"
@@ -24,8 +23,10 @@ std::vector<UpsampledAxis> upsampledAxes(Call& call, const Array& x) {
   std::vector<double> factors = call.reals("scale_factors");
   // Without `scale_factors`, the last parameters are one optional factor for each axis.
   const bool hasOwnFactors = !call.signature()->find("scale_factors");
-  for (int i = call.parameterCount() - static_cast<int>(sizes.size()); hasOwnFactors && i < call.parameterCount(); ++i)
-    factors.push_back(i > 1 ? call.real(i, 0) : 0);
+  if (hasOwnFactors) {
+    const int first = call.parameterCount() - static_cast<int>(sizes.size());
+    for (int i = first; i < call.parameterCount(); ++i) factors.push_back(i > 1 ? call.real(i, 0) : 0);
+  }
   if ((counts.empty() ? factors.size() : counts.size()) != sizes.size()) fail("the new sizes do not fit ", x.spell());
   factors.resize(sizes.size());
   std::vector<UpsampledAxis> axes;

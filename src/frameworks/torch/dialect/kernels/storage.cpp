@@ -73,7 +73,8 @@ Datum withOwnStorage(Call& call, Datum results) {
   const std::span<Datum> items =
       results.kind == Datum::Kind::Several ? std::span(results.items) : std::span(&results, 1);
   call.ignore("memory_format");
-  for (size_t i = 0; i < items.size() && !choosesStrides; ++i) {
+  if (choosesStrides) return results;
+  for (size_t i = 0; i < items.size(); ++i) {
     if (items[i].kind != Datum::Kind::Tensor || !call.wants(i)) continue;
     Array& x = items[i].array;
     const bool isShared = x.buffer.use_count() > 1;

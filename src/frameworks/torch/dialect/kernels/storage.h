@@ -12,13 +12,13 @@ Datum withOwnStorage(Call& call, Datum results);
 /// Writes `result` to the first operand of an in-place call, and returns that operand.
 Datum writeBack(Call& call, const Array& result);
 
-/// Whether `x` lies as the call's `memory_format` asks. It does if that asks for nothing.
+/// Whether `x` has exactly the strides of the call's `memory_format`. True if that is `preserve_format`.
 bool isInMemoryFormat(Call& call, const Array& x);
 
-/// The same as a conversion asks it, for which any tensor has the one format that it is nearest to.
+/// The looser test of `to`, for which each tensor is either channels last or row-major, whatever its gaps.
 bool resemblesMemoryFormat(Call& call, const Array& x);
 
-/// Fails unless the first operand lies in its storage as the model records, for a call that can tell.
+/// For a call that reads strides or storage: fails unless `x`, its first operand, is laid out as the model records.
 void requireRecordedLayout(Call& call, const Array& x);
 
 }  // namespace graphmatch::compute::aten

@@ -18,14 +18,14 @@ std::string_view keyOf(std::string_view op) {
 }
 
 Kernel ownKernelOf(std::string_view key) {
-  static const ViewMap<Kernel> kernels =
-      indexKernels({arithmeticKernels(), activationKernels(), reductionKernels(), viewKernels(), creationKernels(),
-                    joiningKernels(), indexingKernels(), productKernels(), normKernels(), lossKernels(),
-                    windowKernels(), resizingKernels(), recurrentKernels(), scalarKernels(), controlKernels()});
+  static const ViewMap<Kernel> kernels = indexKernels(
+      {arithmeticKernels(), activationKernels(), reductionKernels(), viewKernels(), creationKernels(), joiningKernels(),
+       indexingKernels(), embeddingKernels(), productKernels(), normKernels(), lossKernels(), windowKernels(),
+       resizingKernels(), recurrentKernels(), scalarKernels(), controlKernels()});
   return findOrNull(kernels, key);
 }
 
-/// That of `add.Tensor` for `add_.Tensor`, and that of `__and__.Tensor` for `__iand__.Tensor`.
+/// The kernel of `add.Tensor` for `add_.Tensor`, and that of `__and__.Tensor` for `__iand__.Tensor`.
 Kernel outOfPlaceKernelOf(std::string_view key) {
   const std::string_view name = key.substr(0, key.find('.'));
   if (name.starts_with("__i")) return ownKernelOf(cat("__", key.substr(3)));

@@ -19,6 +19,7 @@ KernelRows viewKernels();
 KernelRows creationKernels();
 KernelRows joiningKernels();
 KernelRows indexingKernels();
+KernelRows embeddingKernels();
 KernelRows productKernels();
 KernelRows normKernels();
 KernelRows lossKernels();

@@ -16,6 +16,7 @@ struct Batched {
     x = alike(given);
   }
 
+  /// Another operand, with a batch axis if this one got one.
   Array alike(const Array& other) const { return hadBatch ? other : unsqueeze(other, 0); }
   Array result(const Array& y) const { return castTo(hadBatch ? y : squeeze(y, {0}), x.dtype); }
 };
@@ -67,7 +68,8 @@ Datum convolution(Call& call) {
   const Array weight = call.tensor("weight");
   const Batched input(call.tensor("input"), spatialDims(weight).size());
   const Window window = convolutionWindow(call, input.x, weight);
-  const Array y = (isTransposed(call) ? convolveTransposed : convolve)(input.x, weight, window, call.integer("groups"));
+  const auto apply = isTransposed(call) ? convolveTransposed : convolve;
+  const Array y = apply(input.x, weight, window, call.integer("groups"));
   return input.result(scaleChannels(y, std::nullopt, call.optionalTensor("bias")));
 }
 
@@ -80,7 +82,8 @@ Datum convolutionGradients(Call& call) {
   const int64_t groups = call.integer("groups");
   const Dims isWanted = call.integers("output_mask");
   const bool transposed = isTransposed(call);
-  const Array ofInput = (transposed ? convolve : convolveTransposed)(gradient, weight, window, groups);
+  const auto adjoint = transposed ? convolve : convolveTransposed;
+  const Array ofInput = adjoint(gradient, weight, window, groups);
   const Array ofWeight =
       transposed ? weightGradient(gradient, x, window, groups) : weightGradient(x, gradient, window, groups);
   const Array ofBias = sum(gradient, otherAxes({1}, gradient.rank()));

@@ -1,6 +1,7 @@
-#include "frameworks/torch/write/call.h"
+#include "frameworks/torch/write/exact_call.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "codecs/json/object_editor.h"
 #include "dialect/binding.h"
@@ -52,7 +53,8 @@ bool takes(const Signature& signature, const Node& node, int64_t release) {
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     const Parameter& parameter = signature.parameters[i];
     const Argument* given = binding.given[i];
-    if (given ? !accepts(parameter, given->term) : isRequired(parameter, release) && !parameter.optional) return false;
+    if (given && !accepts(parameter, given->term)) return false;
+    if (!given && isRequired(parameter, release) && !parameter.optional) return false;
   }
   return binding.extra.empty();
 }
@@ -99,7 +101,8 @@ void checkNewCall(const Node& node, const Signature& signature, const Binding& b
   }
 }
 
-/// PyTorch would pass over an argument that the operator lacks. One that the file gave may be of a later release.
+/// Refuses an argument that an edit added and the operator lacks, which PyTorch would ignore. An unknown argument that
+/// the file had may belong to a later release, and stays.
 void checkAddedArguments(const Node& node, const Binding& binding) {
   for (const Argument* extra : binding.extra) {
     const bool isAdded = !extra->name.empty() && node.source().find(cat('"', extra->name, '"')) == std::string::npos;

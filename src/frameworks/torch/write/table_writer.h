@@ -8,7 +8,4 @@ namespace graphmatch::pt2 {
 /// Carries out the plan for one table of tensors, raw or pickled.
 void writeTensorTable(const WritePlan& plan, Table table, ArchiveWriter& archive);
 
-/// Replaces the example inputs if they no longer fit the program. An input that has no example gets zeros.
-void writeSamples(const WritePlan& plan, ArchiveWriter& archive);
-
 }  // namespace graphmatch::pt2

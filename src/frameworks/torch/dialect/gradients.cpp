@@ -1,4 +1,4 @@
-#include "frameworks/torch/dialect/hidden_state.h"
+#include "frameworks/torch/dialect/gradients.h"
 
 #include <algorithm>
 
@@ -11,36 +11,8 @@
 namespace graphmatch::aten {
 namespace {
 
-// These keep each question O(1). Past one, the answer is the cautious one.
-constexpr int kLongestViewChain = 256;
+// It keeps each question O(1). Past it, a gradient is assumed.
 constexpr size_t kMostAncestors = 256;
-
-/// How a value may come to be a lazy view.
-struct Laziness {
-  bool possible = false;
-  bool certainlyKept = true;  // No step on the way from the source may copy, which would resolve it.
-};
-
-Laziness lazinessOf(const Value* value, Operators& operators) {
-  Laziness laziness;
-  for (int step = 0; step < kLongestViewChain; ++step) {
-    const Node& producer = *value->producer();
-    const Signature* signature = producer.isCall() ? operators.signatureOf(producer) : nullptr;
-    const Effects effects = operators.effectsOf(producer);
-    // Conjugating a real tensor does nothing.
-    const bool mayBeComplex = isComplex(value->type().dtype) || value->type().dtype == DType::Unknown;
-    const bool isNegation = atenName(producer.op()) == "_neg_view";
-    laziness.possible = isNegation || (signature ? signature->lazy && mayBeComplex : isComplex(value->type().dtype));
-    if (laziness.possible || effects.aliased.empty()) return laziness;
-    if (effects.aliased.size() > 1) {
-      const auto isComplexValue = [](const Value* source) { return isComplex(source->type().dtype); };
-      return {std::any_of(effects.aliased.begin(), effects.aliased.end(), isComplexValue), false};
-    }
-    laziness.certainlyKept = laziness.certainlyKept && effects.surelyAliases;
-    value = effects.aliased[0];
-  }
-  return {true, false};
-}
 
 bool stopsGradient(const Node* node) { return isAmong(atenName(node->op()), "detach detach_ detach_copy data"); }
 
@@ -66,7 +38,8 @@ bool mayCarryGradient(const Value* value, GraphFacts& facts) {
 
 using ValueSet = absl::flat_hash_set<const Value*>;
 
-/// The values that stay in the graph, to which a gradient gets from `values` through the nodes that go or come.
+/// Follows a gradient back from `values` through the drafts and the removed nodes. Returns the first values that it
+/// reaches beyond those.
 ValueSet gradientTargets(std::span<Value* const> values, const Substitution& substitution) {
   ValueSet targets;
   ValueSet seen;
@@ -105,17 +78,6 @@ bool isStoppedAgain(const Node& detach, const Substitution& substitution, GraphF
 }
 
 }  // namespace
-
-absl::Status checkLazyViews(const Substitution& substitution, Operators& operators) {
-  for (size_t i = 0; i < substitution.olds.size(); ++i) {
-    if (!lazinessOf(substitution.replacements[i], operators).possible) continue;
-    const Laziness before = lazinessOf(substitution.olds[i], operators);
-    if (before.possible && before.certainlyKept) continue;
-    return invalid("the result may be a conjugate or negative view, unlike ", quote(substitution.olds[i]->name()),
-                   "; aten.clone resolves one");
-  }
-  return absl::OkStatus();
-}
 
 absl::Status checkGradients(const Substitution& substitution, GraphFacts& facts) {
   const auto carries = [&](const Value* value) { return mayCarryGradient(value, facts); };

@@ -1,4 +1,4 @@
-#include "frameworks/torch/dialect/ripple.h"
+#include "frameworks/torch/dialect/stride_propagation.h"
 
 #include <algorithm>
 
@@ -22,7 +22,8 @@ bool changesElementSize(const Call& call) {
   return call.name().starts_with("view_as_complex") || !call.argument("dtype").isNone();
 }
 
-/// Such a view is the one operator that minds the stride of an axis of size 1, which a Change does not tell.
+/// Whether the operand of a strict view has an axis of size 1. Only a view to another dtype depends on the stride of
+/// such an axis, and a Change does not record it.
 bool hasAxisOfOne(const Call& call) {
   if (!needsFittingStrides(call.name()) || call.tensors().empty()) return false;
   const Sizes& sizes = call.self().sizes;
@@ -40,7 +41,7 @@ bool readsStrides(const Node& node, Operators& operators) {
   return strides && !strides->isNone();
 }
 
-void Ripple::assume(const Value& value, Type type) {
+void StridePropagation::assume(const Value& value, Type type) {
   const Type& recorded = value.type();
   Change change = recorded.strides ? Change::KnownStrides : Change::UnknownStrides;
   if (haveSameStrides(recorded, type, operators_.model())) {
@@ -53,7 +54,7 @@ void Ripple::assume(const Value& value, Type type) {
   }
 }
 
-const Node* Ripple::follow(std::vector<Retyping>& retypings) {
+const Node* StridePropagation::follow(std::vector<Retyping>& retypings) {
   for (size_t count = 0; !pending_.empty(); ++count) {
     const Node& node = *pending_.extract(pending_.begin()).value();
     if (count == kMostNodesFollowed || dependsOnChange(node)) return &node;
@@ -62,12 +63,12 @@ const Node* Ripple::follow(std::vector<Retyping>& retypings) {
   return nullptr;
 }
 
-const Type& Ripple::typeOf(const Value& value) const {
+const Type& StridePropagation::typeOf(const Value& value) const {
   const auto assumption = assumptions_.find(&value);
   return assumption == assumptions_.end() ? value.type() : assumption->second.type;
 }
 
-Ripple::Change Ripple::greatestChange(const Node& node) const {
+StridePropagation::Change StridePropagation::greatestChange(const Node& node) const {
   Change greatest = Change::Nothing;
   for (const Value* operand : node.operands()) {
     const auto assumption = assumptions_.find(operand);
@@ -76,7 +77,7 @@ Ripple::Change Ripple::greatestChange(const Node& node) const {
   return greatest;
 }
 
-bool Ripple::dependsOnChange(const Node& node) {
+bool StridePropagation::dependsOnChange(const Node& node) {
   // The branches of a conditional must agree on the strides of their results, and record those of their inputs.
   if (!node.isCall()) return node.graph().owner() != nullptr;
   if (node.hasSubgraphs() || readsStrides(node, operators_)) return true;
@@ -90,14 +91,14 @@ bool Ripple::dependsOnChange(const Node& node) {
 }
 
 /// Whether the strides decide if `node` copies, and a later write shows if it did.
-bool Ripple::showsWhetherItCopies(const Node& node) {
+bool StridePropagation::showsWhetherItCopies(const Node& node) {
   if (!isAmong(atenName(node.op()), kViewsIfPossible) || node.results().empty()) return false;
   if (returnsOperand(node, operators_) || operators_.effectsOf(node).aliased.empty()) return false;
   const auto isHarmless = [&](const Node* writer) { return facts_.writesHarmlessly(*writer); };
   return facts_.writerBetween(node.result(), node.order(), UINT64_MAX, isHarmless) != nullptr;
 }
 
-void Ripple::passThrough(const Node& node, std::vector<Retyping>& retypings) {
+void StridePropagation::passThrough(const Node& node, std::vector<Retyping>& retypings) {
   const bool handsOnOffset = !operators_.effectsOf(node).aliased.empty() || copiesWholeStorage(node);
   const bool keepsStrides = greatestChange(node) == Change::Offset || fixesStrides(node, operators_);
   if (keepsStrides && !handsOnOffset) return;
@@ -108,7 +109,7 @@ void Ripple::passThrough(const Node& node, std::vector<Retyping>& retypings) {
     if (!recorded.isTensor()) continue;
     Type type = inferred.ok() ? withStridesOf(recorded, (*inferred)[result->index()]) : withoutStrides(recorded);
     if (keepsStrides || haveSameStrides(recorded, type, operators_.model())) type.strides = recorded.strides;
-    // That includes strides which were unknown before: they were followed when they became so.
+    // Strides that stay unknown need no following either: that was done when they became unknown.
     if (type == recorded) continue;
     retypings.push_back({result, type});
     assume(*result, std::move(type));

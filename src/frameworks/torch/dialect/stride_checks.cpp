@@ -1,9 +1,9 @@
-#include "frameworks/torch/dialect/strides.h"
+#include "frameworks/torch/dialect/stride_checks.h"
 
 #include <algorithm>
 
 #include "frameworks/torch/dialect/notes.h"
-#include "frameworks/torch/dialect/ripple.h"
+#include "frameworks/torch/dialect/stride_propagation.h"
 #include "frameworks/torch/dialect/types.h"
 #include "frameworks/torch/dialect/views.h"
 
@@ -21,7 +21,7 @@ bool mayBeView(const Value& value, Operators& operators) {
   return !operators.effectsOf(*value.producer()).aliased.empty();
 }
 
-/// Whether `old` is `replacement` itself, handed on by nodes that change nothing.
+/// Whether `old` is `replacement` itself, passed through removed nodes that return their operand.
 bool isHandedOn(const Value& old, const Value& replacement, const Substitution& substitution, Operators& operators) {
   const Value* value = &old;
   while (value != &replacement) {
@@ -41,8 +41,8 @@ Type typeInPlaceOf(const Value& old, const Value& replacement, Operators& operat
   Type type = withStridesOf(old.type(), replacement.type());
   const bool looksSame = haveSameStrides(old.type(), type, operators.model());
   if (looksSame && type.strides != old.type().strides) {
-    // They differ only for axes of size 1. That too can stop a view to another dtype, so it is followed as an offset
-    // is.
+    // They differ only for axes of size 1. That can still stop a view to another dtype, as another offset can, so it
+    // is propagated as an unknown offset.
     type.strides = old.type().strides;
     if (producer.attached()) type.storageOffset = Dim();
   }
@@ -108,7 +108,7 @@ absl::StatusOr<std::vector<Retyping>> followStrides(const Substitution& substitu
   Operators& operators = facts.operators();
   for (const Node* draft : substitution.drafts) GM_RETURN_IF_ERROR(checkDraft(*draft, substitution, operators));
   std::vector<Retyping> retypings;
-  Ripple ripple(facts, substitution);
+  StridePropagation propagation(facts, substitution);
   std::optional<size_t> firstChanged;
   for (size_t i = 0; i < substitution.olds.size(); ++i) {
     const Value& old = *substitution.olds[i];
@@ -125,19 +125,19 @@ absl::StatusOr<std::vector<Retyping>> followStrides(const Substitution& substitu
     }
     if (type == old.type() && type.strides) continue;
     if (!firstChanged) firstChanged = i;
-    ripple.assume(old, std::move(type));
+    propagation.assume(old, std::move(type));
   }
-  const Node* dependent = ripple.follow(retypings);
+  const Node* dependent = propagation.follow(retypings);
   if (dependent) return refusalBecauseOf(*dependent, firstChanged.value_or(0), substitution);
   return retypings;
 }
 
 const Node* findStrideDependent(const Value& value, GraphFacts& facts) {
   const Substitution nothing;
-  Ripple ripple(facts, nothing);
-  ripple.assume(value, withoutStrides(value.type()));
+  StridePropagation propagation(facts, nothing);
+  propagation.assume(value, withoutStrides(value.type()));
   std::vector<Retyping> unused;
-  return ripple.follow(unused);
+  return propagation.follow(unused);
 }
 
 }  // namespace graphmatch::aten

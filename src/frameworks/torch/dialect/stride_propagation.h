@@ -12,17 +12,18 @@ namespace graphmatch::aten {
 
 /// Follows a change of strides or of an offset downstream, in topological order, for as long as it changes those of
 /// results. It edits nothing.
-class Ripple {
+class StridePropagation {
  public:
   /// The nodes that `substitution` removes see no change.
-  Ripple(GraphFacts& facts, const Substitution& substitution)
+  StridePropagation(GraphFacts& facts, const Substitution& substitution)
       : facts_(facts), operators_(facts.operators()), substitution_(substitution) {}
 
-  /// Has the readers of `value` see `type`, which differs from its own at most in strides and offset.
+  /// Assumes that `value` has `type`, which differs from its recorded one at most in strides and offset.
   void assume(const Value& value, Type type);
 
-  /// The first node that may then raise or compute something else. If there is none, it returns null and has added the
-  /// types that change to `retypings`.
+  /// Returns the first node that may raise or compute something else under the assumptions. If there is none, it
+  /// returns
+  /// null and has added the types that change to `retypings`.
   const Node* follow(std::vector<Retyping>& retypings);
 
  private:
