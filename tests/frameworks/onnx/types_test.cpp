@@ -115,6 +115,8 @@ TEST_F(OnnxTypes, StatesNoSizeForMalformedNodes) {
   EXPECT_EQ(inferred(call("Tile", {input(Shape{4}), ints({INT64_MAX})})), "f32[?]");
   EXPECT_EQ(inferred(call("Slice", {input(Shape{4}), ints({0}), ints({4}), ints({0}), ints({0})})), "f32[?]");
   EXPECT_EQ(inferred(call("Conv", {})), "?");
+  const Argument number = Argument::positional(Term::integer(1));
+  EXPECT_EQ(inferred(call("SequenceInsert", {}, {number, number})), "?");
 }
 
 }  // namespace

@@ -13,7 +13,17 @@ RaisedCall::RaisedCall(Node& node, int64_t opset) : node_(node), graph_(node.gra
   }
 }
 
+void RaisedCall::requireOneResult() const {
+  if (node_.results().size() != 1) fail("it has ", counted(node_.results().size(), "result"), ", and should have one");
+}
+
+void RaisedCall::reshapeResult(Value* shape) {
+  requireOneResult();
+  resultShape_ = shape;
+}
+
 void RaisedCall::setOp(std::string_view op) {
+  requireOneResult();
   op_ = op;
   isChanged_ = true;
 }

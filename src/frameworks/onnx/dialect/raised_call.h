@@ -41,12 +41,13 @@ class RaisedCall {
   Value* precede(std::string_view op, std::initializer_list<Argument> arguments);
 
   /// Gives the result the sizes in `shape`.
-  void reshapeResult(Value* shape) { resultShape_ = shape; }
+  void reshapeResult(Value* shape);
 
   /// Edits the graph. It refers to values that the commit of an earlier node may replace, so commit later nodes first.
   void commit();
 
  private:
+  void requireOneResult() const;
   Value* weight(const Tensor& content, std::string_view hint);
   Node* replace(std::span<const Argument> arguments);
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "frameworks/onnx/dialect/inference/rules.h"
+#include "frameworks/onnx/dialect/operands.h"
 
 namespace graphmatch::onnx::inference {
 namespace {
@@ -27,7 +28,8 @@ void inferConstruct(const Call& call) {
 
 void inferInsert(const Call& call) {
   Facts sequence = call.in(0);
-  const bool startsEmpty = call.node().operands().front()->producer()->op() == "SequenceEmpty";
+  const std::vector<const Value*> operands = valuesPassed(call.node(), Passing::Positional);
+  const bool startsEmpty = !operands.empty() && operands[0] && operands[0]->producer()->op() == "SequenceEmpty";
   need(startsEmpty || !sequence.items.empty());
   sequence.items.push_back(withoutContent(call.in(1)));
   if (call.has(2) || sequence.hasOpenLength || sequence.items.size() > kMostItems)
