@@ -1,5 +1,3 @@
-#include <sstream>
-
 #include "graphmatch/formats/net.h"
 #include "graphmatch/ir/model.h"
 #include "support/testing.h"
