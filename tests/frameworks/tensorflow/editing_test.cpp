@@ -181,12 +181,15 @@ TEST(SavedModels, ATensorThatASignatureFeedsIsNoFunctionOfItsOperands) {
 }
 
 TEST(TensorflowEdits, ASnapshotOfAnOldVariableStaysBehindAnyCallThatMayNotCopy) {
+  static constexpr const char* kLibrary =
+      "library { function { signature { name: 'same' input_arg { name: 'a' type: DT_FLOAT } "
+      "output_arg { name: 'b' type: DT_FLOAT } } ret { key: 'b' value: 'a' } } }\n";
   const auto countApplied = [](std::string_view op, std::string_view inputs, const std::string& attributes,
                                std::string_view result) {
     const auto model = must(opened(inputX() + node("v", "VariableV2", "", attribute("dtype", "type: DT_FLOAT")) +
                                    constant("k", "dtype: DT_INT32") + node("m", op, inputs, attributes) +
                                    node("n", "Neg", result, ofFloats()) + node("s", "Neg", "n", ofFloats()) +
-                                   node("y", "Sin", "s", ofFloats())));
+                                   node("y", "Sin", "s", ofFloats()) + kLibrary));
     return applyVerified(*model, ruleOf("Neg(Neg(%x))", "%x")).rules[0].applied;
   };
   const std::string pair = attribute("T", "list { type: [DT_FLOAT, DT_FLOAT] }");
@@ -194,6 +197,8 @@ TEST(TensorflowEdits, ASnapshotOfAnOldVariableStaysBehindAnyCallThatMayNotCopy) 
   EXPECT_EQ(countApplied("Split", "k v", ofFloats() + attribute("num_split", "i: 1"), "m"), 0U);
   EXPECT_EQ(countApplied("IdentityN", "x v", pair, "m:1"), 0U);
   EXPECT_EQ(countApplied("IdentityN", "x v", pair, "m"), 1U);
+  EXPECT_EQ(countApplied("same", "v", "", "m"), 0U);
+  EXPECT_EQ(countApplied("same", "x", "", "m"), 1U);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "frameworks/tensorflow/dialect/calls.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
@@ -30,12 +31,11 @@ std::optional<size_t> lengthOf(std::string_view variable, const Node& node, cons
 }
 
 /// Adds the values whose buffer the kernel of `result` may hand on, or a part of it, in place of a copy.
-void addSharedOperands(const Value& result, std::vector<const Value*>& values) {
+void addSharedOperands(const Value& result, Operators& operators, std::vector<const Value*>& values) {
   constexpr std::string_view kMayPassOnFirst =
       "AddN All Any Bitcast BroadcastTo Cast CheckNumerics ConcatV2 EnsureShape Enter Exit ExpandDims Identity Max "
-      "Mean "
-      "Min NextIteration Pack Pad PadV2 PlaceholderWithDefault PreventGradient Prod Reshape Slice SplitV Squeeze "
-      "StopGradient StridedSlice Sum Switch Tile Transpose Unpack";
+      "Mean Min NextIteration Pack Pad PadV2 PlaceholderWithDefault PreventGradient Prod Reshape Slice SplitV "
+      "Squeeze StopGradient StridedSlice Sum Switch Tile Transpose Unpack";
   const Node& node = *result.producer();
   const std::span<Value* const> operands = readOperandsOf(node);
   if (operands.empty()) return;
@@ -48,6 +48,10 @@ void addSharedOperands(const Value& result, std::vector<const Value*>& values) {
     values.push_back(operands.back());
   } else if (isAmong(node.op(), kMayPassOnFirst)) {
     values.push_back(operands.front());
+  } else if (runsFunctions(node) || operators.functionOf(node)) {
+    // A function may return any of its arguments, but no handle of a newer variable as a tensor.
+    const auto isTensor = [](const Value* operand) { return operand->type().kind != Type::Kind::Other; };
+    std::ranges::copy_if(operands, std::back_inserter(values), isTensor);
   }
 }
 
@@ -86,7 +90,7 @@ bool mayShowReference(const Value& value, Operators& operators) {
     pending.pop_back();
     if (!seen.insert(next).second) continue;
     if (seen.size() > kLongestChain || isReference(*next, operators)) return true;
-    addSharedOperands(*next, pending);
+    addSharedOperands(*next, operators, pending);
   }
   return false;
 }
