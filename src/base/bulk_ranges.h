@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string_view>
+#include <utility>
 
 #include "graphmatch/base/bytes.h"
 
@@ -15,8 +16,8 @@ namespace graphmatch {
 class BulkRanges {
  public:
   BulkRanges() = default;
-  BulkRanges(const BulkRanges&) = delete;
-  BulkRanges& operator=(const BulkRanges&) = delete;
+  BulkRanges(BulkRanges&& other) noexcept : file_(std::move(other.file_)), count_(std::exchange(other.count_, 0)) {}
+  BulkRanges& operator=(BulkRanges&&) = delete;
   ~BulkRanges();
 
   /// Says that `range`, a part of `file`, is mostly passed over. Only speed and memory depend on that being true.

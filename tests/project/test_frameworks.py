@@ -43,7 +43,7 @@ def lines_of(*folders):
 
 
 def words_of(line):
-    """Also the parts of names such as inferOnnxTypes and kAtenPrefix."""
+    """Also the parts of names such as readOnnxModel and kAtenPrefix."""
     return {word.lower() for word in re.findall(r"[A-Za-z0-9]+", line) + re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+", line)}
 
 

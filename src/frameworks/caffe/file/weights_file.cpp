@@ -109,6 +109,7 @@ WeightsFile::WeightsFile(Bytes bytes) : bytes_(std::move(bytes)) {
   for (const protowire::Field& field : protowire::Fields(content)) {
     if (field.number != wire::kLayer && field.number != wire::kV1Layer) continue;
     const Entry entry{field.bytes(), field.number == wire::kV1Layer};
+    for (const protowire::Field& blob : protowire::Fields(entry.message)) bulk_.add(bytes_, blob.whole);
     fields += 1 + protowire::countFields(entry.message);
     if (fields > limits::kCaffeFields)
       failWith(overLimit("its layers have more than ", limits::kCaffeFields, " fields"));

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bulk_ranges.h"
 #include "base/string_map.h"
 #include "graphmatch/base/bytes.h"
 #include "graphmatch/ir/tensor.h"
@@ -47,6 +48,7 @@ class WeightsFile {
 
  private:
   Bytes bytes_;
+  BulkRanges bulk_;
   ViewMap<Entry> entries_;
 };
 

@@ -255,7 +255,7 @@ absl::StatusOr<std::unique_ptr<Model>> read(const Bytes& text, const std::option
       absl::StatusOr<WeightsFile> opened =
           guarded([&]() -> absl::StatusOr<WeightsFile> { return WeightsFile(*weights); });
       if (!opened.ok()) return badWeightsFile(*file, opened.status());
-      file->weights = *std::move(opened);
+      file->weights.emplace(*std::move(opened));
     }
     classifyLayers(*file);
     NetReader(*file, *model).read();

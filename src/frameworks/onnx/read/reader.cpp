@@ -126,6 +126,8 @@ std::unique_ptr<Model> readModel(const Bytes& bytes, const std::filesystem::path
 bool recognises(std::string_view bytes) {
   // Writers put the IR version first. No text starts with its tag, a backspace.
   if (bytes.starts_with('\x08')) return true;
+  // A GraphDef has messages in that field, and to walk them all would page in its weights.
+  if (bytes.starts_with('\x0a')) return false;
   const absl::StatusOr<bool> whole = guarded([&]() -> absl::StatusOr<bool> {
     const std::optional<std::string_view> graph = messageField(bytes, pb::Model::kGraphFieldNumber);
     if (!graph) return false;

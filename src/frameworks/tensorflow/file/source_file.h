@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bulk_ranges.h"
 #include "frameworks/tensorflow/dialect/file_facts.h"
 #include "graphmatch/base/bytes.h"
 
@@ -14,6 +15,7 @@ struct SourceFile : FileFacts {
   Bytes bytes;   ///< The file as it is.
   Bytes text;    ///< Decoded, if it is text.
   Bytes binary;  ///< The same in the binary format, into which all sources point.
+  BulkRanges constants;
 
   std::string_view graphDef;
   std::string_view metaGraph;  ///< Empty outside a SavedModel.

@@ -69,6 +69,7 @@ void describeSavedModel(ModelInfo& info, std::string_view metaGraph) {
 }
 
 void readGraphs(Model& model, SourceFile& file) {
+  for (const Field& field : Fields(file.graphDef)) file.constants.add(file.binary, field.whole);
   ReadState state{model, file, integerField(contentOf(file.graphDef, graph_def::kVersions), versions::kProducer)};
   model.info().formatVersion = cat("GraphDef ", state.producer);
   state.counter.addGraphDef(file.graphDef);
