@@ -5,6 +5,11 @@ file(GLOB rule_files CONFIGURE_DEPENDS rules/*.txt)
 set(embedded_rules "${CMAKE_CURRENT_BINARY_DIR}/rule_files.cpp")
 graphmatch_embed("${embedded_rules}" ruleFiles ${rule_files})
 
+# ccache would store nothing that is compiled against a precompiled header.
+if(GRAPHMATCH_PRECOMPILE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  graphmatch_precompile()
+endif()
+
 graphmatch_layer(base)
 target_include_directories(gm_base SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 graphmatch_layer(codecs/zip LINK ZLIB::ZLIB Deflate::Deflate)
