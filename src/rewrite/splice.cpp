@@ -17,11 +17,33 @@ bool has(const Range& range, const Item& item) {
   return std::find(range.begin(), range.end(), item) != range.end();
 }
 
+/// A set that allocates nothing for the few values of a usual splice, and stays quick for the many of a large one.
+class SmallValueSet {
+ public:
+  bool contains(const Value* value) const { return has(few_, value) || many_.contains(value); }
+
+  void insert(const Value* value) {
+    if (few_.size() < kFew) {
+      few_.push_back(value);
+    } else {
+      many_.insert(value);
+    }
+  }
+
+ private:
+  static constexpr size_t kFew = 8;
+
+  absl::InlinedVector<const Value*, kFew> few_;
+  absl::flat_hash_set<const Value*> many_;
+};
+
 /// Drops the pairs that repeat an earlier one, or replace a value by itself.
 void dropIdlePairs(Plan& plan) {
   size_t kept = 0;
+  SmallValueSet keptOlds;
   for (size_t i = 0; i < plan.olds.size(); ++i) {
-    if (plan.olds[i] == plan.replacements[i] || has(std::span(plan.olds).first(kept), plan.olds[i])) continue;
+    if (plan.olds[i] == plan.replacements[i] || keptOlds.contains(plan.olds[i])) continue;
+    keptOlds.insert(plan.olds[i]);
     plan.olds[kept] = plan.olds[i];
     plan.replacements[kept] = plan.replacements[i];
     ++kept;
@@ -47,15 +69,17 @@ void dropDeadDrafts(Plan& plan, Operators& operators) {
 /// A graph output keeps its name. Where its replacement has a public name of its own, a copy carries the old one.
 absl::Status pinOutputs(Plan& plan, const Semantics& semantics) {
   Graph& graph = plan.matched[0]->graph();
+  SmallValueSet newOutputs;
   for (size_t i = 0; i < plan.olds.size(); ++i) {
     const Value* old = plan.olds[i];
     Value* replacement = plan.replacements[i];
     if (!isGraphOutput(old)) continue;
-    bool isNamed =
-        replacement->role() != Role::Result || (replacement->producer()->attached() && isGraphOutput(replacement));
-    for (size_t j = 0; j < i; ++j)
-      isNamed = isNamed || (plan.replacements[j] == replacement && isGraphOutput(plan.olds[j]));
-    if (!isNamed) continue;
+    const bool isNamed = replacement->role() != Role::Result || newOutputs.contains(replacement) ||
+                         (replacement->producer()->attached() && isGraphOutput(replacement));
+    if (!isNamed) {
+      newOutputs.insert(replacement);
+      continue;
+    }
     const std::optional<CallForm> copy = semantics.copyOf(replacement);
     const bool isAlreadyCopy =
         copy && old->producer()->op() == copy->op && has(old->producer()->operands(), replacement);
@@ -121,16 +145,19 @@ void findRemoved(Plan& plan, const DialectTraits& traits) {
 void handOnNames(const Plan& plan) {
   Graph& graph = plan.matched[0]->graph();
   Model& model = graph.model();
+  SmallValueSet replacements;
+  for (const Value* replacement : plan.replacements) replacements.insert(replacement);
   for (const Node* draft : plan.drafts) {
     for (Value* result : draft->results()) {
-      if (draft->isCall() && !has(plan.replacements, result)) graph.setName(result, model.freshName(result->name()));
+      if (draft->isCall() && !replacements.contains(result)) graph.setName(result, model.freshName(result->name()));
     }
   }
+  SmallValueSet heirs;
   for (size_t i = 0; i < plan.olds.size(); ++i) {
     Value* old = plan.olds[i];
     Value* replacement = plan.replacements[i];
-    const bool isFirstHeir =
-        !replacement->producer()->attached() && !has(std::span(plan.replacements).first(i), replacement);
+    const bool isFirstHeir = !replacement->producer()->attached() && !heirs.contains(replacement);
+    heirs.insert(replacement);
     if (replacement->role() != Role::Result || (!isFirstHeir && !isGraphOutput(old))) continue;
     const std::string_view name = old->name();
     if (!plan.removes(old->producer())) graph.setName(old, model.freshName(name));
@@ -138,11 +165,22 @@ void handOnNames(const Plan& plan) {
   }
 }
 
+/// Whether any result of the producer of `value` is used. The search spreads out from `value`, so that it does not pass
+/// the same unused results again and again while the readers of very many go one by one.
+bool isProducerUsed(const Value& value) {
+  const std::span<Value* const> results = value.producer()->results();
+  const size_t index = value.index();
+  for (size_t distance = 0; distance < results.size(); ++distance) {
+    if (distance <= index && results[index - distance]->useCount() > 0) return true;
+    if (index + distance < results.size() && results[index + distance]->useCount() > 0) return true;
+  }
+  return false;
+}
+
 /// Whether the producer of `value` is a pure call or a constant that nothing uses.
 bool isOrphan(const Value& value, Operators& operators) {
   const Node& producer = *value.producer();
-  const auto isUsed = [](const Value* result) { return result->useCount() > 0; };
-  if (!producer.attached() || std::any_of(producer.results().begin(), producer.results().end(), isUsed)) return false;
+  if (!producer.attached() || isProducerUsed(value)) return false;
   if (producer.isCall()) return operators.effectsOf(producer).pure();
   return value.isWeight() && value.constant();
 }

@@ -99,11 +99,11 @@ void dropUnreadWeights(Plan& plan) {
 }
 
 absl::Status findAwaited(Plan& plan) {
+  const absl::flat_hash_set<const Value*> olds(plan.olds.begin(), plan.olds.end());
   for (const Node* node : plan.removed) {
     for (Value* result : node->results()) {
       const auto stays = [&](const Use* use) { return !plan.removes(use->user()); };
-      const bool isReplaced = std::count(plan.olds.begin(), plan.olds.end(), result) > 0;
-      if (isReplaced || std::none_of(result->uses().begin(), result->uses().end(), stays)) continue;
+      if (olds.contains(result) || std::none_of(result->uses().begin(), result->uses().end(), stays)) continue;
       if (plan.replacements.size() != 1)
         return invalid("a node waits for ", quote(result->name()), ", and no one replacement can stand for that");
       plan.awaited.push_back(result);

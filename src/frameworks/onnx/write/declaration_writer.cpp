@@ -28,30 +28,12 @@ std::vector<std::string_view> outputDeclarations(const Graph& graph, std::string
   return declarations;
 }
 
-Type bestTypeOf(const Value& value) {
-  if (const Tensor* tensor = value.constant()) return tensor->type();
-  if (value.type().kind != Type::Kind::Unknown) return value.type();
-  if (value.producer()->isCall()) return inferResults(*value.producer())[value.index()];
-  return value.stored().tensor ? value.stored().tensor->type() : Type();
-}
-
 /// Whether `type` is `declared`, but with numbers for some of its open sizes.
 bool onlyFixesSizes(const Type& type, const Type& declared) {
   const auto isSameOrFixed = [](const Dim& size, const Dim& old) { return size == old || size.isStatic(); };
   return type.shape && declared.shape && type.shape != declared.shape &&
          std::equal(type.shape->begin(), type.shape->end(), declared.shape->begin(), declared.shape->end(),
                     isSameOrFixed);
-}
-
-/// Whether `declaration` may stand for `value` after the edits to its graph.
-bool stillHolds(std::string_view declaration, const Value& value) {
-  if (!value.producer()->graph().edited()) return true;
-  const bool isOwn = isSameMessage(value.source(), declaration);
-  if (isOwn && !value.edited()) return true;
-  const Type type = bestTypeOf(value);
-  const Type declared = declaredType(declaration);
-  if (isOwn && type.isTensor()) return declared == type;
-  return !contradicts(declared, type) && !onlyFixesSizes(type, declared);
 }
 
 }  // namespace
@@ -147,6 +129,26 @@ bool DeclarationWriter::mayDeclareMore(const Graph& graph) const {
 
 bool DeclarationWriter::isFunction(const Graph& graph) const {
   return &graph == &root_ && &root_ != &context_.model.graph();
+}
+
+Type DeclarationWriter::bestTypeOf(const Value& value) const {
+  if (const Tensor* tensor = value.constant()) return tensor->type();
+  if (value.type().kind != Type::Kind::Unknown) return value.type();
+  if (!value.producer()->isCall()) return value.stored().tensor ? value.stored().tensor->type() : Type();
+  const auto [inferred, isNew] = inferredTypes_.try_emplace(value.producer());
+  if (isNew) inferred->second = inferResults(*value.producer());
+  return inferred->second[value.index()];
+}
+
+/// Whether `declaration` may stand for `value` after the edits to its graph.
+bool DeclarationWriter::stillHolds(std::string_view declaration, const Value& value) const {
+  if (!value.producer()->graph().edited()) return true;
+  const bool isOwn = isSameMessage(value.source(), declaration);
+  if (isOwn && !value.edited()) return true;
+  const Type type = bestTypeOf(value);
+  const Type declared = declaredType(declaration);
+  if (isOwn && type.isTensor()) return declared == type;
+  return !contradicts(declared, type) && !onlyFixesSizes(type, declared);
 }
 
 Rope DeclarationWriter::declareInner(const Value& value, std::string_view declaration) const {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include "base/string_map.h"
@@ -53,12 +54,15 @@ class DeclarationWriter {
   std::vector<Declaration> ownersOf(std::span<const std::string_view> declarations, const Graph& graph) const;
   bool mayDeclareMore(const Graph& graph) const;
   bool isFunction(const Graph& graph) const;
+  Type bestTypeOf(const Value& value) const;
+  bool stillHolds(std::string_view declaration, const Value& value) const;
   Rope declareInner(const Value& value, std::string_view declaration) const;
   Rope redeclare(std::string_view name, std::string_view declaration) const;
 
   const WriteContext& context_;
   const Graph& root_;
   const Naming& names_;
+  mutable absl::flat_hash_map<const Node*, std::vector<Type>> inferredTypes_;  // A call may have very many results.
 };
 
 }  // namespace graphmatch::onnx
