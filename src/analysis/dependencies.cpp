@@ -19,7 +19,7 @@ bool actsOnTheWorld(const Node& node, Operators& operators) {
 
 }  // namespace
 
-Dependencies::Dependencies(const Graph& graph, GraphFacts& facts) : graph_(graph) {
+Dependencies::Dependencies(const Graph& graph, GraphFacts& facts, const Node* first, const Node* last) : graph_(graph) {
   Operators& operators = facts.operators();
   if (!operators.anyEffects() || operators.traits().hasControlEdges) return;
   struct Accesses {
@@ -29,7 +29,7 @@ Dependencies::Dependencies(const Graph& graph, GraphFacts& facts) : graph_(graph
   absl::flat_hash_map<size_t, Accesses> storages;
   const Node* lastInSequence = nullptr;
   const Node* lastWithState = nullptr;
-  for (const Node* node : graph.nodes()) {
+  for (const Node* node = first; node && !precedes(last, node); node = node->next()) {
     const auto follow = [&](const Node* earlier, Tie tie) {
       if (earlier && earlier != node) hidden_[node].push_back({earlier, tie});
     };

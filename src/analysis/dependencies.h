@@ -21,7 +21,14 @@ class Dependencies {
   };
 
   /// O(N).
-  Dependencies(const Graph& graph, GraphFacts& facts);
+  Dependencies(const Graph& graph, GraphFacts& facts)
+      : Dependencies(graph, facts, graph.firstNode(), graph.lastNode()) {}
+
+  /// With only those ties other than by operands that join two calls from `first` to `last`. It costs those calls.
+  Dependencies(const Graph& graph, GraphFacts& facts, const Node* first, const Node* last);
+
+  /// Whether any call follows another that gives it no operand.
+  bool hasHiddenTies() const { return !hidden_.empty(); }
 
   /// Calls `visit` on each node, placeholders included, that `node` follows directly by a tie up to `loosest`.
   template <typename Visit>

@@ -80,7 +80,9 @@ absl::StatusOr<std::vector<Node*>> partition(Model& model, const std::vector<Rul
         if (stages.repeatable.contains(call)) maker.distribute(*call);
       }
     }
-    return merge({.regions = std::move(regions), .op = options.op, .rule = "partition"});
+    // The survey does not know the copies that have just been made.
+    ModelFacts facts(model);
+    return merge({.regions = std::move(regions), .op = options.op, .rule = "partition"}, facts);
   });
 }
 

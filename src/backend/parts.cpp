@@ -51,15 +51,17 @@ Selection selectionOf(Graph& graph, Region region) {
   return {.bounds = {&graph}, .region = std::move(region), .isPart = true};
 }
 
-/// The results of the model that no stage computes go out with the last one: weights, and repeatable calls.
+/// The results of the model that no stage computes go out with the last one. This adds the repeatable calls among them
+/// to that stage, and returns the weights among them.
 std::vector<Value*> takeOnConstantResults(const Graph& graph, Stages& stages) {
-  std::vector<Value*> weights;
   if (stages.inOrder.empty()) stages.inOrder.push_back({.isSupported = true});
+  std::vector<Value*> weights;
+  NodeSet seen;
   for (Value* result : resultsOfGraph(graph)) {
-    if (result->isWeight() && std::ranges::count(weights, result) == 0) weights.push_back(result);
-    std::vector<Node*>& calls = stages.inOrder.back().calls;
-    if (stages.repeatable.contains(result->producer()) && std::ranges::count(calls, result->producer()) == 0)
-      calls.push_back(result->producer());
+    const bool isNew = seen.insert(result->producer()).second;
+    if (isNew && result->isWeight()) weights.push_back(result);
+    if (isNew && stages.repeatable.contains(result->producer()))
+      stages.inOrder.back().calls.push_back(result->producer());
   }
   return weights;
 }

@@ -108,9 +108,10 @@ absl::StatusOr<std::vector<PluginReport>> PluginRegistry::apply(Model& model, co
   for (const Plugin& plugin : plugins_) order.push_back(&plugin);
   std::stable_sort(order.begin(), order.end(),
                    [](const Plugin* a, const Plugin* b) { return precedenceOf(a) > precedenceOf(b); });
+  PluginContext context(plugins_, model, options);
   std::vector<PluginReport> reports;
   for (const Plugin* plugin : order) {
-    absl::StatusOr<PluginReport> report = runPlugin(*plugin, plugins_, model, options);
+    absl::StatusOr<PluginReport> report = runPlugin(*plugin, context);
     GM_RETURN_IF_ERROR(within(titleOf(*plugin), report.status()));
     reports.push_back(*std::move(report));
   }

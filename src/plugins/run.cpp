@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <absl/container/node_hash_map.h>
-
 #include "base/log.h"
 #include "graphmatch/match/match.h"
 #include "ir/waiting.h"
@@ -40,13 +38,24 @@ Type refined(Type recorded, const Type& inferred) {
   return recorded;
 }
 
+std::vector<std::string_view> startsAndEndsOf(const std::vector<Plugin>& plugins) {
+  std::vector<std::string_view> names;
+  for (const Plugin& plugin : plugins) {
+    if (!plugin.startNodes) continue;
+    names.insert(names.end(), plugin.startNodes->begin(), plugin.startNodes->end());
+    names.insert(names.end(), plugin.endNodes->begin(), plugin.endNodes->end());
+  }
+  return names;
+}
+
 class PluginRun {
  public:
-  PluginRun(const Plugin& plugin, const std::vector<Plugin>& all, Model& model, const PluginOptions& options)
-      : plugin_(plugin), all_(all), model_(model), options_(options), operators_(model) {
-    request_.op = request_.rule = plugin.opType;
+  PluginRun(const Plugin& plugin, PluginContext& context)
+      : plugin_(plugin), context_(context), model_(context.model), operators_(context.facts.operators()) {
+    request_.op = plugin.opType;
+    request_.rule = plugin.opType;
     const bool isChannelsLast = plugin.layout == Layout::Nhwc || operators_.traits().isChannelsLast;
-    request_.layout = isChannelsLast ? Layout::Nchw : options.layout;
+    request_.layout = isChannelsLast ? Layout::Nchw : context.options.layout;
   }
 
   absl::StatusOr<PluginReport> run() {
@@ -56,7 +65,7 @@ class PluginRun {
       const OpInfos infos = infosOf(i);
       GM_RETURN_IF_ERROR(catchingPluginErrors([&] { return consult(request_.regions[i], infos); }));
     }
-    GM_ASSIGN_OR_RETURN(report.operators, merge(std::move(request_)));
+    GM_ASSIGN_OR_RETURN(report.operators, merge(std::move(request_), context_.facts));
     return report;
   }
 
@@ -68,14 +77,16 @@ class PluginRun {
   }
 
   absl::Status findByName() {
-    GM_ASSIGN_OR_RETURN(request_.regions, findRegions(model_, {*plugin_.startNodes, *plugin_.endNodes}));
+    GM_ASSIGN_OR_RETURN(const std::vector<ResolvedBounds> places,
+                        context_.names.resolve(*plugin_.startNodes, *plugin_.endNodes));
+    GM_ASSIGN_OR_RETURN(request_.regions, regionsToMerge(places, context_.facts));
     return absl::OkStatus();
   }
 
   /// `type`, and the operators that plugins of that type or alias make.
   Plugin::Names spellingsOf(const std::string& type) const {
     Plugin::Names spellings = {type};
-    for (const Plugin& peer : all_) {
+    for (const Plugin& peer : context_.plugins) {
       const bool isAlias = peer.alias && std::find(peer.alias->begin(), peer.alias->end(), type) != peer.alias->end();
       if (peer.opType != type && !isAlias) continue;
       if (isAlias) spellings.push_back(peer.opType);
@@ -134,8 +145,7 @@ class PluginRun {
 
   OpInfos infosOf(size_t index) {
     const Region& region = request_.regions[index];
-    const Graph& graph = region.members[0]->graph();
-    GraphFacts& facts = facts_.try_emplace(&graph, graph, operators_).first->second;
+    GraphFacts& facts = context_.facts.of(region.members[0]->graph());
     OpInfos infos;
     if (!plugin_.patternNodes) {
       for (const Node* member : region.members)
@@ -154,10 +164,9 @@ class PluginRun {
     ParserOp& op = *ops_.back();
     GM_RETURN_IF_ERROR(within("inferShape", inferTypes(op, region)));
     if (request_.layout == Layout::Nhwc) GM_RETURN_IF_ERROR(within("nchwToNhwc", op.nchwToNhwc()));
-    if (options_.batch) {
-      if (!batchSize_.ok()) batchSize_ = batchSizeOf(model_);
-      GM_RETURN_IF_ERROR(batchSize_.status());
-      GM_RETURN_IF_ERROR(within("multiBatchTransform", op.multiBatchTransform(*batchSize_, *options_.batch)));
+    if (const std::optional<int64_t> wanted = context_.options.batch) {
+      GM_RETURN_IF_ERROR(context_.batchSize.status());
+      GM_RETURN_IF_ERROR(within("multiBatchTransform", op.multiBatchTransform(*context_.batchSize, *wanted)));
     }
     GM_ASSIGN_OR_RETURN(region.parameters, argumentsFrom(op, scratch_));
     return absl::OkStatus();
@@ -187,12 +196,9 @@ class PluginRun {
   }
 
   const Plugin& plugin_;
-  const std::vector<Plugin>& all_;
+  PluginContext& context_;
   Model& model_;
-  const PluginOptions& options_;
-  Operators operators_;
-  absl::node_hash_map<const Graph*, GraphFacts> facts_;
-  absl::StatusOr<int64_t> batchSize_;
+  Operators& operators_;
   MergeRequest request_;
   std::vector<std::vector<const Node*>> patternNodes_;  // For each region.
   std::vector<std::unique_ptr<ParserOp>> ops_;          // The regions' parameters point into them.
@@ -211,9 +217,16 @@ absl::Status ParserOp::multiBatchTransform(int64_t /*originBatchSize*/, int64_t 
   return absl::UnimplementedError("not implemented");
 }
 
-absl::StatusOr<PluginReport> runPlugin(const Plugin& plugin, const std::vector<Plugin>& all, Model& model,
-                                       const PluginOptions& options) {
-  return PluginRun(plugin, all, model, options).run();
+PluginContext::PluginContext(const std::vector<Plugin>& allPlugins, Model& target, const PluginOptions& given)
+    : plugins(allPlugins),
+      model(target),
+      options(given),
+      facts(target),
+      names(target, startsAndEndsOf(allPlugins)),
+      batchSize(batchSizeOf(target)) {}
+
+absl::StatusOr<PluginReport> runPlugin(const Plugin& plugin, PluginContext& context) {
+  return PluginRun(plugin, context).run();
 }
 
 }  // namespace graphmatch

@@ -3,14 +3,28 @@
 #include <exception>
 #include <vector>
 
+#include "analysis/model_facts.h"
 #include "base/status.h"
 #include "graphmatch/subgraph/plugin.h"
+#include "subgraph/bound_names.h"
 
 namespace graphmatch {
 
-/// Finds the regions of `plugin`, which is valid, calls its hooks, and merges. `all` gives the aliases of its peers.
-absl::StatusOr<PluginReport> runPlugin(const Plugin& plugin, const std::vector<Plugin>& all, Model& model,
-                                       const PluginOptions& options);
+/// What all plugins of one `PluginRegistry::apply` share, so that none of them has to read the whole model again.
+struct PluginContext {
+  /// The plugins must be valid.
+  PluginContext(const std::vector<Plugin>& allPlugins, Model& target, const PluginOptions& given);
+
+  const std::vector<Plugin>& plugins;
+  Model& model;
+  const PluginOptions& options;
+  ModelFacts facts;
+  BoundNames names;
+  absl::StatusOr<int64_t> batchSize;  ///< The model's own.
+};
+
+/// Finds the regions of `plugin`, which is one of the context's, calls its hooks, and merges.
+absl::StatusOr<PluginReport> runPlugin(const Plugin& plugin, PluginContext& context);
 
 /// Runs a plugin's code, which returns a Status. What it throws becomes an error.
 template <typename Code>

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "base/status.h"
-#include "base/string_map.h"
-#include "ir/names.h"
 #include "ir/waiting.h"
 #include "subgraph/border.h"
 
@@ -12,59 +10,6 @@ namespace graphmatch {
 namespace {
 
 using Hit = Bound::Hit;
-
-/// Calls `visit` on each name of `graph` with what it stands for. A weight also goes by its key.
-template <typename Visit>
-void forEachName(const Graph& graph, const Visit& visit) {
-  for (Value* input : graph.inputs()) {
-    visit(input->name(), Hit{input->producer(), input});
-    if (input->stored().key != input->name()) visit(input->stored().key, Hit{input->producer(), input});
-  }
-  for (Node* node : graph.nodes()) {
-    visit(node->name(), Hit{node, nullptr});
-    for (Value* result : node->results()) visit(result->name(), Hit{node, result});
-  }
-}
-
-/// Looks up all names in one pass. A name that the graph has is no glob, and a node's name beats a tensor's.
-class NameLookup {
- public:
-  NameLookup(const Graph& graph, std::span<const std::string_view> names) : graph_(graph) {
-    for (const std::string_view name : names) exact_[nameMeantBy(name, graph)];
-    forEachName(graph, [&](std::string_view name, const Hit& hit) {
-      if (const auto found = exact_.find(name); found != exact_.end() && !name.empty()) found->second.push_back(hit);
-    });
-  }
-
-  Bound operator[](std::string_view name) const {
-    Bound bound{name, false, exact_.at(nameMeantBy(name, graph_))};
-    const auto isTensor = [](const Hit& hit) { return hit.value != nullptr; };
-    if (!std::all_of(bound.hits.begin(), bound.hits.end(), isTensor)) std::erase_if(bound.hits, isTensor);
-    // A name with several hits, such as a blob that layers rewrite in place, is treated like a glob.
-    bound.isSeveral = bound.hits.size() != 1;
-    if (!bound.hits.empty() || name.find_first_of("*?") == std::string_view::npos) return bound;
-    forEachName(graph_, [&](std::string_view candidate, const Hit& hit) {
-      if (!candidate.empty() && globMatches(name, candidate)) bound.hits.push_back(hit);
-    });
-    return bound;
-  }
-
- private:
-  const Graph& graph_;
-  ViewMap<std::vector<Hit>> exact_;
-};
-
-absl::Status explainUnresolved(const std::vector<Graph*>& graphs, std::span<const std::string_view> names,
-                               const ViewSet& found) {
-  for (const std::string_view name : names) {
-    if (found.contains(name)) continue;
-    std::vector<std::string_view> known;
-    for (const Graph* graph : graphs) forEachName(*graph, [&](std::string_view n, const Hit&) { known.push_back(n); });
-    std::erase(known, "");
-    return invalid("no node or tensor is called ", quote(name), didYouMean(name, known));
-  }
-  return invalid("the starts and the ends are not all in one graph");
-}
 
 /// The first of `bounds` that has no node in `nodes`, or null.
 const Bound* firstOutside(const std::vector<Bound>& bounds, const NodeSet& nodes) {
@@ -112,37 +57,51 @@ void addBorderOf(const ResolvedBounds& bounds, const NodeSet& onPath, const Node
   }
 }
 
-}  // namespace
-
-absl::StatusOr<std::vector<ResolvedBounds>> resolveBounds(const Model& model, std::span<const std::string> starts,
-                                                          std::span<const std::string> ends) {
-  std::vector<std::string_view> allNames(starts.begin(), starts.end());
-  allNames.insert(allNames.end(), ends.begin(), ends.end());
-  const std::vector<Graph*> graphs = model.graphs(false);
-  std::vector<ResolvedBounds> complete;
-  ViewSet found;
-  for (Graph* graph : graphs) {
-    const NameLookup lookup(*graph, allNames);
-    bool hasAll = true;
-    const auto resolve = [&](std::span<const std::string> names) {
-      std::vector<Bound> resolved;
-      for (const std::string& name : names) {
-        resolved.push_back(lookup[name]);
-        if (resolved.back().hits.empty()) {
-          hasAll = false;
-        } else {
-          found.insert(name);
-        }
-      }
-      return resolved;
-    };
-    ResolvedBounds resolved{graph, resolve(starts), resolve(ends)};
-    if (hasAll) complete.push_back(std::move(resolved));
-    if (hasAll && graph == &model.graph()) break;
+/// The first node that is a start, or that reads an input which is one.
+const Node* firstStartOf(const ResolvedBounds& bounds) {
+  const Node* first = bounds.graph->returnNode();
+  for (const Node* start : nodesOf(bounds.starts)) {
+    if (start->isCall()) {
+      first = std::min(first, start, precedes);
+      continue;
+    }
+    for (const Use* use : start->result()->uses()) first = std::min<const Node*>(first, use->user(), precedes);
   }
-  if (complete.empty()) return explainUnresolved(graphs, allNames, found);
-  return complete;
+  return first;
 }
+
+/// `ends` and all that they follow, in topological order, but no call before `first`.
+std::vector<const Node*> ancestorsBackTo(const Node* first, const NodeSet& ends, const Dependencies& dependencies) {
+  NodeSet seen = ends;
+  std::vector<const Node*> ancestors(ends.begin(), ends.end());
+  for (size_t i = 0; i < ancestors.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+    dependencies.forEachBefore(*ancestors[i], Dependencies::Tie::Read, [&](const Node* earlier) {
+      if (earlier->isCall() && precedes(earlier, first)) return;
+      const bool isNew = seen.insert(earlier).second;
+      if (isNew) ancestors.push_back(earlier);
+    });
+  }
+  std::ranges::sort(ancestors, precedes);
+  return ancestors;
+}
+
+absl::StatusOr<Region> regionBetween(const ResolvedBounds& bounds, GraphFacts& facts) {
+  const NodeSet starts = nodesOf(bounds.starts);
+  const NodeSet ends = nodesOf(bounds.ends);
+  const Node* first = firstStartOf(bounds);
+  const Node* last = *std::max_element(ends.begin(), ends.end(), precedes);
+  const Dependencies dependencies(*bounds.graph, facts, first, last);
+  NodeSet onPath;
+  for (const Node* node : ancestorsBackTo(first, ends, dependencies)) {
+    if (starts.contains(node)) onPath.insert(node);
+    dependencies.forEachBefore(*node, Dependencies::Tie::Read, [&](const Node* earlier) {
+      if (onPath.contains(earlier)) onPath.insert(node);
+    });
+  }
+  return regionOnPaths(bounds, onPath, dependencies);
+}
+
+}  // namespace
 
 NodeSet nodesOf(const std::vector<Bound>& bounds) {
   NodeSet nodes;
@@ -152,22 +111,24 @@ NodeSet nodesOf(const std::vector<Bound>& bounds) {
   return nodes;
 }
 
-absl::StatusOr<Region> regionWithin(const ResolvedBounds& bounds, const Dependencies& dependencies,
-                                    Dependencies::Tie loosest) {
-  NodeSet onPath = dependencies.ancestors(nodesOf(bounds.ends), loosest);
-  if (!bounds.starts.empty()) {
-    const NodeSet after = dependencies.descendants(nodesOf(bounds.starts), Dependencies::Tie::Read);
-    absl::erase_if(onPath, [&](const Node* node) { return !after.contains(node); });
+absl::StatusOr<std::vector<Region>> regionsToMerge(const std::vector<ResolvedBounds>& places, ModelFacts& facts) {
+  std::vector<Region> regions;
+  for (const ResolvedBounds& place : places) {
+    GM_ASSIGN_OR_RETURN(Region region, regionBetween(place, facts.of(*place.graph)));
+    regions.push_back(std::move(region));
   }
-  return regionOnPaths(bounds, onPath, dependencies);
+  absorbBookkeeping(regions);
+  for (Region& region : regions) completeBorder(region);
+  return regions;
 }
 
 absl::StatusOr<Region> regionOnPaths(const ResolvedBounds& bounds, const NodeSet& onPath,
                                      const Dependencies& dependencies) {
   Region region;
-  for (Node* node : bounds.graph->nodes()) {
-    if (onPath.contains(node)) region.members.push_back(node);
+  for (const Node* node : onPath) {
+    if (node->isCall()) region.members.push_back(bounds.graph->model().nodeWithId(node->id()));
   }
+  std::ranges::sort(region.members, precedes);
   const NodeSet members(region.members.begin(), region.members.end());
   GM_RETURN_IF_ERROR(checkPaths(bounds, onPath, members, dependencies));
   addBorderOf(bounds, onPath, members, region);

@@ -5,6 +5,7 @@
 #include <absl/status/statusor.h>
 
 #include "analysis/dependencies.h"
+#include "analysis/model_facts.h"
 #include "graphmatch/subgraph/region.h"
 
 namespace graphmatch {
@@ -22,21 +23,17 @@ struct Bound {
 };
 
 struct ResolvedBounds {
-  Graph* graph;
+  Graph* graph = nullptr;
   std::vector<Bound> starts;
   std::vector<Bound> ends;
 };
 
-/// The names in the main graph, or else in each nested graph that has them all. An error suggests the nearest name.
-absl::StatusOr<std::vector<ResolvedBounds>> resolveBounds(const Model& model, std::span<const std::string> starts,
-                                                          std::span<const std::string> ends);
+/// For each of `places`, the region to merge, with its whole border. It costs the calls from the first start to the
+/// last end, however large the graph is. Fails if a bound is on no path from a start to an end.
+absl::StatusOr<std::vector<Region>> regionsToMerge(const std::vector<ResolvedBounds>& places, ModelFacts& facts);
 
-/// The nodes that follow a start, if there is any, and that an end follows by ties up to `loosest`. The inputs and
-/// outputs are only those of the bounds. Fails if a bound is on no such path.
-absl::StatusOr<Region> regionWithin(const ResolvedBounds& bounds, const Dependencies& dependencies,
-                                    Dependencies::Tie loosest);
-
-/// The same, given the nodes on those paths.
+/// The region whose members are the calls among `onPath`. Its inputs and outputs are only those of the bounds. Fails if
+/// a bound has no node among `onPath`.
 absl::StatusOr<Region> regionOnPaths(const ResolvedBounds& bounds, const NodeSet& onPath,
                                      const Dependencies& dependencies);
 

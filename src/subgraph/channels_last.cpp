@@ -67,7 +67,8 @@ absl::StatusOr<absl::flat_hash_set<const Value*>> findImages(const Region& regio
   return images;
 }
 
-void transposeBorder(Region& region, const absl::flat_hash_set<const Value*>& images, std::string_view rule) {
+void transposeBorder(Region& region, const absl::flat_hash_set<const Value*>& images, std::string_view rule,
+                     GraphFacts& facts) {
   Node* first = region.members.front();
   const Node* last = region.members.back();
   Graph& graph = first->graph();
@@ -80,6 +81,8 @@ void transposeBorder(Region& region, const absl::flat_hash_set<const Value*>& im
     if (!images.contains(input)) continue;
     Value* outer = transpose(input, kToChannelsLast, named(input, "_nhwc"), *first, front, rule);
     Value* inner = transpose(outer, kToChannelsFirst, named(input, "_nchw"), *first, first, rule);
+    facts.learn(*outer->producer());
+    facts.learn(*inner->producer());
     if (front == first) front = inner->producer();
     for (Use* use : input->uses()) {
       if (members.contains(use->user())) graph.setOperand(*use, inner);
@@ -92,6 +95,8 @@ void transposeBorder(Region& region, const absl::flat_hash_set<const Value*>& im
     if (!images.contains(output)) continue;
     Value* inner = transpose(output, kToChannelsLast, named(output, "_nhwc"), *last, back, rule);
     Value* outer = transpose(inner, kToChannelsFirst, output->name(), *last, after, rule);
+    facts.learn(*inner->producer());
+    facts.learn(*outer->producer());
     if (back == after) back = outer->producer();
     for (Use* use : output->uses()) {
       if (!members.contains(use->user()) && use->user() != inner->producer()) graph.setOperand(*use, outer);

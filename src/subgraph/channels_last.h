@@ -15,6 +15,7 @@ absl::StatusOr<absl::flat_hash_set<const Value*>> findImages(const Region& regio
 
 /// Puts a transpose to channels last and its inverse on each of `images`, and moves the border between the two. The
 /// members must be one run of their graph, and stay one. The outside readers of an output get a new value.
-void transposeBorder(Region& region, const absl::flat_hash_set<const Value*>& images, std::string_view rule);
+void transposeBorder(Region& region, const absl::flat_hash_set<const Value*>& images, std::string_view rule,
+                     GraphFacts& facts);
 
 }  // namespace graphmatch

@@ -21,9 +21,19 @@ std::vector<Value*> withoutRepeats(const std::vector<Value*>& values) {
   return distinct;
 }
 
+/// What the ends need, and of that only what follows a start, if there is any.
+NodeSet nodesWithin(const ResolvedBounds& bounds, const Dependencies& dependencies) {
+  NodeSet needed = dependencies.ancestors(nodesOf(bounds.ends), Dependencies::Tie::Write);
+  if (bounds.starts.empty()) return needed;
+  const NodeSet afterStarts = dependencies.descendants(nodesOf(bounds.starts), Dependencies::Tie::Read);
+  absl::erase_if(needed, [&](const Node* node) { return !afterStarts.contains(node); });
+  return needed;
+}
+
 absl::StatusOr<Region> regionOf(Extraction& extraction, const ResolvedBounds& bounds) {
-  if (extraction.cuts.empty()) return regionWithin(bounds, extraction.dependencies, Dependencies::Tie::Write);
-  return regionOnPaths(bounds, ancestorsUpToCuts(extraction, nodesOf(bounds.ends)), extraction.dependencies);
+  const NodeSet onPath = extraction.cuts.empty() ? nodesWithin(bounds, extraction.dependencies)
+                                                 : ancestorsUpToCuts(extraction, nodesOf(bounds.ends));
+  return regionOnPaths(bounds, onPath, extraction.dependencies);
 }
 
 absl::Status findMembersWithin(Extraction& extraction, ResolvedBounds bounds) {

@@ -38,11 +38,11 @@ absl::Status checkWrites(Extraction& extraction) {
 }
 
 absl::Status checkCuts(Extraction& extraction) {
+  const Extraction::ValueSet inputs(extraction.region.inputs.begin(), extraction.region.inputs.end());
+  const Extraction::ValueSet outputs(extraction.region.outputs.begin(), extraction.region.outputs.end());
   for (const Value* cut : extraction.selection.cuts) {
-    if (std::ranges::count(extraction.region.outputs, cut) > 0)
-      return invalid(quote(cut->name()), " is both an input and an end");
-    if (std::ranges::count(extraction.region.inputs, cut) == 0)
-      return invalid("no end depends on the input ", quote(cut->name()));
+    if (outputs.contains(cut)) return invalid(quote(cut->name()), " is both an input and an end");
+    if (!inputs.contains(cut)) return invalid("no end depends on the input ", quote(cut->name()));
     if (!extraction.facts.isWritten(cut)) continue;
     for (const Node* member : extraction.region.members) {
       for (const Value* operand : member->operands()) {

@@ -11,51 +11,42 @@
 namespace graphmatch {
 namespace {
 
+size_t depthOf(const Graph& graph) { return graph.owner() ? depthOf(graph.owner()->graph()) + 1 : 0; }
+
+bool isPartOf(const Model& model, const Graph& graph) {
+  const Node* owner = graph.owner();
+  if (!owner) return &graph == &model.graph() || std::ranges::count(model.functions(), &graph) > 0;
+  return owner->attached() && std::ranges::count(owner->subgraphs(), &graph) > 0 && isPartOf(model, owner->graph());
+}
+
 /// Everything that can fail happens in `plan`. It finds an order in which each region is one run, and a run can always
 /// be spliced.
 class Merger {
  public:
-  explicit Merger(MergeRequest request) : request_(std::move(request)), calls_(request_.regions.size()) {}
+  Merger(MergeRequest request, ModelFacts& facts)
+      : request_(std::move(request)), facts_(facts), calls_(request_.regions.size()) {}
 
   absl::Status plan() {
     GM_RETURN_IF_ERROR(checkMembers());
-    for (Region& region : request_.regions) {
-      completeBorder(region);
-      plans_[&region.members[0]->graph()].regions.push_back(&region);
-    }
+    for (Region& region : request_.regions) completeBorder(region);
     GM_RETURN_IF_ERROR(checkDepths());
-    Operators operators(model());
-    graphs_ = model().graphs();
-    std::erase_if(graphs_, [&](const Graph* graph) { return !plans_.contains(graph); });
-    if (graphs_.size() != plans_.size()) return invalid("a region is in a graph that is not part of the model");
-    for (const Graph* graph : graphs_) {
-      GraphPlan& plan = plans_.at(graph);
-      GraphFacts facts(*graph, operators);
-      for (const Region* region : plan.regions)
-        GM_RETURN_IF_ERROR(
-            operators.semantics().checkRegion({region->members, region->inputs, region->outputs}, facts));
-      GM_ASSIGN_OR_RETURN(plan.order, scheduleAsUnits(*graph, plan.regions, facts));
-      if (request_.layout != Layout::Nhwc) continue;
-      for (const Region* region : plan.regions) {
-        GM_ASSIGN_OR_RETURN(images_[region], findImages(*region, request_.types, facts));
-      }
-    }
+    groupByGraph();
+    for (GraphPlan& graphPlan : plans_) GM_RETURN_IF_ERROR(plan(graphPlan));
     return absl::OkStatus();
   }
 
   /// Inner graphs go first, since a body is a copy.
   std::vector<Node*> commit() {
-    std::for_each(graphs_.rbegin(), graphs_.rend(), [&](Graph* graph) { commit(*graph, plans_.at(graph)); });
+    std::for_each(plans_.rbegin(), plans_.rend(), [&](GraphPlan& graphPlan) { commit(graphPlan); });
     return calls_;
   }
 
  private:
   struct GraphPlan {
+    Graph* graph;
     std::vector<Region*> regions;
-    std::vector<Node*> order;
+    Reordering reordering;
   };
-
-  Model& model() const { return request_.regions[0].members[0]->graph().model(); }
 
   absl::Status checkMembers() {
     for (const Region& region : request_.regions) {
@@ -80,8 +71,37 @@ class Merger {
     return absl::OkStatus();
   }
 
-  void commit(Graph& graph, GraphPlan& plan) {
-    reorder(graph, plan.order);
+  /// Outer graphs come first.
+  void groupByGraph() {
+    absl::flat_hash_map<const Graph*, size_t> positions;
+    for (Region& region : request_.regions) {
+      Graph* graph = &region.members[0]->graph();
+      const auto [position, isNew] = positions.emplace(graph, plans_.size());
+      if (isNew) plans_.push_back({graph});
+      plans_[position->second].regions.push_back(&region);
+    }
+    std::ranges::stable_sort(plans_, {}, [](const GraphPlan& plan) { return depthOf(*plan.graph); });
+  }
+
+  absl::Status plan(GraphPlan& plan) {
+    if (!isPartOf(facts_.operators().model(), *plan.graph))
+      return invalid("a region is in a graph that is not part of the model");
+    GraphFacts& facts = facts_.of(*plan.graph);
+    const Semantics& semantics = facts.operators().semantics();
+    for (const Region* region : plan.regions)
+      GM_RETURN_IF_ERROR(semantics.checkRegion({region->members, region->inputs, region->outputs}, facts));
+    GM_ASSIGN_OR_RETURN(plan.reordering, planReordering(plan.regions, facts));
+    if (request_.layout != Layout::Nhwc) return absl::OkStatus();
+    for (const Region* region : plan.regions) {
+      GM_ASSIGN_OR_RETURN(images_[region], findImages(*region, request_.types, facts));
+    }
+    return absl::OkStatus();
+  }
+
+  void commit(GraphPlan& plan) {
+    Graph& graph = *plan.graph;
+    GraphFacts& facts = facts_.of(graph);
+    reorder(graph, plan.reordering);
     std::sort(plan.regions.begin(), plan.regions.end(),
               [](const Region* a, const Region* b) { return precedes(a->members[0], b->members[0]); });
     std::vector<std::string_view> names;
@@ -93,10 +113,8 @@ class Merger {
     }
     // Backwards, so that no region's inputs are replaced before its turn.
     std::for_each(plan.regions.rbegin(), plan.regions.rend(), [&](Region* region) {
-      if (images_.contains(region)) transposeBorder(*region, images_.at(region), request_.rule);
+      if (images_.contains(region)) transposeBorder(*region, images_.at(region), request_.rule, facts);
     });
-    Operators operators(graph.model());
-    GraphFacts facts(graph, operators);
     for (size_t i = 0; i < names.size(); ++i)
       calls_[plan.regions[i] - request_.regions.data()] = splice(*plan.regions[i], names[i], facts);
   }
@@ -115,23 +133,19 @@ class Merger {
   }
 
   MergeRequest request_;
+  ModelFacts& facts_;
   NodeSet members_;
   std::vector<Node*> calls_;
-  std::vector<Graph*> graphs_;
-  absl::flat_hash_map<const Graph*, GraphPlan> plans_;
+  std::vector<GraphPlan> plans_;
   absl::flat_hash_map<const Region*, absl::flat_hash_set<const Value*>> images_;
   absl::flat_hash_map<const Value*, Value*> replacements_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::vector<Node*>> merge(MergeRequest request) {
-  GM_RETURN_IF_ERROR(checkOperatorName(request.op));
-  if (request.regions.empty()) return std::vector<Node*>();
-  const Region& first = request.regions[0];
-  if (!first.members.empty() && semanticsOf(first.members[0]->graph()).traits().isChannelsLast)
-    request.layout = Layout::Nchw;
-  Merger merger(std::move(request));
+absl::StatusOr<std::vector<Node*>> merge(MergeRequest request, ModelFacts& facts) {
+  if (facts.operators().traits().isChannelsLast) request.layout = Layout::Nchw;
+  Merger merger(std::move(request), facts);
   GM_RETURN_IF_ERROR(merger.plan());
   return merger.commit();
 }
@@ -155,7 +169,11 @@ absl::StatusOr<size_t> dropBodies(Model& model) {
 
 absl::StatusOr<std::vector<Node*>> mergeRegions(const std::vector<Region>& regions, std::string_view op,
                                                 Layout layout) {
-  return merge({.regions = regions, .op = op, .rule = "merge", .layout = layout});
+  GM_RETURN_IF_ERROR(checkOperatorName(op));
+  if (regions.empty()) return std::vector<Node*>();
+  if (regions[0].members.empty()) return invalid("a region has no members");
+  ModelFacts facts(regions[0].members[0]->graph().model());
+  return merge({.regions = regions, .op = op, .rule = "merge", .layout = layout}, facts);
 }
 
 }  // namespace graphmatch

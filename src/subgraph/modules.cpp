@@ -4,6 +4,7 @@
 #include "base/string_map.h"
 #include "ir/names.h"
 #include "subgraph/border.h"
+#include "subgraph/module_calls.h"
 
 namespace graphmatch {
 namespace {
@@ -40,38 +41,6 @@ class ModuleFilter {
   std::vector<std::string_view> names_;
 };
 
-/// Adds to `reached` the nodes outside `members`, and before `end`, that depend on `node`.
-void spreadOutside(const Node* node, const NodeSet& members, uint64_t end, NodeSet& reached) {
-  for (std::vector<const Node*> pending = {node}; !pending.empty();) {
-    const Node* next = pending.back();
-    pending.pop_back();
-    for (const Value* result : next->results()) {
-      for (const Use* use : result->uses()) {
-        const Node* user = use->user();
-        if (user->order() >= end || members.contains(user) || reached.contains(user)) continue;
-        reached.insert(user);
-        pending.push_back(user);
-      }
-    }
-  }
-}
-
-/// Some files do not tell the calls of one module apart. Where data leaves the module and returns, another call begins.
-void splitIntoCalls(const Region& module, std::vector<Region>& calls) {
-  const NodeSet members(module.members.begin(), module.members.end());
-  NodeSet downstream;
-  calls.emplace_back();
-  for (Node* node : module.members) {
-    const auto returns = [&](const Value* operand) { return downstream.contains(operand->producer()); };
-    if (std::any_of(node->operands().begin(), node->operands().end(), returns)) {
-      calls.emplace_back();
-      downstream.clear();
-    }
-    calls.back().members.push_back(node);
-    spreadOutside(node, members, module.members.back()->order(), downstream);
-  }
-}
-
 /// An exporter keeps one of several equal constants, in the module that used it first.
 bool isSharedConstant(const Node& node, const Scope* module, ModuleFilter& filter) {
   if (node.results().size() != 1 || !node.result()->constant()) return false;
@@ -79,30 +48,41 @@ bool isSharedConstant(const Node& node, const Scope* module, ModuleFilter& filte
                      [&](const Use* use) { return filter.outermost(use->user()->origin().scope) != module; });
 }
 
+/// The members that `graph` has of each module that `filter` accepts.
+std::vector<Region> modulesIn(const Graph& graph, ModuleFilter& filter) {
+  std::vector<Region> modules;
+  absl::flat_hash_map<const Scope*, size_t> indices;
+  for (Node* node : graph.nodes()) {
+    const Scope* module = filter.outermost(node->origin().scope);
+    if (!module || isSharedConstant(*node, module, filter)) continue;
+    const auto [entry, isNew] = indices.emplace(module, modules.size());
+    if (isNew) modules.emplace_back();
+    modules[entry->second].members.push_back(node);
+  }
+  return modules;
+}
+
+bool liesWithinAny(const Graph& graph, const NodeSet& nodes) {
+  for (const Node* owner = graph.owner(); owner; owner = owner->graph().owner()) {
+    if (nodes.contains(owner)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Region>> findModuleRegions(const Model& model, std::string_view pathOrClass) {
   ModuleFilter filter(pathOrClass);
-  std::vector<Region> modules;
+  std::vector<Region> calls;
   NodeSet taken;
   for (const Graph* graph : model.graphs(false)) {
-    const Node* owner = graph->owner();
-    while (owner && !taken.contains(owner)) owner = owner->graph().owner();
-    if (owner) continue;
-    absl::flat_hash_map<const Scope*, size_t> indices;
-    for (Node* node : graph->nodes()) {
-      const Scope* module = filter.outermost(node->origin().scope);
-      if (!module || isSharedConstant(*node, module, filter)) continue;
-      const auto [entry, isNew] = indices.emplace(module, modules.size());
-      if (isNew) modules.emplace_back();
-      modules[entry->second].members.push_back(node);
-      taken.insert(node);
-    }
+    if (liesWithinAny(*graph, taken)) continue;
+    std::vector<Region> modules = modulesIn(*graph, filter);
+    for (const Region& module : modules) taken.insert(module.members.begin(), module.members.end());
+    absorbBookkeeping(modules);
+    splitIntoCalls(modules, calls);
   }
-  if (modules.empty()) return filter.explainAbsence();
-  absorbBookkeeping(modules);
-  std::vector<Region> calls;
-  for (const Region& module : modules) splitIntoCalls(module, calls);
+  if (calls.empty()) return filter.explainAbsence();
   for (Region& call : calls) completeBorder(call);
   return calls;
 }

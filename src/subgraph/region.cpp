@@ -6,7 +6,7 @@
 #include "graphmatch/match/match.h"
 #include "rewrite/outline.h"
 #include "subgraph/border.h"
-#include "subgraph/bounds.h"
+#include "subgraph/bound_names.h"
 
 namespace graphmatch {
 namespace {
@@ -34,17 +34,8 @@ absl::StatusOr<std::vector<Region>> findRegions(const Model& model, const Bounds
   if (bounds.starts.empty()) return invalid("a region needs a start");
   if (bounds.ends.empty()) return invalid("a region needs an end");
   GM_ASSIGN_OR_RETURN(const std::vector<ResolvedBounds> places, resolveBounds(model, bounds.starts, bounds.ends));
-  Operators operators(model);
-  std::vector<Region> regions;
-  for (const ResolvedBounds& place : places) {
-    GraphFacts facts(*place.graph, operators);
-    const Dependencies dependencies(*place.graph, facts);
-    GM_ASSIGN_OR_RETURN(Region region, regionWithin(place, dependencies, Dependencies::Tie::Read));
-    regions.push_back(std::move(region));
-  }
-  absorbBookkeeping(regions);
-  for (Region& region : regions) completeBorder(region);
-  return regions;
+  ModelFacts facts(model);
+  return regionsToMerge(places, facts);
 }
 
 absl::StatusOr<std::vector<Region>> findPatternRegions(const Model& model, const std::vector<Rule>& patterns) {

@@ -12,11 +12,10 @@ namespace {
 /// A topological sort of units: a region, or a call that is in none. A unit is numbered by the place of its last call.
 class Scheduler {
  public:
-  Scheduler(const Graph& graph, const std::vector<Region*>& regions, GraphFacts& facts) : dependencies_(graph, facts) {
-    for (Node* node : graph.nodes()) {
-      unitOf_[node] = calls_.size();
-      calls_.push_back(node);
-    }
+  /// `calls` are in the order of their graph, and include all members. Other calls are taken to have run.
+  Scheduler(std::vector<Node*> calls, const std::vector<Region*>& regions, const Dependencies& dependencies)
+      : dependencies_(dependencies), calls_(std::move(calls)) {
+    for (size_t i = 0; i < calls_.size(); ++i) unitOf_[calls_[i]] = i;
     units_.resize(calls_.size());
     for (size_t i = 0; i < calls_.size(); ++i) units_[i].members = {&calls_[i], 1};
     for (const Region* region : regions) {
@@ -70,7 +69,8 @@ class Scheduler {
   void forEachEdgeInto(size_t unit, const Visit& visit) const {
     for (const Node* member : units_[unit].members) {
       dependencies_.forEachBefore(*member, Dependencies::Tie::Sequence, [&](const Node* earlier) {
-        if (earlier->isCall() && unitOf_.at(earlier) != unit) visit(earlier, member);
+        const auto found = unitOf_.find(earlier);
+        if (found != unitOf_.end() && found->second != unit) visit(earlier, member);
       });
     }
   }
@@ -115,27 +115,64 @@ class Scheduler {
     return invalid("merging would make a cycle: ", join(path, " -> "), cause);
   }
 
-  Dependencies dependencies_;
+  const Dependencies& dependencies_;
   std::vector<Node*> calls_;
   std::vector<Unit> units_;
   absl::flat_hash_map<const Node*, size_t> unitOf_;
 };
 
+std::vector<Node*> callsFromTo(Node* first, const Node* last) {
+  std::vector<Node*> calls;
+  for (Node* call = first; call != last->next(); call = call->next()) calls.push_back(call);
+  return calls;
+}
+
+/// The members, and the calls before the last of them that read what they give, directly or not. They are in order.
+std::vector<Node*> membersAndEarlyReaders(const Region& region) {
+  std::vector<Node*> calls = region.members;
+  NodeSet seen(calls.begin(), calls.end());
+  for (size_t i = 0; i < calls.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+    for (const Value* result : calls[i]->results()) {
+      for (const Use* use : result->uses()) {
+        if (!precedes(use->user(), region.members.back())) continue;
+        const bool isNew = seen.insert(use->user()).second;
+        if (isNew) calls.push_back(use->user());
+      }
+    }
+  }
+  std::ranges::sort(calls, precedes);
+  return calls;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Node*>> scheduleAsUnits(const Graph& graph, const std::vector<Region*>& regions,
                                                    GraphFacts& facts) {
-  return Scheduler(graph, regions, facts).run();
+  const Dependencies dependencies(graph, facts);
+  return Scheduler({graph.nodes().begin(), graph.nodes().end()}, regions, dependencies).run();
 }
 
-void reorder(Graph& graph, const std::vector<Node*>& order) {
-  Node* place = graph.firstNode();
-  for (Node* node : order) {
-    if (node == place) {
-      place = place->next();
-    } else {
-      graph.move(node, place);
-    }
+absl::StatusOr<Reordering> planReordering(const std::vector<Region*>& regions, GraphFacts& facts) {
+  Node* first = regions[0]->members.front();
+  Node* last = first;
+  for (const Region* region : regions) {
+    first = std::min(first, region->members.front(), precedes);
+    last = std::max(last, region->members.back(), precedes);
+  }
+  const Dependencies dependencies(first->graph(), facts, first, last);
+
+  // A single region gathers at its last member, so only what depends on it has to make way.
+  const bool readersSuffice = regions.size() == 1 && !dependencies.hasHiddenTies();
+  std::vector<Node*> calls = readersSuffice ? membersAndEarlyReaders(*regions[0]) : callsFromTo(first, last);
+  GM_ASSIGN_OR_RETURN(std::vector<Node*> order, Scheduler(std::move(calls), regions, dependencies).run());
+  return Reordering{std::move(order), last->next()};
+}
+
+void reorder(Graph& graph, const Reordering& reordering) {
+  Node* next = reordering.position;
+  for (auto call = reordering.calls.rbegin(); call != reordering.calls.rend(); ++call) {
+    if ((*call)->next() != next) graph.move(*call, next);
+    next = *call;
   }
 }
 

@@ -14,7 +14,16 @@ namespace graphmatch {
 absl::StatusOr<std::vector<Node*>> scheduleAsUnits(const Graph& graph, const std::vector<Region*>& regions,
                                                    GraphFacts& facts);
 
-/// Puts the calls of `graph` in that order.
-void reorder(Graph& graph, const std::vector<Node*>& order);
+/// Calls of one graph that are to follow one another in this order, right before `position`.
+struct Reordering {
+  std::vector<Node*> calls;
+  Node* position = nullptr;  ///< Null for the end of the graph.
+};
+
+/// What gives their graph the order of `scheduleAsUnits`. It costs at most the calls from the first member of `regions`
+/// to the last. There must be a region.
+absl::StatusOr<Reordering> planReordering(const std::vector<Region*>& regions, GraphFacts& facts);
+
+void reorder(Graph& graph, const Reordering& reordering);
 
 }  // namespace graphmatch

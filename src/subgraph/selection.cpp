@@ -1,23 +1,30 @@
 #include "subgraph/selection.h"
 
-#include <algorithm>
+#include <absl/container/flat_hash_set.h>
 
 #include "analysis/results.h"
 #include "base/log.h"
 #include "base/status.h"
 #include "subgraph/border.h"
+#include "subgraph/bound_names.h"
 
 namespace graphmatch {
 namespace {
 
-/// Where layers rewrite a tensor in place under one name, that means its last state.
-void addTensorsOf(const Bound& bound, std::vector<Value*>& tensors) {
-  const bool isGlob = bound.name.find_first_of("*?") != std::string_view::npos;
-  for (const Bound::Hit& hit : std::span(bound.hits).last(isGlob ? bound.hits.size() : 1)) {
-    for (Value* value : hit.value ? std::vector{hit.value} : presentResults(*hit.node)) {
-      if (std::ranges::count(tensors, value) == 0) tensors.push_back(value);
+/// The tensors that `bounds` name, each once. Where layers rewrite one in place under one name, it is its last state.
+std::vector<Value*> tensorsOf(const std::vector<Bound>& bounds) {
+  std::vector<Value*> tensors;
+  absl::flat_hash_set<const Value*> listed;
+  for (const Bound& bound : bounds) {
+    const bool isGlob = bound.name.find_first_of("*?") != std::string_view::npos;
+    for (const Bound::Hit& hit : std::span(bound.hits).last(isGlob ? bound.hits.size() : 1)) {
+      for (Value* value : hit.value ? std::vector{hit.value} : presentResults(*hit.node)) {
+        const bool isNew = listed.insert(value).second;
+        if (isNew) tensors.push_back(value);
+      }
     }
   }
+  return tensors;
 }
 
 Bound outputsOf(const Graph& graph) {
@@ -49,7 +56,8 @@ absl::StatusOr<Selection> select(const Model& model, const Cut& cut) {
   Selection selection{std::move(places[0])};
   if (bounds.ends.empty()) selection.bounds.ends = {outputsOf(*selection.bounds.graph)};
   if (cut.inputs.empty()) return selection;
-  for (const Bound& input : std::exchange(selection.bounds.starts, {})) addTensorsOf(input, selection.cuts);
+  selection.cuts = tensorsOf(selection.bounds.starts);
+  selection.bounds.starts.clear();
   return selection;
 }
 

@@ -1,5 +1,5 @@
 # work_test links its own copy of these layers, in which the compiler counts every basic block that runs.
-set(counted_layers ir analysis match rewrite backend torch_dialect)
+set(counted_layers ir analysis match rewrite subgraph plugins backend torch_dialect)
 
 graphmatch_program(work_test block_counter.cpp work_test.cpp)
 target_compile_options(work_test PRIVATE -O0)

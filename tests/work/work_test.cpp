@@ -1,5 +1,7 @@
 // All the work of a rewrite, from matching to the last erased node, must grow as the graph does.
+#include "base/text.h"
 #include "graphmatch/backend/backend.h"
+#include "graphmatch/subgraph/plugin.h"
 #include "support/graphs.h"
 #include "support/growing.h"
 #include "work/block_counter.h"
@@ -91,6 +93,127 @@ TEST(Work, PartitioningWhereSupportAlternates) {
     return static_cast<double>(blocksRun() - before);
   };
   EXPECT_LE(blocksFor(kRepeats) / blocksFor(kFewRepeats), kMostGrowthOfWork);
+}
+
+/// By how much the work of `job` grows, from the model that `make` gives for few repeats to that for many.
+template <typename Make, typename Job>
+double growthOf(const Make& make, const Job& job) {
+  const auto blocksFor = [&](size_t repeats) {
+    const std::unique_ptr<Model> model = make(repeats);
+    const uint64_t before = blocksRun();
+    job(*model, repeats);
+    const uint64_t blocks = blocksRun() - before;
+    EXPECT_OK(model->verify());
+    return static_cast<double>(blocks);
+  };
+  blocksFor(2);  // Parses the signatures that the job needs.
+  return blocksFor(kRepeats) / blocksFor(kFewRepeats);
+}
+
+/// `%a0`, `%a1` and so on, and then `%b0`, `%b1` and so on. Each pair is in a module of its own.
+std::unique_ptr<Model> twoRows(size_t length, bool secondRowFollowsFirst) {
+  auto model = std::make_unique<Model>();
+  Value* input = model->graph().addInput({"x"});
+  std::vector<Value*> values;
+  for (size_t i = 0; i < 2 * length; ++i) {
+    const bool readsInput = i == 0 || (i == length && !secondRowFollowsFirst);
+    std::vector<Argument> arguments = {Argument::positional(readsInput ? input : values.back())};
+    if (i >= length) arguments.push_back(Argument::positional(values[i - length]));
+    const std::string module = cat('m', i % length);
+    const std::string name = cat(i < length ? 'a' : 'b', i % length);
+    const ValueSpec result{name};
+    const Origin* origin = model->intern(Origin{.scope = model->intern(Scope{.path = module})});
+    values.push_back(model->graph()
+                         .append({.op = "A", .arguments = arguments, .results = {&result, 1}, .origin = origin})
+                         ->result());
+  }
+  model->graph().setOutputs({&values.back(), 1});
+  return model;
+}
+
+TEST(Work, FindingInterleavedModules) {
+  for (const bool dataReturns : {true, false}) {
+    const auto make = [&](size_t modules) { return twoRows(modules, dataReturns); };
+    const auto find = [&](Model& model, size_t modules) {
+      EXPECT_EQ(must(findModuleRegions(model, "m*")).size(), dataReturns ? 2 * modules : modules);
+    };
+    EXPECT_LE(growthOf(make, find), kMostGrowthOfWork) << dataReturns;
+  }
+}
+
+/// Merges `%a0_` with `%b0_`, `%a1_` with `%b1_` and so on, each by a plugin of its own.
+void applyPluginsByName(Model& model, size_t count, std::string_view wildcard) {
+  PluginRegistry registry;
+  for (size_t i = 0; i < count; ++i) {
+    registry.add({.opType = "P",
+                  .startNodes = Plugin::Names{cat('a', i, '_', wildcard)},
+                  .endNodes = Plugin::Names{cat('b', i, '_')}});
+  }
+  EXPECT_OK(registry.apply(model));
+  EXPECT_EQ(model.nodeCount(), count);
+}
+
+TEST(Work, ManyPluginsByNameAlongAChain) {
+  const auto make = [](size_t pairs) {
+    std::string text = "graph(%x):\n";
+    for (size_t i = 0; i < pairs; ++i) {
+      append(text, "%a", i, "_ = aten.sin.default(", i == 0 ? "%x" : cat("%b", i - 1, '_'), ")\n");
+      append(text, "%b", i, "_ = aten.relu_.default(%a", i, "_)\n");
+    }
+    return modelOf(cat(text, "return (%b", pairs - 1, "_)"));
+  };
+  for (const std::string_view wildcard : {"", "*"}) {
+    const auto apply = [&](Model& model, size_t pairs) { applyPluginsByName(model, pairs, wildcard); };
+    EXPECT_LE(growthOf(make, apply), kMostGrowthOfWork) << wildcard;
+  }
+}
+
+/// `%y0, %y1` and so on.
+std::string numbered(std::string_view before, size_t count, std::string_view after = "") {
+  std::string list;
+  for (size_t i = 0; i < count; ++i) append(list, i == 0 ? "%" : ", %", before, i, after);
+  return list;
+}
+
+TEST(Work, ManyPluginsByNameInInterleavedBranches) {
+  const auto make = [](size_t pairs) {
+    std::string text = "dialect onnx(17)\ngraph(%x):\n";
+    for (size_t i = 0; i < pairs; ++i) append(text, "%a", i, "_ = Sin(%x)\n");
+    for (size_t i = 0; i < pairs; ++i) append(text, "%b", i, "_ = Cos(%a", i, "_)\n");
+    return modelOf(cat(text, "return (", numbered("b", pairs, "_"), ')'));
+  };
+  const auto apply = [](Model& model, size_t pairs) { applyPluginsByName(model, pairs, ""); };
+  EXPECT_LE(growthOf(make, apply), kMostGrowthOfWork);
+}
+
+/// One call with that many results, each of which leads through a reader to an output.
+std::unique_ptr<Model> manyResults(size_t count) {
+  std::string text = cat("dialect onnx(17)\ngraph(%x):\n", numbered("part", count), " = Split(%x)\n");
+  for (size_t i = 0; i < count; ++i) append(text, "%y", i, " = Relu(%part", i, ")\n");
+  return modelOf(cat(text, "return (", numbered("y", count), ')'));
+}
+
+TEST(Work, MergingACallWithVeryManyResults) {
+  for (const std::string end : {"part0", "y*"}) {
+    const auto merge = [&](Model& model, size_t count) {
+      const std::vector<Node*> merged = must(mergeRegions(must(findRegions(model, {{"part0"}, {end}})), "M"));
+      EXPECT_EQ(merged.at(0)->results().size(), count);
+    };
+    EXPECT_LE(growthOf(manyResults, merge), kMostGrowthOfWork) << end;
+  }
+}
+
+TEST(Work, CuttingAtVeryManyResults) {
+  const auto cut = [](Model& model, size_t count) {
+    EXPECT_EQ(must(extractCut(model, {.inputs = {"part*"}})).inputs.size(), count);
+  };
+  EXPECT_LE(growthOf(manyResults, cut), kMostGrowthOfWork);
+}
+
+TEST(Work, DroppingTheReadersOfVeryManyResults) {
+  const std::vector<Rule> rules = rulesOf("graph(%x): return (Relu(%x))\nreplace: return (acme.Zero())");
+  const auto rewrite = [&](Model& model, size_t count) { EXPECT_EQ(must(applyRules(model, rules)).nodesAfter, count); };
+  EXPECT_LE(growthOf(manyResults, rewrite), kMostGrowthOfWork);
 }
 
 TEST(Work, AnOrphanedChain) { expectLinear({"graph(): return (End(_))\nreplace: return (Zero())", chainLink}, 1); }
