@@ -91,6 +91,10 @@ class SpellChecker {
 
   /// A hint at the operator that `name` misspells, among the built-in ones and `others`; or nothing.
   std::string nearestOperator(std::string_view name, std::vector<std::string_view> others) {
+    // Each search goes through all operators, and a list of supported ones may have very many unknown names.
+    constexpr size_t kMostSearches = 1'000;
+    ++searches_;
+    if (searches_ > kMostSearches) return {};
     const std::string_view family = names_.familyOf(name);
     if (family != name && !operators_.candidates(family).empty()) return nearestOverload(name);
     if (const std::string op = withoutHostPrefix(name); !op.empty() && !operators_.candidates(op).empty()) {
@@ -155,6 +159,7 @@ class SpellChecker {
   std::vector<std::string_view> inModel_;
   std::vector<std::string_view> present_;  // In the model, or in a replacement.
   std::set<std::string> reported_;
+  size_t searches_ = 0;
 };
 
 }  // namespace
