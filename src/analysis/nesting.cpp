@@ -90,6 +90,10 @@ Value* hoist(Value* weight, const Node& owner) {
 
 }  // namespace
 
+const Graph& outermostAround(const Graph& graph) {
+  return graph.owner() ? outermostAround(graph.owner()->graph()) : graph;
+}
+
 void propagateConstants(Model& model) {
   Operators operators(model);
   for (const Graph* graph : model.graphs(false)) {

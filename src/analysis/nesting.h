@@ -9,6 +9,9 @@
 // the owner receives unchanged, as its last inputs, are the owner's "shared operands".
 namespace graphmatch {
 
+/// The main graph or the function that `graph` is, or lies in.
+const Graph& outermostAround(const Graph& graph);
+
 /// Lets each nested graph see which of its inputs are constants. Call it after reading a model.
 void propagateConstants(Model& model);
 

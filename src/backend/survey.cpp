@@ -7,12 +7,21 @@
 
 namespace graphmatch {
 
-Survey::Survey(const Model& model, const std::vector<Rule>& supported)
-    : operators_(model), support_(supported, operators_) {
-  warnOfMisspellings(supported, operators_);
-}
+namespace {
 
-GraphFacts& Survey::factsOf(const Graph& graph) { return facts_.try_emplace(&graph, graph, operators_).first->second; }
+// Each pattern is tried at each call of its operator. Plain names cost nothing.
+constexpr size_t kMostPatterns = 2'000;
+
+}  // namespace
+
+Survey::Survey(const Model& model, const std::vector<Rule>& supported)
+    : facts_(model), support_(supported, operators()) {
+  const size_t patterns = support_.patterns().size();
+  if (patterns > kMostPatterns)
+    failWith(
+        overLimit("the list of supported operators has ", patterns, " patterns, and may have at most ", kMostPatterns));
+  warnOfMisspellings(supported, operators());
+}
 
 const Coverage& Survey::coverageOf(const Graph& graph) {
   if (!coverages_.contains(&graph)) coverages_.emplace(&graph, orFail(support_.coverageOf(graph, factsOf(graph))));
@@ -20,13 +29,13 @@ const Coverage& Survey::coverageOf(const Graph& graph) {
 }
 
 std::vector<const Graph*> Survey::graphsBehind(const Node& call) {
-  const Graph* function = operators_.functionOf(call);
+  const Graph* function = operators().functionOf(call);
   const bool isDefinedByGraph = call.body() || (function && function->name() == call.op());
   if (isDefinedByGraph && coverageOf(call.graph()).has(&call)) return {};
   std::vector<const Graph*> graphs = {function};
   if (call.hasSubgraphs()) std::ranges::copy(call.subgraphs(), std::back_inserter(graphs));
-  for (const std::string_view name : operators_.semantics().functionsNamedBy(call))
-    graphs.push_back(operators_.functionNamed(name));
+  for (const std::string_view name : operators().semantics().functionsNamedBy(call))
+    graphs.push_back(operators().functionNamed(name));
   std::erase(graphs, nullptr);
   return graphs;
 }
@@ -45,9 +54,9 @@ bool Survey::runsWhole(const Node& call, int depth) {
 }
 
 std::vector<const Graph*> Survey::reachableGraphs(absl::FunctionRef<bool(const Node&)> enters) {
-  const Model& model = operators_.model();
+  const Model& model = operators().model();
   std::vector<const Graph*> graphs = {&model.graph()};
-  if (operators_.semantics().hasEntryPoints(model.info()))
+  if (operators().semantics().hasEntryPoints(model.info()))
     std::ranges::copy(model.functions(), std::back_inserter(graphs));
   absl::flat_hash_set<const Graph*> seen(graphs.begin(), graphs.end());
   for (size_t i = 0; i < graphs.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows

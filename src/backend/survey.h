@@ -5,6 +5,7 @@
 #include <absl/container/node_hash_map.h>
 #include <absl/functional/function_ref.h>
 
+#include "analysis/model_facts.h"
 #include "match/support.h"
 
 namespace graphmatch {
@@ -14,9 +15,9 @@ class Survey {
  public:
   Survey(const Model& model, const std::vector<Rule>& supported);
 
-  Operators& operators() { return operators_; }
+  Operators& operators() { return facts_.operators(); }
   Support& support() { return support_; }
-  GraphFacts& factsOf(const Graph& graph);
+  GraphFacts& factsOf(const Graph& graph) { return facts_.of(graph); }
   const Coverage& coverageOf(const Graph& graph);
 
   /// The graphs that the back end would have to run for `call`. There are none if it has an operator that is defined
@@ -32,9 +33,8 @@ class Survey {
  private:
   bool runsWhole(const Node& call, int depth);
 
-  Operators operators_;
+  ModelFacts facts_;
   Support support_;
-  absl::node_hash_map<const Graph*, GraphFacts> facts_;
   absl::node_hash_map<const Graph*, Coverage> coverages_;
   absl::flat_hash_map<const Graph*, bool> isWhole_;
 };

@@ -6,22 +6,26 @@
 
 #include "base/failure.h"
 #include "compute/budget.h"
+#include "compute/rehearsal.h"
 #include "compute/rows.h"
 
 namespace graphmatch::compute {
 
 class Buffer {
  public:
-  // Unlike `new`, calloc leaves untouched pages out of memory.
-  explicit Buffer(int64_t size)
-      : reservation_(size * sizeof(Cell) + kOverhead),
-        size_(size),
-        cells_(static_cast<Cell*>(std::calloc(static_cast<size_t>(size) + 1, sizeof(Cell))), &std::free) {
+  explicit Buffer(int64_t size) : reservation_(size * sizeof(Cell) + kOverhead), size_(size) {
+    if (Rehearsal::withholdsCells(size)) return;
+    // Unlike `new`, calloc leaves untouched pages out of memory.
+    cells_.reset(static_cast<Cell*>(std::calloc(static_cast<size_t>(size) + 1, sizeof(Cell))));
     if (!cells_) failWith(overLimit("out of memory"));
   }
 
   int64_t size() const { return size_; }
-  Cell* cells() const { return cells_.get(); }
+
+  Cell* cells() const {
+    if (!cells_) failUnknown("the elements of a large array in a rehearsal");
+    return cells_.get();
+  }
 
  private:
   // Roughly what an array takes besides its cells, so that very many small ones count too.
@@ -29,7 +33,7 @@ class Buffer {
 
   Reservation reservation_;
   int64_t size_;
-  std::unique_ptr<Cell, decltype(&std::free)> cells_;
+  std::unique_ptr<Cell, decltype(&std::free)> cells_{nullptr, &std::free};
 };
 
 namespace {

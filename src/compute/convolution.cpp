@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/failure.h"
+#include "compute/budget.h"
 #include "compute/functions.h"
 #include "compute/product.h"
 #include "compute/rows.h"
@@ -69,8 +70,14 @@ Array fold(const Array& columns, const Taps& taps) {
 
 Array convolve(const Array& x, const Array& weight, const Window& window, int64_t groups) {
   requireWeightFits(x, weight, window, multiplySizes(weight.size(1), groups));
+  // All products are paid for first, so that too large a convolution is refused before any part of it is computed.
+  const double stepsPerPlace = static_cast<double>(x.dims[0]) * static_cast<double>(weight.count());
+  Dims placesAlongAxes;
+  for (const WindowAxis& axis : window) placesAlongAxes.push_back(axis.places);
+  const int64_t places = countOf(placesAlongAxes);
+  Budget::spendSteps(stepsPerPlace * static_cast<double>(places));
+
   const Taps taps = tapsOf(window);
-  const int64_t places = taps.positions.dims[1];
   const Array image = packed(x);
   const Array weights = packed(weightMatrices(weight, groups));
   const Array result = Array::zeros(accumulable(x).dtype, {x.dims[0], weight.dims[0], places});
@@ -79,7 +86,9 @@ Array convolve(const Array& x, const Array& weight, const Window& window, int64_
   for (int64_t start = 0; start < places; start += step) {
     const Stretch part{start, std::min(step, places - start)};
     const Taps partOfTaps{slice(taps.positions, 1, part), taps.sizes};
-    assign(slice(result, 2, part), flatten(matmul(weights, columnMatrices(image, partOfTaps, groups)), 1, 3));
+    const Array columns = columnMatrices(image, partOfTaps, groups);
+    Budget::spendSteps(-stepsPerPlace * static_cast<double>(part.count));  // `matmul` charges this share itself.
+    assign(slice(result, 2, part), flatten(matmul(weights, columns), 1, 3));
   }
   return unflatten(result, 2, taps.places);
 }

@@ -11,6 +11,7 @@
 #include "compute/tensors.h"
 #include "compute/views.h"
 #include "graphmatch/base/limits.h"
+#include "ir/contents.h"
 #include "ir/elements.h"
 
 namespace graphmatch::compute {
@@ -193,9 +194,8 @@ Tensor castTensor(const Tensor& tensor, DType dtype) {
 
 Tensor settleTensor(const Tensor& tensor) {
   const bool isLarge = tensor.elementCount() > kLargestEagerTensor;
-  const bool isLargeView = isLarge && !tensor.strides.empty() && tensor.storage && isStorable(tensor.dtype);
-  const bool isFill = isLargeView && tensor.storage->size() < tensor.byteSize();
-  if (!Recipe::of(tensor) && !isFill) return tensor;
+  const bool isLargeFill = isLarge && isStorable(tensor.dtype) && isExpanded(tensor);
+  if (!Recipe::of(tensor) && !isLargeFill) return tensor;
   if (!isLarge) return tensorOf(fitted(exactArray(tensor), tensor.dtype));
   Tensor rounded = castTensor(tensor, tensor.dtype);
   if (!isFloating(tensor.dtype) || tensor.dtype == DType::F16) {

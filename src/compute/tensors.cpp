@@ -1,6 +1,8 @@
 #include "compute/tensors.h"
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/failure.h"
 #include "compute/budget.h"
@@ -23,6 +25,16 @@ Array loadStretch(const Tensor& tensor, int64_t first, int64_t count) {
   for (int64_t i = 0; i < count; ++i) cells[i] = loadCell(tensor.dtype, bytes.data(), first + i);
   bytes.releasePages();
   return array;
+}
+
+/// The two, which have the same sizes, with only the first position of each axis along which both repeat themselves.
+std::pair<Tensor, Tensor> withoutCommonRepeats(Tensor a, Tensor b) {
+  for (size_t axis = 0; axis < std::min(a.strides.size(), b.strides.size()); ++axis) {
+    if (a.strides[axis] != 0 || b.strides[axis] != 0) continue;
+    a.dims[axis] = 1;
+    b.dims[axis] = 1;
+  }
+  return {std::move(a), std::move(b)};
 }
 
 /// For elements of at most a byte, which pack low bits first.
@@ -110,8 +122,9 @@ bool haveSameContent(const Tensor& a, const Tensor& b) {
   constexpr size_t kBytesAtOnce = size_t{4} << 20;
   if (a.dtype != b.dtype || a.dims != b.dims || a.dtype == DType::String) return false;
   if (a.elementCount() == 0 || (a.storage && Term::tensor(a) == Term::tensor(b))) return true;
-  const absl::StatusOr<Bytes> left = a.packedBytes();
-  const absl::StatusOr<Bytes> right = b.packedBytes();
+  const auto [first, second] = withoutCommonRepeats(a, b);
+  const absl::StatusOr<Bytes> left = first.packedBytes();
+  const absl::StatusOr<Bytes> right = second.packedBytes();
   if (!left.ok() || !right.ok()) return false;
   for (size_t start = 0; start < left->size(); start += kBytesAtOnce) {
     const Bytes x = left->slice(start, kBytesAtOnce);

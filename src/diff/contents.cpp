@@ -5,9 +5,25 @@
 
 #include "base/failure.h"
 #include "compute/tensors.h"
+#include "graphmatch/base/limits.h"
+#include "ir/contents.h"
 
 namespace graphmatch {
 namespace {
+
+/// Two tensors that repeat their elements along different axes are compared in full, however little their files hold.
+void checkExpansion(const Tensor& first, const Tensor& second) {
+  if (!isExpanded(first) || !isExpanded(second)) return;
+  Tensor compared{.dtype = first.dtype, .dims = first.dims};
+  for (size_t axis = 0; axis < compared.dims.size(); ++axis) {
+    if (first.strides[axis] == 0 && second.strides[axis] == 0) compared.dims[axis] = 1;
+  }
+  if (compared.byteSize() > limits::kInflatedBytes) {
+    failWith(overLimit("two tensors of ", first.type().toString(),
+                       " repeat their elements in different ways, and would expand to more than ",
+                       limits::kInflatedBytes >> 20, " MB"));
+  }
+}
 
 std::string describeChange(const Tensor& first, const Tensor& second) {
   constexpr int64_t kMostMeasured = int64_t{1} << 22;
@@ -47,6 +63,7 @@ std::string ContentComparer::compare(const Tensor& first, const Tensor& second) 
     const Bytes before = orFail(first.storage->read(first.storage->size()));
     return before.view() == orFail(second.storage->read(second.storage->size())).view() ? "" : "has other strings";
   }
+  checkExpansion(first, second);
   if (compute::haveSameContent(first, second)) return "";
   for (const Tensor* tensor : {&first, &second}) orFail(tensor->storage->read(tensor->storage->size()).status());
   return describeChange(first, second);

@@ -6,6 +6,8 @@
 #include "base/failure.h"
 #include "compute/rounding.h"
 #include "compute/tensors.h"
+#include "graphmatch/base/limits.h"
+#include "ir/contents.h"
 #include "ir/elements.h"
 
 namespace graphmatch::npy {
@@ -115,6 +117,10 @@ DType storedDtypeOf(DType dtype) {
 }
 
 void write(const Tensor& tensor, Output& out) {
+  if (isExpanded(tensor) && tensor.byteSize() > limits::kInflatedBytes) {
+    failWith(overLimit("a tensor of ", tensor.type().toString(),
+                       " repeats its elements, and would expand to more than ", limits::kInflatedBytes >> 20, " MB"));
+  }
   const DType dtype = storedDtypeOf(tensor.dtype);
   const Bytes data =
       dtype == tensor.dtype ? orFail(tensor.packedBytes()) : Bytes(bytesOf(castTo(compute::arrayOf(tensor), dtype)));

@@ -2,10 +2,16 @@
 
 #include <algorithm>
 #include <string>
+#include <string_view>
 
 #include "graphmatch/ir/graph.h"
 
 namespace graphmatch {
+
+/// What a user calls a weight: its key in the model's table of weights, or else its name.
+inline std::string_view keyOrNameOf(const Value& value) {
+  return value.stored().key.empty() ? value.name() : value.stored().key;
+}
 
 /// Changes what is stored for `value` in nothing but the tensor.
 inline void setStoredTensor(Value& value, const Tensor& tensor) {
@@ -18,6 +24,11 @@ inline void setStoredTensor(Value& value, const Tensor& tensor) {
 inline Tensor repeatedZeroLike(const Tensor& other) {
   const std::string zero((bitsOf(other.dtype) + 7) / 8, '\0');
   return {other.dtype, other.dims, std::vector<int64_t>(other.dims.size()), 0, Storage::of(Bytes(zero))};
+}
+
+/// Whether `tensor` has more elements than it stores, since it repeats some.
+inline bool isExpanded(const Tensor& tensor) {
+  return tensor.storage && !tensor.strides.empty() && tensor.storage->size() < tensor.byteSize();
 }
 
 /// Whether all elements of `tensor` are one and the same of its storage.

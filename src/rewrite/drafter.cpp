@@ -6,6 +6,7 @@
 #include "base/failure.h"
 #include "compute/recipe.h"
 #include "ir/ordered_nodes.h"
+#include "ir/waiting.h"
 
 namespace graphmatch {
 namespace {
@@ -39,6 +40,8 @@ bool hasOpenSize(const GivenArgument& argument) {
 absl::StatusOr<Tensor> settled(const Tensor& tensor) {
   return guarded([&]() -> absl::StatusOr<Tensor> { return compute::settleTensor(tensor); });
 }
+
+const Value* firstOperandOf(const Node& node) { return node.operands().empty() ? nullptr : node.operands()[0]; }
 
 bool takesWeightOf(std::span<const Argument> arguments, const Node& node) {
   return std::ranges::any_of(arguments, [&](const Argument& argument) {
@@ -87,11 +90,14 @@ absl::StatusOr<Value*> Drafter::weight(const Tensor& tensor, std::string_view hi
     }
   }
   if (!beside) beside = splice_.matched.front();
-  return newWeight(tensor, cat(weightFolder(*beside), hint), *beside, std::move(quantisation));
+  const std::string name = cat(weightFolder(*beside), hint);
+  return newWeight(tensor,
+                   {.name = name, .onDeviceOf = firstOperandOf(*beside), .quantisation = std::move(quantisation)});
 }
 
 absl::StatusOr<Value*> Drafter::namedWeight(const Tensor& tensor, std::string_view name) {
-  GM_ASSIGN_OR_RETURN(Value * weight, newWeight(tensor, name, *splice_.matched.front(), nullptr));
+  const WeightSpec spec{.name = name, .onDeviceOf = firstOperandOf(*splice_.matched.front())};
+  GM_ASSIGN_OR_RETURN(Value * weight, newWeight(tensor, spec));
   const auto isTaken = [&](const Succession& earlier) { return earlier.old->stored().key == name; };
   for (const Node* node : splice_.matched) {
     for (const Value* operand : node->operands()) {
@@ -103,15 +109,23 @@ absl::StatusOr<Value*> Drafter::namedWeight(const Tensor& tensor, std::string_vi
   return weight;
 }
 
-absl::StatusOr<Value*> Drafter::newWeight(const Tensor& tensor, std::string_view name, const Node& beside,
-                                          std::shared_ptr<const Quantisation> quantisation) {
+absl::Status Drafter::replaceByWeight(Value& old, const Tensor& tensor) {
+  const bool mayKeepName = semantics_.traits().nodeNames != NodeNames::OfResult && !isGraphOutput(&old);
+  const WeightSpec spec{.name = old.name(), .keepsName = mayKeepName && !old.name().empty(), .onDeviceOf = &old};
+  GM_ASSIGN_OR_RETURN(Value * weight, newWeight(tensor, spec));
+  splice_.olds.push_back(&old);
+  splice_.replacements.push_back(weight);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Value*> Drafter::newWeight(const Tensor& tensor, WeightSpec spec) {
   if (!canHoldNewWeights(graph_)) return invalid("a new weight cannot be passed into this nested graph");
   Model& model = graph_.model();
   GM_ASSIGN_OR_RETURN(const Tensor content, settled(tensor));
-  const std::string_view key = model.freshName(name);
+  const std::string_view key = spec.keepsName ? spec.name : model.freshName(spec.name);
   GM_ASSIGN_OR_RETURN(WeightForm form, semantics_.weightOf(content, key, model));
-  if (!beside.operands().empty()) form.type.device = beside.operands()[0]->type().device;
-  form.type.quantisation = std::move(quantisation);
+  if (spec.onDeviceOf) form.type.device = spec.onDeviceOf->type().device;
+  form.type.quantisation = std::move(spec.quantisation);
   Value* value = graph_.draftInput({form.name, model.intern(form.type)}, form.role, {key, &content, true});
   splice_.drafts.push_back(value->producer());
   return value;

@@ -28,6 +28,9 @@ class Drafter final : public CallBuilder {
   /// `tensor` as a new weight called `name`. That gets a number after it, unless it is free or the splice frees it.
   absl::StatusOr<Value*> namedWeight(const Tensor& tensor, std::string_view name);
 
+  /// Adds to the splice that a new weight with `tensor` replaces `old`. It takes that name where the dialect allows.
+  absl::Status replaceByWeight(Value& old, const Tensor& tensor);
+
   /// `term` with a weight in the place of each tensor, named after `hint`. Without a hint, tensors stay.
   absl::StatusOr<Term> withWeights(const Term& term, std::string_view hint, const Node& beside);
 
@@ -35,11 +38,17 @@ class Drafter final : public CallBuilder {
   Term list(std::span<const int64_t> numbers) override;
 
  private:
+  struct WeightSpec {
+    std::string_view name;
+    bool keepsName = false;  ///< Otherwise a name that is taken gets a number after it.
+    const Value* onDeviceOf = nullptr;
+    std::shared_ptr<const Quantisation> quantisation;
+  };
+
   Term withComputedSizes(const Term& term);
   SizeSource sourceOf(const Term& size) const;
   Term draftNumber(const Term& size);
-  absl::StatusOr<Value*> newWeight(const Tensor& tensor, std::string_view name, const Node& beside,
-                                   std::shared_ptr<const Quantisation> quantisation);
+  absl::StatusOr<Value*> newWeight(const Tensor& tensor, WeightSpec spec);
   const Node& predecessorOf(std::string_view op, std::span<const Argument> arguments) const;
   std::string_view nameAfter(const Node& predecessor, std::string_view op);
 

@@ -33,12 +33,23 @@ class Frame final : public compute::Machine {
     for (const Node* node : program.nodes) {
       for (const Value* operand : node->operands()) ++slots_[operand].usesLeft;
     }
-    for (const Node* node : program.nodes) {
-      const auto place = [&] {
-        return cat(printable(operators_.names().label(node->op())), ' ', quote(node->label()));
-      };
-      inContext(place, [&] { step(*node, observe); });
+    for (const Node* node : program.nodes)
+      inContext([&] { return placeInRun(*node, operators_); }, [&] { step(*node, observe); });
+  }
+
+  Data resultsOf(const Node& node) {
+    compute::Budget::spendSteps(compute::kStepsPerCall);
+    if (const Graph* body = node.body()) {
+      Data operands;
+      for (const Value* operand : readOperandsOf(node)) operands.push_back(valueOf(*operand));
+      operands.resize(node.operands().size());
+      return run(*body, operands);
     }
+    const std::vector<Argument> arguments = argumentsOf(node);
+    if (const Graph* function = operators_.functionOf(node)) return callFunction(*function, arguments);
+    Datum results = operators_.evaluate(node, arguments, *this);
+    if (results.kind == Datum::Kind::Several) return std::move(results.items);
+    return {results};
   }
 
   Datum valueOf(const Value& operand) override {
@@ -115,20 +126,6 @@ class Frame final : public compute::Machine {
     return Frame(operators_, &attributes, depth_ + 1).runWhole(function, inputs);
   }
 
-  Data resultsOf(const Node& node) {
-    if (const Graph* body = node.body()) {
-      Data operands;
-      for (const Value* operand : readOperandsOf(node)) operands.push_back(valueOf(*operand));
-      operands.resize(node.operands().size());
-      return run(*body, operands);
-    }
-    const std::vector<Argument> arguments = argumentsOf(node);
-    if (const Graph* function = operators_.functionOf(node)) return callFunction(*function, arguments);
-    Datum results = operators_.evaluate(node, arguments, *this);
-    if (results.kind == Datum::Kind::Several) return std::move(results.items);
-    return {results};
-  }
-
   /// A dtype other than the recorded one means that the run is not the one that the framework would make.
   void checkRecord(const Value& value, const Datum& datum) const {
     const DType recorded = value.type().dtype;
@@ -138,7 +135,6 @@ class Frame final : public compute::Machine {
   }
 
   void step(const Node& node, const ValueObserver& observe) {
-    compute::Budget::spendSteps(compute::kStepsPerCall);
     Data results = resultsOf(node);
     for (const Value* operand : node.operands()) {
       Slot& slot = slots_[operand];
@@ -174,6 +170,16 @@ Data interpret(const Program& program, Bindings inputs, Operators& operators, co
   Data results;
   for (const Value* result : program.results) results.push_back(frame.valueOf(*result));
   return results;
+}
+
+Data interpretCall(const Node& call, const Bindings& operands, Operators& operators) {
+  Frame frame(operators, nullptr, 0);
+  for (const auto& [operand, datum] : operands) frame.bind(operand, datum);
+  return frame.resultsOf(call);
+}
+
+std::string placeInRun(const Node& call, Operators& operators) {
+  return cat(printable(operators.names().label(call.op())), ' ', quote(call.label()));
 }
 
 }  // namespace graphmatch

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace graphmatch {
 /// What some values hold.
 using Bindings = std::vector<std::pair<const Value*, compute::Datum>>;
 
-/// Sees a value as its node leaves it. A later write may change the cells.
+/// Sees each value as soon as it is computed. A later call may still write to its cells.
 using ValueObserver = std::function<void(const Value&, const compute::Datum&)>;
 
 /// Calls of one graph, in an order in which they can run, and the values that are wanted of them.
@@ -26,5 +27,11 @@ struct Program {
 /// Each value is dropped after its last use. Throws Failure.
 compute::Data interpret(const Program& program, Bindings inputs, Operators& operators,
                         const ValueObserver& observe = {});
+
+/// The same for all results of one call, but an error does not name the call.
+compute::Data interpretCall(const Node& call, const Bindings& operands, Operators& operators);
+
+/// What an error of a run says first about the call at which it happened.
+std::string placeInRun(const Node& call, Operators& operators);
 
 }  // namespace graphmatch

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "base/failure.h"
 #include "compute/budget.h"
 #include "compute/tensors.h"
 #include "compute/views.h"
+#include "run/forecast.h"
 #include "run/given_inputs.h"
 #include "run/program.h"
 #include "run/random_inputs.h"
@@ -16,6 +18,7 @@ namespace graphmatch {
 namespace {
 
 using compute::Datum;
+using ValueSet = absl::flat_hash_set<const Value*>;
 
 /// The leaves of the outputs that a caller gets, without the new contents of buffers.
 std::vector<Term> userOutputsOf(const Graph& graph) {
@@ -102,13 +105,14 @@ void ModelRun::chooseInputs() {
   SymbolValues::check(graph_.model(), options_.dims);
   SymbolValues symbols(graph_.model(), options_.dims, SymbolValues::Choice::Example);
   inputs_ = bindGivenInputs(graph_, options_.inputs, symbols);
-  const std::vector<const Value*> needed = inputsOf(program_);
+  checkRunFitsLimitsByInference(program_, symbols, graph_.model(), options_.limits);
+
+  const std::vector<const Value*> read = inputsOf(program_);
+  ValueSet lacking(read.begin(), read.end());
+  for (const auto& [given, datum] : inputs_) lacking.erase(given);
   std::vector<const Value*> missing = userInputsOf(graph_);
-  std::erase_if(missing, [&](const Value* input) {
-    const bool isGiven =
-        std::any_of(inputs_.begin(), inputs_.end(), [&](const auto& given) { return given.first == input; });
-    return isGiven || input->role() == Role::Literal || std::find(needed.begin(), needed.end(), input) == needed.end();
-  });
+  std::erase_if(missing,
+                [&](const Value* input) { return input->role() == Role::Literal || !lacking.contains(input); });
   if (!missing.empty() && !options_.fillsInputs) fail("the input ", quote(missing[0]->name()), " is missing");
 
   RandomInputs random(options_.seed);
@@ -155,12 +159,12 @@ std::vector<NamedDatum> ModelRun::run(const ValueObserver& observe) {
     for (const StateSlot& slot : state_) outputs.push_back({std::string(slot.name), *next++});
     return outputs;
   }
-  // An inner value counts as its node leaves it, before any later write.
+  // An inner value is copied as soon as it is computed, since a later call may write to it.
+  const ValueSet wanted(program_.results.begin(), program_.results.end());
   absl::flat_hash_map<const Value*, Datum> seen;
   const auto keep = [&](const Value& value, const Datum& datum) {
     if (observe) observe(value, datum);
-    if (std::find(program_.results.begin(), program_.results.end(), &value) != program_.results.end())
-      seen[&value] = copyOfDatum(datum);
+    if (wanted.contains(&value)) seen[&value] = copyOfDatum(datum);
   };
   interpret({program_.nodes}, freshBindings(), operators_, keep);
   for (const Value* value : program_.results) {

@@ -61,6 +61,23 @@ std::optional<int64_t> SymbolValues::known(std::string_view symbol) const {
   return found == values_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::optional<int64_t> SymbolValues::knownSize(const Dim& dim) const {
+  if (dim.isStatic()) return dim.size();
+  if (!dim.isSymbolic()) return std::nullopt;
+  if (const std::optional<int64_t> value = known(dim.expression())) return value;
+  return evaluateFormula(dim.expression(), [&](std::string_view symbol) { return known(symbol); });
+}
+
+std::optional<compute::Dims> SymbolValues::knownSizes(const Shape& shape) const {
+  compute::Dims dims;
+  for (const Dim& dim : shape) {
+    const std::optional<int64_t> size = knownSize(dim);
+    if (!size || *size < 0) return std::nullopt;
+    dims.push_back(*size);
+  }
+  return dims;
+}
+
 int64_t SymbolValues::nextValue(std::string_view symbol) {
   // Odd, since the fixed sizes of a model seldom are; and a multiple of the usual strides and numbers of heads.
   constexpr int64_t kFirstDistinct = 3;
@@ -83,9 +100,7 @@ int64_t SymbolValues::choose(const Dim& dim) {
   if (!dim.isSymbolic()) return choice_ == Choice::Example ? valueOf("", std::nullopt) : nextValue("");
   const std::string& text = dim.expression();
   if (known(text) || !isFormula(text)) return valueOf(text, dim.hint());
-  const std::optional<int64_t> asItStands =
-      evaluateFormula(text, [&](std::string_view symbol) { return known(symbol); });
-  if (asItStands) return *asItStands;
+  if (const std::optional<int64_t> size = knownSize(dim)) return *size;
   if (dim.hint() && choice_ == Choice::Example) return dim.size();
   const std::optional<int64_t> value =
       evaluateFormula(text, [&](std::string_view symbol) { return valueOf(symbol, std::nullopt); });

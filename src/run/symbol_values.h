@@ -33,6 +33,9 @@ class SymbolValues {
   compute::Dims choose(const Shape& shape);
   int64_t choose(const Dim& dim);
 
+  /// The sizes of a tensor of `shape`, if the values that are already set decide them all.
+  std::optional<compute::Dims> knownSizes(const Shape& shape) const;
+
   /// Takes the values of symbols from a tensor that has `dims`. If those do not fit `shape`, it says why and takes
   /// none.
   absl::Status learn(const Shape& shape, const compute::Dims& dims);
@@ -41,6 +44,7 @@ class SymbolValues {
   int64_t valueOf(std::string_view symbol, std::optional<int64_t> hint);
   int64_t nextValue(std::string_view symbol);
   std::optional<int64_t> known(std::string_view symbol) const;
+  std::optional<int64_t> knownSize(const Dim& dim) const;
 
   const Model& model_;
   Fixed values_;

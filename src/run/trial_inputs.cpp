@@ -7,6 +7,7 @@
 #include "base/failure.h"
 #include "compute/tensors.h"
 #include "compute/views.h"
+#include "run/forecast.h"
 #include "run/program.h"
 
 namespace graphmatch {
@@ -83,7 +84,8 @@ TrialInputs::TrialInputs(const Claim& claim, InputPlan plan, GraphFacts& facts, 
       symbols_(facts.operators().model(), options.dims, plan.sizes, plan.floorOfSizes),
       isTraced_(plan.isTraced),
       random_(options.seed) {
-  if (plan.isTraced) trace();
+  checkRunFitsLimits(claim.original, symbols_, facts.operators(), options.limits);
+  if (plan.isTraced) trace(options.limits);
 }
 
 Datum TrialInputs::storedOrRandom(const Value& input, SymbolValues& symbols, const Spread& spread) {
@@ -92,10 +94,11 @@ Datum TrialInputs::storedOrRandom(const Value& input, SymbolValues& symbols, con
   return inContext([&] { return quote(input.name()); }, [&] { return random_.datum(input.type(), symbols, spread); });
 }
 
-void TrialInputs::trace() {
+void TrialInputs::trace(const RunLimits& limits) {
   std::vector<const Value*> wanted = inputs_;
   std::erase_if(wanted, [&](const Value* input) { return storedContentOf(*input, facts_) != nullptr; });
   const Program program = programForValues(wanted, facts_);
+  checkRunFitsLimits(program, symbols_, facts_.operators(), limits);
   Bindings start;
   for (const Value* input : inputsOf(program)) {
     // The run loads a weight by itself, when it needs it.

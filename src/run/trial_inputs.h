@@ -45,7 +45,7 @@ class TrialInputs {
 
  private:
   compute::Datum storedOrRandom(const Value& input, SymbolValues& symbols, const Spread& spread);
-  void trace();
+  void trace(const RunLimits& limits);
 
   std::vector<const Value*> inputs_;
   GraphFacts& facts_;

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "base/failure.h"
 #include "graphmatch/base/limits.h"
+#include "ir/contents.h"
 #include "ir/waiting.h"
 #include "simplify/constant_calls.h"
 #include "simplify/passes.h"
@@ -10,31 +13,33 @@
 namespace graphmatch {
 namespace {
 
-/// Whether `node` is such a call as folding is for, and has only constant operands.
+/// Whether `node` is a pure call that gives tensors, and has only constant operands.
 bool isConstantCall(const Node& node, Workbench& bench) {
   const auto isConstant = [&](const Value* operand) { return bench.facts().constant(operand) != nullptr; };
-  const auto isOther = [](const Value* result) {
+  const auto cannotBeWeight = [](const Value* result) {
     const bool isAwaited = result->type().kind == Type::Kind::None && result->useCount() > 0;
     return isAwaited || result->type().isScalar() || result->type().kind == Type::Kind::Other;
   };
   if (!waitsOf(node).empty() || !std::all_of(node.operands().begin(), node.operands().end(), isConstant)) return false;
-  if (std::any_of(node.results().begin(), node.results().end(), isOther)) return false;
+  if (std::any_of(node.results().begin(), node.results().end(), cannotBeWeight)) return false;
   // A copy may be there to give an output its name.
   if (node.op() == bench.semantics().traits().copyOperator && isGraphOutput(node.results().front())) return false;
   return !node.hasSubgraphs() && !bench.operators().functionOf(node) && bench.operators().effectsOf(node).pure();
 }
 
-/// The bytes of the constants that only `node` reads.
+/// The bytes that the file stores for the constants that only `node` reads.
 uint64_t bytesFreedBy(const Node& node, GraphFacts& facts) {
+  absl::flat_hash_map<const Value*, size_t> uses;
+  for (const Value* operand : node.operands()) ++uses[operand];
   uint64_t bytes = 0;
-  for (const Value* operand : node.operands()) {
-    const auto count = static_cast<size_t>(std::count(node.operands().begin(), node.operands().end(), operand));
-    if (operand->useCount() == count) bytes += facts.constant(operand)->byteSize() / count;
+  for (const auto& [operand, count] : uses) {
+    const Tensor& content = *facts.constant(operand);
+    if (operand->useCount() == count) bytes += isExpanded(content) ? content.storage->size() : content.byteSize();
   }
   return bytes;
 }
 
-/// Those that its type has for certain.
+/// The bytes of a tensor of `type`, or 0 if its sizes are not all static.
 double bytesOf(const Type& type) {
   double bytes = bitsOf(type.dtype) / 8.0;
   for (const Dim& size : type.shape.value_or(Shape(1))) bytes *= size.isStatic() ? static_cast<double>(size.size()) : 0;
@@ -57,7 +62,7 @@ void checkNotWidened(const Node& node, DType dtype, GraphFacts& facts) {
     fail("it widens a weight of ", nameOf(largest.dtype));
 }
 
-/// Of a small tensor. A large one is not read.
+/// It says no for a large tensor, which is not read.
 bool hasInfinity(const Tensor& tensor) {
   constexpr int64_t kMostElements = 1 << 16;
   if (!isFloating(tensor.dtype) || tensor.elementCount() > kMostElements) return false;
@@ -93,9 +98,10 @@ void checkBeforeComputing(const Node& node, Workbench& bench) {
     bytes += bytesOf(result->type());
   }
   checkGrowth(bytes, node, facts);
+  bench.foldingAllowance().checkSomeIsLeft();
 }
 
-void fold(Node& node, Workbench& bench, Splice& splice) {
+void fold(Node& node, Workbench& bench, Drafter& drafter) {
   checkBeforeComputing(node, bench);
   const std::vector<Tensor> contents = resultsOfConstantCall(node, bench.facts());
   double bytes = 0;
@@ -105,7 +111,8 @@ void fold(Node& node, Workbench& bench, Splice& splice) {
     checkNotWidened(node, content.dtype, bench.facts());
     checkNoOverflow(node, content, bench.facts());
     bytes += static_cast<double>(content.byteSize());
-    bench.replaceByWeight(*result, content, splice);
+    bench.foldingAllowance().spendOn(content);
+    orFail(drafter.replaceByWeight(*result, content));
   }
   checkGrowth(bytes, node, bench.facts());
 }
@@ -117,8 +124,8 @@ void turnIntoWeight(Value& constant, Workbench& bench) {
   const bool isDense = given && !given->is(Term::Kind::Opaque);
   if (!isInMainGraph || !isDense || !constant.constant()->storage || isGraphOutput(&constant)) return;
   if (!waitsOf(*constant.producer()).empty()) return;
-  bench.edit({constant.producer()}, [&](Splice& splice, Drafter& /*drafter*/) {
-    bench.replaceByWeight(constant, *constant.constant(), splice);
+  bench.edit({constant.producer()}, [&](Splice& /*splice*/, Drafter& drafter) {
+    orFail(drafter.replaceByWeight(constant, *constant.constant()));
   });
 }
 
@@ -130,7 +137,7 @@ void foldConstants(Workbench& bench) {
     if (node->result()->constant()) {
       turnIntoWeight(*node->result(), bench);
     } else if (isConstantCall(*node, bench)) {
-      bench.edit({node}, [&](Splice& splice, Drafter& /*drafter*/) { fold(*node, bench, splice); });
+      bench.edit({node}, [&](Splice& /*splice*/, Drafter& drafter) { fold(*node, bench, drafter); });
     }
   }
 }

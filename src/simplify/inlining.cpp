@@ -1,12 +1,14 @@
 // Putting a graph in the place of the node that runs it.
 #include <algorithm>
+#include <iterator>
+#include <optional>
 
-#include "analysis/called_functions.h"
 #include "analysis/nesting.h"
 #include "base/failure.h"
 #include "graphmatch/base/limits.h"
 #include "ir/clone.h"
 #include "ir/waiting.h"
+#include "simplify/call_graph.h"
 #include "simplify/passes.h"
 
 namespace graphmatch {
@@ -81,8 +83,8 @@ Type withoutSymbols(Type type) {
   return type;
 }
 
-/// Makes a copy of a function's node that of one call: with that call's attributes, and without the function's types,
-/// whose symbols would mean other sizes in each call.
+/// Fits `node`, which is a copy from a function, to one call of it. It gets that call's attributes, and loses the
+/// function's types, whose symbols would mean other sizes in each call.
 void specialise(Node& node, std::span<const Argument> attributes) {
   Graph& graph = node.graph();
   std::vector<Argument> arguments;
@@ -136,9 +138,26 @@ void draftFunction(const Graph& function, std::vector<Value*> inputs, Splice& sp
   }
 }
 
-/// Inlining a function that leads back to itself would never end.
-bool isRecursive(const Graph& function, Operators& operators) {
-  return functionsCalledFrom(function, operators).contains(&function);
+/// Tells which functions are recursive, of those that one graph leads to. Most graphs never ask.
+class RecursionCheck {
+ public:
+  explicit RecursionCheck(Workbench& bench) : bench_(bench) {}
+
+  void refuseIfRecursive(const Graph& function) {
+    const Graph* root = &bench_.graph();
+    if (!calls_) calls_.emplace(std::span(&root, 1), bench_.operators());
+    if (calls_->isRecursive(function)) fail("the function calls itself");
+  }
+
+ private:
+  Workbench& bench_;
+  std::optional<CallGraph> calls_;
+};
+
+/// Whether users run `outermost`. Other functions stay as they are: their calls are inlined, and then they are dropped.
+bool isEntryPoint(const Graph& outermost) {
+  const Model& model = outermost.model();
+  return &outermost == &model.graph() || semanticsOf(outermost).hasEntryPoints(model.info());
 }
 
 std::optional<bool> truthOf(const Term& condition, GraphFacts& facts) {
@@ -154,11 +173,21 @@ std::optional<bool> truthOf(const Term& condition, GraphFacts& facts) {
 
 }  // namespace
 
+void checkInliningFits(const Model& model, Operators& operators) {
+  if (model.functions().empty()) return;
+  std::vector<const Graph*> roots = {&model.graph()};
+  std::ranges::copy_if(model.functions(), std::back_inserter(roots),
+                       [](const Graph* graph) { return isEntryPoint(*graph); });
+  const CallGraph calls(roots, operators);
+  double copied = 0;
+  for (const Graph* root : roots) copied += calls.nodesCopiedInto(*root);
+  if (copied > static_cast<double>(limits::kNodes))
+    failWith(overLimit("inlining all functions would make more than ", limits::kNodes, " nodes"));
+}
+
 void inlineCalls(Workbench& bench) {
-  // Functions stay as they are, unless they are entry points: their calls go, and then they do.
-  const Graph* outermost = &bench.graph();
-  while (outermost->owner()) outermost = &outermost->owner()->graph();
-  if (outermost != &outermost->model().graph() && !bench.semantics().hasEntryPoints(outermost->model().info())) return;
+  if (!isEntryPoint(outermostAround(bench.graph()))) return;
+  RecursionCheck recursion(bench);
   std::vector<Node*> pending(bench.graph().nodes().begin(), bench.graph().nodes().end());
   for (size_t i = 0; i < pending.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
     Node& node = *pending[i];
@@ -167,9 +196,8 @@ void inlineCalls(Workbench& bench) {
     bench.edit({&node}, [&](Splice& splice, Drafter& /*drafter*/) {
       if (node.body()) {
         draftBody(*node.body(), {node.operands().begin(), node.operands().end()}, splice);
-      } else if (isRecursive(*function, bench.operators())) {
-        fail("the function calls itself");
       } else {
+        recursion.refuseIfRecursive(*function);
         draftFunction(*function, positionalOperandsOf(node), splice);
       }
       pending.insert(pending.end(), splice.drafts.begin(), splice.drafts.end());
@@ -178,6 +206,7 @@ void inlineCalls(Workbench& bench) {
 }
 
 void takeKnownBranches(Workbench& bench) {
+  RecursionCheck recursion(bench);
   for (Node* node : bench.graph().nodes()) {
     const std::optional<Branches> branches = bench.semantics().branchesOf(*node);
     const std::optional<bool> holds = branches ? truthOf(branches->condition, bench.facts()) : std::nullopt;
@@ -185,7 +214,7 @@ void takeKnownBranches(Workbench& bench) {
     bench.edit({node}, [&](Splice& splice, Drafter& /*drafter*/) {
       const Graph& taken = *holds ? *branches->ifTrue : *branches->ifFalse;
       if (!taken.owner()) {
-        if (isRecursive(taken, bench.operators())) fail("the function calls itself");
+        recursion.refuseIfRecursive(taken);
         return draftFunction(taken, {branches->operands.begin(), branches->operands.end()}, splice);
       }
       const std::optional<std::vector<Term>> shared = sharedTermsOf(*node);

@@ -8,6 +8,9 @@ namespace graphmatch {
 /// Replaces each call of a function or of a merged operator by its body.
 void inlineCalls(Workbench& bench);
 
+/// Throws Failure if that would make more nodes than a model may have. A small file can ask for any number.
+void checkInliningFits(const Model& model, Operators& operators);
+
 /// Replaces each choice between two graphs whose condition is known by the graph that runs.
 void takeKnownBranches(Workbench& bench);
 

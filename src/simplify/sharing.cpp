@@ -4,6 +4,7 @@
 
 #include "analysis/equality.h"
 #include "compute/tensors.h"
+#include "ir/contents.h"
 #include "ir/waiting.h"
 #include "simplify/passes.h"
 
@@ -65,7 +66,12 @@ void shareEqualWeights(Workbench& bench) {
     return absl::HashOf(weight.constant()->dtype, weight.constant()->dims);
   };
   const auto byStart = [](const Value& weight) { return hashOfStart(*weight.constant()); };
-  const auto byAll = [](const Value& weight) { return hashOfAll(*weight.constant()); };
+  const auto byAll = [](const Value& weight) {
+    // To hash one that repeats its elements is to expand it, while comparing two does not.
+    constexpr uint64_t kMostExpanded = uint64_t{16} << 20;
+    const Tensor& content = *weight.constant();
+    return isExpanded(content) && content.byteSize() > kMostExpanded ? 0 : hashOfAll(content);
+  };
   for (const Weights& ofOneType : groupsBy(weights, byType)) {
     for (const Weights& startingAlike : groupsBy(ofOneType, byStart)) {
       for (const Weights& alike : groupsBy(startingAlike, byAll)) keepFirst(alike, bench);

@@ -15,26 +15,28 @@ namespace {
 struct PassEntry {
   std::string_view name;
   void (*sweep)(Workbench&);
+  void (*checkFirst)(const Model&, Operators&) = nullptr;
 };
 
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): sized by its entries
 constexpr PassEntry kPasses[] = {
-    {"inline", inlineCalls},          {"sizes", simplifySizes},          {"known_branches", takeKnownBranches},
-    {"dead_code", dropDeadCode},      {"fold_constants", foldConstants}, {"equal_weights", shareEqualWeights},
+    {"inline", inlineCalls, checkInliningFits}, {"sizes", simplifySizes},
+    {"known_branches", takeKnownBranches},      {"dead_code", dropDeadCode},
+    {"fold_constants", foldConstants},          {"equal_weights", shareEqualWeights},
     {"equal_calls", shareEqualCalls},
 };
 
-/// Brings up to date what the passes know of types and constants.
-SizeContents survey(Model& model) {
+/// Returns what the small integer tensors hold.
+SizeContents updateTypesAndConstants(Model& model) {
   if (model.graphs(false).size() > 1) propagateConstants(model);
   return semanticsOf(model.graph()).refineTypes(model);
 }
 
-void sweepModel(const PassEntry& pass, Model& model, Operators& operators, const SizeContents& contents,
-                const RewriteOptions& options, PassRecord& record) {
+void sweepModel(const PassEntry& pass, Model& model, const RoundContext& round, PassRecord& record) {
+  if (pass.checkFirst) pass.checkFirst(model, round.operators);
   record.beginSweep();
   orFail(editInsideOut(model.graphs(false), [&](Graph& graph) {
-    Workbench bench(graph, operators, contents, options, record);
+    Workbench bench(graph, round, record);
     pass.sweep(bench);
     return absl::OkStatus();
   }));
@@ -61,7 +63,11 @@ StringSet skippedBy(const SimplifyOptions& options, const std::vector<Rule>& alg
 class Simplifier {
  public:
   Simplifier(Model& model, const SimplifyOptions& options)
-      : model_(model), options_(options), algebra_(orFail(builtinRules("algebra"))), rules_(options.rules) {
+      : model_(model),
+        options_(options),
+        algebra_(orFail(builtinRules("algebra"))),
+        rules_(options.rules),
+        foldingAllowance_(model) {
     const StringSet skipped = skippedBy(options, algebra_);
     const auto isSkipped = [&](const Rule& rule) { return skipped.contains(rule.name()); };
     std::erase_if(algebra_, isSkipped);
@@ -69,7 +75,7 @@ class Simplifier {
     for (const PassEntry& pass : kPasses) {
       if (!skipped.contains(pass.name)) passes_.emplace_back(&pass, PassRecord(pass.name));
     }
-    // Most places where a built-in rule does not apply are no news.
+    // Nobody asked for the algebra, so where it does not apply is not worth explaining.
     algebraOptions_ = options;
     algebraOptions_.explain = false;
     algebraOptions_.keepsBodies = false;
@@ -104,9 +110,9 @@ class Simplifier {
   /// Returns whether it changed anything.
   bool runRound() {
     const size_t before = changes();
-    const SizeContents contents = survey(model_);
-    for (auto& [pass, record] : passes_)
-      sweepModel(*pass, model_, algebraDriver_->operators(), contents, options_, record);
+    const SizeContents contents = updateTypesAndConstants(model_);
+    const RoundContext round{algebraDriver_->operators(), contents, options_, foldingAllowance_};
+    for (auto& [pass, record] : passes_) sweepModel(*pass, model_, round, record);
     orFail(algebraDriver_->settle());
     if (changes() == before) orFail(ruleDriver_->settle());
     return changes() != before;
@@ -117,6 +123,7 @@ class Simplifier {
   RewriteOptions algebraOptions_;
   std::vector<Rule> algebra_;
   std::vector<Rule> rules_;
+  FoldingAllowance foldingAllowance_;
   std::vector<std::pair<const PassEntry*, PassRecord>> passes_;
   std::optional<Driver> algebraDriver_;
   std::optional<Driver> ruleDriver_;
@@ -127,8 +134,15 @@ absl::StatusOr<bool> sweepOnce(const PassEntry& pass, Model& model) {
     InterfaceTypes interface(model);
     Operators operators(model);
     PassRecord record(pass.name);
-    sweepModel(pass, model, operators, survey(model), {}, record);
+    const SizeContents contents = updateTypesAndConstants(model);
+    const RewriteOptions options;
+    FoldingAllowance foldingAllowance(model);
+    const absl::Status status = guarded([&] {
+      sweepModel(pass, model, {operators, contents, options, foldingAllowance}, record);
+      return absl::OkStatus();
+    });
     interface.restore(record.changes() > 0);
+    GM_RETURN_IF_ERROR(status);
     return record.changes() > 0;
   });
 }
@@ -174,7 +188,7 @@ size_t freezeWeights(Model& model) {
   }
   if (count == 0) return 0;
   InterfaceTypes interface(model);
-  survey(model);
+  updateTypesAndConstants(model);
   interface.restore(true);
   return count;
 }

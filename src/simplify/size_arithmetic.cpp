@@ -102,8 +102,8 @@ class SizeTensors {
     for (const Dim& size : value.type().shape.value()) dims.push_back(size.size());
     std::vector<int64_t> numbers;
     for (const Size& size : sizes) numbers.push_back(size.number().value_or(0));
-    bench_.edit({value.producer()}, [&](Splice& splice, Drafter& /*drafter*/) {
-      bench_.replaceByWeight(value, orFail(Tensor::fromInts(value.type().dtype, dims, numbers)), splice);
+    bench_.edit({value.producer()}, [&](Splice& /*splice*/, Drafter& drafter) {
+      orFail(drafter.replaceByWeight(value, orFail(Tensor::fromInts(value.type().dtype, dims, numbers))));
     });
   }
 

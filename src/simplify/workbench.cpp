@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/nesting.h"
 #include "base/failure.h"
-#include "compute/recipe.h"
-#include "ir/waiting.h"
 
 namespace graphmatch {
 
@@ -30,8 +27,8 @@ void PassRecord::addTo(RewriteReport& report, bool explains) const {
 }
 
 const Sizes* Workbench::contentOf(const Value& value) const {
-  const auto found = contents_.find(&value);
-  return found == contents_.end() ? nullptr : &found->second;
+  const auto found = round_.contents.find(&value);
+  return found == round_.contents.end() ? nullptr : &found->second;
 }
 
 bool Workbench::edit(std::vector<Node*> matched, Build build) {
@@ -63,20 +60,6 @@ bool Workbench::share(Node& earlier, Node& later) {
   });
 }
 
-void Workbench::replaceByWeight(Value& old, const Tensor& content, Splice& splice) {
-  if (!canHoldNewWeights(graph_)) fail("a new weight cannot be passed into this nested graph");
-  Model& model = graph_.model();
-  const bool inheritsName = semantics().traits().nodeNames != NodeNames::OfResult && !isGraphOutput(&old);
-  const std::string_view key = inheritsName && !old.name().empty() ? old.name() : model.freshName(old.name());
-  const Tensor settled = compute::settleTensor(content);
-  WeightForm form = orFail(semantics().weightOf(settled, key, model));
-  form.type.device = old.type().device;
-  Value* weight = graph_.draftInput({form.name, model.intern(form.type)}, form.role, {key, &settled, true});
-  splice.drafts.push_back(weight->producer());
-  splice.olds.push_back(&old);
-  splice.replacements.push_back(weight);
-}
-
 void Workbench::erase(Node& node) {
   facts_.forget(node);
   graph_.erase(&node);
@@ -86,7 +69,7 @@ void Workbench::erase(Node& node) {
 
 void Workbench::noteChange(std::span<const Node* const> removed, std::span<const Node* const> added) {
   record_.noteChange();
-  if (options_.onRewrite) options_.onRewrite(removed, added);
+  if (round_.options.onRewrite) round_.options.onRewrite(removed, added);
 }
 
 bool Workbench::mustStayApart(const Value& value) {

@@ -9,6 +9,7 @@
 #include "graphmatch/rewrite/rewrite.h"
 #include "match/miss.h"
 #include "rewrite/drafter.h"
+#include "simplify/folding_allowance.h"
 
 namespace graphmatch {
 
@@ -32,33 +33,38 @@ class PassRecord {
   size_t refusals_ = 0;
 };
 
-/// One graph in the hands of one pass. Edits go through it, so that they are checked as those of rules are, and
+/// What all passes of one round share.
+struct RoundContext {
+  Operators& operators;
+  const SizeContents& contents;
+  const RewriteOptions& options;
+  FoldingAllowance& foldingAllowance;
+};
+
+/// What one pass works with in one graph. Its edits go through here, where they are checked like those of a rule, and
 /// counted.
 class Workbench {
  public:
-  /// Fills in the olds, the replacements and the drafts of a splice. It may throw Failure to refuse.
+  /// Says in the splice which values are replaced by which, and drafts the new nodes. It may throw Failure to refuse.
   using Build = absl::FunctionRef<void(Splice&, Drafter&)>;
 
-  Workbench(Graph& graph, Operators& operators, const SizeContents& contents, const RewriteOptions& options,
-            PassRecord& record)
-      : graph_(graph), facts_(graph, operators), contents_(contents), options_(options), record_(record) {}
+  Workbench(Graph& graph, const RoundContext& round, PassRecord& record)
+      : graph_(graph), facts_(graph, round.operators), round_(round), record_(record) {}
 
   Graph& graph() const { return graph_; }
   GraphFacts& facts() { return facts_; }
   Operators& operators() const { return facts_.operators(); }
   const Semantics& semantics() const { return operators().semantics(); }
+  FoldingAllowance& foldingAllowance() const { return round_.foldingAllowance; }
 
   /// What a small integer tensor holds, in terms of the model's sizes; or null.
   const Sizes* contentOf(const Value& value) const;
 
-  /// Makes the splice of `matched` unless it is refused, which is noted. One without olds is no edit.
+  /// Replaces results of `matched` as `build` says, and tells whether that changed anything. A refusal is recorded.
   bool edit(std::vector<Node*> matched, Build build);
 
   /// Lets the results of `earlier` stand for those of `later`.
   bool share(Node& earlier, Node& later);
-
-  /// Drafts `content` as a weight that is to replace `old`. Throws Failure.
-  void replaceByWeight(Value& old, const Tensor& content, Splice& splice);
 
   /// Erases a call or a weight that nothing uses.
   void erase(Node& node);
@@ -72,8 +78,7 @@ class Workbench {
  private:
   Graph& graph_;
   GraphFacts facts_;
-  const SizeContents& contents_;
-  const RewriteOptions& options_;
+  const RoundContext& round_;
   PassRecord& record_;
 };
 

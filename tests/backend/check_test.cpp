@@ -23,6 +23,13 @@ graph(%x: f32[4], %z: f32[4]):
     return (%y)
 )";
 
+TEST(Checking, AListHasALimitedNumberOfPatterns) {
+  std::string list;
+  for (int i = 0; i < 2001; ++i) append(list, "rule r", i, ":\ngraph(%x): return (Sigmoid(%x))\n");
+  EXPECT_ERROR(checkSupport(*modelOf(kGated), must(parseSupported(list))),
+               "has 2001 patterns, and may have at most 2000");
+}
+
 TEST(Checking, NamesGoByLinesOrCommas) {
   EXPECT_EQ(lacking(kGated, "Mul, Add,\n\n# no more\n\"Sigmoid\"  # but this\n"), "");
   EXPECT_EQ(lacking(kGated, "Mul\nAdd"), "s t: not listed");

@@ -101,6 +101,7 @@ class ViewTest(GmTest):
         for script, message in [
             ("echo '<svg'; echo no fonts >&2; exit 3", "'dot' failed with status 3: 'no fonts'"),
             ("kill -9 $$", "'dot' was ended by signal 9"),
+            ("kill -XCPU $$", "'dot' needs more than its limit of 4 seconds"),
             ("true", "'dot' wrote no SVG"),
         ]:
             with self.subTest(script):
@@ -110,6 +111,8 @@ class ViewTest(GmTest):
     def test_refusals(self):
         for words, message in [
             (["-o", "a.pt2"], "name a .svg, .json or .dot file"),
+            (["-o", "a.png"], "name a .svg, .json or .dot file"),
+            (["--around", "image", "-o", "a.dot"], "model.pt2: --around takes a call, and 'image' is an input"),
             (["--hops", "2"], "--hops requires --around"),
             (["--depth", "-1"], "--depth"),
             (["--depth", "1", "-o", "a.json"], "need a .svg or .dot output"),

@@ -155,6 +155,41 @@ TEST(Running, LimitsAreCheckedBeforeTheWork) {
   EXPECT_ERROR(runWith("dialect aten\ngraph(%x: f32[128, 128]): return (aten.mm(%x, %x))", {}, options), "steps");
 }
 
+/// The error of a model whose first call would fail if it ran. So any other error has come before the run.
+std::string refusalBeforeRunning(std::string_view input, std::string_view statements, const RunOptions& options) {
+  return errorOf(
+      runWith(cat("dialect onnx(17)\ngraph(%x: ", input, ", const %zero: i64[] = [0]):\n%fault = Div(%zero, %zero)\n",
+                  statements, "\nreturn (%fault, %y)"),
+              {}, options));
+}
+
+TEST(Running, WhatTheTypesShowIsRefusedBeforeAnyCallRuns) {
+  RunOptions options;
+  options.dims = {{"n", 512}};
+  const auto refusalOf = [&](std::string_view statements) {
+    return refusalBeforeRunning(R"(f32["n", "n"])", statements, options);
+  };
+
+  // Each product takes 134 million steps.
+  options.limits.steps = 300'000'000;
+  EXPECT_THAT(refusalOf("%y = MatMul(MatMul(%x, %x), %x)"), HasSubstr("divided by zero"));
+  EXPECT_THAT(refusalOf("%y = MatMul(MatMul(MatMul(%x, %x), %x), %x)"),
+              HasSubstr("MatMul 'y': the run needs more than"));
+
+  // Each tensor takes 2 MB, and a view takes nothing.
+  options.limits.bytes = 7 << 20;
+  EXPECT_THAT(refusalOf("%y = Add(Sin(%x), Transpose(Transpose(%x)))"), HasSubstr("divided by zero"));
+  EXPECT_THAT(refusalOf("%y = Sum(Sin(%x), Cos(%x), Tan(%x))"), HasSubstr("its limit is 7 MB"));
+
+  options.dims.clear();
+  options.limits = {.steps = 200'000'000};
+  EXPECT_THAT(refusalBeforeRunning("f32[512, 16, 8, 8]", "%y = Conv(%x, %x)", options),
+              HasSubstr("Conv 'y': the run needs more than"));
+  options.limits = {.steps = 400'000'000};
+  EXPECT_THAT(refusalBeforeRunning("f32[512, 16, 8, 8]", "%y = Add(Conv(%x, %x), Conv(%x, %x))", options),
+              HasSubstr("the run needs more than"));
+}
+
 TEST(Running, AValueIsDroppedAfterItsLastUse) {
   std::string chain = "dialect onnx(17)\ngraph(%0: f32[1000]):\n";
   for (int i = 0; i < 100; ++i) append(chain, '%', i + 1, " = Neg(%", i, ")\n");

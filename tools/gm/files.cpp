@@ -6,6 +6,7 @@
 
 #include "failure.h"
 #include "graphmatch/io/arrays.h"
+#include "graphmatch/rewrite/rewrite.h"
 #include "host.h"
 
 namespace gm {
@@ -17,6 +18,14 @@ using graphmatch::Model;
 bool toStandardOutput(const OutputOptions& output) { return output.pathOrDash() == "-"; }
 
 bool isPicture(Format format) { return format == Format::Svg || format == Format::Dot; }
+
+bool isView(Format format) { return format == Format::Explorer || isPicture(format); }
+
+absl::StatusOr<Format> formatAskedFor(const Model& model, const OutputOptions& output, Format standardOutput) {
+  const std::optional<Format> wanted =
+      toStandardOutput(output) ? output.format.value_or(standardOutput) : output.format;
+  return graphmatch::formatToSave(model, output.pathOrDash(), wanted);
+}
 
 }  // namespace
 
@@ -44,14 +53,25 @@ std::vector<std::string> filesOf(const FeedOptions& feed) {
 }
 
 Format outputFormat(const Model& model, const OutputOptions& output, Format standardOutput) {
-  const std::optional<Format> wanted =
-      toStandardOutput(output) ? output.format.value_or(standardOutput) : output.format;
-  const Format format = orFail(graphmatch::formatToSave(model, output.pathOrDash(), wanted));
+  const Format format = orFail(formatAskedFor(model, output, standardOutput));
   if (output.narrowsPicture() && !isPicture(format)) throw Failure("--depth and --around need a .svg or .dot output");
   if (toStandardOutput(output) && graphmatch::isBinary(format) && ::isatty(STDOUT_FILENO) != 0) {
     throw Failure("will not write a binary model to a terminal; name a file with -o");
   }
   return format;
+}
+
+void checkCentre(const Model& model, const OutputOptions& output, std::string_view inputPath) {
+  const std::string& centre = output.view.around;
+  if (centre.empty()) return;
+  const absl::Status status = graphmatch::findNode(model, centre).status();
+  if (status.ok()) return;
+  for (const graphmatch::Value* input : model.graph().inputs()) {
+    if (input->name() != centre) continue;
+    throw Failure(graphmatch::printable(inputPath) + ": --around takes a call, and " + graphmatch::quote(centre) +
+                  (input->isWeight() ? " is a weight" : " is an input") + "; name a call that reads it");
+  }
+  orFail(status, inputPath);
 }
 
 absl::Status addTextFile(graphmatch::OutputSet& files, const std::string& path, std::string_view text,
@@ -73,6 +93,7 @@ Outputs::Outputs(const Model& model, const InputOptions& input, const std::vecto
 
 void Outputs::addModel(const OutputOptions& output, Format standardOutput) {
   if (isHosted_ && !output.given()) return;
+  checkCentre(model_, output, inputPath_);
   graphmatch::SaveOptions options{.format = outputFormat(model_, output, standardOutput), .view = output.view};
   if (!toStandardOutput(output)) options.progress = std::bind_front(&ProgressBar::update, &bar_);
   orFail(files_.stage(
@@ -81,6 +102,7 @@ void Outputs::addModel(const OutputOptions& output, Format standardOutput) {
 
 void Outputs::rehearseModel(const OutputOptions& output) {
   if (output.given()) {
+    checkCentre(model_, output, inputPath_);
     const graphmatch::SaveOptions options{.format = outputFormat(model_, output), .view = output.view};
     return orFail(files_.rehearse([&] { return graphmatch::addModel(model_, output.pathOrDash(), files_, options); }));
   }
@@ -91,10 +113,10 @@ void Outputs::rehearseModel(const OutputOptions& output) {
 }
 
 void Outputs::addView(const OutputOptions& output, Format standardOutput) {
-  const Format format = outputFormat(model_, output, standardOutput);
-  if (format != Format::Explorer && !isPicture(format))
-    throw Failure("this command writes a view; name a .svg, .json or .dot file");
-  addModel(output, format);
+  // The library's own hint for a wrong extension would also list the formats that are no views.
+  const absl::StatusOr<Format> format = formatAskedFor(model_, output, standardOutput);
+  if (!format.ok() || !isView(*format)) throw Failure("this command writes a view; name a .svg, .json or .dot file");
+  addModel(output, *format);
 }
 
 void Outputs::addColouredView(OutputOptions output, std::vector<std::vector<const graphmatch::Node*>> groups) {

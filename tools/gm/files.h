@@ -23,6 +23,9 @@ std::vector<std::string> filesOf(const FeedOptions& feed);
 graphmatch::Format outputFormat(const graphmatch::Model& model, const OutputOptions& output,
                                 graphmatch::Format standardOutput = graphmatch::Format::Text);
 
+/// Fails if `--around` names no call of `model`, which was read from `inputPath`.
+void checkCentre(const graphmatch::Model& model, const OutputOptions& output, std::string_view inputPath);
+
 /// Adds a file that holds `text`. Messages call it `label`, if there is one.
 absl::Status addTextFile(graphmatch::OutputSet& files, const std::string& path, std::string_view text,
                          std::string label = {});

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "commands.h"
 #include "console.h"
 #include "failure.h"
@@ -18,12 +20,28 @@ void noteInputs(const std::vector<std::string>& names, const std::string& source
   if (!names.empty()) note(list + ": " + source);
 }
 
-/// A run may take minutes, so a dry run with one empty array finds a bad path first.
+/// How many arrays the run is sure to give. A sequence gives one for each of its items, which may be none.
+size_t leastArraysOf(const graphmatch::Model& model, const RunOptions& options) {
+  if (!options.feed.run.outputs.empty()) return options.feed.run.outputs.size();
+  size_t count = 0;
+  for (const graphmatch::Argument& output : model.graph().returnNode()->arguments()) {
+    if (!output.name.empty() || output.passing == graphmatch::Passing::After) continue;
+    forEachLeaf(output.term, [&](const graphmatch::Term& leaf) {
+      const graphmatch::Value* value = leaf.asValue();
+      if (value ? value->type().isTensor() || value->type().isScalar() : leaf.isNumberOrBool()) ++count;
+    });
+  }
+  return count;
+}
+
+/// A run may take minutes, so writing empty arrays is rehearsed first. That finds a bad path, and a .npy for several.
 void requireWritable(const RunOptions& options, const graphmatch::Model& model) {
+  const graphmatch::Tensor empty = orFail(graphmatch::Tensor::fromInts(graphmatch::DType::I64, {0}, {}));
+  const std::vector<graphmatch::NamedTensor> arrays(std::max<size_t>(leastArraysOf(model, options), 1),
+                                                    {"empty", empty});
   Outputs outputs(model, options.input, filesOf(options.feed));
   graphmatch::OutputSet& files = outputs.files();
-  const graphmatch::Tensor empty = orFail(graphmatch::Tensor::fromInts(graphmatch::DType::I64, {0}, {}));
-  orFail(files.rehearse([&] { return graphmatch::addArrays({{"empty", empty}}, options.output, files); }));
+  orFail(files.rehearse([&] { return graphmatch::addArrays(arrays, options.output, files); }));
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ constexpr const char* kExplorer = "model-explorer";
 constexpr const char* kOpener = "xdg-open";
 
 void show(const graphmatch::Model& model, const ViewCommandOptions& options) {
+  checkCentre(model, options.output, options.input.path);
   const bool explores = hasDisplay() && isOnPath(kExplorer) && !options.output.narrowsPicture();
   const Format format = explores ? Format::Explorer : Format::Svg;
   const std::string view = orFail(saveToString(model, format, {.view = options.output.view}), options.input.path);

@@ -1,11 +1,13 @@
 #include "views/dot/graphviz.h"
 
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <memory>
 #include <system_error>
@@ -15,6 +17,9 @@
 
 namespace graphmatch::dot {
 namespace {
+
+// A picture is cut down to what Graphviz lays out in a fraction of this.
+constexpr rlim_t kMostCpuSeconds = 4;
 
 struct FileCloser {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -69,12 +74,27 @@ absl::StatusOr<pid_t> startDot(const Streams& streams) {
   return child;
 }
 
+/// Has the system end `child` with SIGXCPU, and without a core file, once it has used its time. A lower limit stays.
+void limitTimeOf([[maybe_unused]] pid_t child) {
+#ifdef __linux__
+  const rlimit noCore = {0, 0};
+  const rlimit seconds = {kMostCpuSeconds, kMostCpuSeconds + 1};
+  rlimit inherited = {};
+  ::prlimit(child, RLIMIT_CORE, &noCore, nullptr);
+  if (::getrlimit(RLIMIT_CPU, &inherited) == 0 && inherited.rlim_cur > kMostCpuSeconds)
+    ::prlimit(child, RLIMIT_CPU, &seconds, nullptr);
+#endif
+}
+
 /// How `child` went wrong; empty if it did not, or if the host program has reaped it.
 std::string awaitFault(pid_t child) {
   int status = 0;
   while (::waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) return "";
   }
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU)
+    return cat("needs more than its limit of ", kMostCpuSeconds,
+               " seconds; draw less with --depth or --around, or write a .dot");
   if (WIFSIGNALED(status)) return cat("was ended by signal ", WTERMSIG(status));
   return WEXITSTATUS(status) == 0 ? "" : cat("failed with status ", WEXITSTATUS(status));
 }
@@ -86,6 +106,7 @@ absl::StatusOr<std::string> renderSvg(std::string_view digraph) {
   if (!streams.input || !streams.output || !streams.errors || !fill(streams.input.get(), digraph))
     return systemError("cannot write a temporary file for Graphviz", errno);
   GM_ASSIGN_OR_RETURN(const pid_t child, startDot(streams));
+  limitTimeOf(child);
   std::string fault = awaitFault(child);
   std::string svg = contentOf(streams.output.get());
   if (fault.empty() && !trim(svg).ends_with("</svg>")) fault = "wrote no SVG";
