@@ -16,11 +16,11 @@ class WriteChecker {
     }
   }
 
-  /// A value has the writes of the part that gives it. No part in between may write to it.
+  /// A reader sees the writes of its own part and of the part that gives `value`, so no other part may write before it.
   void checkRead(const Value& value, const Node& reader) {
     if (!facts_.isWritten(&value)) return;
     const auto isSeen = [&](const Node* writer) {
-      return isBeside(writer, &reader) || isBeside(writer, value.producer());
+      return areInOnePart(writer, &reader) || areInOnePart(writer, value.producer());
     };
     // What a run leaves in a weight, the next one reads.
     const uint64_t end = value.isWeight() ? UINT64_MAX : reader.order();
@@ -37,7 +37,7 @@ class WriteChecker {
     };
     if (!facts_.operators().effectsOf(call).stateful || std::ranges::none_of(call.operands(), isState)) return;
     if (!firstWithState_) firstWithState_ = &call;
-    if (isBeside(firstWithState_, &call)) return;
+    if (areInOnePart(firstWithState_, &call)) return;
     fail("the parts would not give the model's results: ", quote(firstWithState_->label()), " and ",
          quote(call.label()), " use the model's state, and are in different parts");
   }
@@ -45,14 +45,14 @@ class WriteChecker {
   /// The part that computes the next content of a weight must be the only one to read it.
   void checkUpdate(const Value& weight, const Value* content) {
     for (const Use* use : weight.uses()) {
-      if (content && isBeside(use->user(), content->producer())) continue;
+      if (content && areInOnePart(use->user(), content->producer())) continue;
       fail("the parts would not give the model's results: each run updates ", quote(weight.stored().key), ", which ",
            use->user()->isCall() ? quote(use->user()->label()) : "the caller", " reads in another part");
     }
   }
 
  private:
-  bool isBeside(const Node* a, const Node* b) const {
+  bool areInOnePart(const Node* a, const Node* b) const {
     return stageOf_.contains(a) && stageOf_.contains(b) && stageOf_.at(a) == stageOf_.at(b);
   }
 

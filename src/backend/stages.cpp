@@ -56,7 +56,8 @@ class StageFinder {
     size_t level = 0;
   };
 
-  /// Longer chains would cost their length for each region.
+  /// Whether each region that reads `call` can have a copy of it: a constant, or a short chain of conversions of one.
+  /// A longer chain would cost its length for each region.
   bool isRepeatable(const Node& call, int depth = 0) const {
     constexpr int kLongestChain = 3;
     if (!awaitedBy(call).empty()) return false;
@@ -88,7 +89,7 @@ class StageFinder {
     return refusal.ok();
   }
 
-  /// A check whose verdict cannot leave a region goes where the assertion that reads it does.
+  /// Treats a bookkeeping call as unsupported if an unsupported call reads it, and its result cannot leave a region.
   void setAsideStrandedBookkeeping() {
     const auto isOutside = [&](const Use* use) {
       return places_.contains(use->user()) && !places_.at(use->user()).isSupported;
@@ -143,7 +144,8 @@ class StageFinder {
     }
   }
 
-  /// What is computed from weights alone would all be in the first stages, and be handed on from there.
+  /// Moves what is computed from weights alone to the latest level that its readers allow. Otherwise it would all be in
+  /// the first stages, and be handed on from there.
   void delayWorkOnWeights(const FusedGroups& fused) {
     NodeSet onWeights;
     const auto isOfWeights = [&](const Value* operand) {

@@ -72,8 +72,13 @@ Labelled contract(const Labelled& a, const Labelled& b, std::string_view needed)
   std::string columns;
   const auto isNeeded = [&](char label) { return needed.find(label) != std::string_view::npos; };
   for (const char label : a.labels) {
-    if (b.has(label)) (isNeeded(label) ? batch : inner) += label;
-    if (!b.has(label) && isNeeded(label)) rows += label;
+    if (b.has(label) && isNeeded(label)) {
+      batch += label;
+    } else if (b.has(label)) {
+      inner += label;
+    } else if (isNeeded(label)) {
+      rows += label;
+    }
   }
   for (const char label : b.labels) {
     if (!a.has(label) && isNeeded(label)) columns += label;

@@ -52,7 +52,7 @@ Array map(const Unary& function, const Array& x) {
   if (x.isReal()) return mapReals(x, function.real);
   Array result = Array::zeros(x.dtype, x.dims);
   forEachCell(result, x, [&](Cell& out, const Cell& in) {
-    // Only a function of bits, which takes no floats, is blind to the sign that such a number seems to have.
+    // A u64 from 2^63 on looks negative. That is harmless only to a function of bits, which takes no floats.
     if (x.dtype == DType::U64 && in.integer < 0 && function.real) failUnknown("this operator for a u64 above 2^63");
     out.integer = function.integer(in.integer);
   });

@@ -86,8 +86,10 @@ Array nonzero(const Array& x) {
   Cell* next = rows.data();
   int64_t position = 0;
   forEachCell(flags, [&](const Cell& flag) {
-    for (size_t axis = 0; flag.integer != 0 && axis < x.rank(); ++axis)
-      (next++)->integer = position / strides[axis] % x.dims[axis];
+    if (flag.integer != 0) {
+      for (size_t axis = 0; axis < x.rank(); ++axis) next[axis].integer = position / strides[axis] % x.dims[axis];
+      next += x.rank();
+    }
     ++position;
   });
   return rows;

@@ -55,7 +55,7 @@ Datum batchMatmul(Call& call) {
   return castTo(matmul(matrices(0, "adj_x"), matrices(1, "adj_y")), call.tensor(0).dtype);
 }
 
-// The kernels find each position in single precision.
+// Positions are found in single precision, as the frameworks do.
 Datum resized(Call& call, bool interpolates) {
   const Array x = call.tensor(0);
   const Dims sizes = call.integers("size");

@@ -212,7 +212,7 @@ Datum oneHot(Call& call) {
                call.tensor("off_value"));
 }
 
-// For floats the kernel adds up its steps, and so rounds otherwise.
+// For floats, the frameworks add up the steps one by one, which rounds differently from `range`.
 Datum counting(Call& call) {
   const Array start = call.tensor("start");
   if (start.isReal()) failUnknown("a range of floats");

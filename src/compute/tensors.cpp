@@ -71,7 +71,9 @@ Array arrayOf(const Tensor& tensor) {
   orFail(tensor.validate());
   Array array = layoutOf(tensor);
   int64_t reach = array.count() == 0 ? 0 : 1;
-  for (size_t axis = 0; reach > 0 && axis < array.rank(); ++axis) reach += (array.dims[axis] - 1) * array.strides[axis];
+  if (reach > 0) {
+    for (size_t axis = 0; axis < array.rank(); ++axis) reach += (array.dims[axis] - 1) * array.strides[axis];
+  }
   array.buffer = loadStretch(tensor, tensor.offset, reach).buffer;
   array.offset = 0;
   return array;

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "diff/contents.h"
 #include "diff/interface.h"
+#include "ir/contents.h"
 #include "ir/elements.h"
 #include "ir/spelling.h"
 
@@ -24,12 +25,12 @@ std::string titleOf(const Node& node) {
   if (node.isCall()) return cat(printable(node.op()), ' ', quote(node.label()), place);
   if (node.kind() == Node::Kind::Return) return cat("the outputs", place);
   const Value& weight = *node.result();
-  return cat("weight ", quote(weight.stored().key.empty() ? weight.name() : weight.stored().key), place);
+  return cat("weight ", quote(keyOrNameOf(weight)), place);
 }
 
-class Comparer {
+class TwinComparer {
  public:
-  Comparer(Operators& first, Operators& second, Pairing::Clue clue, ContentComparer& contents)
+  TwinComparer(Operators& first, Operators& second, Pairing::Clue clue, ContentComparer& contents)
       : first_(first),
         second_(second),
         pairing_(first, second, clue),
@@ -132,7 +133,7 @@ class Comparer {
     return first == second;
   }
 
-  /// As a clause; empty if there is none.
+  /// How `after` differs, as a clause such as "is 2, not 1"; empty if it does not.
   std::string changeBetween(const Term& before, const Term& after) {
     bool isAlike = true;
     const bool isSameShape =
@@ -159,7 +160,7 @@ class Comparer {
     return changes;
   }
 
-  /// A type that only follows from those of the operands is no news.
+  /// A result whose type differs is reported only if the types of the operands agree.
   static void compareResults(const Node& first, const Node& second, std::vector<std::string>& changes) {
     const auto conflict = [](const Value* a, const Value* b) { return typesDiffer(a->type(), b->type()); };
     if (!std::ranges::equal(first.operands(), second.operands(), std::not_fn(conflict))) return;
@@ -210,9 +211,9 @@ absl::StatusOr<ModelDiff> compareModels(const Model& first, const Model& second)
     Operators ofFirst(first);
     Operators ofSecond(second);
     ContentComparer contents;
-    ModelDiff diff = Comparer(ofFirst, ofSecond, Pairing::Clue::Names, contents).compare();
+    ModelDiff diff = TwinComparer(ofFirst, ofSecond, Pairing::Clue::Names, contents).compare();
     if (!diff.differences.empty()) {
-      ModelDiff other = Comparer(ofFirst, ofSecond, Pairing::Clue::Structure, contents).compare();
+      ModelDiff other = TwinComparer(ofFirst, ofSecond, Pairing::Clue::Structure, contents).compare();
       if (other.differences.size() < diff.differences.size()) diff = std::move(other);
     }
     if (contents.uncompared() > 0)

@@ -113,7 +113,7 @@ bool Pairing::link(const Node* first, const Node* second) {
   return true;
 }
 
-/// Twins read twins, as far as the operators agree.
+/// Pairs the producers of what the twins of `pending` read, and so on upstream, as far as the operators agree.
 void Pairing::spreadUpstream(std::vector<NodePair> pending) {
   const auto offer = [&](const Value* first, const Value* second) {
     if (link(first->producer(), second->producer())) pending.emplace_back(first->producer(), second->producer());

@@ -9,7 +9,7 @@
 
 namespace graphmatch {
 
-/// Which node of one model stands for which of another. Two calls that do have the same operator.
+/// Which node of one model stands for which of another. Such nodes are twins, and twin calls have the same operator.
 class Pairing {
  public:
   using GraphPair = std::pair<const Graph*, const Graph*>;

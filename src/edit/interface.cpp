@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analysis/graph_facts.h"
+#include "analysis/nesting.h"
 #include "analysis/results.h"
 #include "base/failure.h"
 #include "base/log.h"
@@ -18,9 +19,7 @@ namespace graphmatch {
 namespace {
 
 void checkIsFree(std::string_view name, const Value& renamed) {
-  const Graph* outermost = &renamed.producer()->graph();
-  while (outermost->owner()) outermost = &outermost->owner()->graph();
-  for (const Graph* graph : graphsWithin(*outermost, false)) {
+  for (const Graph* graph : graphsWithin(outermostAround(renamed.producer()->graph()), false)) {
     forEachValue(*graph, [&](const Value& value) {
       const bool hasIt = value.name() == name || (value.isWeight() && value.stored().key == name);
       if (hasIt && &value != &renamed) fail("a value is already called ", quote(name));

@@ -26,7 +26,8 @@ std::vector<TypedOperand> typedOperandsOf(const Node& call, const Signature& sig
   for (size_t i = 0; i < binding.given.size(); ++i) {
     const Parameter& parameter = signature.parameters[i];
     add(binding.given[i], parameter);
-    for (const Argument* item : binding.variadic) add(parameter.variadic ? item : nullptr, parameter);
+    if (!parameter.variadic) continue;
+    for (const Argument* item : binding.variadic) add(item, parameter);
   }
   return operands;
 }

@@ -6,7 +6,7 @@
 
 namespace graphmatch {
 
-/// Fails unless `call` is known to take the elements that its operands now have, where those of `old` had others.
+/// `old` is `call` before an edit. Fails if an operand has got a dtype or a quantisation that `call` may not take.
 absl::Status checkOperandsFit(const Node& call, const Node& old, Operators& operators);
 
 }  // namespace graphmatch

@@ -13,9 +13,10 @@ void eraseOrphansBehind(std::span<Value* const> values, Operators& operators) {
     const Value* value = pending.back();
     pending.pop_back();
     Node& producer = *value->producer();
-    const bool isConstant = value->isWeight() && value->constant();
-    if (!producer.attached() || !(producer.isCall() ? facts.isDead(producer) : isConstant && value->useCount() == 0))
-      continue;
+    if (!producer.attached()) continue;
+    const bool isUnusedConstant = value->isWeight() && value->constant() && value->useCount() == 0;
+    const bool isOrphan = producer.isCall() ? facts.isDead(producer) : isUnusedConstant;
+    if (!isOrphan) continue;
     pending.insert(pending.end(), producer.operands().begin(), producer.operands().end());
     facts.forget(producer);
     graph.erase(&producer);

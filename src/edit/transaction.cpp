@@ -22,7 +22,7 @@ struct Consequences {
 /// Compares what inference finds before and after an edit. Where both agree, what the file states still holds.
 class TypeFollower {
  public:
-  /// Both are clones, which it changes.
+  /// It changes the types in both models, so they must be clones.
   TypeFollower(Model& before, Model& after, const Node* edited)
       : before_(before),
         after_(after),

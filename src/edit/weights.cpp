@@ -1,52 +1,18 @@
+// Gives weights new contents.
 #include <algorithm>
 
-#include <absl/container/node_hash_map.h>
-
-#include "analysis/graph_facts.h"
+#include "analysis/model_facts.h"
 #include "base/failure.h"
-#include "base/log.h"
 #include "compute/recipe_storage.h"
 #include "compute/tensors.h"
 #include "edit/transaction.h"
-#include "graphmatch/base/limits.h"
+#include "edit/weight_holders.h"
 #include "graphmatch/edit/edit.h"
 #include "io/npy.h"
 #include "ir/contents.h"
-#include "ir/lookup.h"
-#include "ir/names.h"
 
 namespace graphmatch {
 namespace {
-
-bool isLarge(const Tensor& tensor) { return tensor.byteSize() > limits::kLargeWeight; }
-
-std::string_view keyOf(const Value& value) { return value.stored().key.empty() ? value.name() : value.stored().key; }
-
-/// The weights, and the results of calls that state a constant.
-std::vector<Value*> holdersOfData(const Model& model, bool withBodies) {
-  std::vector<Value*> holders;
-  for (const Graph* graph : model.graphs(withBodies)) {
-    forEachValue(*graph, [&](Value& value) {
-      const bool holdsData = value.isWeight() || (value.producer()->isCall() && statesConstant(*value.producer()));
-      if (holdsData && value.stored().tensor) holders.push_back(&value);
-    });
-  }
-  return holders;
-}
-
-using NamedHolders = std::vector<std::pair<std::string, Value*>>;
-
-/// Weights of different graphs may have one key. The later ones then get a number after it.
-NamedHolders namedHoldersOf(const Model& model) {
-  NamedHolders named;
-  UniqueNames taken;
-  for (Value* holder : holdersOfData(model, false))
-    named.emplace_back(taken.reserve(keyOf(*holder)) ? keyOf(*holder) : "", holder);
-  for (auto& [name, holder] : named) {
-    if (name.empty()) name = taken.claim(keyOf(*holder));
-  }
-  return named;
-}
 
 /// Finds weights by key, or else by the name of the value.
 class WeightIndex {
@@ -73,9 +39,10 @@ Tensor fitTo(const Value& weight, const Tensor& content) {
   const Tensor& old = *weight.stored().tensor;
   const bool wasWidened = content.dtype != old.dtype && content.dtype == npy::storedDtypeOf(old.dtype);
   if (content.dims != old.dims || (content.dtype != old.dtype && !wasWidened))
-    fail(quote(keyOf(weight)), " is ", old.type().toString(), ", and cannot take ", content.type().toString());
+    fail(quote(keyOrNameOf(weight)), " is ", old.type().toString(), ", and cannot take ", content.type().toString());
   orFail(content.validate());
-  if (!content.storage && content.elementCount() > 0) fail("the new content of ", quote(keyOf(weight)), " has no data");
+  if (!content.storage && content.elementCount() > 0)
+    fail("the new content of ", quote(keyOrNameOf(weight)), " has no data");
   return wasWidened ? compute::tensorOf(compute::fitted(compute::arrayOf(content), old.dtype)) : content;
 }
 
@@ -88,7 +55,7 @@ void setContent(Value& holder, const Tensor& content) {
     graph.setArguments(&producer, {&value, 1});
   } else if (holder.isWeight() && holder.type().strides) {
     // The new content is written in row-major order, whatever the old one had.
-    const Type packed = orFail(semanticsOf(graph).weightOf(content, keyOf(holder), graph.model())).type;
+    const Type packed = orFail(semanticsOf(graph).weightOf(content, keyOrNameOf(holder), graph.model())).type;
     Type type = holder.type();
     type.strides = packed.strides;
     type.storageOffset = packed.storageOffset;
@@ -137,31 +104,21 @@ class Aliases {
   absl::flat_hash_map<const Storage*, std::vector<Value*>> byStorage_;
 };
 
-/// What is known of each graph that is asked about.
-class ModelFacts {
- public:
-  explicit ModelFacts(const Model& model) : operators_(model) {}
+GraphFacts& factsAround(const Value& value, ModelFacts& facts) { return facts.of(value.producer()->graph()); }
 
-  GraphFacts& around(const Value& value) {
-    const Graph& graph = value.producer()->graph();
-    return facts_.try_emplace(&graph, graph, operators_).first->second;
-  }
-
-  bool isWritten(const Value& holder) { return !holder.constant() || around(holder).isWritten(&holder); }
-
- private:
-  Operators operators_;
-  absl::node_hash_map<const Graph*, GraphFacts> facts_;
-};
+bool mayBeWritten(const Value& holder, ModelFacts& facts) {
+  return !holder.constant() || factsAround(holder, facts).isWritten(&holder);
+}
 
 /// A new content gets a storage of its own, in row-major order.
 void checkMayMove(const Value& weight, const Aliases& aliases, ModelFacts& facts) {
   const Value* view = aliases.viewBeside(weight);
-  if (view && (facts.isWritten(weight) || facts.isWritten(*view)))
-    fail(quote(keyOf(weight)), " shares its storage with ", quote(keyOf(*view)), ", and the model writes to that");
-  const Node* reader = semanticsOf(weight.producer()->graph()).findStrideDependent(weight, facts.around(weight));
+  if (view && (mayBeWritten(weight, facts) || mayBeWritten(*view, facts)))
+    fail(quote(keyOrNameOf(weight)), " shares its storage with ", quote(keyOrNameOf(*view)),
+         ", and the model writes to that");
+  const Node* reader = semanticsOf(weight.producer()->graph()).findStrideDependent(weight, factsAround(weight, facts));
   if (reader)
-    fail("a new content of ", quote(keyOf(weight)), " would have other strides, and ", quote(reader->label()),
+    fail("a new content of ", quote(keyOrNameOf(weight)), " would have other strides, and ", quote(reader->label()),
          " may depend on them");
 }
 
@@ -180,7 +137,8 @@ void setWeightsOf(Model& model, const std::vector<NamedTensor>& weights) {
   for (const auto& [holder, content] : changes) {
     const auto [first, isFirst] = given.emplace(holder, &content);
     if (!isFirst && !compute::haveSameContent(*first->second, content))
-      fail(quote(keyOf(*holder)), " is given two contents, under its own name or that of a weight that is tied to it");
+      fail(quote(keyOrNameOf(*holder)),
+           " is given two contents, under its own name or that of a weight that is tied to it");
   }
   std::erase_if(changes, [](const auto& change) {
     return compute::haveSameContent(*change.first->stored().tensor, change.second);
@@ -190,79 +148,13 @@ void setWeightsOf(Model& model, const std::vector<NamedTensor>& weights) {
   for (const auto& [holder, content] : changes) setContent(*holder, content);
 }
 
-struct Stripping {
-  size_t count = 0;
-  std::vector<absl::Status> refusals;
-};
-
-Stripping stripWeightsOf(Model& model) {
-  const Semantics& semantics = semanticsOf(model.graph());
-  Stripping stripping;
-  ModelFacts facts(model);
-  for (Value* holder : holdersOfData(model, true)) {
-    const Tensor& content = *holder->stored().tensor;
-    if (!content.storage || !isLarge(content) || content.dtype == DType::String) continue;
-    // What takes its place repeats one element, which cannot be written to.
-    const bool isWritten = facts.around(*holder).isWritten(holder);
-    const absl::Status status =
-        isWritten ? invalid("the model writes to ", quote(keyOf(*holder))) : semantics.strip(*holder);
-    if (status.ok()) ++stripping.count;
-    if (!status.ok()) stripping.refusals.push_back(status);
-  }
-  if (stripping.count == 0 && !stripping.refusals.empty()) failWith(stripping.refusals[0]);
-  // What a nested graph knew of its operands no longer holds.
-  for (Graph* graph : model.graphs()) {
-    for (Value* input : graph->inputs()) {
-      if (graph->owner() && !input->isWeight() && input->constant() && isLarge(*input->constant()))
-        graph->setStored(input, {});
-    }
-  }
-  return stripping;
-}
-
 }  // namespace
-
-absl::StatusOr<std::vector<NamedTensor>> weightsOf(const Model& model, std::string_view glob) {
-  std::vector<NamedTensor> weights;
-  std::vector<std::string_view> keys;
-  std::vector<std::string_view> withoutData;
-  const NamedHolders named = namedHoldersOf(model);
-  for (const auto& [key, holder] : named) {
-    const Tensor& content = *holder->stored().tensor;
-    if (!holder->isWeight() && !isLarge(content) && key != glob) continue;
-    keys.push_back(key);
-    if (key != glob && !globMatches(glob, key)) continue;
-    if (content.dtype == DType::String || (!content.storage && content.elementCount() > 0)) {
-      withoutData.push_back(key);
-    } else {
-      weights.push_back({key, content});
-    }
-  }
-  const std::string lack = withoutData.empty()
-                               ? ""
-                               : cat("the model has no numbers for ", counted(withoutData.size(), "weight"),
-                                     ", such as ", quote(withoutData[0]));
-  if (weights.empty() && !lack.empty()) return invalid(lack);
-  if (keys.empty()) return invalid("the model has no weights");
-  if (weights.empty()) return invalid("no weight is called ", quote(glob), didYouMean(glob, keys));
-  if (!lack.empty()) warn(lack);
-  return weights;
-}
 
 absl::Status setWeights(Model& model, const std::vector<NamedTensor>& weights) {
   return editWithTypes(model, [&](Model& edited) {
     setWeightsOf(edited, weights);
     return nullptr;
   });
-}
-
-absl::StatusOr<size_t> stripWeights(Model& model) {
-  Stripping stripping;
-  GM_RETURN_IF_ERROR(editWholly(model, [&](Model& edited) { stripping = stripWeightsOf(edited); }));
-  const std::vector<absl::Status>& refusals = stripping.refusals;
-  if (!refusals.empty())
-    warn("the data of ", counted(refusals.size(), "large weight"), " stays: ", messageOf(refusals[0]));
-  return stripping.count;
 }
 
 }  // namespace graphmatch

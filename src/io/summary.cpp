@@ -16,7 +16,7 @@ constexpr uint64_t kLargest = std::numeric_limits<uint64_t>::max();
 uint64_t saturatedSum(uint64_t a, uint64_t b) { return a > kLargest - b ? kLargest : a + b; }
 uint64_t saturatedProduct(uint64_t a, uint64_t b) { return b != 0 && a > kLargest / b ? kLargest : a * b; }
 
-class WeightTally {
+class WeightTotals {
  public:
   void add(const Graph& graph) {
     for (const Value* input : graph.inputs()) {
@@ -114,9 +114,9 @@ ModelSummary summarize(const Model& model) {
     if (output.passing == Passing::After) continue;
     forEachLeaf(output.term, [&](const Term& leaf) { summary.outputs.push_back(outputPort(leaf, output.name)); });
   }
-  WeightTally tally;
-  for (const Graph* graph : model.graphs()) tally.add(*graph);
-  tally.report(summary);
+  WeightTotals totals;
+  for (const Graph* graph : model.graphs()) totals.add(*graph);
+  totals.report(summary);
   const std::vector<Graph*> graphs = model.graphs(false);
   summary.operators = countOperators(model, graphs);
   summary.nodes = model.nodeCount();

@@ -56,8 +56,9 @@ class Pipeline final : public Pass {
           anyChanged = true;
           lastChanges[i] = round;
           idleInARow = 0;
-        } else if (++idleInARow == passes_.size()) {
-          return anyChanged;
+        } else {
+          ++idleInARow;
+          if (idleInARow == passes_.size()) return anyChanged;
         }
       }
       if (round > options_.maxRounds) return unsettled(lastChanges, round, cat("after ", counted(round - 1, "round")));

@@ -204,8 +204,10 @@ Json parseStrictly(const std::string& text) {
     if (depth > limits::kTermNesting) fail("it nests more than ", limits::kTermNesting, " deep");
     if (event == Json::parse_event_t::object_start) keys.emplace_back();
     if (event == Json::parse_event_t::object_end) keys.pop_back();
-    if (event == Json::parse_event_t::key && !keys.back().insert(parsed.get<std::string>()).second)
-      fail("the field ", quote(parsed.get<std::string>()), " is given twice");
+    if (event == Json::parse_event_t::key) {
+      const bool isNew = keys.back().insert(parsed.get<std::string>()).second;
+      if (!isNew) fail("the field ", quote(parsed.get<std::string>()), " is given twice");
+    }
     return true;
   });
 }

@@ -44,12 +44,13 @@ absl::StatusOr<std::vector<Wiring>> wire(const std::vector<PatternNode>& nodes, 
     }
     if (std::max(edge.srcOutPort, edge.dstInPort) > limits::kPluginPort)
       return overLimit("a port is above ", limits::kPluginPort);
-    wirings[indexOf(edge.src)].results.emplace(edge.srcOutPort, Pattern::kNone);
-    if (wirings[indexOf(edge.dst)]
-            .inputs.emplace(edge.dstInPort, Wiring::Source{indexOf(edge.src), edge.srcOutPort})
-            .second)
-      continue;
-    return invalid("two edges lead to input ", edge.dstInPort, " of ", quote(edge.dst), "; give each its dst_in_port");
+    const size_t source = indexOf(edge.src);
+    wirings[source].results.emplace(edge.srcOutPort, Pattern::kNone);
+    std::map<size_t, Wiring::Source>& inputs = wirings[indexOf(edge.dst)].inputs;
+    if (inputs.contains(edge.dstInPort))
+      return invalid("two edges lead to input ", edge.dstInPort, " of ", quote(edge.dst),
+                     "; give each its dst_in_port");
+    inputs[edge.dstInPort] = {source, edge.srcOutPort};
   }
   return wirings;
 }

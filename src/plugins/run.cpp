@@ -111,8 +111,9 @@ class PluginRun {
     GM_ASSIGN_OR_RETURN(const PluginPattern pattern,
                         lowerPattern(plugin_, [&](const std::string& type) { return spellingsOf(type); }));
     GM_ASSIGN_OR_RETURN(const MatchResult found, listMatches({pattern.rule}, operators_, {}));
-    for (size_t i = 0; found.matches.empty() && i < plugin_.patternNodes->size(); ++i)
-      warnIfMisspelt((*plugin_.patternNodes)[i].opType);
+    if (found.matches.empty()) {
+      for (const PatternNode& node : *plugin_.patternNodes) warnIfMisspelt(node.opType);
+    }
     for (const AnchorGraph& match : found.matches) {
       Region& region = request_.regions.emplace_back(Region{match.nodes()});
       std::vector<const Node*>& nodes = patternNodes_.emplace_back();

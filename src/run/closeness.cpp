@@ -32,14 +32,17 @@ double distanceBetween(double a, double b) {
   return std::isfinite(a) && std::isfinite(b) ? std::abs(a - b) : compute::kInfinity;
 }
 
-/// Of a sample of the finite elements that are not 0. A mean would follow the huge numbers of a mask.
+/// The median magnitude in a sample of the finite elements that are not 0. A mean would follow the huge numbers of a
+/// mask.
 double medianSize(const Array& x) {
   constexpr int64_t kSampleSize = 1 << 14;
   const int64_t step = (x.count() / kSampleSize) | 1;
   std::vector<double> sizes;
   int64_t index = 0;
   forEachCell(x, [&](const Cell& cell) {
-    if (cell.real != 0 && std::isfinite(cell.real) && index++ % step == 0) sizes.push_back(std::abs(cell.real));
+    if (cell.real == 0 || !std::isfinite(cell.real)) return;
+    if (index % step == 0) sizes.push_back(std::abs(cell.real));
+    ++index;
   });
   if (sizes.empty()) return 0;
   const auto middle = sizes.begin() + (std::ssize(sizes) - 1) / 2;
@@ -52,9 +55,9 @@ std::string spellElement(const Cell& cell, const Array& of) {
 }
 
 /// Gathers the verdicts on the elements of two arrays, in row-major order.
-class Tally {
+class ElementVerdicts {
  public:
-  explicit Tally(const Array& expected) : expected_(expected) {}
+  explicit ElementVerdicts(const Array& expected) : expected_(expected) {}
 
   void add(const Cell& expected, const Cell& actual, double error, bool agrees) {
     closeness_.largestError = std::max(closeness_.largestError, error);
@@ -63,7 +66,10 @@ class Tally {
     const bool isNumber = !expected_.isReal() || !std::isnan(expected.real);
     closeness_.sawNumbers = closeness_.sawNumbers || isNumber;
     closeness_.differsAtNumber = closeness_.differsAtNumber || (isNumber && !agrees);
-    if (!agrees && (wrongCount_++ == 0 || error > worst_.error)) worst_ = {index_, error, expected, actual};
+    if (!agrees) {
+      if (wrongCount_ == 0 || error > worst_.error) worst_ = {index_, error, expected, actual};
+      ++wrongCount_;
+    }
     ++index_;
   }
 
@@ -94,12 +100,12 @@ class Tally {
 };
 
 Closeness compareIntegers(const Array& expected, const Array& actual) {
-  Tally tally(expected);
+  ElementVerdicts verdicts(expected);
   forEachCell(expected, actual, [&](const Cell& a, const Cell& b) {
     const uint64_t distance = static_cast<uint64_t>(std::max(a.integer, b.integer)) - std::min(a.integer, b.integer);
-    tally.add(a, b, static_cast<double>(distance), distance == 0);
+    verdicts.add(a, b, static_cast<double>(distance), distance == 0);
   });
-  return tally.result();
+  return verdicts.result();
 }
 
 Closeness compareFloats(const Array& expected, const Array& actual, double tolerance, const Array& unrounded) {
@@ -109,7 +115,7 @@ Closeness compareFloats(const Array& expected, const Array& actual, double toler
     const double noise = distanceBetween(rounded.real, exact.real);
     if (noise <= kMostSharedNoise * tolerance * median) sharedNoise = std::max(sharedNoise, noise);
   });
-  Tally tally(expected);
+  ElementVerdicts verdicts(expected);
   forEachCell(expected, actual, unrounded, [&](const Cell& a, const Cell& b, const Cell& exact) {
     const double ownNoise = distanceBetween(a.real, exact.real);
     const double noise = std::isfinite(ownNoise) ? std::max(ownNoise, sharedNoise) : sharedNoise;
@@ -117,9 +123,9 @@ Closeness compareFloats(const Array& expected, const Array& actual, double toler
       const double size = std::isfinite(reference) ? std::abs(reference) : 0;
       return distanceBetween(reference, b.real) <= tolerance * (size + median) + kNoiseFactor * noise;
     };
-    tally.add(a, b, distanceBetween(a.real, b.real), isNear(a.real) || isNear(exact.real));
+    verdicts.add(a, b, distanceBetween(a.real, b.real), isNear(a.real) || isNear(exact.real));
   });
-  return tally.result();
+  return verdicts.result();
 }
 
 std::string spellForm(const Datum& datum) {

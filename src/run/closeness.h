@@ -30,8 +30,8 @@ struct Closeness {
 Closeness compareResults(const compute::Datum& expected, const compute::Datum& actual, std::optional<double> tolerance,
                          const compute::Datum* unrounded = nullptr);
 
-/// Whether two arrays of 8-bit integers are equal but for a step in at most one element of 100. So it is where both are
-/// quantised from floats that differ by rounding, since a few of those lie at a tie.
+/// Whether two arrays of 8-bit integers are equal but for a step in at most one element of 100. That happens when both
+/// are quantised from floats that differ by rounding, since a few of those lie at a tie.
 bool differOnlyAtTies(const compute::Array& expected, const compute::Array& actual);
 
 }  // namespace graphmatch

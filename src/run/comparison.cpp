@@ -69,9 +69,9 @@ void warnIfBlank(const std::vector<NamedDatum>& outputs) {
   }
 }
 
-class Comparer {
+class RunComparer {
  public:
-  Comparer(const Model& first, const Model& second, const RunOptions& options)
+  RunComparer(const Model& first, const Model& second, const RunOptions& options)
       : first_(first), second_(second), options_(options) {
     const auto state = commonState(first, second);
     about(first, "first", [&] { firstRun_.emplace(first, options, state.first); });
@@ -133,7 +133,10 @@ class Comparer {
       uint64_t bytes = 0;
       total = 0;
       runFirst([&](const Value& value, const Datum& datum) {
-        if (!namesOfSecond.contains(value.name()) || total++ < start || bytes > options_.limits.bytes / 4) return;
+        if (!namesOfSecond.contains(value.name())) return;
+        const bool wasInEarlierBatch = total < start;
+        ++total;
+        if (wasInEarlierBatch || bytes > options_.limits.bytes / 4) return;
         batch.push_back({std::string(value.name()), copyOfDatum(datum)});
         bytes += datum.array.count() * sizeof(compute::Cell);
       });
@@ -174,7 +177,7 @@ bool RunComparison::agrees() const {
 }
 
 absl::StatusOr<RunComparison> compareRuns(const Model& first, const Model& second, const RunOptions& options) {
-  return guarded([&]() -> absl::StatusOr<RunComparison> { return Comparer(first, second, options).compare(); });
+  return guarded([&]() -> absl::StatusOr<RunComparison> { return RunComparer(first, second, options).compare(); });
 }
 
 }  // namespace graphmatch

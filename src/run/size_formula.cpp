@@ -132,4 +132,15 @@ bool isFormula(std::string_view text) {
   return evaluateFormula(text, sampleOf) && !isOneSymbol;
 }
 
+std::set<std::string> symbolsIn(const Dim& size) {
+  if (!size.isSymbolic()) return {};
+  if (!isFormula(size.expression())) return {size.expression()};
+  std::set<std::string> symbols;
+  evaluateFormula(size.expression(), [&](std::string_view symbol) {
+    symbols.emplace(symbol);
+    return std::optional<int64_t>();
+  });
+  return symbols;
+}
+
 }  // namespace graphmatch

@@ -2,9 +2,13 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
+#include <string>
 #include <string_view>
 
 #include <absl/functional/function_ref.h>
+
+#include "graphmatch/ir/type.h"
 
 namespace graphmatch {
 
@@ -17,5 +21,8 @@ std::optional<int64_t> evaluateFormula(std::string_view text, SymbolLookup value
 
 /// Whether `text` computes a size from other symbols, rather than being the name of one.
 bool isFormula(std::string_view text);
+
+/// The symbols that `size` depends on: none if it is not symbolic, and itself if it is no formula.
+std::set<std::string> symbolsIn(const Dim& size);
 
 }  // namespace graphmatch

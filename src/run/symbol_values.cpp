@@ -18,16 +18,12 @@ SymbolRange rangeOf(const Model& model, std::string_view symbol) {
 
 std::set<std::string> symbolsOf(const Model& model) {
   std::set<std::string> symbols;
-  const auto note = [&](std::string_view symbol) {
-    symbols.emplace(symbol);
-    return std::optional<int64_t>();
-  };
   for (size_t id = 0; id < model.valueIdLimit(); ++id) {
     const Type& type = model.valueWithId(id)->type();
     for (const Dim& dim : type.shape.value_or(Shape{type.scalar})) {
       if (!dim.isSymbolic()) continue;
-      note(dim.expression());
-      if (isFormula(dim.expression())) evaluateFormula(dim.expression(), note);
+      symbols.insert(dim.expression());
+      symbols.merge(symbolsIn(dim));
     }
   }
   return symbols;
@@ -79,11 +75,13 @@ std::optional<compute::Dims> SymbolValues::knownSizes(const Shape& shape) const 
 }
 
 int64_t SymbolValues::nextValue(std::string_view symbol) {
-  // Odd, since the fixed sizes of a model seldom are; and a multiple of the usual strides and numbers of heads.
+  // Distinct values are odd, since the fixed sizes of a model seldom are.
   constexpr int64_t kFirstDistinct = 3;
+  // The usual strides and numbers of heads divide this.
   constexpr int64_t kEqual = 16;
   const SymbolRange range = rangeOf(model_, symbol);
-  const int64_t small = choice_ == Choice::Equal ? kEqual : floor_ + kFirstDistinct + 2 * chosenCount_++;
+  const int64_t small = choice_ == Choice::Equal ? kEqual : floor_ + kFirstDistinct + 2 * chosenCount_;
+  ++chosenCount_;
   const int64_t raised = small < range.min.value_or(0) ? compute::addSizes(*range.min, small) : small;
   return std::min(raised, range.max.value_or(raised));
 }

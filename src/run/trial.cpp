@@ -35,7 +35,8 @@ constexpr int64_t kLargestLandmark = 1000;
 constexpr double kLargestSize = 4096;
 constexpr uint64_t kStepsForLargeSizes = 20'000'000;
 
-/// Where comparisons and roundings turn; and the numbers of the claim, with one beyond each.
+/// The numbers at which a comparison or a rounding may turn: a few common ones, those of the claim, and one beyond each
+/// of those.
 std::vector<double> landmarksOf(const Claim& claim, GraphFacts& facts) {
   std::vector<double> landmarks = {0, 0, 0, 1, -1, 0.5, -0.5, 2.5};
   for (const double number : numbersIn(claim, facts, kLargestLandmark))
@@ -103,7 +104,7 @@ class Trial {
       const absl::StatusOr<Verdict> verdict = tryPlan(plan, options_.limits);
       if (verdict.ok()) return verdict->kind == Verdict::Kind::Fails ? *verdict : withLargeSizes(plan, *verdict);
       firstObstacle.Update(verdict.status());
-      // Other inputs help with neither, unless it was the run before the match that failed.
+      // Other inputs will not get past an unknown operator or a limit, unless that was met while making them up.
       const bool isFinal = absl::IsUnimplemented(verdict.status()) || absl::IsResourceExhausted(verdict.status());
       if (isFinal && hasStarted_) return {Verdict::Kind::Untested, messageOf(verdict.status())};
     }
@@ -111,7 +112,8 @@ class Trial {
   }
 
  private:
-  /// A slice up to 64 does nothing to a small size, and one from 64 leaves nothing to compare.
+  /// Tries `plan` again with symbolic sizes above the numbers of the claim. At a small size, a slice up to 64 does
+  /// nothing, and one from 64 on leaves nothing to compare.
   Verdict withLargeSizes(InputPlan plan, const Verdict& withSmallSizes) {
     const std::vector<const Value*> inputs = inputsOf(claim_);
     for (const double number : numbersIn(claim_, facts_, kLargestSize))
@@ -142,8 +144,9 @@ class Trial {
     int64_t elements = 0;
     Closeness all;
     absl::Status refusal;
-    for (size_t round = 0;
-         round < spreads.size() || (roundsRun > 0 && elements < kEnoughElements && round < kMostRounds); ++round) {
+    const auto sawTooFewElements = [&] { return roundsRun > 0 && elements < kEnoughElements; };
+    for (size_t round = 0; round < kMostRounds; ++round) {
+      if (round >= spreads.size() && !sawTooFewElements()) break;
       const compute::Budget budget = budgetFor(limits);
       const Spread& spread = spreads[round % spreads.size()];
       Bindings bindings;

@@ -13,7 +13,12 @@ namespace {
 // The content of a larger constant is not read; it equals only itself.
 constexpr int64_t kLargestHashedConstant = 1 << 14;
 
-/// The number that all elements are; or else which signs and sizes occur. Only the start of a large weight is read.
+constexpr uint64_t kHasNegative = 1;
+constexpr uint64_t kHasZero = 2;
+constexpr uint64_t kHasPositive = 4;
+constexpr uint64_t kExceedsOne = 8;
+
+/// The bits of the number that all elements are, or else the flags above. Only the start of a large weight is read.
 uint64_t traitsOf(const Tensor& weight) {
   constexpr int64_t kSampleOfMatrix = 256;
   const bool isSmall = weight.elementCount() <= kLargestHashedConstant;
@@ -22,9 +27,12 @@ uint64_t traitsOf(const Tensor& weight) {
   if (!sample.empty() && std::equal(sample.begin() + 1, sample.end(), sample.begin()))
     return std::bit_cast<uint64_t>(sample[0]);
   uint64_t traits = 0;
-  for (const double number : sample)
-    traits |=
-        (number < 0 ? 1U : 0U) | (number == 0 ? 2U : 0U) | (number > 0 ? 4U : 0U) | (std::abs(number) > 1 ? 8U : 0U);
+  for (const double number : sample) {
+    if (number < 0) traits |= kHasNegative;
+    if (number == 0) traits |= kHasZero;
+    if (number > 0) traits |= kHasPositive;
+    if (std::abs(number) > 1) traits |= kExceedsOne;
+  }
   return traits;
 }
 
@@ -55,8 +63,13 @@ class Fingerprinter {
     const Type& type = value.type();
     if (!type.shape || type.strides) return addAddress(&type);
     add(static_cast<uint64_t>(type.dtype) << 8 | type.shape->size());
-    for (const Dim& dim : *type.shape)
-      add(dim.isStatic() ? dim.size() : ~symbols_.emplace(dim.expression(), symbols_.size()).first->second);
+    for (const Dim& dim : *type.shape) add(dim.isStatic() ? dim.size() : codeOf(dim.expression()));
+  }
+
+  /// A number that is no static size.
+  uint64_t codeOf(std::string_view symbol) {
+    const uint64_t position = symbols_.emplace(symbol, symbols_.size()).first->second;
+    return UINT64_MAX - position;
   }
 
   void addContent(const Tensor& content) {

@@ -19,7 +19,7 @@ using compute::Datum;
 
 constexpr int64_t kLargestEagerOperand = 1 << 16;
 
-// Of a call that is computed at once.
+// What one call may use if it is computed at once.
 constexpr uint64_t kMostBytes = uint64_t{64} << 20;
 constexpr uint64_t kMostSteps = 1'000'000'000;
 
@@ -66,7 +66,7 @@ class LoneCall {
       const Tensor& content = *facts.constant(operand);
       Value* input = model_.graph().addInput(cloner.specOf(*operand));
       cloner.map(operand, input);
-      // One without axes may have less say in the dtype of the result, so it must stay so.
+      // An operand without axes may have less say in the dtype of the result, so it must not become a vector.
       if (content.dims.empty()) {
         numbers_.emplace_back(input, compute::tensorOf(compute::arrayOf(content)));
       } else {

@@ -16,7 +16,8 @@ void dropUnreadOperands(Node& owner, Workbench& bench) {
   if (owner.operands().size() < before) bench.noteChange();
 }
 
-/// To wait for what only computes changes nothing. The body of a merged operator counts on all operands.
+/// Drops the waits for calls that have no effect. A merged operator keeps its own, since its body has an input for
+/// each.
 void dropIdleWaits(Workbench& bench) {
   const auto isIdle = [&](const Value& awaited) { return !bench.facts().carriesOrder(&awaited); };
   for (Node* node : bench.graph().nodes()) {

@@ -26,18 +26,6 @@ std::optional<int64_t> evaluateWith(std::string_view formula, const Numbers& num
   return numbers.contains(formula) ? valueOf(formula) : evaluateFormula(formula, valueOf);
 }
 
-/// The symbols in a size: itself, unless it is a formula.
-std::set<std::string> symbolsOf(const Dim& size) {
-  if (!size.isSymbolic()) return {};
-  if (!isFormula(size.expression())) return {size.expression()};
-  std::set<std::string> symbols;
-  evaluateFormula(size.expression(), [&](std::string_view symbol) {
-    symbols.emplace(symbol);
-    return std::optional<int64_t>();
-  });
-  return symbols;
-}
-
 std::string withNumbers(std::string_view formula, const Numbers& numbers) {
   const auto endsWord = [](char c) { return !absl::ascii_isalnum(c) && c != '_'; };
   std::string text;
@@ -85,9 +73,13 @@ class SizeFixer {
  private:
   static Shape sizesOf(const Value& input) { return input.type().shape.value_or(Shape{input.type().scalar}); }
 
+  /// Gives each value its type of `types`, which then holds the old ones. So a second call undoes the first.
   static void swapTypes(std::vector<std::pair<Value*, Type>>& types) {
     for (auto& [value, type] : types) {
-      if (type != value->type()) value->producer()->graph().setType(value, std::exchange(type, value->type()));
+      if (type == value->type()) continue;
+      Type old = value->type();
+      value->producer()->graph().setType(value, type);
+      type = std::move(old);
     }
   }
 
@@ -113,16 +105,15 @@ class SizeFixer {
     std::set<std::string> symbols;
     for (const Value* input : inputs_) {
       for (const Dim& size : sizesOf(*input)) {
-        symbols.merge(symbolsOf(size));
+        symbols.merge(symbolsIn(size));
         if (size.isSymbolic() && !hasFormulas_) symbols.insert(size.expression());
       }
     }
+    const auto quoted = [](const std::string& symbol) { return quote(symbol); };
     for (const auto& [symbol, number] : dims) {
       if (symbols.contains(symbol)) continue;
-      fail("no input has the symbolic size ", quote(symbol),
-           symbols.empty()
-               ? ""
-               : cat("; they have ", join(symbols, ", ", [](const std::string& each) { return quote(each); })));
+      fail("no input has the symbolic size ", quote(symbol), symbols.empty() ? "" : "; they have ",
+           join(symbols, ", ", quoted));
     }
   }
 
@@ -151,7 +142,7 @@ class SizeFixer {
     if (size.isStatic() && size.size() != number) fail("the model was exported for a size of ", size.size());
     if (!size.isSymbolic()) return;
     const std::string& text = size.expression();
-    if (!evaluateWith(text, numbers_) && hasFormulas_ && symbolsOf(size).size() == 1) solve(size, number);
+    if (!evaluateWith(text, numbers_) && hasFormulas_ && symbolsIn(size).size() == 1) solve(size, number);
     if (!evaluateWith(text, numbers_)) numbers_.emplace(text, number);
     if (evaluateWith(text, numbers_) != number)
       fail(printable(text), " would be ", evaluateWith(text, numbers_).value_or(0), ", not ", number);
@@ -159,7 +150,7 @@ class SizeFixer {
 
   /// An exporter derives one size from another only as `a*symbol + b`.
   void solve(const Dim& size, int64_t number) {
-    const std::string symbol = *symbolsOf(size).begin();
+    const std::string symbol = *symbolsIn(size).begin();
     const int64_t atZero = evaluateWith(size.expression(), {{symbol, 0}}).value_or(0);
     const int64_t step = evaluateWith(size.expression(), {{symbol, 1}}).value_or(0) - atZero;
     if (step > 0 && number >= atZero) numbers_.emplace(symbol, (number - atZero) / step);

@@ -61,8 +61,11 @@ void draftBody(const Graph& graph, std::vector<Value*> given, Splice& splice) {
       const ValueSpec spec{target.model().freshName(input->name()), &input->type(), input->source()};
       cloner.map(input, target.draftInput(spec, input->role(), input->stored()));
       splice.drafts.push_back(cloner[input]->producer());
+    } else if (next == given.end()) {
+      cloner.map(input, nullptr);
     } else {
-      cloner.map(input, next == given.end() ? nullptr : *next++);
+      cloner.map(input, *next);
+      ++next;
     }
   }
   if (next != given.end()) fail("the graph has too few inputs");

@@ -15,7 +15,9 @@ void checkInliningFits(const Model& model, Operators& operators);
 void takeKnownBranches(Workbench& bench);
 
 /// Replaces computed sizes by constants, by an earlier value that holds the same, or by the shortest way to get them.
-void simplifySizes(Workbench& bench);
+/// A dialect computes its sizes either as tensors or as numbers.
+void simplifySizeTensors(Workbench& bench);
+void simplifySizeNumbers(Workbench& bench);
 
 /// Replaces each call whose operands are constant by its results.
 void foldConstants(Workbench& bench);

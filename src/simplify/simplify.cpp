@@ -12,6 +12,11 @@
 namespace graphmatch {
 namespace {
 
+void simplifySizes(Workbench& bench) {
+  if (bench.semantics().traits().hasScalarValues) return simplifySizeNumbers(bench);
+  simplifySizeTensors(bench);
+}
+
 struct PassEntry {
   std::string_view name;
   void (*sweep)(Workbench&);

@@ -18,7 +18,7 @@ struct Bound {
   };
 
   std::string_view name;
-  bool isSeveral = false;  ///< Then only those of its results that are read outside, or not at all, are outputs.
+  bool isSeveral = false;  ///< Whether it is a glob or a shared name. Its inner results are then no outputs.
   std::vector<Hit> hits;
 };
 

@@ -1,8 +1,10 @@
 // Readies a model for an extraction: with the graph that holds the region as its main one, and with the stated types.
 #include <algorithm>
 
+#include "analysis/nesting.h"
 #include "base/failure.h"
 #include "ir/clone.h"
+#include "ir/contents.h"
 #include "ir/lookup.h"
 #include "rewrite/stated_types.h"
 #include "subgraph/extraction.h"
@@ -16,7 +18,7 @@ Value* copyInput(const Value& input, Graph& main) {
     return main.addInput({input.name(), &input.type(), input.source()}, input.role(), input.stored());
   const Tensor* content = input.constant();
   if (!content) return main.addInput({input.name(), &input.type()});
-  const std::string_view key = input.stored().key.empty() ? input.name() : input.stored().key;
+  const std::string_view key = keyOrNameOf(input);
   WeightForm form = orFail(semanticsOf(main).weightOf(*content, key, model));
   form.type.quantisation = input.type().quantisation;
   return main.addInput({form.name, model.intern(form.type)}, form.role, {key, content, true});
@@ -38,10 +40,9 @@ void makeMainGraph(const Graph& nested) {
 }
 
 void checkIsNoFunction(const Graph& graph) {
-  const Graph* outermost = &graph;
-  while (outermost->owner()) outermost = &outermost->owner()->graph();
-  if (outermost != &graph.model().graph())
-    fail("the region is in ", quote(outermost->name()), "; ", semanticsOf(graph).howToReachFunction());
+  const Graph& outermost = outermostAround(graph);
+  if (&outermost != &graph.model().graph())
+    fail("the region is in ", quote(outermost.name()), "; ", semanticsOf(graph).howToReachFunction());
 }
 
 /// Throws Failure, and may then have changed the model.

@@ -2,9 +2,9 @@
 // literals that they all have.
 #include <algorithm>
 
-#include <absl/container/node_hash_map.h>
 #include <absl/strings/ascii.h>
 
+#include "analysis/model_facts.h"
 #include "base/status.h"
 #include "dialect/binding.h"
 #include "graphmatch/text/parser.h"
@@ -142,14 +142,11 @@ class PatternWriter {
 };
 
 /// What the `instances` of the pattern without literals agree on.
-Agreements agreementsOf(const std::vector<AnchorGraph>& instances, const StringMap<Term>& defaults,
-                        Operators& operators) {
+Agreements agreementsOf(const std::vector<AnchorGraph>& instances, const StringMap<Term>& defaults, ModelFacts& facts) {
   StringMap<std::optional<std::string>> literals;
-  absl::node_hash_map<const Graph*, GraphFacts> facts;
   Scratch scratch;
   for (const AnchorGraph& instance : instances) {
-    Evaluator evaluator(scratch,
-                        {.facts = &facts.try_emplace(&instance.graph(), instance.graph(), operators).first->second});
+    Evaluator evaluator(scratch, {.facts = &facts.of(instance.graph())});
     for (const auto& [name, term] : instance.bindings()) {
       if (!name.starts_with('$')) continue;
       const auto standard = defaults.find(name);
@@ -166,7 +163,8 @@ Agreements agreementsOf(const std::vector<AnchorGraph>& instances, const StringM
   return agreed;
 }
 
-/// Constants become literals, and assertions are not what makes an instance.
+/// Drops the members that a pattern should not ask for: those that give constants, which become literals, and
+/// assertions.
 void dropIncidentals(Region& region, GraphFacts& facts) {
   NodeSet needed;
   const auto isConstant = [&](const Value* value) { return facts.constant(value) != nullptr; };
@@ -205,7 +203,8 @@ absl::StatusOr<std::string> patternOfCut(const Model& model, const Cut& cut) {
   const Agreements none;
   PatternWriter loose(region, extraction.facts, none);
   GM_ASSIGN_OR_RETURN(const std::vector<AnchorGraph> instances, instancesOf(loose.write(), extraction.operators));
-  const Agreements agreed = agreementsOf(instances, loose.defaults(), extraction.operators);
+  ModelFacts facts(model);
+  const Agreements agreed = agreementsOf(instances, loose.defaults(), facts);
   std::string pattern = PatternWriter(region, extraction.facts, agreed).write();
   GM_RETURN_IF_ERROR(instancesOf(pattern, extraction.operators).status());
   return pattern;

@@ -57,7 +57,7 @@ struct Extraction {
 /// Sets the members, and the outputs that the ends give.
 absl::Status findMembers(Extraction& extraction);
 
-/// That and all steps below, for a region of the main graph.
+/// Runs `findMembers` and all steps below but `newOutputs`. The region must be in the main graph.
 absl::Status planCut(Extraction& extraction);
 
 /// Makes the planned cut, and returns what is left.
@@ -72,7 +72,7 @@ NodeSet ancestorsUpToCuts(Extraction& extraction, NodeSet ends);
 /// before. The others become inputs.
 void findInputs(Extraction& extraction);
 
-/// Spares the caller the numbers that are sizes of input tensors, or arithmetic on other numbers.
+/// Drops from the inputs each number that the region can work out: a size of an input tensor, or arithmetic on numbers.
 void deriveSizes(Extraction& extraction);
 
 /// Keeps the assertions about values that stay. They also tell the framework the ranges of sizes that depend on data.

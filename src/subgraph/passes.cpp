@@ -8,13 +8,14 @@ namespace graphmatch {
 namespace {
 
 /// All that an extraction changes: it drops or adds nodes, and sets the inputs and the outputs.
-struct Extent {
-  explicit Extent(const Graph& graph) : inputs(graph.inputs()), nodes(graph.nodes().begin(), graph.nodes().end()) {
+struct GraphSnapshot {
+  explicit GraphSnapshot(const Graph& graph)
+      : inputs(graph.inputs()), nodes(graph.nodes().begin(), graph.nodes().end()) {
     for (const Argument& output : graph.returnNode()->arguments())
       outputs.emplace_back(output.name, output.term.asValue());
   }
 
-  bool operator==(const Extent& other) const = default;
+  bool operator==(const GraphSnapshot& other) const = default;
 
   std::vector<Value*> inputs;
   std::vector<Node*> nodes;
@@ -35,9 +36,9 @@ std::shared_ptr<Pass> mergePass(std::string name, RegionFinder find, std::string
 
 std::shared_ptr<Pass> extractPass(std::string name, Bounds bounds) {
   auto run = [bounds = std::move(bounds)](Model& model) -> absl::StatusOr<bool> {
-    const Extent before(model.graph());
+    const GraphSnapshot before(model.graph());
     GM_RETURN_IF_ERROR(extractRegion(model, bounds).status());
-    return Extent(model.graph()) != before;
+    return GraphSnapshot(model.graph()) != before;
   };
   return functionPass(std::move(name), std::move(run));
 }

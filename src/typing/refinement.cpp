@@ -90,7 +90,9 @@ std::string OpenSizeNamer::freeSymbol() {
     }
   }
   while (taken_.contains(cat('s', count_))) ++count_;
-  return *taken_.insert(cat('s', count_)).first;
+  std::string symbol = cat('s', count_);
+  taken_.insert(symbol);
+  return symbol;
 }
 
 }  // namespace graphmatch::typing

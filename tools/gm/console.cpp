@@ -23,12 +23,9 @@ constexpr std::string_view kEraseLine = "\r\033[K";
 
 thread_local Capture* innermostCapture = nullptr;
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
+bool isTerminal(Stream stream) {
+  return ::isatty(static_cast<int>(stream)) != 0 && environmentVariable("TERM") != "dumb";
 }
-
-bool isTerminal(Stream stream) { return ::isatty(static_cast<int>(stream)) != 0 && environment("TERM") != "dumb"; }
 
 std::string prefixOf(LogLevel level) {
   switch (level) {
@@ -41,8 +38,13 @@ std::string prefixOf(LogLevel level) {
 
 }  // namespace
 
+std::string environmentVariable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
 std::string paint(std::string_view text, Colour colour, Stream stream) {
-  if (!environment("NO_COLOR").empty() || !isTerminal(stream)) return std::string(text);
+  if (!environmentVariable("NO_COLOR").empty() || !isTerminal(stream)) return std::string(text);
   return "\033[" + std::to_string(static_cast<int>(colour)) + 'm' + std::string(text) + "\033[0m";
 }
 
@@ -54,7 +56,8 @@ void logToConsole() {
       if (level == LogLevel::Error) innermostCapture->errors.emplace_back(message);
       return;
     }
-    if (level != LogLevel::Warning || warnings.emplace(message).second) tell(prefixOf(level).append(message) + '\n');
+    const bool isRepeated = level == LogLevel::Warning && !warnings.emplace(message).second;
+    if (!isRepeated) tell(prefixOf(level).append(message) + '\n');
   });
 }
 

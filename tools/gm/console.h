@@ -13,6 +13,9 @@ enum class Stream : uint8_t { Out = 1, Error = 2 };
 /// The values are the terminal's codes.
 enum class Colour : uint8_t { Bold = 1, Dim = 2, Red = 31, Yellow = 33 };
 
+/// Empty if it is not set.
+std::string environmentVariable(const char* name);
+
 /// `text` in `colour` if `stream` is a terminal and NO_COLOR allows it; otherwise as it is.
 std::string paint(std::string_view text, Colour colour, Stream stream = Stream::Out);
 

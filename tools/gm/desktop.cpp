@@ -10,6 +10,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "console.h"
 #include "failure.h"
 #include "files.h"
 
@@ -17,11 +18,6 @@ namespace gm {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string environmentVariable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
 
 fs::path makeTemporaryFolder() {
   const std::string chosen = environmentVariable("TMPDIR");

@@ -66,7 +66,7 @@ RewriteOptions::Expectation expectationIn(const std::string& word) {
 }
 
 /// CLI11 gathers values flag by flag, so their order across two flags has to be put back.
-void completeEditing(const CLI::App& app, RewriteOptions& options) {
+void completeRewriting(const CLI::App& app, RewriteOptions& options) {
   using Kind = RewriteOptions::Source::Kind;
   const CLI::Option* files = app.get_option("--pattern");
   const CLI::Option* sets = app.get_option("--rules");
@@ -91,7 +91,7 @@ void completeEditing(const CLI::App& app, RewriteOptions& options) {
 }
 
 void complete(const CLI::App& app, RewriteOptions& options) {
-  completeEditing(app, options);
+  completeRewriting(app, options);
   if (options.sources.empty())
     throw Failure("rewrite needs --pattern FILE or --rules NAME; 'gm rules' lists the names");
 }
@@ -123,7 +123,7 @@ void declare(CLI::App& app, RewriteOptions& options) {
   addOutput(app, options.output);
 }
 
-void complete(const CLI::App& app, SimplifyOptions& options) { completeEditing(app, options); }
+void complete(const CLI::App& app, SimplifyOptions& options) { completeRewriting(app, options); }
 
 void declare(CLI::App& app, SimplifyOptions& options) {
   const auto setShape = [&options](const std::string& word) {

@@ -1,10 +1,10 @@
 #include "console.h"
-#include "editing.h"
+#include "rewriter.h"
 
 namespace gm {
 namespace {
 
-class Rewrite final : public Edit {
+class Rewrite final : public Rewriter {
  public:
   absl::StatusOr<graphmatch::RewriteReport> apply(graphmatch::Model& model, const std::vector<graphmatch::Rule>& rules,
                                                   const graphmatch::RewriteOptions& settings) const override {
@@ -21,7 +21,7 @@ class Rewrite final : public Edit {
 Exit run(const RewriteOptions& options) {
   const LoadedRules loaded = loadAll(options);
   Rewrite rewrite;
-  return runEdit(options, loaded, rewrite);
+  return runRewriter(options, loaded, rewrite);
 }
 
 }  // namespace gm

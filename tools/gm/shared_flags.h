@@ -68,8 +68,8 @@ inline void addLogFlags(CLI::App& app, LogLevel& level) {
 template <typename Value>
 void setOnce(std::map<std::string, Value, std::less<>>& values, const std::string& name, const Value& value,
              const std::string& flag) {
-  if (values.emplace(name, value).first->second != value)
-    throw Failure(flag + " gives two values for " + graphmatch::printable(name));
+  const Value& first = values.emplace(name, value).first->second;
+  if (first != value) throw Failure(flag + " gives two values for " + graphmatch::printable(name));
 }
 
 inline CLI::Option* addDim(CLI::App& app, const char* help, std::map<std::string, int64_t, std::less<>>& dims) {
@@ -107,17 +107,12 @@ inline void addFeed(CLI::App& app, FeedOptions& feed, bool compares) {
     auto [name, path] = assignmentIn(word, "--input", "NAME=FILE.npy");
     feed.arrays.push_back({std::move(name), std::move(path)});
   };
-  const auto addOutputs = [&feed](const std::string& list) {
-    for (std::string& name : namesIn(list)) feed.run.outputs.push_back(std::move(name));
-  };
   addValue(app, "--inputs", "FILE.npz", "Inputs by name. A missing one gets the file's example, or random values",
            addArchive)
       ->take_all()
       ->group("Evaluation");
   addValue(app, "--input", "NAME=FILE.npy", "One input", addArray)->take_all()->group("Evaluation");
-  addValue(app, "--outputs", "A,B", "Inner values in place of the model's outputs", addOutputs)
-      ->take_all()
-      ->group("Evaluation");
+  addNames(app, "--outputs", "Inner values in place of the model's outputs", feed.run.outputs)->group("Evaluation");
   addTrial(app, feed.run, compares);
 }
 

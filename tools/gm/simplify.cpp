@@ -2,9 +2,9 @@
 #include <map>
 
 #include "console.h"
-#include "editing.h"
 #include "graphmatch/base/messages.h"
 #include "graphmatch/passes/pipeline.h"
+#include "rewriter.h"
 
 namespace gm {
 namespace {
@@ -24,7 +24,7 @@ Counts operatorCountsOf(const Model& model) {
   return counts;
 }
 
-class Simplify final : public Edit {
+class Simplify final : public Rewriter {
  public:
   explicit Simplify(const SimplifyOptions& options) : options_(options) {}
 
@@ -81,7 +81,7 @@ class Simplify final : public Edit {
 Exit run(const SimplifyOptions& options) {
   const LoadedRules loaded = loadAll(options);
   Simplify simplify(options);
-  return runEdit(options, loaded, simplify);
+  return runRewriter(options, loaded, simplify);
 }
 
 }  // namespace gm

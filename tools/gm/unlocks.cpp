@@ -24,22 +24,22 @@ std::string Unlock::toString() const {
 }
 
 std::vector<Unlock> findUnlocks(const Model& model, const graphmatch::RewriteReport& report, const LoadedRules& loaded,
-                                const Edit& edit, const graphmatch::RewriteOptions& settings) {
+                                const Rewriter& rewriter, const graphmatch::RewriteOptions& settings) {
   const auto gainOf = [&](std::string flag, const std::function<bool(Model&)>& useFlag) {
     Unlock unlock{std::move(flag)};
     const Capture silence;  // A second try would only repeat the warnings.
     const std::unique_ptr<Model> copy = model.clone();
     if (!useFlag(*copy)) return unlock;
-    const auto further = edit.applyPhases(*copy, loaded,
-                                          {.maxRounds = settings.maxRounds,
-                                           .op = settings.op,
-                                           .keepsBodies = settings.keepsBodies,
-                                           .supported = settings.supported});
+    const auto further = rewriter.applyPhases(*copy, loaded,
+                                              {.maxRounds = settings.maxRounds,
+                                               .op = settings.op,
+                                               .keepsBodies = settings.keepsBodies,
+                                               .supported = settings.supported});
     if (!further.ok()) return unlock;
     for (const graphmatch::RewriteReport::RuleCounts& rule : further->rules) {
       if (loaded.all.contains(rule.name)) unlock.rewrites += rule.applied;
     }
-    if (edit.shrinks()) unlock.operators = report.nodesAfter - std::min(report.nodesAfter, further->nodesAfter);
+    if (rewriter.shrinks()) unlock.operators = report.nodesAfter - std::min(report.nodesAfter, further->nodesAfter);
     return unlock;
   };
   std::vector<Unlock> unlocks;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "editing.h"
+#include "rewriter.h"
 
 namespace gm {
 
@@ -18,7 +18,7 @@ struct Unlock {
 
 /// Tries each flag that may help on a copy of the edited `model`.
 std::vector<Unlock> findUnlocks(const graphmatch::Model& model, const graphmatch::RewriteReport& report,
-                                const LoadedRules& loaded, const Edit& edit,
+                                const LoadedRules& loaded, const Rewriter& rewriter,
                                 const graphmatch::RewriteOptions& settings);
 
 }  // namespace gm

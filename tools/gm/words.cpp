@@ -10,15 +10,19 @@
 namespace gm {
 namespace {
 
-/// The parts of `text` between separators.
-std::vector<std::string> escapedPartsOf(std::string_view text, char separator, size_t mostParts) {
+bool startsWithEscape(std::string_view text) { return text.starts_with("\\,") || text.starts_with("\\="); }
+
+/// The parts of `text` between separators, without the backslashes that escape.
+std::vector<std::string> splitUnescaped(std::string_view text, char separator, size_t mostParts) {
   std::vector<std::string> parts(1);
   for (size_t i = 0; i < text.size(); ++i) {
-    const bool escapes = text.substr(i).starts_with("\\,") || text.substr(i).starts_with("\\=");
-    if (text[i] == separator && parts.size() < mostParts) {
+    if (startsWithEscape(text.substr(i))) {
+      ++i;
+      parts.back() += text[i];
+    } else if (text[i] == separator && parts.size() < mostParts) {
       parts.emplace_back();
     } else {
-      parts.back() += text[escapes ? ++i : i];
+      parts.back() += text[i];
     }
   }
   return parts;
@@ -29,7 +33,7 @@ size_t lengthOfTypedName(std::string_view list) {
   bool isInType = false;
   int brackets = 0;
   for (size_t i = 0; i < list.size(); ++i) {
-    if (list.substr(i).starts_with("\\,") || list.substr(i).starts_with("\\=")) {
+    if (startsWithEscape(list.substr(i))) {
       ++i;
       continue;
     }
@@ -42,7 +46,7 @@ size_t lengthOfTypedName(std::string_view list) {
 }
 
 TypedName typedNameIn(const std::string& item, const std::string& flag) {
-  const std::vector<std::string> sides = escapedPartsOf(item, '=', 2);
+  const std::vector<std::string> sides = splitUnescaped(item, '=', 2);
   if (sides.size() == 1) return {sides[0]};
   absl::StatusOr<graphmatch::Type> type = graphmatch::parseType(sides[1]);
   if (type.ok()) return {sides[0], *std::move(type)};
@@ -53,7 +57,7 @@ TypedName typedNameIn(const std::string& item, const std::string& flag) {
 
 }  // namespace
 
-std::string nameIn(const std::string& word) { return escapedPartsOf(word, ',', 1)[0]; }
+std::string nameIn(const std::string& word) { return splitUnescaped(word, ',', 1)[0]; }
 
 std::vector<TypedName> typedNamesIn(const std::string& list, const std::string& flag) {
   std::vector<TypedName> names;
@@ -67,7 +71,7 @@ std::vector<TypedName> typedNamesIn(const std::string& list, const std::string& 
 }
 
 std::vector<std::string> namesIn(const std::string& list) {
-  std::vector<std::string> names = escapedPartsOf(list, ',', list.size() + 1);
+  std::vector<std::string> names = splitUnescaped(list, ',', list.size() + 1);
   std::erase(names, "");
   if (names.empty()) throw Failure("expected names between commas, found " + graphmatch::quote(list));
   return names;
@@ -75,7 +79,7 @@ std::vector<std::string> namesIn(const std::string& list) {
 
 std::pair<std::string, std::string> assignmentIn(const std::string& word, const std::string& flag,
                                                  const std::string& form) {
-  const std::vector<std::string> sides = escapedPartsOf(word, '=', 2);
+  const std::vector<std::string> sides = splitUnescaped(word, '=', 2);
   if (sides.size() != 2 || sides[0].empty() || sides[1].empty())
     throw Failure(flag + ": expected " + form + ", found " + graphmatch::quote(word));
   return {sides[0], sides[1]};
@@ -92,7 +96,7 @@ std::vector<int64_t> sizesIn(std::string text) {
   std::erase_if(text, [](char c) { return c == '[' || c == ']' || c == '(' || c == ')'; });
   std::replace(text.begin(), text.end(), 'x', ',');
   std::vector<int64_t> sizes;
-  for (const std::string& size : escapedPartsOf(text, ',', text.size() + 1))
+  for (const std::string& size : splitUnescaped(text, ',', text.size() + 1))
     sizes.push_back(numberIn(std::string(absl::StripAsciiWhitespace(size)), "--shape", int64_t{0}));
   return sizes;
 }

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kAny = std::numeric_limits<size_t>::max();
 
 /// How much of a tree may be open.
-struct Budget {
+struct OpeningLimits {
   size_t depth = kAny;
   size_t boxesIfWhole = kAny;   // A picture of no more boxes is worth some scrolling.
   size_t boxesIfFolded = kAny;  // Any other is cut down to this.
@@ -22,49 +22,49 @@ struct Budget {
   bool opensCalls = true;
 };
 
-constexpr Budget kScreen = {.boxesIfWhole = 64, .boxesIfFolded = 28, .isOverview = true};
-constexpr Budget kQuickLayout = {.boxesIfWhole = 400, .boxesIfFolded = 200};
+constexpr OpeningLimits kScreen = {.boxesIfWhole = 64, .boxesIfFolded = 28, .isOverview = true};
+constexpr OpeningLimits kQuickLayout = {.boxesIfWhole = 400, .boxesIfFolded = 200};
 
 /// Longer repeats stay closed in a folded picture: their first copy says it all.
 constexpr size_t kMostCopiesShown = 8;
 
-Budget budgetFor(const ViewOptions& options, Detail detail) {
+OpeningLimits limitsFor(const ViewOptions& options, Detail detail) {
   const bool isNeighbourhood = !options.around.empty();
-  Budget budget;
-  if (detail == Detail::Readable) budget = options.depth || isNeighbourhood ? kQuickLayout : kScreen;
-  budget.depth = options.depth.value_or(kAny);
-  budget.opensCalls = !isNeighbourhood;
-  return budget;
+  OpeningLimits limits;
+  if (detail == Detail::Readable) limits = options.depth || isNeighbourhood ? kQuickLayout : kScreen;
+  limits.depth = options.depth.value_or(kAny);
+  limits.opensCalls = !isNeighbourhood;
+  return limits;
 }
 
-bool mayOpen(const Part& part, const Budget& budget) {
-  if (part.kind == Part::Kind::Call && !budget.opensCalls) return false;
-  return !part.children.empty() && part.depth <= budget.depth;
+bool mayOpen(const Part& part, const OpeningLimits& limits) {
+  if (part.kind == Part::Kind::Call && !limits.opensCalls) return false;
+  return !part.children.empty() && part.depth <= limits.depth;
 }
 
-size_t boxesWhenAllOpen(const Part& part, const Budget& budget) {
-  if (!mayOpen(part, budget)) return 1;
+size_t boxesWhenAllOpen(const Part& part, const OpeningLimits& limits) {
+  if (!mayOpen(part, limits)) return 1;
   size_t boxes = part.isGroup() ? 0 : 1;
-  for (const Part& child : part.children) boxes += boxesWhenAllOpen(child, budget);
+  for (const Part& child : part.children) boxes += boxesWhenAllOpen(child, limits);
   return boxes;
 }
 
-void openAll(Part& part, const Budget& budget) {
-  part.isOpen = mayOpen(part, budget);
+void openAll(Part& part, const OpeningLimits& limits) {
+  part.isOpen = mayOpen(part, limits);
   if (!part.isOpen) return;
-  for (Part& child : part.children) openAll(child, budget);
+  for (Part& child : part.children) openAll(child, limits);
 }
 
 /// Opens one part after another, the most telling first, and passes over those that no longer fit.
 class GreedyOpener {
  public:
-  GreedyOpener(Part& root, const Budget& budget) : root_(root), budget_(budget) {}
+  GreedyOpener(Part& root, const OpeningLimits& limits) : root_(root), limits_(limits) {}
 
   void run() {
     open(root_);
     while (!candidates_.empty()) {
       Part& part = *candidates_.extract(candidates_.begin()).mapped();
-      if (isWorthOpening(part) && boxes_ + boxesAddedBy(part) <= budget_.boxesIfFolded) {
+      if (isWorthOpening(part) && boxes_ + boxesAddedBy(part) <= limits_.boxesIfFolded) {
         open(part);
       } else if (part.kind == Part::Kind::Module) {
         largestClosed_ = std::max(largestClosed_, part.calls);
@@ -89,7 +89,7 @@ class GreedyOpener {
 
   bool isWorthOpening(const Part& part) const {
     if (part.kind == Part::Kind::Repeats) return part.copies <= kMostCopiesShown;
-    if (!budget_.isOverview) return true;
+    if (!limits_.isOverview) return true;
     // The inside of a small part would distract beside a larger one that is closed.
     const size_t fewestCalls = part.kind == Part::Kind::Stretch ? 2 * largestClosed_ : largestClosed_;
     if (part.calls < fewestCalls && part.marked == 0) return false;
@@ -107,7 +107,7 @@ class GreedyOpener {
   void show(Part& part) {
     part.isOpen = true;
     for (Part& child : part.children) {
-      if (!mayOpen(child, budget_)) continue;
+      if (!mayOpen(child, limits_)) continue;
       if (part.kind == Part::Kind::Call) {
         show(child);
       } else {
@@ -117,7 +117,7 @@ class GreedyOpener {
   }
 
   Part& root_;
-  const Budget& budget_;
+  const OpeningLimits& limits_;
   size_t boxes_ = 1;
   size_t largestClosed_ = 0;                                   // The calls of the largest module that was passed over.
   std::multimap<Priority, Part*, std::greater<>> candidates_;  // Equals stay in running order.
@@ -126,14 +126,14 @@ class GreedyOpener {
 }  // namespace
 
 void unfold(Part& root, const ViewOptions& options, Detail detail) {
-  const Budget budget = budgetFor(options, detail);
-  if (boxesWhenAllOpen(root, budget) <= budget.boxesIfWhole) {
-    openAll(root, budget);
+  const OpeningLimits limits = limitsFor(options, detail);
+  if (boxesWhenAllOpen(root, limits) <= limits.boxesIfWhole) {
+    openAll(root, limits);
     root.isOpen = true;  // Even if it is empty.
     return;
   }
   groupSiblings(root);
-  GreedyOpener(root, budget).run();
+  GreedyOpener(root, limits).run();
 }
 
 }  // namespace graphmatch::dot

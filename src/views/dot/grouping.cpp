@@ -49,7 +49,9 @@ class RunFinder {
     for (size_t i = 0; i < parts.size(); ++i) {
       fingerprints_.push_back(parts[i].fingerprint);
       const auto [last, isFirst] = lastSeen.try_emplace(parts[i].fingerprint, i);
-      if (!isFirst) nextAlike_[std::exchange(last->second, i)] = i;
+      if (isFirst) continue;
+      nextAlike_[last->second] = i;
+      last->second = i;
     }
   }
 

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "dialect/binding.h"
+#include "ir/contents.h"
 #include "ir/spelling.h"
 #include "ir/waiting.h"
 #include "views/dot/html.h"
@@ -63,9 +64,7 @@ std::string typeText(const Value& value) {
   return value.type().kind == Type::Kind::Unknown ? "" : value.type().toString();
 }
 
-std::string_view keyOrName(const Value& value) {
-  return value.isWeight() && !value.stored().key.empty() ? value.stored().key : value.name();
-}
+std::string_view shownNameOf(const Value& value) { return value.isWeight() ? keyOrNameOf(value) : value.name(); }
 
 /// Values are edges and graphs are clusters; anything else has to be spelt out.
 bool needsSpelling(const Term& term) {
@@ -96,7 +95,7 @@ std::string contentText(const Value& weight) {
 
 /// The last level of a weight's name: the box that lists it tells the rest.
 std::string_view shortNameOf(const Value& weight) {
-  const std::string_view name = keyOrName(weight);
+  const std::string_view name = shownNameOf(weight);
   const size_t separator = name.find_last_of("./");
   const bool endsInWord = separator != std::string_view::npos && !parseInt(name.substr(separator + 1));
   return endsInWord ? name.substr(separator + 1) : name;
@@ -146,7 +145,7 @@ std::string Labels::ofBox(const Part& part, std::string_view within, std::span<c
   if (part.kind == Part::Kind::Output) return titled(nameOf(part, within), sourceLine);
   if (part.kind == Part::Kind::Input) {
     const Value& input = *part.node->result();
-    return titled(htmlText(keyOrName(input)), inputLine(input) + borderLines(*part.node));
+    return titled(htmlText(shownNameOf(input)), inputLine(input) + borderLines(*part.node));
   }
   const Node& call = *part.node;
   std::string details = cat(nameLine(call, within), weightLines(call), argumentLines(call));

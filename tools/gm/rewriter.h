@@ -9,17 +9,19 @@
 namespace gm {
 
 /// What sets `gm rewrite` and `gm simplify` apart. All before and after that is the same for both.
-class Edit {
+class Rewriter {
  public:
-  virtual ~Edit() = default;
+  virtual ~Rewriter() = default;
 
   /// Comes before `--freeze` and `--opset`, and only once.
   virtual absl::Status prepare(graphmatch::Model& /*model*/) { return absl::OkStatus(); }
 
-  /// Runs one phase; and all of them in turn.
+  /// Runs the rules of one phase.
   virtual absl::StatusOr<graphmatch::RewriteReport> apply(graphmatch::Model& model,
                                                           const std::vector<graphmatch::Rule>& rules,
                                                           const graphmatch::RewriteOptions& settings) const = 0;
+
+  /// Runs all phases in turn.
   absl::StatusOr<graphmatch::RewriteReport> applyPhases(graphmatch::Model& model, const LoadedRules& loaded,
                                                         const graphmatch::RewriteOptions& settings) const;
 
@@ -30,6 +32,7 @@ class Edit {
   virtual bool shrinks() const { return false; }
 };
 
-Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edit);
+/// The whole command: it reads the model, lets `rewriter` change it, reports and writes. Throws Failure.
+Exit runRewriter(const RewriteOptions& options, const LoadedRules& loaded, Rewriter& rewriter);
 
 }  // namespace gm

@@ -1,4 +1,4 @@
-// Sizes that a graph computes: as small tensors, or as numbers of the host language.
+// Sizes that a graph computes as small integer tensors.
 #include <algorithm>
 
 #include <absl/container/flat_hash_set.h>
@@ -6,7 +6,6 @@
 #include "analysis/equality.h"
 #include "base/failure.h"
 #include "compute/tensors.h"
-#include "run/interpreter.h"
 #include "simplify/passes.h"
 
 namespace graphmatch {
@@ -57,7 +56,8 @@ class SizeTensors {
       const Dim& size = (*shape)[axis];
       if (size.isSymbolic()) firstWithSize_.emplace(size.expression(), SizeSource{&value, static_cast<int64_t>(axis)});
     }
-    // One with more open sizes than any input, like the scores of attention, is large, and a fusion may want it gone.
+    // A tensor with more symbolic sizes than any input, such as the scores of attention, is no good source for a shape:
+    // a fusion may want to remove it.
     const auto openCount = std::count_if(shape->begin(), shape->end(), std::mem_fn(&Dim::isSymbolic));
     if (value.role() != Role::Result) mostOpenSizes_ = std::max(mostOpenSizes_, openCount);
     if (openCount <= mostOpenSizes_) firstWithShape_.emplace(spell(*shape), &value);
@@ -107,7 +107,8 @@ class SizeTensors {
     });
   }
 
-  /// The earliest values that have `sizes`, one for all if there is one; nothing unless they all come before `user`.
+  /// For each of `sizes`, the earliest value to read it from. A value whose shape is all of them is preferred. Empty
+  /// unless all come before `user`.
   std::vector<SizeSource> sourcesOf(const Sizes& sizes, size_t rank, const Node& user) const {
     const auto isAtHand = [&](const Value* holder) {
       return holder->producer()->attached() && precedes(holder->producer(), &user);
@@ -134,68 +135,8 @@ class SizeTensors {
   ptrdiff_t mostOpenSizes_ = 0;  // Of any input.
 };
 
-/// The number that `node` gives on every run, or None.
-Term numberOf(const Node& node, Operators& operators) {
-  const Type& type = node.result()->type();
-  if (type.scalar.isStatic() && type.kind == Type::Kind::Int) return Term::integer(type.scalar.size());
-  if (type.scalar.isStatic() && type.kind == Type::Kind::Bool) return Term::boolean(type.scalar.size() != 0);
-  if (!node.operands().empty()) return {};
-  const auto evaluate = [&]() -> absl::StatusOr<Term> {
-    const compute::Array number = interpret({{&node}, {node.result()}}, {}, operators)[0].asArray();
-    if (number.isReal()) return Term::floating(number.real());
-    return number.dtype == DType::Bool ? Term::boolean(number.integer() != 0) : Term::integer(number.integer());
-  };
-  return guarded(evaluate).value_or(Term());
-}
-
-Term withLiteral(const Term& term, const Value& old, const Term& literal, Scratch& scratch) {
-  if (term.asValue() == &old) return literal;
-  std::vector<Term> items;
-  for (const Term& item : term.items()) items.push_back(withLiteral(item, old, literal, scratch));
-  const bool isSame = std::equal(items.begin(), items.end(), term.items().begin());
-  return isSame ? term : scratch.list(items, term.listKind());
-}
-
-/// Outputs and the operands of nested graphs stay values.
-void passAsLiteral(Value& number, const Term& literal, Workbench& bench) {
-  std::vector<Node*> users;
-  for (const Use* use : number.uses()) {
-    if (use->user()->isCall() && !use->user()->hasSubgraphs()) users.push_back(use->user());
-  }
-  if (!literal.is(Term::Kind::Float) && !number.type().scalar.isStatic()) {
-    bench.graph().setType(&number, {.kind = number.type().kind, .scalar = literal.asInt()});
-    bench.noteChange();
-  }
-  for (Node* user : users) {
-    Scratch scratch;
-    std::vector<Argument> arguments(user->arguments().begin(), user->arguments().end());
-    for (Argument& argument : arguments) argument.term = withLiteral(argument.term, number, literal, scratch);
-    bench.graph().setArguments(user, arguments);
-  }
-  if (number.useCount() == 0) return bench.erase(*number.producer());
-  if (!users.empty()) bench.noteChange();
-}
-
-void simplifyNumbers(Workbench& bench) {
-  ViewMap<Node*> firstByFormula;
-  for (Node* node : bench.graph().nodes()) {
-    if (node->results().size() != 1 || !node->result()->type().isScalar()) continue;
-    if (!bench.operators().effectsOf(*node).pure()) continue;
-    const Type& type = node->result()->type();
-    if (const Term literal = numberOf(*node, bench.operators()); !literal.isNone()) {
-      passAsLiteral(*node->result(), literal, bench);
-    } else if (type.kind == Type::Kind::Int && type.scalar.isSymbolic()) {
-      Node*& first = firstByFormula[type.scalar.expression()];
-      if (!first || !first->attached() || !bench.share(*first, *node)) first = node;
-    }
-  }
-}
-
 }  // namespace
 
-void simplifySizes(Workbench& bench) {
-  if (bench.semantics().traits().hasScalarValues) return simplifyNumbers(bench);
-  SizeTensors(bench).simplify();
-}
+void simplifySizeTensors(Workbench& bench) { SizeTensors(bench).simplify(); }
 
 }  // namespace graphmatch

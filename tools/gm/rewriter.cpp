@@ -1,4 +1,4 @@
-#include "editing.h"
+#include "rewriter.h"
 
 #include <algorithm>
 #include <chrono>
@@ -77,6 +77,16 @@ void checkOutputs(const graphmatch::Model& model, const RewriteOptions& options)
   if (!options.report.empty()) orFail(files.rehearse([&] { return addReport(files, options.report, ""); }));
 }
 
+graphmatch::RewriteOptions settingsFor(const RewriteOptions& options, const LoadedRules& loaded) {
+  graphmatch::RewriteOptions settings{.explain = options.explain && options.at.empty(),
+                                      .op = options.op,
+                                      .keepsBodies = options.keepBody,
+                                      .supported = loaded.supported};
+  settings.maxRounds = options.maxRounds.value_or(settings.maxRounds);
+  if (options.verify) settings.verify = options.trial;
+  return settings;
+}
+
 class Stopwatch {
  public:
   /// The seconds since the last call.
@@ -91,7 +101,7 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// The node of `--at`, through the rewrites.
+/// The node of `--at`. It remembers which rule has replaced the node, if any has.
 class WatchedNode {
  public:
   using Nodes = std::span<const graphmatch::Node* const>;
@@ -119,8 +129,8 @@ class WatchedNode {
 
 }  // namespace
 
-absl::StatusOr<RewriteReport> Edit::applyPhases(graphmatch::Model& model, const LoadedRules& loaded,
-                                                const graphmatch::RewriteOptions& settings) const {
+absl::StatusOr<RewriteReport> Rewriter::applyPhases(graphmatch::Model& model, const LoadedRules& loaded,
+                                                    const graphmatch::RewriteOptions& settings) const {
   RewriteReport whole{.nodesBefore = model.nodeCount()};
   for (const std::vector<graphmatch::Rule>& rules : loaded.phases) {
     absl::StatusOr<RewriteReport> phase = apply(model, rules, settings);
@@ -130,19 +140,15 @@ absl::StatusOr<RewriteReport> Edit::applyPhases(graphmatch::Model& model, const 
   return whole;
 }
 
-Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edit) {
+Exit runRewriter(const RewriteOptions& options, const LoadedRules& loaded, Rewriter& rewriter) {
+  // An `--expect` that names no rule fails here, before the work.
   for (const RewriteOptions::Expectation& expectation : options.expectations) countedBy(expectation.rule, loaded);
   Stopwatch stopwatch;
   graphmatch::Model& model = readModel(options.input);
   Seconds seconds{.read = stopwatch.lap()};
   checkOutputs(model, options);
 
-  graphmatch::RewriteOptions settings{.explain = options.explain && options.at.empty(),
-                                      .op = options.op,
-                                      .keepsBodies = options.keepBody,
-                                      .supported = loaded.supported};
-  settings.maxRounds = options.maxRounds.value_or(settings.maxRounds);
-  if (options.verify) settings.verify = options.trial;
+  graphmatch::RewriteOptions settings = settingsFor(options, loaded);
   std::optional<graphmatch::ExplorerDiff> diff;
   if (!options.diff.empty()) diff.emplace(model, options.output.view);
   std::optional<WatchedNode> watched;
@@ -153,10 +159,10 @@ Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edi
       if (watched) watched->record(removed, added);
     };
   }
-  orFail(edit.prepare(model), options.input.path);
+  orFail(rewriter.prepare(model), options.input.path);
   if (options.freeze) graphmatch::freezeWeights(model);
   if (options.opset) orFail(graphmatch::raiseOpset(model, *options.opset), options.input.path);
-  absl::StatusOr<RewriteReport> outcome = edit.applyPhases(model, loaded, settings);
+  absl::StatusOr<RewriteReport> outcome = rewriter.applyPhases(model, loaded, settings);
   if (absl::IsAborted(outcome.status())) {
     graphmatch::Logger::instance().log(graphmatch::LogLevel::Error, std::string(outcome.status().message()));
     return Exit::Missed;
@@ -166,11 +172,11 @@ Exit runEdit(const RewriteOptions& options, const LoadedRules& loaded, Edit& edi
   if (options.noBody) orFail(graphmatch::dropBodies(model), options.input.path);
   seconds.rewrite = stopwatch.lap();
   summarise(report, loaded);
-  edit.summarise(model, report);
+  rewriter.summarise(model, report);
   const bool isReported = !options.report.empty() || options.input.host;
   const bool areUnlocksShown = isReported || graphmatch::Logger::instance().enabled(graphmatch::LogLevel::Info);
   const std::vector<Unlock> unlocks =
-      areUnlocksShown ? findUnlocks(model, report, loaded, edit, settings) : std::vector<Unlock>();
+      areUnlocksShown ? findUnlocks(model, report, loaded, rewriter, settings) : std::vector<Unlock>();
   for (const Unlock& unlock : unlocks) note(unlock.toString());
   if (options.verify) summarise(report.verification);
   if (!options.explain && needsExplaining(report, loaded)) note("some matches were refused; --explain says why");
