@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "base/status.h"
 #include "rewrite/plan.h"
 #include "rewrite/storage_source.h"
@@ -36,13 +38,20 @@ class AliasChecker {
   }
 
  private:
+  /// For the source of each storage, how many values have that storage.
+  using SharerCounts = absl::flat_hash_map<const Value*, size_t>;
+
   StorageSource sourceOf(const Value* value) { return traceStorage(value, HarmlessWrite::Allocates, plan_, facts_); }
 
   /// Whether `values[index]` is allocated within the plan, and no other of `values` has that storage.
   bool hasOwnStorage(const std::vector<Value*>& values, size_t index) {
     const StorageSource own = sourceOf(values[index]);
-    const auto shares = [&](const Value* other) { return sourceOf(other).value == own.value; };
-    return own.isFresh && std::count_if(values.begin(), values.end(), shares) == 1;
+    if (!own.isFresh || values.size() == 1) return own.isFresh;
+    SharerCounts& sharers = &values == &plan_.olds ? sharersAmongOlds_ : sharersAmongReplacements_;
+    if (sharers.empty()) {
+      for (const Value* value : values) ++sharers[sourceOf(value).value];
+    }
+    return sharers.at(own.value) == 1;
   }
 
   /// A write to the old value, to what it was a view of, or to what it would be a view of, would reach other values
@@ -91,6 +100,8 @@ class AliasChecker {
 
   const Plan& plan_;
   GraphFacts& facts_;
+  SharerCounts sharersAmongOlds_;  // Both are filled at the first question.
+  SharerCounts sharersAmongReplacements_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // All the work of a rewrite, from matching to the last erased node, must grow as the graph does.
 #include "base/text.h"
 #include "graphmatch/backend/backend.h"
+#include "graphmatch/simplify/simplify.h"
 #include "graphmatch/subgraph/plugin.h"
 #include "support/graphs.h"
 #include "support/growing.h"
@@ -214,6 +215,18 @@ TEST(Work, DroppingTheReadersOfVeryManyResults) {
   const std::vector<Rule> rules = rulesOf("graph(%x): return (Relu(%x))\nreplace: return (acme.Zero())");
   const auto rewrite = [&](Model& model, size_t count) { EXPECT_EQ(must(applyRules(model, rules)).nodesAfter, count); };
   EXPECT_LE(growthOf(manyResults, rewrite), kMostGrowthOfWork);
+}
+
+TEST(Work, SharingCallsWithVeryManyResults) {
+  const auto make = [](size_t count) {
+    std::string text = "graph(%x):\n";
+    for (const std::string_view name : {"p", "q"}) append(text, numbered(name, count), " = aten.unbind_copy.int(%x)\n");
+    return modelOf(cat(text, "return (aten.cat.default([", numbered("p", count), ", ", numbered("q", count), "]))"));
+  };
+  const auto share = [](Model& model, size_t /*count*/) {
+    EXPECT_TRUE(must(must(simplifyPass("equal_calls"))->run(model)));
+  };
+  EXPECT_LE(growthOf(make, share), kMostGrowthOfWork);
 }
 
 TEST(Work, AnOrphanedChain) { expectLinear({"graph(): return (End(_))\nreplace: return (Zero())", chainLink}, 1); }
