@@ -179,7 +179,7 @@ class SizeFixer {
     return symbols;
   }
 
-  /// An export gives those symbols no range. Without one, PyTorch cannot load a formula that is spelt anew.
+  /// An export gives those symbols no range. Without one, the framework cannot load a formula that is spelt anew.
   void addPlacementRanges() {
     std::vector<SymbolRange>& ranges = model_.info().symbols;
     for (const Dim& symbol : placementSymbols()) {
