@@ -108,7 +108,8 @@ Closeness compareIntegers(const Array& expected, const Array& actual) {
   return verdicts.result();
 }
 
-Closeness compareFloats(const Array& expected, const Array& actual, double tolerance, const Array& unrounded) {
+Closeness compareFloats(const Array& expected, const Array& actual, double tolerance, const Array& unrounded,
+                        double slack) {
   const double median = medianSize(expected);
   double sharedNoise = 0;
   forEachCell(expected, unrounded, [&](const Cell& rounded, const Cell& exact) {
@@ -121,7 +122,7 @@ Closeness compareFloats(const Array& expected, const Array& actual, double toler
     const double noise = std::isfinite(ownNoise) ? std::max(ownNoise, sharedNoise) : sharedNoise;
     const auto isNear = [&](double reference) {
       const double size = std::isfinite(reference) ? std::abs(reference) : 0;
-      return distanceBetween(reference, b.real) <= tolerance * (size + median) + kNoiseFactor * noise;
+      return distanceBetween(reference, b.real) <= tolerance * (size + median) + kNoiseFactor * noise + slack;
     };
     verdicts.add(a, b, distanceBetween(a.real, b.real), isNear(a.real) || isNear(exact.real));
   });
@@ -155,19 +156,19 @@ double toleranceFor(DType dtype) {
 }
 
 Closeness compareResults(const Datum& expected, const Datum& actual, std::optional<double> tolerance,
-                         const Datum* unrounded) {
+                         const Datum* unrounded, double slack) {
   if (spellForm(expected) != spellForm(actual))
     return {compute::kInfinity, cat(spellForm(expected), " became ", spellForm(actual)), true, true};
   if (!unrounded || spellForm(*unrounded) != spellForm(expected)) unrounded = &expected;
   Closeness all;
   for (size_t i = 0; i < expected.items.size(); ++i) {
-    const Closeness item = compareResults(expected.items[i], actual.items[i], tolerance, &unrounded->items[i]);
+    const Closeness item = compareResults(expected.items[i], actual.items[i], tolerance, &unrounded->items[i], slack);
     all.include(item, cat("in item ", i, ", "));
   }
   if (!expected.array.buffer) return all;
   if (!expected.array.isReal()) return compareIntegers(expected.array, actual.array);
   return compareFloats(expected.array, actual.array, tolerance.value_or(toleranceFor(expected.array.dtype)),
-                       unrounded->array);
+                       unrounded->array, slack);
 }
 
 bool differOnlyAtTies(const Array& expected, const Array& actual) {

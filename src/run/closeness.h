@@ -26,9 +26,9 @@ struct Closeness {
 /// default the tolerance is that of its dtype.
 ///
 /// `unrounded` may be null. It is what the expected side gives without any rounding, so its distance from `expected` is
-/// that side's own error, of which the other side may have a few times as much.
+/// that side's own error, of which the other side may have a few times as much. Each float may be off by `slack` more.
 Closeness compareResults(const compute::Datum& expected, const compute::Datum& actual, std::optional<double> tolerance,
-                         const compute::Datum* unrounded = nullptr);
+                         const compute::Datum* unrounded = nullptr, double slack = 0);
 
 /// Whether two arrays of 8-bit integers are equal but for a step in at most one element of 100. That happens when both
 /// are quantised from floats that differ by rounding, since a few of those lie at a tie.

@@ -28,6 +28,9 @@ constexpr size_t kMostRounds = 80;
 // The evaluator's own doubles lose this much of a number, as in 1 + erf(-9).
 constexpr double kLostInDoubles = 1e-14;
 
+// Of the tolerance. An error below it passes if the two sides agree without rounding.
+constexpr double kSlightShare = 0.01;
+
 // A larger number in a rule stands for infinity, as in a mask.
 constexpr int64_t kLargestLandmark = 1000;
 
@@ -209,13 +212,16 @@ class Trial {
       return {.difference = cat("the replacement does not run: ", messageOf(actual.status())), .differsAtNumber = true};
     Closeness closeness = compareAll(expected, *actual, expected);
     if (closeness.difference.empty() || options_.tolerance) return closeness;
-    if (closeness.largestError < kLostInDoubles * std::min(usualSize, 1.0)) return {.sawNumbers = true};
     const compute::WithoutRounding exactly;
     const Data unrounded = run(claim_.original, bindings).value_or(expected);
     closeness = compareAll(expected, *actual, unrounded);
-    if (closeness.difference.empty() || spread.landmarks.empty()) return closeness;
-    // Rounding may break a tie either way.
-    const Closeness exact = compareAll(unrounded, run(claim_.replacement, bindings).value_or(*actual), unrounded);
+    if (closeness.difference.empty()) return closeness;
+    // Rounding may break a tie either way, and may outweigh results that all but vanish.
+    const double unit = std::min(usualSize, 1.0);
+    const bool isSlight = compareAll(expected, *actual, unrounded, kSlightShare * coarsest_ * unit).difference.empty();
+    if (spread.landmarks.empty() && !isSlight) return closeness;
+    const Data replaced = run(claim_.replacement, bindings).value_or(*actual);
+    const Closeness exact = compareAll(unrounded, replaced, unrounded, kLostInDoubles * unit);
     return exact.difference.empty() ? exact : closeness;
   }
 
@@ -225,7 +231,7 @@ class Trial {
            semantics.quantises(*claim_.replacement.results[result]->producer());
   }
 
-  Closeness compareAll(const Data& expected, const Data& actual, const Data& unrounded) const {
+  Closeness compareAll(const Data& expected, const Data& actual, const Data& unrounded, double slack = 0) const {
     Closeness all;
     for (size_t i = 0; i < expected.size(); ++i) {
       if (isQuantisedFromFloats(i) && differOnlyAtTies(expected[i].array, actual[i].array)) {
@@ -233,7 +239,8 @@ class Trial {
         continue;
       }
       const std::string place = expected.size() == 1 ? "" : cat("in ", quote(claim_.original.results[i]->name()), ", ");
-      all.include(compareResults(expected[i], actual[i], options_.tolerance.value_or(coarsest_), &unrounded[i]), place);
+      all.include(compareResults(expected[i], actual[i], options_.tolerance.value_or(coarsest_), &unrounded[i], slack),
+                  place);
     }
     return all;
   }

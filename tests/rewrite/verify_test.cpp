@@ -161,6 +161,9 @@ TEST(Verifying, ASmallResultMayVanishInOneRoundButNotInAll) {
   for (uint64_t seed = 0; seed < 5; ++seed) {
     const RewriteOptions options = {.verify = TrialOptions{.seed = seed}};
     EXPECT_EQ(must(applyRules(*modelOf(kGelu), must(builtinRules("gelu")), options)).verification.verified, 1U);
+    const std::unique_ptr<Model> fused =
+        modelOf(cat("dialect onnx(20)\ngraph(%x: f32[", seed + 1, "]): return (Gelu(%x))"));
+    EXPECT_EQ(must(applyRules(*fused, must(builtinRules("lower")), options)).verification.verified, 1U);
   }
   const std::unique_ptr<Model> faint =
       modelOf("dialect onnx(17)\ngraph(%x: f32[1], const %k: f32[] = [1e-20]): return (Mul(%x, %k))");
