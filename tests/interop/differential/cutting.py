@@ -67,11 +67,16 @@ def parts_in_turn(trial):
             expectation.check({f"output {index} after run {run}": values[name] for index, name in outputs})
 
 
-def check_extracted(trial, *flags):
-    """Gives the part the original's values of its inputs, and expects those of its outputs."""
-    part = trial.runtime(trial.edit("extract", *flags))
+def loaded_unless_warned(trial, path):
+    """A warning says that a new input or output is not as in the whole model, or has no known rank."""
     if trial.warnings:
         raise Refused(trial.warnings[0])
+    return trial.runtime(path)
+
+
+def check_extracted(trial, *flags):
+    """Gives the part the original's values of its inputs, and expects those of its outputs."""
+    part = loaded_unless_warned(trial, trial.edit("extract", *flags))
     for expectation in trial.inner_expectations:
         part.reset()
         values = expectation.wanted | expectation.feed()

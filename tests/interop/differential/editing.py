@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from .cutting import inner_value
+from .cutting import inner_value, loaded_unless_warned
 from .expectation import Mismatch
 
 STRIPPED_ABOVE_BYTES = 1024
@@ -22,7 +22,7 @@ def rename(trial):
 
 def add_output(trial):
     name = inner_value(trial)
-    model = trial.runtime(trial.edit("edit", "--add-output", name))
+    model = loaded_unless_warned(trial, trial.edit("edit", "--add-output", name))
     for expectation in trial.inner_expectations:
         model.reset()
         results = model.run(list(expectation.feed().values()))

@@ -48,7 +48,7 @@ def generate(seed, is_onnx):
                 results.append(result)
                 break
 
-    program = writer.program
+    program = writer.finish()
     body = "\n".join(program.body)
     unread = [value for value in results if not re.search(rf" = .*\b{value}\b", body)]
     program.outputs = list(dict.fromkeys(value.name for value in [*unread, results[-1], rng.choice(writer.values)]))

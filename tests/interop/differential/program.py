@@ -57,6 +57,7 @@ class Program:
     body: list = dataclasses.field(default_factory=list)
     outputs: list = dataclasses.field(default_factory=list)
     traits: set = dataclasses.field(default_factory=set)  # The kinds of its inputs, and its motifs.
+    unfit_sizes: list = dataclasses.field(default_factory=list)
 
     def source(self):
         return TEMPLATE.format(
@@ -81,4 +82,4 @@ class Program:
         return {axis: size for axis, size in enumerate(self.shape) if isinstance(size, str)}
 
     def sizes(self):
-        return SIZES if self.dynamic_axes() else SIZES[:1]
+        return [pair for pair in SIZES if pair not in self.unfit_sizes] if self.dynamic_axes() else SIZES[:1]

@@ -5,6 +5,8 @@ import dataclasses
 
 import torch
 
+from .program import SIZES
+
 
 class Unfit(Exception):
     """A motif does not suit the values at hand."""
@@ -53,6 +55,15 @@ class Writer:
             return None
         self.program.traits.add(motif.__name__)
         return result
+
+    def finish(self):
+        """Returns the program, less the last sizes if a value is empty there: that can crash ONNX Runtime."""
+        try:
+            self._replay(SIZES[-1:])
+            require(all(value.numel() > 0 for value in self.scopes[0].values() if torch.is_tensor(value)))
+        except Unfit:
+            self.program.unfit_sizes.append(SIZES[-1])
+        return self.program
 
     def one_of(self, *choices):
         return self.rng.choice(choices)
@@ -123,11 +134,11 @@ class Writer:
         except (RuntimeError, TypeError, ValueError, IndexError) as error:
             raise Unfit from error
 
-    def _replay(self):
-        """Makes one scope for each pair of sizes but the last, at which a program need not run."""
+    def _replay(self, pairs=SIZES[:-1]):
+        """Makes one scope for each pair of sizes. A program need not run at the last pair."""
         definitions = self.program.definitions()
         self.scopes = []
-        for sizes in self.program.sizes()[:2]:
+        for sizes in pairs if self.program.dynamic_axes() else SIZES[:1]:
             torch.manual_seed(self.program.seed)
             inputs = dict(zip(self.program.inputs, definitions["inputs"](*sizes)))
             self.scopes.append(definitions | inputs | {"self": definitions["Net"]()})
