@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 
 from .rewriting import supported_list
 from .trial import Refused
@@ -17,8 +18,7 @@ def region(trial):
 
 
 def module(trial):
-    names = [member.split()[0].removeprefix("self.") for member in trial.program.members if "randomised" in member]
-    return ["--module", trial.pick(names)]
+    return ["--module", trial.pick(re.findall(r"layer\d+", "\n".join(trial.program.body)))]
 
 
 def merge_region(trial):
