@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 
 namespace graphmatch {
 namespace {
@@ -26,12 +27,19 @@ std::string_view pagesWithin(std::string_view range) {
   return range.substr(lead, (range.size() - lead) / pageSize * pageSize);
 }
 
+bool liesWithin(std::string_view part, std::string_view whole) {
+  const std::less_equal<const char*> notAfter;
+  return notAfter(whole.data(), part.data()) && notAfter(part.data() + part.size(), whole.data() + whole.size());
+}
+
 void advise(std::string_view pages, int advice) { ::madvise(const_cast<char*>(pages.data()), pages.size(), advice); }
 
 }  // namespace
 
 void BulkRanges::add(const Bytes& file, std::string_view range) {
-  if (range.size() < kSmallestRange || !file.fileRange()) return;
+  if (range.size() < kSmallestRange) return;
+  // Only the pages of a file come back after they are dropped. Any others would turn to zeros.
+  if (!file.fileRange() || !liesWithin(range, file.view())) return;
   const std::string_view pages = pagesWithin(range);
   if (rangesInProcess() < kMostRanges) {
     advise(pages, MADV_SEQUENTIAL);  // Advice that differs from the neighbours' makes an area.

@@ -45,7 +45,8 @@ std::vector<Graph*> Model::graphs(bool withBodies) const {
   absl::flat_hash_map<const Graph*, std::vector<const Node*>> ownersIn;
   for (const std::unique_ptr<Graph>& graph : store_->graphs) {
     const Node* owner = graph->owner();
-    if (owner && owner->attached() && (withBodies || !owner->body())) ownersIn[&owner->graph()].push_back(owner);
+    if (!owner || !owner->isCall() || !owner->attached()) continue;
+    if (withBodies || !owner->body()) ownersIn[&owner->graph()].push_back(owner);
   }
   std::vector<Graph*> all;
   const auto addTree = [&](Graph* root) {

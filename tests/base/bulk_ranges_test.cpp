@@ -31,6 +31,15 @@ TEST(BulkRanges, ChangeNoByteAndGiveTheirAreasBack) {
   EXPECT_EQ(areasOf(folder / "file"), 1);
 }
 
+TEST(BulkRanges, LeaveARangeOutsideTheFileAlone) {
+  const TemporaryFolder folder;
+  const std::string content(size_t{1} << 20, 'a');
+  writeFile(folder / "file", content);
+  BulkRanges ranges;
+  ranges.add(must(Bytes::fromFile(folder / "file")), content);
+  EXPECT_EQ(content.find_first_not_of('a'), std::string::npos);
+}
+
 TEST(BulkRanges, LeaveBytesOnTheHeapAlone) {
   const std::string content(size_t{1} << 20, 'a');
   const Bytes bytes(content);

@@ -33,6 +33,28 @@ function acme.f(%x):
   EXPECT_EQ(printed(*modelOf(text)), text);
 }
 
+TEST(Ssa, AModelListsTheGraphsThatAWalkOverItsCallsFinds) {
+  const auto model = modelOf(R"(graph(%x):
+    %a = If(%x, then_branch=@first, else_branch=@second)
+    %b = Merged(%a, body @inner)
+    return (%b, @returned)
+subgraph inner(%a):
+    return (%a)
+subgraph second():
+    %c = Loop(@deep)
+    return (%c)
+subgraph first():
+    return ()
+subgraph deep():
+    return ()
+subgraph returned():
+    return ()
+)");
+  EXPECT_EQ(model->graphs().size(), 5U);
+  for (const bool withBodies : {false, true})
+    EXPECT_EQ(model->graphs(withBodies), graphsWithin(model->graph(), withBodies));
+}
+
 TEST(Ssa, OddNamesParseBack) {
   const std::vector<std::string> names = {"a b",
                                           "1.",
