@@ -2,10 +2,10 @@
 #include <array>
 #include <utility>
 
-#include <absl/strings/ascii.h>
-
 #include "base/failure.h"
 #include "dialect/signature.h"
+#include "dialect/signature_defaults.h"
+#include "dialect/signature_scanner.h"
 #include "graphmatch/base/limits.h"
 
 namespace graphmatch {
@@ -13,8 +13,7 @@ namespace {
 
 using ParameterType = Parameter::Type;
 
-// Beside the names that the tables use are the others of the frameworks' own schemas, so that one can be pasted as it
-// is.
+// The tables use the first twelve. The others let users paste a schema of their framework as it is.
 constexpr std::array<std::pair<std::string_view, ParameterType>, 22> kParameterTypes = {{
     {"Any", ParameterType::Any},        {"Tensor", ParameterType::Tensor},
     {"Scalar", ParameterType::Scalar},  {"int", ParameterType::Int},
@@ -45,16 +44,23 @@ constexpr std::array<std::pair<std::string_view, bool Signature::*>, 13> kSignat
     {"script_only", &Signature::scriptOnly},
 }};
 
+template <typename Table>
+std::string suggestionFrom(const Table& table, std::string_view name) {
+  std::vector<std::string_view> names;
+  names.reserve(table.size());
+  for (const auto& entry : table) names.push_back(entry.first);
+  return didYouMean(name, names);
+}
+
 /// Recursive descent over one signature. Bad text is a Failure, at `faultAt()`.
 ///
 ///     signature:  name "(" parameters [";" attributes] ")" ["->" (type | "(" types ")")] {"@" tag}
 ///     parameter:  "*" | [type] name ["=" literal] {"@" tag}
 ///     type:       name ["<" [variable] ["*" length] ">"] ["(" alias sets ")"] ["?"] ["[" [size] "]" ["?"]] ["..."]
-class SignatureParser {
+class SignatureParser : private SignatureScanner {
  public:
-  explicit SignatureParser(std::string_view text) : text_(text) {}
-
-  size_t faultAt() const { return faultAt_; }
+  using SignatureScanner::faultAt;
+  using SignatureScanner::SignatureScanner;
 
   Signature parse() {
     signature_.op = operatorName();
@@ -62,7 +68,7 @@ class SignatureParser {
     parameters();
     if (accept("->")) results();
     while (accept("@")) signatureTag();
-    if (here() < text_.size()) failExpecting("the end of the signature");
+    if (!atEnd()) failExpecting("the end of the signature");
     resolveEscapingAliases();
     return std::move(signature_);
   }
@@ -104,7 +110,10 @@ class SignatureParser {
     parameter.variadic |= accept("...");
     parameter.keywordOnly = keywordOnly;
     parameter.attribute = attribute;
-    if (accept("=")) setDefault(parameter);
+    if (accept("=")) {
+      parameter.defaultValue = readDefault(*this, parameter, signature_);
+      parameter.optional |= parameter.defaultValue->isNone();
+    }
     while (accept("@")) parameterTag(parameter);
     signature_.parameters.push_back(std::move(parameter));
   }
@@ -134,8 +143,8 @@ class SignatureParser {
     const size_t start = here();
     word("a parameter");
     accept("...");
-    const bool alone = here() == text_.size() || std::string_view(",;)=@").find(text_[at_]) != std::string_view::npos;
-    at_ = start;
+    const bool alone = atEnd() || atOneOf(",;)=@");
+    rewindTo(start);
     return !alone;
   }
 
@@ -155,7 +164,9 @@ class SignatureParser {
       if (parameter.isList) parameter.type = ParameterType::Any;
       parameter.isList = true;
       if (!accept("]")) parameter.listSize = listSize();
-      parameter.optionalItems = std::exchange(parameter.optional, accept("?"));
+      // A `?` before the brackets was about the items, and one after them is about the list.
+      parameter.optionalItems = parameter.optional;
+      parameter.optional = accept("?");
     }
     parameter.variadic = accept("...");
     return parameter;
@@ -204,8 +215,9 @@ class SignatureParser {
   void results() {
     if (!accept("(")) return result();
     if (accept(")")) return;
-    do result();
-    while (accept(","));
+    do {
+      result();
+    } while (accept(","));
     expect(")");
   }
 
@@ -246,156 +258,12 @@ class SignatureParser {
   bool versionTag(std::string_view name, Versions& versions) {
     if (name != "since" && name != "until") return false;
     expect("(");
-    (name == "since" ? versions.since : versions.until) = integer();
+    int64_t& bound = name == "since" ? versions.since : versions.until;
+    bound = integer();
     expect(")");
     return true;
   }
 
-  // Defaults.
-
-  void setDefault(Parameter& parameter) {
-    Term term = literal(parameter.type, 0);
-    if (parameter.listSize > 0 && term.isNumber()) term = keptList(std::vector<Term>(parameter.listSize, term));
-    parameter.optional |= term.isNone();
-    parameter.defaultValue = term;
-  }
-
-  Term literal(ParameterType type, int depth) {
-    const size_t start = here();
-    if (accept("[")) return listLiteral(type, depth + 1);
-    if (accept("\"") || accept("'")) return stringLiteral(type, text_[start]);
-    const std::string_view token = literalToken();
-    if (token.empty()) failExpecting("a default value");
-    if (token == "None" || token == "none") return {};
-    if (token == "True" || token == "true") return Term::boolean(true);
-    if (token == "False" || token == "false") return Term::boolean(false);
-    if (const std::optional<int64_t> number = parseInt(token)) return Term::integer(*number);
-    if (const std::optional<double> number = parseDouble(token)) return Term::floating(*number);
-    if (const std::optional<Term> term = enumerator(type, token)) return *term;
-    fail(start, quote(token), " is not a default value; a string needs quotes");
-  }
-
-  std::optional<Term> enumerator(ParameterType type, std::string_view name) {
-    switch (type) {
-      case ParameterType::Layout: return Term::enumerator(Term::EnumKind::Layout, arena().copy(name));
-      case ParameterType::MemoryFormat: return Term::enumerator(Term::EnumKind::MemoryFormat, arena().copy(name));
-      case ParameterType::Device: return Term::enumerator(Term::EnumKind::Device, arena().copy(name));
-      case ParameterType::DType:
-      case ParameterType::Any: break;
-      default: return std::nullopt;
-    }
-    const std::optional<DType> dtype = name == "long" ? DType::I64 : dtypeNamed(name);
-    return dtype ? std::optional(Term::dtype(*dtype)) : std::nullopt;
-  }
-
-  Term listLiteral(ParameterType type, int depth) {
-    if (depth > limits::kTermNesting) fail(at_, "lists nest deeper than ", limits::kTermNesting);
-    std::vector<Term> items;
-    if (accept("]")) return keptList(items);
-    do items.push_back(literal(type, depth));
-    while (accept(","));
-    expect("]");
-    return keptList(items);
-  }
-
-  Term stringLiteral(ParameterType type, char delimiter) {
-    const size_t start = at_ - 1;
-    std::string content;
-    while (at_ < text_.size() && text_[at_] != delimiter) {
-      const char c = text_[at_++];
-      content += c == '\\' && at_ < text_.size() ? escapedCharacter() : c;
-    }
-    if (at_ == text_.size()) fail(start, "this string has no closing quote");
-    ++at_;
-    const std::optional<Term> named = type == ParameterType::Any ? std::nullopt : enumerator(type, content);
-    return named ? *named : Term::string(arena().copy(content));
-  }
-
-  char escapedCharacter() {
-    const char c = text_[at_++];
-    if (const size_t index = std::string_view("nrt").find(c); index != std::string_view::npos) return "\n\r\t"[index];
-    if (c != 'x') return c;
-    const std::string_view digits = text_.substr(at_, 2);
-    if (digits.size() < 2 || !absl::ascii_isxdigit(digits[0]) || !absl::ascii_isxdigit(digits[1])) {
-      fail(at_, "expected two hexadecimal digits");
-    }
-    at_ += 2;
-    return static_cast<char>(std::stoi(std::string(digits), nullptr, 16));
-  }
-
-  Term keptList(const std::vector<Term>& items) { return Term::list(arena().copy(std::span(items))); }
-
-  Arena& arena() {
-    if (!signature_.terms) signature_.terms = std::make_shared<Arena>();
-    return *signature_.terms;
-  }
-
-  // Tokens.
-
-  /// The offset of the next token.
-  size_t here() {
-    while (at_ < text_.size() && absl::ascii_isspace(text_[at_])) ++at_;
-    return at_;
-  }
-
-  bool accept(std::string_view token) {
-    if (!text_.substr(here()).starts_with(token)) return false;
-    at_ += token.size();
-    return true;
-  }
-
-  void expect(std::string_view token) {
-    if (!accept(token)) failExpecting(quote(token));
-  }
-
-  /// The run of letters, digits, underscores and `others` that comes next.
-  std::string_view peekWord(std::string_view others = {}) {
-    const std::string_view rest = text_.substr(here());
-    const auto belongs = [&](char c) {
-      return absl::ascii_isalnum(c) || c == '_' || others.find(c) != std::string_view::npos;
-    };
-    return rest.substr(0, std::find_if_not(rest.begin(), rest.end(), belongs) - rest.begin());
-  }
-
-  std::string_view word(std::string_view what) {
-    const std::string_view found = peekWord();
-    if (found.empty()) failExpecting(what);
-    at_ += found.size();
-    return found;
-  }
-
-  std::string_view literalToken() {
-    const std::string_view found = peekWord("+-.");
-    at_ += found.size();
-    return found;
-  }
-
-  int64_t integer() {
-    const std::optional<int64_t> number = parseInt(peekWord("+-."));
-    if (!number) failExpecting("an integer");
-    literalToken();
-    return *number;
-  }
-
-  template <typename Table>
-  static std::string suggestionFrom(const Table& table, std::string_view name) {
-    std::vector<std::string_view> names;
-    names.reserve(table.size());
-    for (const auto& entry : table) names.push_back(entry.first);
-    return didYouMean(name, names);
-  }
-
-  template <typename... Pieces>
-  [[noreturn]] void fail(size_t offset, const Pieces&... pieces) {
-    faultAt_ = offset;
-    failWith(invalid(pieces...));
-  }
-
-  [[noreturn]] void failExpecting(std::string_view what) { fail(here(), "expected ", what); }
-
-  std::string_view text_;
-  size_t at_ = 0;
-  size_t faultAt_ = 0;
   Signature signature_;
   bool escapes_ = false;          // Whether the type just read had `-> *`.
   std::vector<size_t> escaping_;  // The parameters that had.
