@@ -76,7 +76,8 @@ absl::Status spool(std::string_view start, int from, int to, const std::filesyst
                    const Bytes::Screen& screen) {
   uint64_t size = 0;
   for (std::string block(start); !block.empty();) {
-    if (screen) GM_RETURN_IF_ERROR(screen(start, size += block.size()));
+    size += block.size();
+    if (screen) GM_RETURN_IF_ERROR(screen(start, size));
     for (std::string_view rest = block; !rest.empty();) {
       const ssize_t count = ::write(to, rest.data(), rest.size());
       if (count < 0 && errno != EINTR) return spoolFailure(path);

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <list>
-#include <map>
 #include <set>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "base/output/changes.h"
+#include "base/output/name_claims.h"
 #include "base/output/paths.h"
 #include "base/output/sinks.h"
 #include "base/status.h"
@@ -22,17 +22,11 @@ namespace fs = std::filesystem;
 
 namespace {
 
-using FileRole = OutputSet::Role;
-
 // An open file has no name, so a kill leaves nothing of it. But a model may have more files than a process can open.
 constexpr size_t kMostOpenFiles = 64;
 
-// Each repeat means that another program has finished writing there.
+// A commit is tried again when another program has taken one of its names in the meantime.
 constexpr int kMostCommitAttempts = 100;
-
-bool mayReplaceInput(FileRole output, FileRole input) {
-  return output == input && (output == FileRole::Model || output == FileRole::Derived);
-}
 
 absl::Status checkAccess(const fs::path& shown, const fs::path& path, int mode) {
   return ::access(path.c_str(), mode) == 0 ? absl::OkStatus() : cannotWrite(shown, errno);
@@ -62,12 +56,12 @@ absl::Status produceAndDiscard(const OutputSet::Producer& produce) {
 
 class OutputSet::State {
  public:
-  void protect(const fs::path& path, Role role);
+  void protect(const fs::path& path, Role role) { claims_.protect(path, role); }
   absl::Status run(Step step, bool rehearsed);
   absl::Status add(const fs::path& path, const Producer& produce, const FileOptions& options);
   absl::Status addFolder(const fs::path& path);
   absl::Status addLink(const fs::path& path, const fs::path& target);
-  bool isFree(const fs::path& path) const;
+  bool isFree(const fs::path& path) const { return claims_.isFree(path); }
   bool reuse(const fs::path& path, uint64_t size, const Producer& produce);
   void assume(std::function<bool()> fact);
   absl::Status commit();
@@ -91,21 +85,8 @@ class OutputSet::State {
     std::vector<std::function<void()>> onCommit;
   };
 
-  struct Input {
-    fs::path path;
-    Role role;
-  };
-
-  /// A name that the set will fill.
-  struct Claim {
-    fs::path path;
-    const Batch* batch;
-    bool isFolder = false;
-  };
-
   absl::Status fill(Batch& batch);
   void discard(Batch& batch);
-  absl::Status claim(const fs::path& path, const FileOptions& options);
   absl::Status checkFolderOf(const fs::path& path) const;
   absl::Status addStream(const fs::path& path, const Producer& produce, const FileOptions& options);
   absl::Status addFile(const fs::path& path, const Producer& produce, const FileOptions& options);
@@ -114,16 +95,11 @@ class OutputSet::State {
   absl::StatusOr<Batch*> tryToCommit();
   absl::StatusOr<Batch*> applyChanges();
 
-  std::multimap<FileKey, Input> inputs_;
-  std::map<FileKey, Claim> claims_;
+  NameClaims claims_;
   std::list<Batch> batches_{1};  // The first has what was added outside any step.
   Batch* current_ = &batches_.front();
   size_t fileCount_ = 0;
 };
-
-void OutputSet::State::protect(const fs::path& path, Role role) {
-  for (FileKey& key : keysOf(path, STDIN_FILENO)) inputs_.emplace(std::move(key), Input{path, role});
-}
 
 absl::Status OutputSet::State::run(Step step, bool rehearsed) {
   return fill(batches_.emplace_back(Batch{.step = std::move(step), .rehearsed = rehearsed}));
@@ -138,35 +114,14 @@ absl::Status OutputSet::State::fill(Batch& batch) {
 }
 
 void OutputSet::State::discard(Batch& batch) {
-  std::erase_if(claims_, [&](const auto& entry) { return entry.second.batch == &batch; });
+  claims_.release(&batch);
   batch = Batch{.step = std::move(batch.step), .rehearsed = batch.rehearsed};
-}
-
-absl::Status OutputSet::State::claim(const fs::path& path, const FileOptions& options) {
-  const auto refuse = [&](const fs::path& other, std::string_view what) {
-    const std::string subject = options.label.empty() ? shownAsOutput(path) + ": writing it" : options.label;
-    return invalid(subject, " would overwrite ", quote((other == "-" ? path : other).string()), ", which is ", what);
-  };
-  const std::vector<FileKey> keys = keysOf(path, STDOUT_FILENO);
-  for (const FileKey& key : keys) {
-    const auto [first, last] = inputs_.equal_range(key);
-    for (auto input = first; input != last; ++input) {
-      if (!mayReplaceInput(options.role, input->second.role)) return refuse(input->second.path, "an input");
-    }
-    const auto other = claims_.find(key);
-    if (other == claims_.end()) continue;
-    const bool appends = path == "-" && other->second.path == "-";
-    if (!appends) return refuse(other->second.path, "another output");
-  }
-  for (const FileKey& key : keys) claims_.emplace(key, Claim{path, current_});
-  return absl::OkStatus();
 }
 
 /// The folder must be there, or be one of the set's.
 absl::Status OutputSet::State::checkFolderOf(const fs::path& path) const {
   const fs::path folder = path.parent_path() / ".";
-  const auto planned = claims_.find(realPathOf(folder));
-  if (planned != claims_.end() && planned->second.isFolder) return absl::OkStatus();
+  if (claims_.hasFolder(realPathOf(folder))) return absl::OkStatus();
   return checkAccess(path, folder, W_OK | X_OK);
 }
 
@@ -175,7 +130,7 @@ void OutputSet::State::record(std::unique_ptr<FileChange> action, Turn turn) {
 }
 
 absl::Status OutputSet::State::add(const fs::path& path, const Producer& produce, const FileOptions& options) {
-  GM_RETURN_IF_ERROR(claim(path, options));
+  GM_RETURN_IF_ERROR(claims_.claimFile(path, options, current_));
   return options.role != Role::Data && isStream(path) ? addStream(path, produce, options)
                                                       : addFile(path, produce, options);
 }
@@ -229,9 +184,7 @@ absl::Status OutputSet::State::addFolder(const fs::path& path) {
   if (::access(above.c_str(), W_OK | X_OK) != 0) return refuse(errno);
   for (const fs::path& name : folder.lexically_relative(above)) {
     above /= name;
-    if (inputs_.contains(above)) return refuse(EEXIST);
-    const Claim& claimed = claims_.emplace(above, Claim{path, current_, true}).first->second;
-    if (!claimed.isFolder) return refuse(EEXIST);
+    if (!claims_.claimFolder(above, path, current_)) return refuse(EEXIST);
     record(folderToMake(above), Turn::Folder);
   }
   return absl::OkStatus();
@@ -241,24 +194,14 @@ absl::Status OutputSet::State::addLink(const fs::path& path, const fs::path& tar
   GM_RETURN_IF_ERROR(checkFolderOf(path));
   const fs::path folder = realPathOf(path.parent_path() / ".");
   const fs::path link = folder / path.filename();
-  if (!claims_.emplace(link, Claim{path, current_}).second) return cannotWrite(path, EEXIST);
+  if (!claims_.claimLink(link, path, current_)) return cannotWrite(path, EEXIST);
   record(linkToMake(link, realPathOf(target).lexically_relative(folder)), Turn::Companion);
   return absl::OkStatus();
 }
 
-bool OutputSet::State::isFree(const fs::path& path) const {
-  const fs::path real = realPathOf(path);
-  if (!isVacant(path) || inputs_.contains(real) || claims_.contains(real)) return false;
-  for (fs::path above = real.parent_path(); above.has_relative_path(); above = above.parent_path()) {
-    const auto claimed = claims_.find(above);
-    if (claimed != claims_.end() && !claimed->second.isFolder) return false;
-  }
-  return true;
-}
-
 bool OutputSet::State::reuse(const fs::path& path, uint64_t size, const Producer& produce) {
   const std::vector<FileKey> keys = keysOf(path, STDIN_FILENO);
-  if (std::any_of(keys.begin(), keys.end(), [&](const FileKey& key) { return claims_.contains(key); })) return false;
+  if (claims_.hasAnyOf(keys)) return false;
   std::error_code error;
   if (fs::file_size(path, error) != size || error) return false;
   absl::StatusOr<Bytes> existing = Bytes::fromFile(path);
@@ -267,7 +210,7 @@ bool OutputSet::State::reuse(const fs::path& path, uint64_t size, const Producer
   const absl::Status same = current_->rehearsed ? produceAndDiscard(produce) : produceWhole(produce, comparison);
   if (!same.ok()) return false;
   protect(path, Role::Data);
-  // It may be part of a commit that is then undone.
+  // Another program may have put it there in a commit that it then undoes.
   assume([path, keys] { return keysOf(path, STDIN_FILENO) == keys; });
   return true;
 }
