@@ -13,12 +13,10 @@ constexpr uint64_t kStepsPerExplanation = 100'000;
 // A value that is used more widely is no sign that one of its users was meant as the pattern's last node.
 constexpr size_t kMostUsesBeforeMissingRoot = 8;
 
-const Pattern::Call& rootCallOf(const Pattern& pattern) { return pattern.calls[pattern.sinks[0].calls[0]]; }
-
 /// The argument of the root that has the most of the pattern behind it; or kNone if all are literals and inputs.
 int mainPartOf(const Pattern& pattern) {
   int main = Pattern::kNone;
-  for (const Pattern::Call::Argument& argument : rootCallOf(pattern).arguments) {
+  for (const Pattern::Call::Argument& argument : pattern.rootCall().arguments) {
     const Pattern::Part& part = pattern.parts[argument.part];
     const bool isVariable = part.kind == Pattern::Part::Kind::Variable;
     const int defining = isVariable ? pattern.variables[part.index].definition : argument.part;
@@ -62,7 +60,7 @@ void Explainer::explainMissingRoots(const Graph& graph) {
     if (matcher_.isRoot(node->opId()) || claimed_.contains(node)) continue;
     for (Value* operand : node->operands()) {
       if (!fitsUpTo(*operand, part)) continue;
-      Miss miss = operatorMiss(rootCallOf(rule_.pattern), *node);
+      Miss miss = operatorMiss(rule_.pattern.rootCall(), *node);
       miss.matchedCalls = matcher_.match().nodes.size();
       log_.add(miss);
       break;

@@ -217,7 +217,7 @@ Miss explainAbsence(const RuleData& rule, const Model& model) {
             cat("the rule is for ", nameOf(rule.dialect.value_or(Dialect::Generic)), ", and the model speaks ",
                 nameOf(model.info().dialect))};
   }
-  const Pattern::Call& root = rule.pattern.calls[rule.pattern.sinks[0].calls[0]];
+  const Pattern::Call& root = rule.pattern.rootCall();
   std::vector<std::string_view> present;
   present.reserve(model.opIdLimit());
   for (uint32_t opId = 0; opId < model.opIdLimit(); ++opId) {

@@ -1,9 +1,6 @@
 #include "pattern/evaluator.h"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
-#include <numbers>
 
 #include <absl/container/inlined_vector.h>
 
@@ -14,12 +11,12 @@
 #include "ir/spelling.h"
 #include "pattern/arithmetic.h"
 #include "pattern/elements.h"
-#include "pattern/hints.h"
-#include "pattern/quantisation.h"
+#include "pattern/needs_constant.h"
 
 namespace graphmatch {
 namespace {
 
+/// Whether `items` nest at most `levels` deep and fit into `room`, from which they are subtracted.
 bool fitsLimits(std::span<const Term> items, int levels, size_t& room) {
   if (items.empty()) return true;
   if (levels == 0 || items.size() > room) return false;
@@ -34,92 +31,6 @@ absl::StatusOr<Term> asTerm(const absl::StatusOr<bool>& flag) {
 }
 
 }  // namespace
-
-std::optional<Term> literalNamed(std::string_view word) {
-  for (const Semantics* dialect : allSemantics()) {
-    const std::string_view prefix = dialect->traits().hostLiteralPrefix;
-    if (word.starts_with(prefix)) word.remove_prefix(prefix.size());
-  }
-  if (isAmong(word, "none None")) return Term();
-  if (isAmong(word, "true True")) return Term::boolean(true);
-  if (isAmong(word, "false False")) return Term::boolean(false);
-  if (word == "inf") return Term::floating(std::numeric_limits<double>::infinity());
-  if (word == "nan") return Term::floating(std::numeric_limits<double>::quiet_NaN());
-  if (word == "pi") return Term::floating(std::numbers::pi);
-  if (word == "strided") return Term::enumerator(Term::EnumKind::Layout, "strided");
-  for (const std::string_view format : {"contiguous_format", "preserve_format", "channels_last", "channels_last_3d"}) {
-    if (word == format) return Term::enumerator(Term::EnumKind::MemoryFormat, format);
-  }
-  const std::optional<DType> dtype = dtypeNamed(word);
-  return dtype ? std::optional(Term::dtype(*dtype)) : std::nullopt;
-}
-
-bool actsAsScalar(const Value* constant, const Tensor& content, const Node& user) {
-  if (content.elementCount() != 1) return false;
-  return content.dims.empty() || std::any_of(user.operands().begin(), user.operands().end(), [&](const Value* other) {
-           const std::optional<Shape>& shape = other->type().shape;
-           return other != constant && shape && shape->size() >= content.dims.size();
-         });
-}
-
-const Tensor* Evaluator::contentOf(const Term& term) const {
-  if (!term.asValue()) return term.asTensor();
-  return environment_.facts ? environment_.facts->constant(term.asValue()) : term.asValue()->constant();
-}
-
-absl::StatusOr<Tensor> Evaluator::toTensor(const Term& term) {
-  if (const Tensor* content = contentOf(term)) return *content;
-  if (term.isNumberOrBool()) return tensorOfNumber(term);
-  if (term.asValue()) return notConstant(term);
-  if (!term.is(Term::Kind::List)) return invalid("expected a tensor, found ", spell(term));
-  std::vector<double> reals;
-  bool integers = true;
-  for (const Term& item : term.items()) {
-    GM_ASSIGN_OR_RETURN(const Term number, toNumber(item));
-    integers = integers && !number.is(Term::Kind::Float);
-    reals.push_back(number.asFloat());
-  }
-  if (!integers) return Tensor::fromDoubles(DType::F64, {std::ssize(reals)}, reals);
-  GM_ASSIGN_OR_RETURN(const std::vector<int64_t> exact, toIntegers(term));
-  return Tensor::fromInts(DType::I64, {std::ssize(exact)}, exact);
-}
-
-absl::StatusOr<Term> Evaluator::toNumber(const Term& term) {
-  if (term.isNumberOrBool()) return term;
-  if (term.is(Term::Kind::Opaque)) return notStatic(term);
-  const Tensor* content = contentOf(term);
-  if (!content && term.asValue()) return notConstant(term);
-  if (!content || content->elementCount() != 1) return invalid("expected one number, found ", spell(term));
-  GM_ASSIGN_OR_RETURN(const std::vector<Term> elements, elementsOf(*content));
-  return elements[0];
-}
-
-absl::StatusOr<int64_t> Evaluator::toInteger(const Term& term) {
-  GM_ASSIGN_OR_RETURN(const Term number, toNumber(term));
-  if (!number.is(Term::Kind::Float)) return number.asInt();
-  const double real = number.asFloat();
-  if (real != std::trunc(real) || std::abs(real) >= 0x1p53) return invalid("expected an integer, found ", real);
-  return static_cast<int64_t>(real);
-}
-
-absl::StatusOr<Term> Evaluator::toList(const Term& term) {
-  if (term.is(Term::Kind::List)) return term;
-  const Tensor* content = contentOf(term);
-  if (!content || content->dims.size() != 1 || content->dims[0] > kLongestListTensor) {
-    return invalid("expected a list, found ", spell(term));
-  }
-  GM_ASSIGN_OR_RETURN(const std::vector<Term> elements, elementsOf(*content));
-  return scratch_.list(elements);
-}
-
-absl::StatusOr<std::vector<int64_t>> Evaluator::toIntegers(const Term& term) {
-  GM_ASSIGN_OR_RETURN(const Term list, toList(term));
-  std::vector<int64_t> integers;
-  for (const Term& item : list.items()) {
-    GM_ASSIGN_OR_RETURN(integers.emplace_back(), toInteger(item));
-  }
-  return integers;
-}
 
 absl::StatusOr<std::vector<Term>> Evaluator::evaluateAll(std::span<const Expr> exprs) {
   std::vector<Term> terms;
@@ -190,7 +101,7 @@ absl::StatusOr<Term> Evaluator::makeWeight(const Tensor& /*content*/, std::strin
 absl::StatusOr<std::vector<Term>> Evaluator::argumentsFor(const BuiltinFunction& function, const Expr& call) {
   if (!function.reduces) return evaluateAll(call.children);
   GM_ASSIGN_OR_RETURN(const Term operand, evaluateElementwise(call.children[0]));
-  // `$m = $w == 0` has already asked whether all are.
+  // In `$m = $w == 0`, the comparison has already been reduced to one bool, so `any($m)` would mislead.
   if (operand.is(Term::Kind::Bool) && call.children[0].is(Expr::Kind::Variable))
     return invalid(printable(call.children[0].text), " is one bool; write the comparison inside ", call.name, "()");
   GM_ASSIGN_OR_RETURN(std::vector<Term> arguments, evaluateAll(std::span(call.children).subspan(1)));
@@ -219,16 +130,6 @@ absl::StatusOr<Term> Evaluator::evaluateElementwise(const Expr& expr) {
     if (expr.name == "not") return operands[0];
     return combineElements(*this, expr.name == "and" ? compute::kBitAnd : compute::kBitOr, operands[0], operands[1]);
   });
-}
-
-absl::StatusOr<Term> Evaluator::evaluateSubscripts(const Expr& expr) {
-  GM_ASSIGN_OR_RETURN(const Term base, evaluate(expr.children[0]));
-  if (base.asValue() && !contentOf(base)) return needsConstant(expr, {&base, 1}, *this);
-  return guarded([&] { return applySubscripts(base, std::span(expr.children).subspan(1)); });
-}
-
-bool Evaluator::hasManyElements(const Term& term) const {
-  return contentOf(term) ? contentOf(term)->elementCount() != 1 : term.is(Term::Kind::List);
 }
 
 absl::StatusOr<Term> Evaluator::evaluateChoice(const Expr& choice) {
@@ -286,51 +187,6 @@ absl::StatusOr<Term> Evaluator::applyOperator(const Expr& expr, std::span<const 
     return Term::string(scratch_.text(cat(operands[0].text(), operands[1].text())));
   }
   return applyArithmetic(*this, expr.name, operands[0], operands[1]);
-}
-
-absl::StatusOr<Dim> Evaluator::evaluateDim(const Expr& expr) {
-  if (expr.is(Expr::Kind::Wildcard) || expr.name == "?") return Dim();
-  GM_ASSIGN_OR_RETURN(const Term term, evaluate(expr));
-  if (term.is(Term::Kind::String) || term.is(Term::Kind::Opaque)) return Dim::symbolic(std::string(term.text()));
-  GM_ASSIGN_OR_RETURN(const int64_t size, toInteger(term));
-  if (size < 0) return invalid("a size cannot be ", size, "; write ? for an unknown one");
-  return Dim(size);
-}
-
-absl::StatusOr<Type> Evaluator::evaluateType(const Expr& expr) {
-  if (expr.is(Expr::Kind::Quantised)) return evaluateQuantisedType(expr, *this);
-  if (expr.is(Expr::Kind::Function) && expr.name == "like") {
-    GM_ASSIGN_OR_RETURN(const std::vector<Term> arguments, evaluateAll(expr.children));
-    if (!arguments[0].asValue()) return invalid("like() needs a value, not ", spell(arguments[0]));
-    Type type = arguments[0].asValue()->type();
-    if (arguments.size() > 1) type.dtype = dtypeNamed(arguments[1].text()).value_or(DType::Unknown);
-    if (type.dtype != arguments[0].asValue()->type().dtype) type.quantisation = nullptr;
-    type.requiresGrad = type.requiresGrad && isFloating(type.dtype);
-    return type;
-  }
-  Type type;
-  if (isAmong(expr.name, "int float bool") && !expr.is(Expr::Kind::Type)) {
-    if (expr.name == "int") type.kind = Type::Kind::Int;
-    if (expr.name == "float") type.kind = Type::Kind::Float;
-    if (expr.name == "bool") type.kind = Type::Kind::Bool;
-    if (expr.children.empty()) return type;
-    GM_ASSIGN_OR_RETURN(type.scalar, evaluateDim(expr.children[0]));
-    return type;
-  }
-  if (expr.name == "none") return Type{.kind = Type::Kind::None};
-  if (expr.name == "other" && expr.children.size() == 1) {
-    return Type{.kind = Type::Kind::Other, .description = std::string(expr.children[0].literal.text())};
-  }
-  const std::optional<DType> dtype = dtypeNamed(expr.name);
-  if (!dtype) return invalid("expected a type such as f32[1, 3] or like(%y), found ", quote(expr.text));
-  if (!expr.is(Expr::Kind::Type)) return *dtype == DType::Unknown ? type : Type::tensor(*dtype, std::nullopt);
-  if (expr.optional) return Type::tensor(*dtype, std::nullopt);
-  if (expr.children.size() > limits::kRank) return overLimit("a tensor has more than ", limits::kRank, " dimensions");
-  Shape shape;
-  for (const Expr& dim : expr.children) {
-    GM_ASSIGN_OR_RETURN(shape.emplace_back(), evaluateDim(dim));
-  }
-  return Type::tensor(*dtype, std::move(shape));
 }
 
 }  // namespace graphmatch

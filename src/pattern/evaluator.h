@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -54,6 +53,9 @@ class Evaluator {
   /// The content of a Tensor or of a constant Value; otherwise null.
   const Tensor* contentOf(const Term& term) const;
 
+  /// Whether each value in `term` is a constant.
+  bool isKnown(const Term& term) const;
+
   Scratch& scratch() const { return scratch_; }
   const Environment& environment() const { return environment_; }
 
@@ -91,6 +93,7 @@ class Evaluator {
   absl::StatusOr<bool> equalLists(const Term& a, const Term& b, bool approximately);
   absl::StatusOr<bool> equalNumbers(const Term& a, const Term& b, bool approximately);
   absl::StatusOr<Dim> evaluateDim(const Expr& expr);
+  absl::StatusOr<Type> evaluateLike(const Expr& expr);
 
   Scratch& scratch_;
   Environment environment_;
@@ -98,8 +101,5 @@ class Evaluator {
 
 /// Whether a one-element `constant` acts as a plain number in `user`, rather than raising the rank by broadcasting.
 bool actsAsScalar(const Value* constant, const Tensor& content, const Node& user);
-
-/// The literal that a bare word spells: `none`, `true`, `inf`, `f32`, `channels_last`.
-std::optional<Term> literalNamed(std::string_view word);
 
 }  // namespace graphmatch

@@ -65,7 +65,7 @@ class Reduced {
   }
 
   Term truth(Reduction reduction) const {
-    // A count, unlike an extreme, is defined for no elements.
+    // It counts the elements that would decide the answer. A minimum or a maximum would fail on an empty tensor.
     const bool isAll = reduction == Reduction::Minimum;
     const auto marks = [isAll](const compute::Arrays& x) {
       return isAll ? logicalNot(x[0]) : castTo(x[0], DType::Bool);
@@ -92,7 +92,7 @@ class Reduced {
   Tensor operand_;
   Axes axes_;
   bool keepsAxes_ = false;
-  bool givesNumber_ = false;  // For a list.
+  bool givesNumber_ = false;  // As when the operand is a list, not a constant.
 };
 
 /// Of one operand, or of a constant along a list of axes; and otherwise of all operands, element by element.

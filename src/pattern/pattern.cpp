@@ -95,14 +95,36 @@ int depthOf(const Pattern& pattern, int variable, int top) {
 void findAnchors(const Pattern& pattern, const Reach& earlier, Pattern::Sink& sink) {
   Reach own(pattern);
   own.add(pattern, sink.part);
-  for (auto variable = static_cast<int>(pattern.variables.size());
-       variable-- > 0 && sink.anchors.size() < kMostAnchors;) {
+  const int last = static_cast<int>(pattern.variables.size()) - 1;
+  for (int variable = last; variable >= 0 && sink.anchors.size() < kMostAnchors; --variable) {
     // Equal constants match each other, so sharing a `$k` does not connect two nodes.
     const bool connects = pattern.variables[variable].kind != Pattern::Variable::Kind::Constant;
     if (!connects || !earlier.variables[variable] || !own.variables[variable]) continue;
     const int depth = depthOf(pattern, variable, sink.part);
     if (depth > 0) sink.anchors.push_back({variable, depth});
   }
+}
+
+/// Makes `waiting` the sinks of `pattern`, ordered so that each but the first reads a value that an earlier one binds.
+std::optional<Pattern::Fault> orderSinks(Pattern& pattern, std::vector<Pattern::Sink> waiting) {
+  Reach bound(pattern);
+  const auto canBeNext = [&](Pattern::Sink& sink) {
+    if (pattern.sinks.empty()) return true;
+    findAnchors(pattern, bound, sink);
+    return !sink.anchors.empty();
+  };
+  while (!waiting.empty()) {
+    auto next = waiting.begin();
+    while (next != waiting.end() && !canBeNext(*next)) ++next;
+    if (next == waiting.end()) {
+      return Pattern::Fault{pattern.calls[waiting[0].calls[0]].where,
+                            "the pattern is in separate pieces: this call shares no value with the rest"};
+    }
+    bound.add(pattern, next->part);
+    pattern.sinks.push_back(std::move(*next));
+    waiting.erase(next);
+  }
+  return std::nullopt;
 }
 
 template <typename Item>
@@ -137,7 +159,8 @@ int Pattern::defineResult(int call, int port, std::string name) {
   const int part = add(Part{Part::Kind::Result, calls[call].where, call, port});
   std::vector<int>& results = calls[call].results;
   results.resize(std::max<size_t>(results.size(), port + 1), kNone);
-  return results[port] = add(Variable{.name = std::move(name), .kind = Variable::Kind::Defined, .definition = part});
+  results[port] = add(Variable{.name = std::move(name), .kind = Variable::Kind::Defined, .definition = part});
+  return results[port];
 }
 
 std::optional<Pattern::Fault> Pattern::findSinks(const std::vector<int>& tops) {
@@ -165,22 +188,7 @@ std::optional<Pattern::Fault> Pattern::findSinks(const std::vector<int>& tops) {
     waiting.push_back(std::move(sink));
   }
   if (waiting.empty()) return Fault{tops.empty() ? Location() : parts[tops[0]].where, "the pattern has no call"};
-
-  Reach bound(*this);
-  while (!waiting.empty()) {
-    auto next = waiting.begin();
-    for (; next != waiting.end() && !sinks.empty(); ++next) {
-      findAnchors(*this, bound, *next);
-      if (!next->anchors.empty()) break;
-    }
-    if (next == waiting.end())
-      return Fault{calls[waiting[0].calls[0]].where,
-                   "the pattern is in separate pieces: this call shares no value with the rest"};
-    bound.add(*this, next->part);
-    sinks.push_back(std::move(*next));
-    waiting.erase(next);
-  }
-  return std::nullopt;
+  return orderSinks(*this, std::move(waiting));
 }
 
 }  // namespace graphmatch

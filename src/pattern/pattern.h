@@ -49,8 +49,9 @@ struct Pattern {
     Term literal;
     bool approximate = false;
     std::vector<int> children;
-    std::vector<size_t>
-        spreads;  ///< The children of a List, at most two, that each take any number of items, as a list.
+
+    /// The children of a List, at most two, that each take any number of items, as a list.
+    std::vector<size_t> spreads;
   };
 
   struct Call {
@@ -61,8 +62,10 @@ struct Pattern {
     std::vector<std::string> ops;  ///< Any one of them.
     Location where;
     std::vector<Argument> arguments;
-    std::vector<int>
-        results;  ///< The variable of each result, or kNone. Listing several fixes their number, unless Ports.
+
+    /// The variable of each result, or kNone. Listing several fixes their number, except in the mode Ports.
+    std::vector<int> results;
+
     int rest = kNone;
     int label = kNone;
     bool keep = false;           ///< Its results may be used outside the match; the node then stays.
@@ -116,6 +119,9 @@ struct Pattern {
 
   /// Completes the pattern, given the parts of its outputs and statements in order of preference.
   std::optional<Fault> findSinks(const std::vector<int>& tops);
+
+  /// The call in which a complete pattern ends; of several alternatives, the first.
+  const Call& rootCall() const { return calls[sinks[0].calls[0]]; }
 
   Mode mode = Mode::Bare;
   std::vector<Variable> variables;

@@ -61,9 +61,4 @@ std::string operatorNameOf(const RuleData& rule);
 /// Makes the `op` declarations of the rules' files known.
 void declareOperators(const std::vector<Rule>& rules, Operators& operators);
 
-/// Adds the inputs, calls and outputs of `graph` to `pattern`, and returns the parts to give `findSinks`. `locations`
-/// is empty or has one entry per node. Literals are copied to `literals`.
-std::vector<int> addGraph(Pattern& pattern, const Graph& graph, const std::vector<Location>& locations,
-                          Scratch& literals);
-
 }  // namespace graphmatch

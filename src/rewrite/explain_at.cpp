@@ -60,7 +60,7 @@ class PlaceExplainer {
       if (!log.empty() && (!best || fitsWithNode_)) best = log.ranked()[0];
     }
     if (best) return *best;
-    const Pattern::Call& last = rule.pattern.calls[rule.pattern.sinks[0].calls[0]];
+    const Pattern::Call& last = rule.pattern.rootCall();
     return statement(rule,
                      cat("no ", last.describe(), " that the pattern could end in follows ", quote(node_.label())));
   }

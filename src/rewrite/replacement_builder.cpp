@@ -6,7 +6,7 @@
 
 #include "base/status.h"
 #include "ir/spelling.h"
-#include "pattern/naming.h"
+#include "pattern/naming_functions.h"
 #include "rewrite/drafter.h"
 
 namespace graphmatch {

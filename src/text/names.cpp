@@ -1,7 +1,7 @@
 #include "text/names.h"
 
 #include "pattern/evaluator.h"
-#include "pattern/naming.h"
+#include "pattern/naming_functions.h"
 #include "pattern/pattern.h"
 #include "pattern/quantisation.h"
 #include "text/source.h"

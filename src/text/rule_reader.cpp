@@ -5,6 +5,7 @@
 #include "base/word_list.h"
 #include "graphmatch/base/limits.h"
 #include "graphmatch/text/parser.h"
+#include "pattern/graph_lowering.h"
 #include "text/graph_readers.h"
 #include "text/rule_lowering.h"
 

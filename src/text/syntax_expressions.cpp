@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "graphmatch/base/limits.h"
-#include "pattern/evaluator.h"
+#include "pattern/functions.h"
+#include "pattern/literal_words.h"
 #include "text/source.h"
 #include "text/syntax.h"
 

@@ -8,8 +8,8 @@
 
 namespace graphmatch {
 
-/// The error of a function or an operator `expr` that computes on constants, where one of its `arguments` is none. It
-/// names that as the rule does. A replacement most likely meant one of the model's operators, so it is told which.
+/// The error for a function or an operator `expr` that computes on constants, but has an argument that is not constant.
+/// It spells that argument as the rule does. In a replacement, it also suggests the model's operator for the job.
 absl::Status needsConstant(const Expr& expr, std::span<const Term> arguments, const Evaluator& evaluator);
 
 }  // namespace graphmatch

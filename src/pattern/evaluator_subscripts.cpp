@@ -6,6 +6,7 @@
 #include "pattern/elements.h"
 #include "pattern/evaluator.h"
 #include "pattern/functions.h"
+#include "pattern/needs_constant.h"
 
 namespace graphmatch {
 namespace {
@@ -71,6 +72,12 @@ Term subscriptOfTensor(Evaluator& evaluator, Tensor tensor, std::span<const Expr
 }
 
 }  // namespace
+
+absl::StatusOr<Term> Evaluator::evaluateSubscripts(const Expr& expr) {
+  GM_ASSIGN_OR_RETURN(const Term base, evaluate(expr.children[0]));
+  if (base.asValue() && !contentOf(base)) return needsConstant(expr, {&base, 1}, *this);
+  return guarded([&] { return applySubscripts(base, std::span(expr.children).subspan(1)); });
+}
 
 absl::StatusOr<Term> Evaluator::applySubscripts(const Term& base, std::span<const Expr> subscripts) {
   if (subscripts.empty()) return base;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <compare>
+#include <optional>
 
 #include "base/failure.h"
 #include "compute/recipe.h"
@@ -10,7 +11,8 @@
 #include "ir/spelling.h"
 #include "pattern/elements.h"
 #include "pattern/evaluator.h"
-#include "pattern/naming.h"
+#include "pattern/literal_words.h"
+#include "pattern/naming_functions.h"
 
 namespace graphmatch {
 namespace {

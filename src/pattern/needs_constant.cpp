@@ -1,4 +1,4 @@
-#include "pattern/hints.h"
+#include "pattern/needs_constant.h"
 
 #include <array>
 #include <string>
@@ -15,10 +15,7 @@ namespace {
 /// The position of the first of `arguments` that holds a value which is not constant.
 size_t firstUnknown(std::span<const Term> arguments, const Evaluator& evaluator) {
   for (size_t i = 0; i < arguments.size(); ++i) {
-    bool isKnown = true;
-    forEachLeaf(arguments[i],
-                [&](const Term& leaf) { isKnown = isKnown && (!leaf.asValue() || evaluator.contentOf(leaf)); });
-    if (!isKnown) return i;
+    if (!evaluator.isKnown(arguments[i])) return i;
   }
   return 0;
 }

@@ -1,4 +1,4 @@
-#include "pattern/naming.h"
+#include "pattern/naming_functions.h"
 
 #include <algorithm>
 
