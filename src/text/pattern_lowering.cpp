@@ -2,6 +2,7 @@
 
 #include "graphmatch/base/limits.h"
 #include "pattern/evaluator.h"
+#include "text/expr_checks.h"
 #include "text/rule_lowering.h"
 
 namespace graphmatch {
@@ -13,7 +14,7 @@ using Variable = Pattern::Variable;
 constexpr int kDeepestFragment = 32;
 constexpr size_t kMostInlinedBytes = 100 * limits::kPatternCalls;
 
-/// Fragments multiply both the size and the depth of what the parser has already bounded.
+/// The parser limits the size and the depth of the text, but inlining fragments can multiply both.
 [[noreturn]] void failTooLarge(Location where) {
   failAt(where, "the pattern is too large once its fragments are inlined");
 }
@@ -38,7 +39,7 @@ class BlockLowering {
   BlockLowering(Shared& shared, int depth, bool keep)
       : shared_(shared), pattern_(shared.pattern), depth_(depth), keep_(keep) {}
 
-  Names lowerWhole(const Block& block) {
+  VariableNames lowerWhole(const Block& block) {
     for (const Definition& input : block.inputs) {
       if (names_.find(input.name)) failAt(input.where, printable(input.name), " is listed twice");
       const bool constant = input.constant || input.name[0] == '$';
@@ -67,23 +68,25 @@ class BlockLowering {
   std::vector<int> lowerBody(const Block& block) {
     for (const Statement& statement : block.statements) lowerStatement(statement);
     std::vector<int> results;
-    for (const Expr& result : block.results) {
-      const int part = partOf(result);
-      results.push_back(pattern_.parts[part].kind == Part::Kind::Variable ? pattern_.parts[part].index
-                                                                          : define("", part));
-    }
-    if (depth_ > 0 && results.empty()) failAt(block.where, "a fragment must return something");
-    // A fragment may return variables that are bound elsewhere too, so it gets its own to show that it took part.
-    for (size_t i = 0; depth_ > 0 && i < results.size(); ++i) {
-      results[i] = define("", pattern_.read(results[i], block.results[i].where));
+    for (const Expr& result : block.results) results.push_back(variableFor(partOf(result)));
+    if (isFragment()) {
+      if (results.empty()) failAt(block.where, "a fragment must return something");
+      // What it returns may be bound elsewhere too, so it gets variables of its own, which show whether it took part.
+      for (size_t i = 0; i < results.size(); ++i)
+        results[i] = define("", pattern_.read(results[i], block.results[i].where));
     }
     for (const auto& [variable, type] : typed_)
       pattern_.guards.push_back({names_.resolveType(*type), variable, {variable}});
-    for (const Expr& guard : block.guards) {
-      pattern_.guards.push_back(
-          {names_.resolve(guard, false), Pattern::kNone, depth_ > 0 ? results : std::vector<int>()});
-    }
+    const std::vector<int> onlyIfBound = isFragment() ? results : std::vector<int>();
+    for (const Expr& guard : block.guards)
+      pattern_.guards.push_back({names_.resolve(guard, false), Pattern::kNone, onlyIfBound});
     return results;
+  }
+
+  /// The variable that `part` reads, or else a new one that it defines.
+  int variableFor(int part) {
+    const bool readsVariable = pattern_.parts[part].kind == Part::Kind::Variable;
+    return readsVariable ? pattern_.parts[part].index : define("", part);
   }
 
   void requireInputsRead(const Block& block) const {
@@ -97,16 +100,22 @@ class BlockLowering {
     }
   }
 
-  std::string visible(const std::string& name) const { return depth_ == 0 ? name : ""; }
+  bool isFragment() const { return depth_ > 0; }
+
+  /// Users do not see the names within a fragment.
+  std::string visible(const std::string& name) const { return isFragment() ? "" : name; }
 
   int define(const std::string& name, int part) {
     return pattern_.add(
         Variable{.name = visible(name), .kind = Variable::Kind::Defined, .optional = true, .definition = part});
   }
 
-  /// A bare graph is forgiven what a rule is not.
+  /// Whether this is the block of a bare pattern, and so neither that of a rule nor a fragment.
+  bool isLenient() const { return pattern_.mode != Pattern::Mode::Strict && !isFragment(); }
+
+  /// Warns of `fault` if the block is lenient, and fails otherwise.
   void tolerate(Location where, const std::string& fault, std::string_view remedy) const {
-    if (pattern_.mode == Pattern::Mode::Strict || depth_ > 0) failAt(where, fault);
+    if (!isLenient()) failAt(where, fault);
     shared_.source.warnAt(where, cat(fault, "; ", remedy));
   }
 
@@ -178,9 +187,7 @@ class BlockLowering {
     BlockLowering inner(shared_, depth_ + 1, keep_);
     for (size_t i = 0; i < call.children.size(); ++i) {
       if (!call.children[i].keyword.empty()) failAt(call.children[i].where, "a fragment takes no named arguments");
-      const int part = partOf(call.children[i]);
-      const bool isVariable = pattern_.parts[part].kind == Part::Kind::Variable;
-      inner.declare(fragment.inputs[i], isVariable ? pattern_.parts[part].index : inner.define("", part));
+      inner.declare(fragment.inputs[i], variableFor(partOf(call.children[i])));
     }
     std::vector<int> results = inner.lowerBody(fragment);
     statements_.insert(statements_.end(), inner.statements_.begin(), inner.statements_.end());
@@ -241,7 +248,7 @@ class BlockLowering {
 
   int variableOf(const Expr& expr) {
     if (expr.name[0] == '%' && !names_.find(expr.name)) {
-      if (pattern_.mode == Pattern::Mode::Strict || depth_ > 0) names_.require(expr.name, expr.where);
+      if (!isLenient()) names_.require(expr.name, expr.where);
       tolerate(expr.where, cat(printable(expr.name), " is not defined"), "it becomes a further input");
       pattern_.inputs.push_back(introduce(expr.name, Variable::Kind::Input));
     }
@@ -314,15 +321,15 @@ class BlockLowering {
   Pattern& pattern_;
   int depth_;
   bool keep_;
-  Names names_;
+  VariableNames names_;
   std::vector<int> statements_;
   std::vector<std::pair<int, const Expr*>> typed_;
 };
 
 }  // namespace
 
-Names lowerPattern(const Block& block, const Fragments& fragments, const Source& source, Scratch& literals,
-                   Pattern& pattern) {
+VariableNames lowerPattern(const Block& block, const Fragments& fragments, const Source& source, Scratch& literals,
+                           Pattern& pattern) {
   BlockLowering::Shared shared{fragments, source, literals, pattern};
   return BlockLowering(shared, 0, false).lowerWhole(block);
 }

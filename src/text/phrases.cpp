@@ -1,9 +1,10 @@
 #include "text/phrases.h"
 
 #include "graphmatch/text/parser.h"
-#include "text/names.h"
+#include "text/expr_checks.h"
 #include "text/source.h"
 #include "text/syntax.h"
+#include "text/variable_names.h"
 
 namespace graphmatch {
 namespace {
@@ -23,7 +24,7 @@ Expr wholeExpression(const Source& source, Scratch& scratch) {
   return expr;
 }
 
-void bindValues(const Expr& expr, const ValueLookup& lookUp, Names& names, std::vector<Term>& slots) {
+void bindValues(const Expr& expr, const ValueLookup& lookUp, VariableNames& names, std::vector<Term>& slots) {
   for (const Expr& child : expr.children) bindValues(child, lookUp, names, slots);
   if (!expr.is(Expr::Kind::Variable)) return;
   names.set(expr.name, static_cast<int>(slots.size()));
@@ -47,7 +48,7 @@ absl::StatusOr<Term> parseArgument(std::string_view text, const ValueLookup& loo
   return parsePhrase(text, [&](const Source& source) {
     Expr expr = wholeExpression(source, scratch);
     quoteWords(expr, scratch);
-    Names names;
+    VariableNames names;
     std::vector<Term> slots;
     bindValues(expr, lookUp, names, slots);
     Evaluator evaluator(scratch, {.slots = &slots, .facts = &facts});

@@ -41,7 +41,8 @@ bool knowsQuantisation(const Pattern& pattern, const Replacement& replacement) {
 
 }  // namespace
 
-Replacement lowerReplacement(const Block& block, Names names, const Fragments& fragments, const Pattern& pattern) {
+Replacement lowerReplacement(const Block& block, VariableNames names, const Fragments& fragments,
+                             const Pattern& pattern) {
   Replacement replacement{.where = block.where, .slotCount = pattern.variables.size()};
   for (const Statement& statement : block.statements) {
     if (replacement.steps.size() == limits::kPatternCalls) {

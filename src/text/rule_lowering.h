@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "pattern/rule_data.h"
-#include "text/names.h"
 #include "text/source.h"
 #include "text/syntax.h"
+#include "text/variable_names.h"
 
 // From the syntax of a rule to its data. Everything here throws SyntaxError.
 namespace graphmatch {
@@ -26,10 +26,11 @@ struct Block {
 using Fragments = std::map<std::string, Block, std::less<>>;
 
 /// Fills `pattern`, whose mode is set, from `block`, with fragments inlined. Returns the names that it defines.
-Names lowerPattern(const Block& block, const Fragments& fragments, const Source& source, Scratch& literals,
-                   Pattern& pattern);
+VariableNames lowerPattern(const Block& block, const Fragments& fragments, const Source& source, Scratch& literals,
+                           Pattern& pattern);
 
 /// The replacement that the statements and results of `block` spell.
-Replacement lowerReplacement(const Block& block, Names names, const Fragments& fragments, const Pattern& pattern);
+Replacement lowerReplacement(const Block& block, VariableNames names, const Fragments& fragments,
+                             const Pattern& pattern);
 
 }  // namespace graphmatch

@@ -1,10 +1,9 @@
-#include <algorithm>
-#include <functional>
+#include "text/rule_reader.h"
 
-#include "base/encoding.h"
-#include "base/word_list.h"
+#include <algorithm>
+#include <filesystem>
+
 #include "graphmatch/base/limits.h"
-#include "graphmatch/text/parser.h"
 #include "pattern/graph_lowering.h"
 #include "text/graph_readers.h"
 #include "text/rule_lowering.h"
@@ -12,29 +11,17 @@
 namespace graphmatch {
 namespace {
 
-/// Where a TextGraph ends: at the first line that starts with `where` or `replace:`.
+/// The offset and the number of the line at which a TextGraph ends: the first that starts with `where` or `replace:`.
 std::pair<size_t, uint32_t> endOfTextGraph(std::string_view text) {
+  constexpr std::string_view kReplace = "replace";
   uint32_t number = 1;
   for (const std::string_view line : split(text, '\n')) {
     const std::string_view content = trim(line);
-    const bool replaces = content.starts_with("replace") && trim(content.substr(7)).starts_with(':');
+    const bool replaces = content.starts_with(kReplace) && trim(content.substr(kReplace.size())).starts_with(':');
     if (replaces || content.starts_with("where ")) return {static_cast<size_t>(line.data() - text.data()), number};
     ++number;
   }
   return {text.size(), number};
-}
-
-/// `error`, unless the file is no text at all. A comment may hold anything, so that is asked only once reading fails.
-absl::Status unlessBinary(std::string_view fileName, std::string_view start, const absl::Status& error) {
-  if (isText(decodeStart(start))) return error;
-  return invalid(printable(fileName), ": this is binary data, not a pattern; are the model and the pattern swapped?");
-}
-
-absl::Status checkSize(std::string_view fileName, std::string_view start, uint64_t size) {
-  if (size <= limits::kRuleFileBytes) return absl::OkStatus();
-  return unlessBinary(
-      fileName, start,
-      overLimit(printable(fileName), ": a rule file has at most ", limits::kRuleFileBytes >> 20, " MB"));
 }
 
 class RuleReader {
@@ -45,7 +32,11 @@ class RuleReader {
   }
 
   std::vector<Rule> read() {
-    startsWithKeyword(source_.text) ? readItems() : readLoneTextGraph();
+    if (startsWithKeyword(source_.text)) {
+      readItems();
+    } else {
+      readLoneTextGraph();
+    }
     return std::move(rules_);
   }
 
@@ -56,7 +47,7 @@ class RuleReader {
   }
 
  private:
-  /// A `graph` or a `rule`, waiting for the fragments further down.
+  /// A `graph` or a `rule`. It is lowered only at the end, since it may call fragments that are defined further down.
   struct Item {
     RuleData data;
     Block pattern;
@@ -202,7 +193,7 @@ class RuleReader {
     pattern.mode = item.replacement ? Pattern::Mode::Strict : Pattern::Mode::Bare;
     const Fragments none;
     const Fragments& fragments = item.data.isOperatorName ? none : fragments_;
-    const Names names = lowerPattern(item.pattern, fragments, source_, file_->literals, pattern);
+    const VariableNames names = lowerPattern(item.pattern, fragments, source_, file_->literals, pattern);
     for (Pattern::Call& call : pattern.calls) call.keep = call.keep || item.keep;
     if (item.replacement) item.data.replacement = lowerReplacement(*item.replacement, names, fragments_, pattern);
     add(std::move(item.data));
@@ -228,7 +219,7 @@ class RuleReader {
     Pattern& pattern = data.pattern;
     if (const auto fault = pattern.findSinks(addGraph(pattern, graph, locations, file_->literals)))
       failAt(fault->where, fault->message);
-    const Names names = namesOfTextGraph(pattern);
+    const VariableNames names = namesOfTextGraph(pattern);
     Syntax syntax(Lexer(std::string_view(source_.text).substr(end), nextLine), file_->literals);
     for (const Expr& guard : readGuards(syntax)) pattern.guards.push_back({names.resolve(guard, false)});
     if (const std::optional<Block> replacement = readReplacement(syntax)) {
@@ -240,8 +231,8 @@ class RuleReader {
   }
 
   /// Values go by their numbers, and a labelled one also as `%label`.
-  static Names namesOfTextGraph(const Pattern& pattern) {
-    Names names;
+  static VariableNames namesOfTextGraph(const Pattern& pattern) {
+    VariableNames names;
     for (int slot = 0; slot < std::ssize(pattern.variables); ++slot) names.set(pattern.variables[slot].name, slot);
     for (size_t i = 0; i < pattern.inputs.size(); ++i) {
       names.set(cat('%', i + 1), pattern.inputs[i]);
@@ -262,38 +253,12 @@ class RuleReader {
   std::vector<Rule> rules_;
 };
 
-using Reading = std::vector<Rule> (RuleReader::*)();
-
-absl::StatusOr<std::vector<Rule>> parseWith(Reading reading, std::string_view text, std::string_view fileName) {
-  GM_RETURN_IF_ERROR(checkSize(fileName, text, text.size()));
-  const auto source = std::make_shared<const Source>(fileName, text);
-  auto rules = catchingSyntaxErrors(*source, [&] { return (RuleReader(source).*reading)(); });
-  if (!rules.ok()) return unlessBinary(fileName, text, rules.status());
-  return rules;
-}
-
-absl::StatusOr<std::vector<Rule>> loadWith(Reading reading, const std::filesystem::path& path) {
-  const std::string name = path == "-" ? "stdin" : path.string();
-  GM_ASSIGN_OR_RETURN(const Bytes bytes, Bytes::fromFile(path, std::bind_front(checkSize, name)));
-  return parseWith(reading, bytes.view(), name);
-}
-
 }  // namespace
 
-absl::StatusOr<std::vector<Rule>> parseRules(std::string_view text, std::string_view fileName) {
-  return parseWith(&RuleReader::read, text, fileName);
-}
+std::vector<Rule> readRuleFile(const std::shared_ptr<const Source>& source) { return RuleReader(source).read(); }
 
-absl::StatusOr<std::vector<Rule>> loadRules(const std::filesystem::path& path) {
-  return loadWith(&RuleReader::read, path);
-}
-
-absl::StatusOr<std::vector<Rule>> parseSupported(std::string_view text, std::string_view fileName) {
-  return parseWith(&RuleReader::readSupported, text, fileName);
-}
-
-absl::StatusOr<std::vector<Rule>> loadSupported(const std::filesystem::path& path) {
-  return loadWith(&RuleReader::readSupported, path);
+std::vector<Rule> readSupportList(const std::shared_ptr<const Source>& source) {
+  return RuleReader(source).readSupported();
 }
 
 }  // namespace graphmatch

@@ -8,6 +8,7 @@
 #include "ir/clone.h"
 #include "ir/edit_checks.h"
 #include "pattern/evaluator.h"
+#include "text/expr_checks.h"
 #include "text/graph_readers.h"
 #include "text/syntax.h"
 
@@ -210,7 +211,8 @@ class SsaReader {
     if (graph_->owner()) failAt(variable.where, printable(variable.name), " is not defined in this subgraph");
     source_.warnAt(variable.where, cat(printable(variable.name), " is not defined; it becomes a further input"));
     Value* input = graph_->addInput({name});
-    return values_[input->name()] = input;
+    values_[input->name()] = input;
+    return input;
   }
 
   Graph& promise(const Expr& label) {

@@ -92,6 +92,9 @@ class Syntax {
   void dialectHeader(ModelInfo& info);
 
  private:
+  // Moving an Expr is slow, so lists of arguments and of sizes start with room for this many.
+  static constexpr size_t kUsualItems = 4;
+
   Token peek() const { return Lexer(lexer_).next(); }
   Definition definition();
   Expr argument();
@@ -135,15 +138,5 @@ class Syntax {
   int depth_ = 0;
   size_t items_ = 0;  // In the statement at hand.
 };
-
-/// Turns a Function into a Call of the operator with that name. Outside guards and replacements, `reshape(%x, ...)`
-/// can only mean the operator.
-Expr asCall(Expr expr);
-
-/// Whether `expr` can be evaluated with no match at hand.
-bool isClosed(const Expr& expr);
-
-/// Checks the number of arguments of every built-in function in `expr`.
-void checkFunctions(const Expr& expr);
 
 }  // namespace graphmatch

@@ -1,6 +1,6 @@
 // The part of Syntax that reads expressions.
-#include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "graphmatch/base/limits.h"
@@ -11,9 +11,6 @@
 
 namespace graphmatch {
 namespace {
-
-// An Expr is dear to move, so lists of arguments and of sizes start with room for this many.
-constexpr size_t kUsualItems = 4;
 
 constexpr auto kBinaryOperators = std::to_array<std::pair<std::string_view, Precedence>>({
     {"|", Precedence::Choice},
@@ -298,83 +295,6 @@ void Syntax::addSizes(Expr& element) {
   if (!at("]")) element.children.reserve(kUsualItems);
   commaSeparated("]", [&] { element.children.push_back(expression()); });
   finish(element);
-}
-
-/// Whether `token` is the value that an `after` waits for, or the name of that wait.
-static bool startsWait(const Token& token) {
-  return token.kind == Token::Kind::Variable || token.kind == Token::Kind::Word || token.kind == Token::Kind::String;
-}
-
-Expr Syntax::rest() {
-  Expr expr = start(Expr::Kind::Rest);
-  expect("...");
-  if (token_.kind == Token::Kind::Word) expr.name = advance().text;
-  finish(expr);
-  return expr;
-}
-
-Expr Syntax::argument() { return at("...") ? rest() : singleArgument(); }
-
-Expr Syntax::singleArgument() {
-  std::string keyword;
-  Passing passing = Passing::Positional;
-  if (at("after") && startsWait(peek())) {
-    advance();
-    passing = Passing::After;
-  }
-  if (token_.kind == Token::Kind::Word || token_.kind == Token::Kind::String) {
-    const Token after = peek();
-    if (after.is("=")) {
-      if (passing != Passing::After) passing = Passing::Keyword;
-      keyword = name("a name");
-      advance();
-    } else if ((at("captures") && after.kind == Token::Kind::Variable) ||
-               (at("body") && after.kind == Token::Kind::Label)) {
-      passing = advance().is("body") ? Passing::Body : Passing::Captured;
-    }
-  }
-  Expr expr = keyword.empty() ? item() : expression();
-  if (!keyword.empty()) expr.keyword = std::move(keyword);
-  expr.passing = passing;
-  return expr;
-}
-
-std::vector<Expr> Syntax::arguments() {
-  std::vector<Expr> exprs;
-  expect("(");
-  if (!at(")")) exprs.reserve(kUsualItems);
-  commaSeparated(")", [&] { exprs.push_back(argument()); });
-  return exprs;
-}
-
-Expr asCall(Expr expr) {
-  if (expr.is(Expr::Kind::Function)) expr.kind = Expr::Kind::Call;
-  return expr;
-}
-
-bool isClosed(const Expr& expr) {
-  using Kind = Expr::Kind;
-  const bool computes = expr.is(Kind::Literal) || expr.is(Kind::List) || expr.is(Kind::Operator) ||
-                        expr.is(Kind::Function) || expr.is(Kind::Type) || expr.is(Kind::Subscript) ||
-                        expr.is(Kind::Slice);
-  return computes && std::all_of(expr.children.begin(), expr.children.end(), isClosed);
-}
-
-void checkFunctions(const Expr& expr) {
-  for (const Expr& child : expr.children) checkFunctions(child);
-  if (!expr.is(Expr::Kind::Function)) return;
-  const BuiltinFunction& function = *findFunction(expr.name);
-  const size_t count = expr.children.size();
-  const size_t allowed = std::clamp(count, function.fewestArguments, function.mostArguments);
-  if (count != allowed) {
-    std::string_view bound = count < allowed ? "at least " : "at most ";
-    if (function.fewestArguments == function.mostArguments) bound = "";
-    failAt(expr.where, expr.name, "() takes ", bound, counted(allowed, "argument"), ", not ", count);
-  }
-  for (const Expr& child : expr.children) {
-    if (child.passing != Passing::Positional) failAt(child.where, expr.name, "() takes no named arguments");
-    if (child.is(Expr::Kind::Spread)) failAt(child.where, expr.name, "() takes no '...'; pass it a list");
-  }
 }
 
 }  // namespace graphmatch

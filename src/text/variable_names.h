@@ -10,7 +10,7 @@
 namespace graphmatch {
 
 /// The variables that a piece of text can name, by name with sigil. Its members throw SyntaxError.
-class Names {
+class VariableNames {
  public:
   std::optional<int> find(std::string_view name) const;
   void set(const std::string& name, int slot) { slots_[name] = slot; }

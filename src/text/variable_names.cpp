@@ -1,11 +1,11 @@
-#include "text/names.h"
+#include "text/variable_names.h"
 
 #include "pattern/evaluator.h"
 #include "pattern/naming_functions.h"
 #include "pattern/pattern.h"
 #include "pattern/quantisation.h"
+#include "text/expr_checks.h"
 #include "text/source.h"
-#include "text/syntax.h"
 
 namespace graphmatch {
 namespace {
@@ -35,12 +35,12 @@ void checkArguments(const Expr& call) {
 
 }  // namespace
 
-std::optional<int> Names::find(std::string_view name) const {
+std::optional<int> VariableNames::find(std::string_view name) const {
   const auto found = slots_.find(name);
   return found == slots_.end() ? std::nullopt : std::optional(found->second);
 }
 
-int Names::require(std::string_view name, Location where) const {
+int VariableNames::require(std::string_view name, Location where) const {
   if (const std::optional<int> slot = find(name)) return *slot;
   std::vector<std::string_view> known;
   known.reserve(slots_.size());
@@ -48,7 +48,7 @@ int Names::require(std::string_view name, Location where) const {
   failAt(where, printable(name), " is not defined", didYouMean(name, known));
 }
 
-Expr Names::resolve(Expr expr, bool allowCalls) const {
+Expr VariableNames::resolve(Expr expr, bool allowCalls) const {
   if (!allowCalls && expr.is(Expr::Kind::Call) && findUnreservedFunction(expr.name)) expr.kind = Expr::Kind::Function;
   const bool isCall = expr.is(Expr::Kind::Call) || expr.is(Expr::Kind::Label);
   if (isCall && !allowCalls) failAt(expr.where, "unknown function ", quote(expr.name), nearestFunction(expr.name));
@@ -65,7 +65,7 @@ Expr Names::resolve(Expr expr, bool allowCalls) const {
   return expr;
 }
 
-Expr Names::resolveType(Expr type) const {
+Expr VariableNames::resolveType(Expr type) const {
   if (type.is(Expr::Kind::Quantised)) {
     type.children[0] = resolveType(std::move(type.children[0]));
     for (Expr& field : std::span(type.children).subspan(1)) field = resolve(std::move(field), false);
