@@ -4,6 +4,8 @@
 #include <functional>
 #include <span>
 
+#include "graphmatch/base/messages.h"
+
 namespace graphmatch {
 namespace {
 
@@ -44,6 +46,14 @@ std::vector<const Signature*> signaturesOf(const RuleData& rule, const Pattern::
     signatures.insert(signatures.end(), candidates.begin(), candidates.end());
   }
   return signatures;
+}
+
+std::string suggestParameter(std::string_view keyword, const std::vector<const Signature*>& signatures) {
+  std::vector<std::string_view> names;
+  for (const Signature* signature : signatures) {
+    for (const Parameter& parameter : signature->parameters) names.emplace_back(parameter.name);
+  }
+  return didYouMean(keyword, names);
 }
 
 bool lacksSignature(const Pattern::Call& call, Operators& operators) {

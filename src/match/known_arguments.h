@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -13,6 +14,9 @@ namespace graphmatch {
 /// The signatures of the operators that `call` of `rule` names. For any operator, they are the dialect's and those
 /// that the rule's file declares.
 std::vector<const Signature*> signaturesOf(const RuleData& rule, const Pattern::Call& call, Operators& operators);
+
+/// "; did you mean ...?" with the parameter of `signatures` that `keyword` resembles most; or nothing.
+std::string suggestParameter(std::string_view keyword, const std::vector<const Signature*>& signatures);
 
 /// Whether `call` also stands for an operator without a signature.
 bool lacksSignature(const Pattern::Call& call, Operators& operators);

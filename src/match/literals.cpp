@@ -59,10 +59,8 @@ bool saysTheSame(Evaluator& evaluator, const Term& wanted, const Term& found, co
     return sameLists(evaluator, wanted, found, site, approximately);
   if (wanted.is(Term::Kind::Enum)) return evaluator.encodesDtype(found, wanted);
   if (wanted.is(Term::Kind::String)) return evaluator.equal(wanted, found).value_or(false);
-  if (content && found.asValue() && !evaluator.contentOf(wanted) &&
-      !actsAsScalar(found.asValue(), *content, *site.user)) {
-    return false;
-  }
+  const bool holdsNumberAsConstant = content && found.asValue() && !evaluator.contentOf(wanted);
+  if (holdsNumberAsConstant && !actsAsScalar(found.asValue(), *content, *site.user)) return false;
   if (evaluator.equal(wanted, found, approximately).value_or(false)) return true;
   const std::optional<int64_t> rank = rankOfAxis(site, evaluator.environment().facts->operators());
   if (!rank) return false;

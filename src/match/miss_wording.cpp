@@ -6,6 +6,7 @@
 #include "base/word_list.h"
 #include "ir/spelling.h"
 #include "ir/waiting.h"
+#include "match/known_arguments.h"
 
 namespace graphmatch {
 namespace {
@@ -64,10 +65,7 @@ std::optional<std::string> unknownArgument(const Term& found, const ArgumentSite
   if (!found.isNone() || site.parameter || site.name.empty()) return std::nullopt;
   const Signature* signature = evaluator.environment().facts->operators().signatureOf(*site.user);
   if (!signature || signature->find(site.name)) return std::nullopt;
-  std::vector<std::string_view> names;
-  names.reserve(signature->parameters.size());
-  for (const Parameter& parameter : signature->parameters) names.emplace_back(parameter.name);
-  return didYouMean(site.name, names);
+  return suggestParameter(site.name, {signature});
 }
 
 /// The argument at `site` is `found`, which `part` does not accept.

@@ -134,11 +134,7 @@ class SpellChecker {
   }
 
   void reportKeyword(const RuleData& rule, const Pattern::Call& call, std::string_view keyword) {
-    std::vector<std::string_view> names;
-    for (const Signature* signature : signaturesOf(rule, call, operators_)) {
-      for (const Parameter& parameter : signature->parameters) names.emplace_back(parameter.name);
-    }
-    const std::string hint = didYouMean(keyword, names);
+    const std::string hint = suggestParameter(keyword, signaturesOf(rule, call, operators_));
     if (!lacksSignature(call, operators_)) {
       return report(rule, call.where, cat(printable(call.ops[0]), " has no argument ", quote(keyword), hint));
     }

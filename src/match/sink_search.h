@@ -33,7 +33,7 @@ class SinkSearch {
   OperatorTable& table_;
   std::vector<Candidates> latest_;
 
-  // Each of a million siblings would otherwise walk all the others.
+  // Long searches, by their value, sink and depth. Each user of a value would otherwise walk all its other users.
   absl::node_hash_map<std::tuple<const Value*, int, int>, Candidates> remembered_;
 };
 

@@ -14,9 +14,9 @@ namespace graphmatch {
 /// The calls of one graph that a back end runs, leaving aside what their nested graphs hold.
 struct Coverage {
   NodeSet alone;
-  NodeSet inGroups;  ///< The others that it runs.
+  NodeSet inGroups;  ///< Those that it runs only as part of a pattern.
 
-  /// The matches that `inGroups` have to thank for that, each in topological order. They may overlap.
+  /// The matches of patterns that cover `inGroups`, each in topological order. They may overlap.
   std::vector<std::vector<Node*>> groups;
 
   bool has(const Node* node) const { return alone.contains(node) || inGroups.contains(node); }

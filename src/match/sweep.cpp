@@ -9,7 +9,7 @@ namespace graphmatch {
 namespace {
 
 constexpr uint64_t kEndless = uint64_t{1} << 62;  // Adding to it cannot overflow.
-// Building a replacement only to refuse it takes time and memory too.
+// A refused replacement was still built, so it counts towards the limit on steps.
 constexpr uint64_t kStepsPerRefusal = 100;
 
 }  // namespace
@@ -53,7 +53,7 @@ std::vector<Node*> Sweep::roots() {
 absl::Status Sweep::visit(Node& root, const Receiver& receive) {
   const bool isCounted = inRefusedMatch_.contains(&root);
   bool anyFit = false;
-  std::optional<Miss> weightiest;
+  std::optional<Miss> largestMiss;
   matcher_.start(root);
   while (matcher_.next(stepLimit_)) {
     anyFit = true;
@@ -64,16 +64,16 @@ absl::Status Sweep::visit(Node& root, const Receiver& receive) {
     if (outcome.refusal->refused && rule_.pattern.sinks.size() > 1) inRefusedMatch_.insert(nodes.begin(), nodes.end());
     // Alternatives are listed most specific first, so of two refusals that of the larger match says more.
     outcome.refusal->matchedCalls = nodes.size();
-    if (!weightiest || nodes.size() > weightiest->matchedCalls) weightiest = std::move(outcome.refusal);
+    if (!largestMiss || nodes.size() > largestMiss->matchedCalls) largestMiss = std::move(outcome.refusal);
   }
   if (matcher_.steps() > stepLimit_) {
     return overLimit("matching ", quote(rule_.name), " takes more than ", stepLimit_, " steps, at ",
                      quote(root.label()), "; make the pattern more specific");
   }
   if (!anyFit && explainer_) explainer_->explainRoot(root);
-  if (!weightiest || isCounted) return absl::OkStatus();
-  if (weightiest->refused) refused_.push_back(&root);
-  if (log_) log_->add(*weightiest);
+  if (!largestMiss || isCounted) return absl::OkStatus();
+  if (largestMiss->refused) refused_.push_back(&root);
+  if (log_) log_->add(*largestMiss);
   return absl::OkStatus();
 }
 

@@ -29,7 +29,7 @@ class Sweep {
   Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const NodeMarks& claimed, MissLog* log,
         uint64_t maxSteps = limits::kMatchSteps);
 
-  /// Passes over roots that this rule made, unless it says `repeat`. Nodes from before `firstId` are nobody's.
+  /// Passes over roots that this rule made, unless it says `repeat`. Only nodes from `firstId` on count as made.
   void skipOwnNodesFrom(size_t firstId) { firstOwnId_ = rule_.repeat ? SIZE_MAX : firstId; }
 
   /// Fails with the receiver's error, or when the matcher runs out of steps.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/status.h"
+#include "match/known_arguments.h"
 #include "rewrite/coercion.h"
 
 namespace graphmatch {
@@ -19,11 +20,16 @@ absl::Status attributeIsValue(std::string_view name, const GivenArgument& argume
   return invalid("the attribute ", printable(name), " cannot be a weight; write ", remedy);
 }
 
+DType dtypeOfArgument(const Term& term) {
+  if (term.asTensor()) return term.asTensor()->dtype;
+  return term.asValue() ? term.asValue()->type().dtype : DType::Unknown;
+}
+
 bool worksInPlace(const Signature& signature) {
   return !signature.parameters.empty() && signature.parameters[0].written;
 }
 
-/// Fits one call to one signature.
+/// Fits one call to one signature. For `lenient`, see Coercion.
 class Fitting {
  public:
   Fitting(const Signature& signature, Evaluator& evaluator, bool lenient)
@@ -83,14 +89,7 @@ class Fitting {
       return absl::OkStatus();
     }
     if (argument.name.empty()) return invalid("it takes at most ", counted(next_, "positional argument"));
-    return invalid("it has no argument ", quote(argument.name), nearestParameter(argument.name));
-  }
-
-  std::string nearestParameter(std::string_view name) const {
-    std::vector<std::string_view> names;
-    names.reserve(signature_.parameters.size());
-    for (const Parameter& parameter : signature_.parameters) names.push_back(parameter.name);
-    return didYouMean(name, names);
+    return invalid("it has no argument ", quote(argument.name), suggestParameter(argument.name, {&signature_}));
   }
 
   /// The dtype that the type variable of `parameter` names, or has in another argument.
@@ -115,9 +114,7 @@ class Fitting {
 
   absl::Status checkDtype(const Parameter& parameter, const Term& given, const Term& term) const {
     const DType wanted = dtypeFor(parameter);
-    const DType found = term.asTensor()  ? term.asTensor()->dtype
-                        : term.asValue() ? term.asValue()->type().dtype
-                                         : DType::Unknown;
+    const DType found = dtypeOfArgument(term);
     if (wanted == DType::Unknown && term.asTensor() && !given.asTensor() && sharesTypeWithValue(parameter)) {
       return invalid("the dtype that ", parameter.name, " must have is unknown");
     }
@@ -169,8 +166,8 @@ class Fitting {
   bool lenient_;
   absl::InlinedVector<Bound, 16> bound_;  // By parameter.
   std::vector<const GivenArgument*> extras_;
-  size_t next_ = 0;
-  size_t gaps_ = 0;
+  size_t next_ = 0;  // The parameter of the next positional argument.
+  size_t gaps_ = 0;  // Inputs that were left out. They become None if another follows.
   ResolvedCall call_;
 };
 

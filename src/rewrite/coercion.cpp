@@ -22,13 +22,13 @@ bool isRuntimeScalar(const Term& term, const Coercion& coercion) {
 absl::StatusOr<Term> toTensorArgument(const Term& term, const Coercion& coercion, Evaluator& evaluator) {
   const bool isScalar =
       term.isNumber() || (isRuntimeScalar(term, coercion) && term.asValue()->type().kind != Type::Kind::Unknown);
-  if (isScalar ? coercion.takesNumbers : term.asValue() || term.asTensor()) return term;
+  if (isScalar && coercion.takesNumbers) return term;
+  if (!isScalar && (term.asValue() || term.asTensor())) return term;
   const bool convertible = term.isNumberOrBool() || term.is(Term::Kind::List);
   if (!coercion.lenient || !convertible) return misfit(term, coercion);
   GM_ASSIGN_OR_RETURN(Tensor tensor, evaluator.toTensor(term));
-  const DType dtype = coercion.dtype != DType::Unknown ? coercion.dtype
-                      : isFloating(tensor.dtype)       ? DType::F32
-                                                       : tensor.dtype;
+  DType dtype = coercion.dtype;
+  if (dtype == DType::Unknown) dtype = isFloating(tensor.dtype) ? DType::F32 : tensor.dtype;
   if (isFloating(tensor.dtype) && !isFloating(dtype))
     return invalid(coercion.parameter.name, " takes ", nameOf(dtype), ", not ", spell(term));
   if (dtype == tensor.dtype) return evaluator.scratch().tensor(std::move(tensor));
@@ -43,7 +43,8 @@ absl::StatusOr<Term> toNumberArgument(const Term& term, const Coercion& coercion
     const DType dtype = dtypeNamed(term.text()).value_or(DType::Unknown);
     if (const std::optional<int64_t> code = coercion.semantics.codeOfDtype(dtype)) return Term::integer(*code);
   }
-  if (evaluator.contentOf(term) ? !coercion.lenient : !term.isNumberOrBool()) return misfit(term, coercion);
+  const bool convertible = evaluator.contentOf(term) ? coercion.lenient : term.isNumberOrBool();
+  if (!convertible) return misfit(term, coercion);
   GM_ASSIGN_OR_RETURN(const Term number, evaluator.toNumber(term));
   if (wanted == Wanted::Scalar) return number;
   if (wanted == Wanted::Float) return Term::floating(number.asFloat());

@@ -9,6 +9,9 @@
 
 namespace graphmatch {
 
+/// Whether `term` is a size that is symbolic or unknown, as an expression gives it.
+inline bool isOpenSize(const Term& term) { return term.is(Term::Kind::Opaque) && term.wire() == 0; }
+
 /// Makes the new nodes and weights of a splice, in the model's own form and with their types and origins. It only
 /// drafts, so giving up leaves the graph as it was.
 class Drafter final : public CallBuilder {

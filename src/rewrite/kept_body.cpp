@@ -28,7 +28,7 @@ std::vector<Node*> nodesBehind(const Node& call, const Splice& splice) {
   return members;
 }
 
-/// A member that also stays where it is runs twice.
+/// A member whose result is also used outside stays in the graph, and so runs twice. Only a pure one may.
 absl::Status checkRunsOnce(const Outline& outline, Operators& operators) {
   for (const Node* member : outline.members) {
     for (const Value* result : member->results()) {

@@ -19,7 +19,7 @@ class MatchEditor {
 
   MatchEditor(const RewriteOptions& options, Operators& operators);
 
-  /// Call it before each sweep: what a back end supports is worked out once for each.
+  /// Call it before each sweep. Which nodes the back end supports is worked out only once in a sweep.
   void forgetCoverage() { coverage_.reset(); }
 
   /// It fails only if the matcher runs out of steps.

@@ -168,7 +168,7 @@ class OrderChecker {
   GraphFacts::NodeFilter isRemoved_;
 };
 
-/// Then nothing moves past anything.
+/// Whether the plan merges nodes that directly follow each other, so that nothing moves past anything.
 bool outlinesUnbrokenRun(const Plan& plan) {
   if (!plan.isOutline || plan.removed.size() != plan.matched.size()) return false;
   const auto isGap = [](const Node* a, const Node* b) { return a->next() != b; };

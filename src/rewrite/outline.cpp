@@ -40,7 +40,7 @@ const Origin* commonOrigin(const std::vector<Node*>& members, Model& model) {
   const auto own = std::find_if(members.rbegin(), members.rend(),
                                 [&](const Node* member) { return member->origin().scope == origin.scope; });
   if (own != members.rend()) return &(*own)->origin();
-  origin.metadata = {};  // It spells out the narrower scope.
+  origin.metadata = {};  // The file's metadata would still name the narrower scope.
   return model.intern(origin);
 }
 

@@ -26,6 +26,9 @@ struct Plan : Splice {
 /// Gives each replacement the type of the value that it replaces, or says how they conflict.
 absl::Status reconcileTypes(const Plan& plan, Operators& operators);
 
+/// Fails if the plan, whose rule does not speak of quantisation, would change how quantised values are computed.
+absl::Status checkRuleForFloats(const Plan& plan, Operators& operators);
+
 /// Asks the dialect whether the replacements may stand for the old values, and sets `retypings`.
 absl::Status checkSubstitution(Plan& plan, GraphFacts& facts);
 

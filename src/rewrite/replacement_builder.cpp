@@ -126,16 +126,15 @@ class ReplacementBuilder final : public Evaluator {
     return !operators.candidates(call.name).empty() || !operators.names().isReserved(call.name);
   }
 
-  /// Where a name is both a function's and an operator's, it means the operator if that can be meant.
+  /// Whether `call` means the built-in function. If an operator has the same name, the function is meant only where all
+  /// arguments are known, and either a constant is needed or none of them is a tensor.
   bool computesNow(const Expr& call, std::span<const Term> arguments) const {
     if (asksForName(call) && call.needsConstant) return true;
-    bool areConstant = true;
+    if (!isOperator(call)) return true;
+    if (!isKnown(Term::list(arguments))) return false;
     bool hasTensor = false;
-    forEachLeaf(Term::list(arguments), [&](const Term& leaf) {
-      areConstant = areConstant && (!leaf.asValue() || contentOf(leaf));
-      hasTensor = hasTensor || contentOf(leaf);
-    });
-    return !isOperator(call) || (areConstant && (call.needsConstant || !hasTensor));
+    forEachLeaf(Term::list(arguments), [&](const Term& leaf) { hasTensor = hasTensor || contentOf(leaf); });
+    return call.needsConstant || !hasTensor;
   }
 
   absl::StatusOr<Term> evaluateCall(const Expr& call) override {

@@ -33,7 +33,7 @@ bool isComplete(const Type& type) {
          std::all_of(type.shape->begin(), type.shape->end(), std::mem_fn(&Dim::isKnown));
 }
 
-/// Whether a file that states a dtype and a rank for each value could not for `result`. Unknown ranks spread.
+/// Whether the file needs a dtype or a rank that `result` lacks. It may lack a rank if one of its operands does.
 bool lacksDtypeOrRank(const Value& result, const Operators& operators) {
   if (!operators.traits().statesEveryType || result.type().kind == Type::Kind::Other) return false;
   const auto hasRank = [](const Value* value) { return value->type().shape.has_value(); };
@@ -47,52 +47,6 @@ bool changesQuantisation(const Type& old, const Value& replacement) {
   const bool isOpen =
       !replacement.producer()->attached() && !replacement.isWeight() && !replacement.type().quantisation;
   return !isOpen && !old.isQuantisedLike(replacement.type());
-}
-
-bool isQuantised(const Value* value) { return value->type().quantisation != nullptr; }
-
-/// A quantised operand that no draft reads and that nothing is replaced by; or null.
-const Value* findDroppedQuantisedValue(const Plan& plan) {
-  const auto isRead = [&](const Value* value) {
-    const auto reads = [&](const Node* draft) {
-      return std::count(draft->operands().begin(), draft->operands().end(), value) > 0;
-    };
-    return std::count(plan.replacements.begin(), plan.replacements.end(), value) > 0 ||
-           std::any_of(plan.drafts.begin(), plan.drafts.end(), reads);
-  };
-  for (const Node* node : plan.removed) {
-    for (const Value* operand : node->operands()) {
-      if (isQuantised(operand) && !isRead(operand)) return operand;
-    }
-  }
-  return nullptr;
-}
-
-/// A draft on quantised values whose operator the match does not have; or null.
-const Node* findNewQuantisedCall(const Plan& plan) {
-  for (const Node* draft : plan.drafts) {
-    const auto isOfSameOperator = [&](const Node* node) { return node->op() == draft->op(); };
-    const bool touchesQuantised = std::any_of(draft->operands().begin(), draft->operands().end(), isQuantised) ||
-                                  std::any_of(draft->results().begin(), draft->results().end(), isQuantised);
-    if (draft->isCall() && touchesQuantised && std::none_of(plan.matched.begin(), plan.matched.end(), isOfSameOperator))
-      return draft;
-  }
-  return nullptr;
-}
-
-/// To drop a quantised value is to skip its rounding, and two operators that agree on floats need not on integers. What
-/// an operator of the user's own does with them is not ours to say.
-absl::Status checkRuleForFloats(const Plan& plan, Operators& operators) {
-  constexpr std::string_view kAdvice =
-      "; a rule that is meant for such values must ask about them, as with is_quantised()";
-  const Value* dropped = findDroppedQuantisedValue(plan);
-  const Node* called = findNewQuantisedCall(plan);
-  const auto isCustom = [&](const Node* draft) {
-    return draft->isCall() && !isBuiltinOperator(operators.dialect(), draft->op());
-  };
-  if ((!dropped && !called) || std::any_of(plan.drafts.begin(), plan.drafts.end(), isCustom)) return absl::OkStatus();
-  if (dropped) return invalid("it would drop the quantised value ", quote(dropped->name()), kAdvice);
-  return invalid("it would call ", printable(called->op()), " on quantised values", kAdvice);
 }
 
 /// The shape that the tag `@pointwise` gives the one result of `draft` in any dialect, if it is certain.

@@ -13,7 +13,7 @@
 namespace graphmatch {
 namespace {
 
-// Otherwise the waits of a long chain would be copied anew at each step.
+// Without a limit, the waits of a long chain would be copied anew at each step.
 constexpr size_t kMostWaitsHandedOn = 16;
 
 class WaitFinder {
@@ -61,7 +61,7 @@ class WaitFinder {
 
   const Plan& plan_;
   GraphFacts& facts_;
-  absl::flat_hash_set<const Value*> seen_;  // Or still read.
+  absl::flat_hash_set<const Value*> seen_;  // Values that were dealt with, or that the replacement still reads.
   std::vector<const Node*> leaving_;
   std::vector<Value*> waits_;
 };
