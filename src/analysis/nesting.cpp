@@ -88,6 +88,15 @@ Value* hoist(Value* weight, const Node& owner) {
   return owner.graph().addInput(spec, weight->role(), weight->stored());
 }
 
+/// Hoists the weights of all graphs of `owner`, and adds them to `shared`.
+void hoistWeights(const Node& owner, SharedOperands& shared) {
+  for (const Graph* graph : owner.subgraphs()) {
+    for (Value* input : graph->inputs()) {
+      if (input->isWeight()) shared.terms.push_back(Term::value(hoist(input, owner)));
+    }
+  }
+}
+
 }  // namespace
 
 const Graph& outermostAround(const Graph& graph) {
@@ -130,16 +139,9 @@ void settleSharedOperands(Node& owner) {
   std::optional<SharedOperands> shared = sharedOperandsOf(owner);
   if (!shared) return;
   const std::vector<Value*> dropped = dropUnread(owner, *shared);
-  bool changed = !dropped.empty();
-  for (const Graph* graph : owner.subgraphs()) {
-    if (semanticsOf(*graph).traits().hasNestedWeights) break;
-    for (Value* input : graph->inputs()) {
-      if (!input->isWeight()) continue;
-      shared->terms.push_back(Term::value(hoist(input, owner)));
-      changed = true;
-    }
-  }
-  if (changed) setSharedOperands(owner, *shared);
+  const size_t keptCount = shared->terms.size();
+  if (!semanticsOf(owner.graph()).traits().hasNestedWeights) hoistWeights(owner, *shared);
+  if (!dropped.empty() || shared->terms.size() > keptCount) setSharedOperands(owner, *shared);
   for (const Value* value : dropped) {
     Node* producer = value->producer();
     const bool isConstant = value->constant() && (value->isWeight() || producer->isCall());

@@ -43,7 +43,7 @@ const Lookalike* findAmong(std::span<const Lookalike> kinds, std::string_view co
   return nullptr;
 }
 
-/// Null if `content` is none.
+/// The kind of file that `content` is known to be instead of a model; or null.
 const Lookalike* findLookalike(std::string_view content) {
   if (const Lookalike* kind = findAmong(kWrappers, content)) return kind;
   if (const Lookalike* kind = findAmong(foreignFormats(), content)) return kind;

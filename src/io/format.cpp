@@ -40,7 +40,7 @@ bool canWrite(const Codec& codec, const Model& model) {
          std::ranges::count(traits.relatives, own) > 0;
 }
 
-/// Those in which `model` can be written. One that only this model's kind has comes first.
+/// The extensions of the formats in which `model` can be written, those of its own framework first.
 std::string extensionsFor(const Model& model) {
   std::vector<std::string> extensions;
   for (const Codec* codec : allCodecs()) {
@@ -65,9 +65,9 @@ const Codec* codecOfExtension(const std::filesystem::path& path) { return codecN
 
 std::vector<const Codec*> readingCodecs() {
   std::vector<const Codec*> codecs;
-  for (const Codec::Reach scope : {Codec::Reach::OwnModels, Codec::Reach::OthersAsView, Codec::Reach::AllModels}) {
+  for (const Codec::Reach reach : {Codec::Reach::OwnModels, Codec::Reach::OthersAsView, Codec::Reach::AllModels}) {
     for (const Codec* codec : allCodecs()) {
-      if (codec->traits().reach == scope) codecs.push_back(codec);
+      if (codec->traits().reach == reach) codecs.push_back(codec);
     }
   }
   return codecs;

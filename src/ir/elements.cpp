@@ -104,10 +104,12 @@ double loadReal(DType dtype, const char* data, int64_t index) {
 }
 
 DType componentOf(DType dtype) {
-  return dtype == DType::C32    ? DType::F16
-         : dtype == DType::C64  ? DType::F32
-         : dtype == DType::C128 ? DType::F64
-                                : dtype;
+  switch (dtype) {
+    case DType::C32: return DType::F16;
+    case DType::C64: return DType::F32;
+    case DType::C128: return DType::F64;
+    default: return dtype;
+  }
 }
 
 bool isStorable(DType dtype) {

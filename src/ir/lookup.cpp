@@ -52,7 +52,13 @@ void offerValues(const Graph& graph, NameSearch<Value>& search) {
   if (last) search.offer(search.wanted(), last);
 }
 
-/// SSA text numbers the values that share a name.
+void offerCallsByResult(const Graph& graph, NameSearch<Node>& search) {
+  for (Node* node : graph.nodes()) {
+    for (const Value* result : node->results()) search.offer(result->name(), node);
+  }
+}
+
+/// The value that SSA text calls `name`, which has a number after it if several values share a name; or null.
 Value* valuePrintedAs(std::string_view name, const Graph& graph) {
   const ValueNames names(graph);
   Value* found = nullptr;
@@ -84,11 +90,7 @@ absl::StatusOr<Node*> findCall(const Model& model, std::string_view name) {
   NameSearch<Node> search(nameMeantBy(name, model.graph()));
   for (const Graph* graph : model.graphs(false)) {
     for (Node* node : graph->nodes()) search.offer(node->name(), node);
-    const bool isOwnName = search.hasFound();
-    for (Node* node : graph->nodes()) {
-      if (isOwnName) break;
-      for (const Value* result : node->results()) search.offer(result->name(), node);
-    }
+    if (!search.hasFound()) offerCallsByResult(*graph, search);
     if (graph == &model.graph() && search.hasFound()) break;
   }
   const Value* printed = search.hasFound() ? nullptr : valuePrintedAs(name, model.graph());

@@ -122,7 +122,8 @@ std::shared_ptr<const Storage> SavedObject::storageFor(std::string_view key) {
   if (storage) return storage;
   const ZipEntry* entry = zip_.find(cat(folder_, "data/", key));
   if (!entry) failCorrupt("the pickled storage ", quote(key), " is missing");
-  return storage = storageOf(*entry);
+  storage = storageOf(*entry);
+  return storage;
 }
 
 std::vector<const PyObject*> SavedObject::leaves() const {

@@ -12,7 +12,8 @@ inline SymbolRange readSymbolRange(Json member) {
   const auto bound = [&](std::string_view key) {
     constexpr int64_t kEndless = std::numeric_limits<int64_t>::max() - 1;
     const std::optional<int64_t> number = member[key].maybeInteger();
-    return number && *number<kEndless&& * number> - kEndless ? number : std::nullopt;
+    const bool isEndless = !number || *number >= kEndless || *number <= -kEndless;
+    return isEndless ? std::nullopt : number;
   };
   return {std::string(member.key()), bound("min_val"), bound("max_val")};
 }

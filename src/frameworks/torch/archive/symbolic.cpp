@@ -155,11 +155,13 @@ std::string toInfix(std::string_view expression) {
 
 std::vector<std::string_view> symbolsIn(std::string_view infix) {
   std::vector<std::string_view> symbols;
-  for (size_t at = 0, end = 0; at < infix.size(); at = end + 1) {
-    for (end = at; end < infix.size() && isWordCharacter(infix[end]);) ++end;
-    const std::string_view word = infix.substr(at, end - at);
+  while (!infix.empty()) {
+    const std::string_view word(infix.begin(), std::find_if_not(infix.begin(), infix.end(), isWordCharacter));
+    infix.remove_prefix(word.size());
     const bool isConstant = word.empty() || isDigit(word[0]) || word == "True" || word == "False";
-    if (!isConstant && !infix.substr(end).starts_with('(')) symbols.push_back(word);
+    const bool isFunction = infix.starts_with('(');
+    if (!isConstant && !isFunction) symbols.push_back(word);
+    if (!infix.empty()) infix.remove_prefix(1);
   }
   return symbols;
 }

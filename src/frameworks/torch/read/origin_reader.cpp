@@ -107,7 +107,8 @@ const Scope* OriginReader::scopeOf(Json stack) {
   lastStack_ = stack.raw();
   const auto [known, isNew] = scopes_.try_emplace(lastStack_);
   if (isNew) known->second = decodeStack(stack.text());
-  return lastScope_ = known->second;
+  lastScope_ = known->second;
+  return lastScope_;
 }
 
 const Scope* OriginReader::decodeStack(std::string_view stack) {

@@ -104,7 +104,8 @@ class SignatureReader {
     std::erase_if(examples, [](const PyObject* leaf) { return !isPickledTensor(leaf); });
     std::vector<Value*> inputs = graph_.inputs();
     std::erase_if(inputs, [](const Value* input) { return input->role() != Role::Input || !input->type().isTensor(); });
-    for (size_t i = 0; examples.size() == inputs.size() && i < inputs.size(); ++i) {
+    if (examples.size() != inputs.size()) return;
+    for (size_t i = 0; i < inputs.size(); ++i) {
       const std::optional<Tensor> tensor = samples.tensorOf(examples[i]);
       if (tensor && couldBe(*tensor, inputs[i]->type())) graph_.setStored(inputs[i], {.tensor = &*tensor});
     }

@@ -19,7 +19,8 @@ const Type* TypeReader::read(const ValueTable& table, Json entry) {
   } else {
     type.scalar = decodeDim(entry);
   }
-  return known = model_.intern(type);
+  known = model_.intern(type);
+  return known;
 }
 
 Type TypeReader::decodeTensor(Json meta) {
