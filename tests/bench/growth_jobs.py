@@ -78,3 +78,12 @@ def many_results(size: int, folder: Path) -> list[str]:
     model = _write_onnx(folder / "split.onnx", nodes, (_vector(f"y{i}", 1) for i in range(size)), size)
     region = ["--start", "split", "--end", "split", "--op", "Parts"]
     return ["merge", "-q", model, *region, "-o", str(folder / "merged.onnx")]
+
+
+def alternating_support(size: int, folder: Path) -> list[str]:
+    """Partitions a chain of `size` calls, in SSA text, of which every other one is supported."""
+    calls = (f"    %v{i + 1} = {'Tanh' if i % 2 else 'Relu'}(%v{i})\n" for i in range(size))
+    model, chip = folder / "chain.txt", folder / "chip.txt"
+    model.write_text(f"dialect onnx(17)\ngraph(%v0: f32[4]):\n{''.join(calls)}    return (%v{size})\n")
+    chip.write_text("Relu")
+    return ["partition", "-q", str(model), "--supported", str(chip), "-o", str(folder / "regions.txt")]
