@@ -19,10 +19,11 @@ function(graphmatch_configure target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition
     $<$<BOOL:${GRAPHMATCH_WERROR}>:-Werror>)
-  # At -O3, GCC 12 sees an overlapping copy in `"text" + std::string(...)` where there is none.
+  # GCC 12 sees an overlapping copy in `"text" + std::string(...)` where there is none, and after merging two equal
+  # functions takes an object of the one's type for too small.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12"
      AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
-    target_compile_options(${target} PRIVATE -Wno-restrict)
+    target_compile_options(${target} PRIVATE -Wno-restrict -fno-ipa-icf)
   endif()
 endfunction()
 
@@ -32,20 +33,6 @@ function(graphmatch_objects name)
   graphmatch_configure(gm_${name})
   target_include_directories(gm_${name} PRIVATE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
   target_link_libraries(gm_${name} PRIVATE ${GRAPHMATCH_ABSEIL})
-  if(TARGET gm_system_headers AND NOT name STREQUAL "system_headers")
-    target_precompile_headers(gm_${name} REUSE_FROM gm_system_headers)
-  endif()
-endfunction()
-
-# graphmatch_precompile() has later layers share one parse of the system's headers, which is a sixth of a build.
-function(graphmatch_precompile)
-  set(empty "${CMAKE_CURRENT_BINARY_DIR}/system_headers.cpp")
-  file(CONFIGURE OUTPUT "${empty}" CONTENT "")
-  graphmatch_objects(system_headers "${empty}")
-  target_precompile_headers(gm_system_headers PRIVATE
-    <algorithm> <array> <charconv> <cmath> <deque> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional>
-    <set> <span> <string> <variant> <vector> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
-    <absl/container/inlined_vector.h> <absl/functional/function_ref.h> <absl/status/statusor.h>)
 endfunction()
 
 # graphmatch_add(<name> [OUTSIDE_CORE] SOURCES <source>... [LINK <library>...])

@@ -5,11 +5,6 @@ file(GLOB rule_files CONFIGURE_DEPENDS rules/*.txt)
 set(embedded_rules "${CMAKE_CURRENT_BINARY_DIR}/rule_files.cpp")
 graphmatch_embed("${embedded_rules}" ruleFiles ${rule_files})
 
-# ccache would store nothing that is compiled against a precompiled header.
-if(GRAPHMATCH_PRECOMPILE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  graphmatch_precompile()
-endif()
-
 graphmatch_layer(base)
 target_include_directories(gm_base SYSTEM PRIVATE "${UTFCPP_INCLUDE_DIR}")
 graphmatch_layer(codecs/zip LINK ZLIB::ZLIB Deflate::Deflate)
@@ -53,13 +48,6 @@ foreach(dialect_folder IN LISTS dialect_folders)
   endif()
 endforeach()
 
-# The release preset builds with -O2, which takes a quarter less time. These layers are where a run spends its own.
-if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O2")
-  foreach(layer analysis base codecs_json compute ir match rewrite text torch views)
-    target_compile_options(gm_${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
-  endforeach()
-endif()
-
 # The files at the top join the layers. They are compiled for each library, since its table of formats is its own.
 file(GLOB top_sources CONFIGURE_DEPENDS *.cpp frameworks/*.cpp)
 
@@ -83,4 +71,10 @@ if(NOT BUILD_SHARED_LIBS)
   add_library(graphmatch_internal ALIAS graphmatch)
 elseif(GRAPHMATCH_TESTS)
   graphmatch_library(graphmatch_internal STATIC ${whole})
+endif()
+
+if(GRAPHMATCH_QUICK_BUILD)
+  graphmatch_precompile(top core_top ${core_layers} ${other_layers})
+  graphmatch_optimise(-O3 analysis base codecs_json compute ir match rewrite text torch views)
+  graphmatch_optimise(-O1 caffe caffe_dialect diff edit plugins tensorflow tensorflow_dialect tflite tflite_dialect tnn)
 endif()

@@ -1,0 +1,33 @@
+# GRAPHMATCH_QUICK_BUILD: what keeps the first build under five minutes on two cores.
+
+# GCC collects its garbage less often, for a little more memory.
+if(GRAPHMATCH_QUICK_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(--param=ggc-min-heapsize=524288)
+endif()
+
+# graphmatch_precompile(<name>...) has the targets gm_<name> share one parse of the system's headers.
+function(graphmatch_precompile)
+  if(CMAKE_CXX_COMPILER_LAUNCHER)
+    return()  # ccache would store nothing that is compiled against a precompiled header.
+  endif()
+  set(empty "${CMAKE_CURRENT_BINARY_DIR}/system_headers.cpp")
+  file(CONFIGURE OUTPUT "${empty}" CONTENT "")
+  graphmatch_objects(system_headers "${empty}")
+  target_precompile_headers(gm_system_headers PRIVATE
+    <algorithm> <array> <charconv> <cmath> <deque> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional>
+    <set> <span> <string> <variant> <vector> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
+    <absl/container/inlined_vector.h> <absl/functional/function_ref.h> <absl/status/statusor.h>)
+  foreach(name IN LISTS ARGN)
+    target_precompile_headers(gm_${name} REUSE_FROM gm_system_headers)
+  endforeach()
+endfunction()
+
+# graphmatch_optimise(<level> <name>...) gives the targets gm_<name> another level than a release build's -O2: a higher
+# one where a run spends its time, and a lower one where it spends little.
+function(graphmatch_optimise level)
+  if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O2")
+    foreach(name IN LISTS ARGN)
+      target_compile_options(gm_${name} PRIVATE $<$<CONFIG:Release>:${level}>)
+    endforeach()
+  endif()
+endfunction()
