@@ -169,6 +169,12 @@ class StateAndStrides(Editing):
         flags = ["--parts", self.folder / "parts", "--supported", self.text("t, add")]
         self.assertIn(reason, self.refusal("partition", source, *flags))
 
+    def test_an_input_that_is_made_contiguous_for_the_caller_stays_so(self):
+        for x in (self.x.t(), self.x[:1].expand(4, 4)):
+            program = torch.export.export(Function(lambda _, x: x.contiguous()), (x,))
+            torch.export.save(program, source := self.folder / "contiguous.pt2")
+            self.assertTrue(loaded(self.edited("simplify", source))(x).is_contiguous())
+
     def test_the_manifest_lists_results_before_updated_inputs(self):
         source = self.exported(lambda _, x: x.add_(1).cos(), functional=True)
         self.gm("partition", source, "--supported", self.text("add, cos"), "--parts", self.folder / "parts")

@@ -32,6 +32,13 @@ bool isHandedOn(const Value& old, const Value& replacement, const Substitution& 
   return true;
 }
 
+/// A graph output keeps its name through a new `alias`, which is otherwise the value behind it.
+const Value& behindNewAlias(const Value& replacement) {
+  const Node& producer = *replacement.producer();
+  const bool isNewAlias = !producer.attached() && producer.isCall() && atenName(producer.op()) == "alias";
+  return isNewAlias ? *producer.operands()[0] : replacement;
+}
+
 /// The type of `old`, with the strides and the offset that `replacement` is known to have on every run.
 Type typeInPlaceOf(const Value& old, const Value& replacement, Operators& operators) {
   const Node& producer = *replacement.producer();
@@ -115,13 +122,13 @@ absl::StatusOr<std::vector<Retyping>> followStrides(const Substitution& substitu
     Value& replacement = *substitution.replacements[i];
     if (!old.type().isTensor() || isHandedOn(old, replacement, substitution, operators)) continue;
     Type type = typeInPlaceOf(old, replacement, operators);
-    if (!replacement.producer()->attached()) {
-      retypings.push_back({&replacement, type});
-    } else if (!haveSameStrides(old.type(), type, operators.model())) {
+    if (!replacement.producer()->attached()) retypings.push_back({&replacement, type});
+    const Value& source = behindNewAlias(replacement);
+    if (source.producer()->attached() && !haveSameStrides(old.type(), type, operators.model())) {
       // A copy that only changes the strides is there for a purpose, which may be the caller's.
       const std::string_view verdict =
           type.strides ? " has other strides than " : " is not known to have the strides of ";
-      return invalid(quote(replacement.name()), verdict, quote(old.name()));
+      return invalid(quote(source.name()), verdict, quote(old.name()));
     }
     if (type == old.type() && type.strides) continue;
     if (!firstChanged) firstChanged = i;
