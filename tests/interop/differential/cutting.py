@@ -61,8 +61,8 @@ def parts_in_turn(trial):
         for run in range(2):
             values = expectation.feed(run)
             for part, model in zip(manifest["parts"], models):
-                results = model.run([copy.deepcopy(values[name]) for name in part["inputs"]])
-                values |= zip(part["outputs"], results, strict=True)
+                results = model.run([values[name] for name in part["inputs"]])
+                values |= zip(part["outputs"], [copy.deepcopy(result) for result in results], strict=True)
             outputs = enumerate(manifest["outputs"][: len(trial.original.outputs)])
             expectation.check({f"output {index} after run {run}": values[name] for index, name in outputs})
 
@@ -79,8 +79,9 @@ def check_extracted(trial, *flags):
     part = loaded_unless_warned(trial, trial.edit("extract", *flags))
     for expectation in trial.inner_expectations:
         part.reset()
-        values = expectation.wanted | expectation.feed()
-        results = part.run([copy.deepcopy(values[name]) for name in part.inputs])
+        given = expectation.feed()
+        inputs = [given[name] if name in given else copy.deepcopy(expectation.wanted[name]) for name in part.inputs]
+        results = part.run(inputs)
         expectation.check(dict(zip(part.outputs, results, strict=True)))
 
 

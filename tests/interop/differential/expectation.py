@@ -11,6 +11,7 @@ NUDGED_RUNS = 3
 MARGIN = 5  # Times the largest move.
 FLOOR = 2e-5  # Times the largest number of the result, or 1. It covers the rounding of folded weights.
 HALF_PRECISION = 1000  # Times the nudge and the floor, in a program that computes in f16.
+SHARING = "shared storage"  # The start of a label.
 
 
 class Mismatch(AssertionError):
@@ -61,6 +62,8 @@ class Expectation:
     def check(self, got):
         """Compares the labels that `got` has."""
         for label, tensor in got.items():
+            if label.startswith(SHARING):  # An output may stop being a view, but must not become one.
+                tensor = tensor | self.wanted[label]
             tolerance = self.tolerance(label)
             try:
                 torch.testing.assert_close(tensor, self.wanted[label], rtol=0, atol=tolerance, equal_nan=True)

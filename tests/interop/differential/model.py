@@ -5,11 +5,13 @@ import dataclasses
 
 import torch
 
+from .expectation import SHARING
+
 
 def sharing(tensors):
-    """For each tensor, the first that has the same storage."""
-    addresses = [tensor.untyped_storage().data_ptr() or -index for index, tensor in enumerate(tensors)]
-    return torch.tensor([addresses.index(address) for address in addresses])
+    """For each two tensors, whether they have the same storage."""
+    addresses = torch.tensor([tensor.untyped_storage().data_ptr() for tensor in tensors])
+    return (addresses[:, None] == addresses) & (addresses != 0)
 
 
 @dataclasses.dataclass
@@ -70,5 +72,5 @@ class Model(abc.ABC):
             outputs = self.run(inputs)
             for kind, tensors in (("output", outputs), ("input", inputs)):
                 seen |= {f"{kind} {index} after run {run}": tensor.clone() for index, tensor in enumerate(tensors)}
-            seen[f"storage shared in run {run}"] = sharing(inputs + outputs)
+            seen[f"{SHARING} in run {run}"] = sharing(inputs + outputs)
         return seen | {name: tensor.clone() for name, tensor in self.written_buffers().items()}
