@@ -100,7 +100,9 @@ void hoistWeights(const Node& owner, SharedOperands& shared) {
 }  // namespace
 
 const Graph& outermostAround(const Graph& graph) {
-  return graph.owner() ? outermostAround(graph.owner()->graph()) : graph;
+  const Graph* outermost = &graph;
+  while (outermost->owner()) outermost = &outermost->owner()->graph();
+  return *outermost;
 }
 
 void propagateConstants(Model& model) {

@@ -78,11 +78,9 @@ std::string Token::content() const {
 /// Returns whether it passed a line end.
 bool Lexer::skipSpace() {
   const uint32_t startLine = line_;
-  while (at_ < text_.size()) {
+  while (at_ < text_.size() && (peek() == '#' || !absl::ascii_isgraph(peek()))) {
     if (peek() == '#') {
       at_ = std::min(text_.find('\n', at_), text_.size());
-    } else if (absl::ascii_isgraph(peek())) {
-      break;
     } else if (peek() == ' ') {
       ++at_;
     } else if (peek() == '\n') {

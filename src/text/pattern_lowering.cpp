@@ -68,6 +68,7 @@ class BlockLowering {
   std::vector<int> lowerBody(const Block& block) {
     for (const Statement& statement : block.statements) lowerStatement(statement);
     std::vector<int> results;
+    results.reserve(block.results.size());
     for (const Expr& result : block.results) results.push_back(variableFor(partOf(result)));
     if (isFragment()) {
       if (results.empty()) failAt(block.where, "a fragment must return something");
