@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/peek.h"
+
 namespace graphmatch {
 namespace {
 
@@ -29,7 +31,7 @@ void Output::writeLarge(std::string_view text) {
 }
 
 void Output::stream(const Bytes& bytes) {
-  if (bytes.size() < buffer_.size()) return write(bytes.view());
+  if (bytes.size() < buffer_.size()) return write(peek(bytes));
   const size_t sent = flush().ok() && bytes.fileRange() ? drainMapped(bytes) : 0;
   drained_ += sent;
   for (size_t at = sent; at < bytes.size(); at += kStreamChunk) {

@@ -1,10 +1,9 @@
 #include "codecs/zip/reader.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <string>
 
+#include "base/peek.h"
 #include "base/status.h"
 #include "codecs/zip/format.h"
 #include "graphmatch/base/limits.h"
@@ -21,17 +20,6 @@ uint64_t numberAt(std::string_view record, size_t offset, size_t width) {
   uint64_t number = 0;
   while (width-- > 0) number = number << 8 | static_cast<unsigned char>(record[offset + width]);
   return number;
-}
-
-/// A copy of a few bytes. Touching them in a mapping would make a whole cluster of pages resident.
-std::string peek(const Bytes& bytes) {
-  std::string copy(bytes.size(), '\0');
-  const std::optional<Bytes::FileRange> range = bytes.fileRange();
-  if (!range ||
-      ::pread(range->descriptor, copy.data(), copy.size(), static_cast<off_t>(range->offset)) != std::ssize(copy)) {
-    copy = bytes.view();
-  }
-  return copy;
 }
 
 absl::Status corruptEntry(const ZipEntry& entry, std::string_view fault) {

@@ -22,19 +22,17 @@ const Item& itemAt(const std::vector<Item>& items, int64_t index, std::string_vi
 }  // namespace
 
 SourceFile::SourceFile(const Bytes& file) : bytes(aligned(file)), sizeWithoutZip(file.size()) {
-  const FlatBuffer flatBuffer = verifyFlatBuffer(bytes, "Model");
+  const FlatBuffer flatBuffer = verifyFlatBuffer(bytes, "Model", &weights);
   root = flatBuffer.root;
   codes = root.tables("operator_codes");
   uint64_t end = flatBuffer.size;
   const auto noteEnd = [&](const Bytes& part) {
     if (!part.empty()) end = std::max<uint64_t>(end, part.data() + part.size() - bytes.data());
   };
-  PageReleaser pages(bytes);
   for (const Table& buffer : root.tables("buffers")) {
     Bytes content = payloadOr(buffer.bytes("data"), buffer.integer("offset"), buffer.integer("size"));
     noteEnd(content);
     if (buffer.hasUnknownFields()) buffersWithUnknownFields.insert(std::ssize(buffers));
-    pages.passOver(buffer.bytes("data").size());
     buffers.push_back(content.empty() ? nullptr
                                       : std::make_shared<const BufferStorage>(std::move(content), buffers.size()));
   }

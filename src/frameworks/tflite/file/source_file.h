@@ -75,6 +75,7 @@ struct SourceFile final : Envelope {
   const std::shared_ptr<const BufferStorage>& bufferAt(int64_t index) const;
 
   Bytes bytes;
+  BulkRanges weights;
   Table root{"Model"};
   std::vector<Subgraph> subgraphs;
   size_t mainSubgraph = 0;

@@ -35,12 +35,12 @@ flatbuffers::voffset_t offsetOfSlot(size_t slot) {
 class TreeVerifier {
  public:
   // A FlatBuffer ends at 2 GB, whatever follows it in the file.
-  explicit TreeVerifier(const Bytes& file)
+  TreeVerifier(const Bytes& file, BulkRanges* weights)
       : file_(file),
         verifier_(reinterpret_cast<const uint8_t*>(file.data()),
                   std::min<size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1), limits::kGraphNesting,
                   limits::kTfliteItems + 1),
-        pages_(file),
+        weights_(weights),
         items_(file.size()) {}
 
   uint64_t end() const { return end_; }
@@ -96,7 +96,10 @@ class TreeVerifier {
     if (isString) require(verifier_.Verify(end, 1) && file_.view()[end] == '\0', field);
     const uint64_t size = end - positionOf(vector);
     cover(vector, size + (isString ? 1 : 0));
-    if (field.name == "data" || field.name == "custom_options") return pages_.passOver(size);
+    if (field.name == "data" || field.name == "custom_options") {
+      if (weights_) weights_->add(file_, {vector, size});
+      return;
+    }
     items_.add(size / 16);
     if (field.kind != Field::Kind::Tables) return;
     for (size_t at = sizeof(uoffset_t); at < size; at += sizeof(uoffset_t)) verifyTable(vector + at, field.type);
@@ -104,7 +107,7 @@ class TreeVerifier {
 
   const Bytes& file_;
   flatbuffers::Verifier verifier_;
-  PageReleaser pages_;
+  BulkRanges* weights_;
   ItemCounter items_;
   uint64_t end_ = 0;
 };
@@ -175,22 +178,14 @@ std::vector<Table> Table::tables(std::string_view name) const {
   return tables;
 }
 
-FlatBuffer verifyFlatBuffer(const Bytes& file, std::string_view rootType) {
-  TreeVerifier verifier(file);
+FlatBuffer verifyFlatBuffer(const Bytes& file, std::string_view rootType, BulkRanges* weights) {
+  TreeVerifier verifier(file, weights);
   const Table root = verifier.verifyTable(file.data(), rootType);
   return {root, verifier.end()};
 }
 
 void failCorrupt(std::string_view fault) {
   failWith(absl::DataLossError(cat("the model is truncated or corrupt: ", fault)));
-}
-
-void PageReleaser::passOver(uint64_t bytes) {
-  constexpr uint64_t kMostResident = 4 << 20;
-  passed_ += bytes;
-  if (passed_ < kMostResident) return;
-  file_.releasePages();
-  passed_ = 0;
 }
 
 }  // namespace graphmatch::tflite

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bulk_ranges.h"
 #include "frameworks/tflite/dialect/schema.h"
 #include "graphmatch/base/bytes.h"
 
@@ -62,21 +63,10 @@ struct FlatBuffer {
 };
 
 /// Checks every offset and length that the schema knows, in `file`, which is aligned to 8 bytes. Throws Failure.
-FlatBuffer verifyFlatBuffer(const Bytes& file, std::string_view rootType);
+/// The tables lie among the weights, which it adds to `weights` unless that is null.
+FlatBuffer verifyFlatBuffer(const Bytes& file, std::string_view rootType, BulkRanges* weights = nullptr);
 
 /// The error for a file that no interpreter would load.
 [[noreturn]] void failCorrupt(std::string_view fault);
-
-/// Keeps a walk over the buffers of a file from making it resident, since their tables lie among the weights.
-class PageReleaser {
- public:
-  explicit PageReleaser(const Bytes& file) : file_(file) {}
-
-  void passOver(uint64_t bytes);
-
- private:
-  const Bytes& file_;
-  uint64_t passed_ = 0;
-};
 
 }  // namespace graphmatch::tflite

@@ -51,11 +51,9 @@ WriteState::WriteState(const Model& model, const SourceFile& source, FileForm fo
   // Buffer 0 stands for no data.
   if (!form.keepsOldBytes || oldBuffers_.empty()) buffers_.add(Record("Buffer"));
   if (!form.keepsOldBytes) return;
-  PageReleaser pages(source.bytes);
   for (int64_t index = 0; index < std::ssize(oldBuffers_); ++index) {
     const auto offset = static_cast<uint64_t>(oldBuffers_[index].integer("offset"));
     if (offset > 1) buffers_[index].setPosition("offset", Section::OldBytes, offset);
-    pages.passOver(oldBuffers_[index].bytes("data").size());
   }
 }
 
