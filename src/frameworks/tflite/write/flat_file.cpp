@@ -19,6 +19,8 @@ constexpr uint64_t kAlignment = 16;
 constexpr uint64_t kSizeOfLength = sizeof(flatbuffers::uoffset_t);
 constexpr uint64_t kLargestFlatBuffer = FLATBUFFERS_MAX_BUFFER_SIZE - kAlignment;
 
+constexpr uint64_t kBuilderSlack = 1 << 20;  // The builder keeps its own notes in the same buffer.
+
 uint64_t alignedUp(uint64_t position) { return (position + kAlignment - 1) / kAlignment * kAlignment; }
 
 /// Where the length of a vector goes, so that its bytes are aligned.
@@ -31,11 +33,14 @@ uint64_t startOfVector(uint64_t position) { return alignedUp(position + kSizeOfL
 class FlatFile::TableWriter {
  public:
   /// `size` is that of all tables, as far as it is known.
-  TableWriter(const FlatFile& file, uint64_t size) : file_(file), size_(size) { builder_.Align(kAlignment); }
+  TableWriter(const FlatFile& file, uint64_t size) : file_(file), size_(size), builder_(size + kBuilderSlack) {
+    builder_.Align(kAlignment);
+  }
 
   bool isInReach() const { return isInReach_; }
 
-  std::string write(const Record& root, std::string_view identifier) {
+  /// The result lives as long as this object.
+  std::string_view write(const Record& root, std::string_view identifier) {
     const auto distance = static_cast<flatbuffers::uoffset_t>(buildTable(root));
     builder_.Finish(flatbuffers::Offset<void>(distance), std::string(identifier).c_str());
     return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
