@@ -12,6 +12,16 @@ constexpr uint64_t kEndless = uint64_t{1} << 62;  // Adding to it cannot overflo
 // A refused replacement was still built, so it counts towards the limit on steps.
 constexpr uint64_t kStepsPerRefusal = 100;
 
+/// A node lies in memory between its producers and its readers, mostly. Fetching those ahead saves a wait for each.
+void prefetchAround(const Node* node) {
+  constexpr ptrdiff_t kReach = 640;
+  constexpr ptrdiff_t kCacheLine = 64;
+  const auto address = reinterpret_cast<uintptr_t>(node);
+  for (ptrdiff_t offset = -kReach; offset < kReach; offset += kCacheLine) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address + offset));  // NOLINT(performance-no-int-to-ptr): a hint
+  }
+}
+
 }  // namespace
 
 Sweep::Sweep(const RuleData& rule, const Graph& graph, GraphFacts& facts, const NodeMarks& claimed, MissLog* log,
@@ -32,7 +42,10 @@ absl::Status Sweep::run(const Receiver& receive) {
   // Most rules cannot fit in a given model, or no longer, which a large graph need not be walked to find out.
   const bool walkingIsCheaper = graph_.size() < graph_.model().opIdLimit();
   if (!explainer_ && !walkingIsCheaper && !lookahead.mayFitIn(graph_.model())) return absl::OkStatus();
-  for (Node* root : roots()) {
+  const std::vector<Node*> candidates = roots();
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    if (i + 1 < candidates.size()) prefetchAround(candidates[i + 1]);
+    Node* root = candidates[i];
     if (root->attached() && (explainer_ || lookahead.mayFitAt(*root))) GM_RETURN_IF_ERROR(visit(*root, receive));
   }
   if (explainer_) explainer_->explainMissingRoots(graph_);
