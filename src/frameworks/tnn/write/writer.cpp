@@ -31,7 +31,7 @@ class ProtoWriter {
     addRecord(header(blobs.size(), magic));
     addRecord(inputs(magic));
     addRecord(blobs.empty() ? "" : " " + join(blobs, " "));
-    addRecord(join(graph_.outputs(), " ", [&](const Value* output) { return blobs_[output]; }));
+    addRecord(outputs());
     addRecord(cat(' ', graph_.size()));
     for (const Node* layer : graph_.nodes()) addRecord(layerRecord(*layer));
     GM_RETURN_IF_ERROR(reportLosses());
@@ -91,6 +91,17 @@ class ProtoWriter {
       if (input->isWeight() && input->stored().tensor) losses_.add("weights", input->name());
     }
     return join(entries, " : ");
+  }
+
+  /// The file declares a constant only by naming it as the input of a layer.
+  std::string outputs() {
+    const auto isOfLayer = [](const Use* use) { return use->user()->isCall(); };
+    for (const Value* output : graph_.outputs()) {
+      const bool isDeclared =
+          !output->isWeight() || std::any_of(output->uses().begin(), output->uses().end(), isOfLayer);
+      if (!isDeclared) losses_.add("an output that is a constant which no layer reads", output->name());
+    }
+    return join(graph_.outputs(), " ", [&](const Value* output) { return blobs_[output]; });
   }
 
   std::string inputEntry(const Value& input, int64_t magic) {
