@@ -22,8 +22,7 @@ namespace {
 using ValueSet = absl::flat_hash_set<const Value*>;
 
 void makeNamesUnique(Graph& graph) {
-  UniqueNames taken;
-  const ValueNames names(graph, taken);
+  const ValueNames names(graph);
   forEachValue(graph, [&](Value& value) {
     if (!value.isWeight() && names[&value] != value.name()) graph.setName(&value, names[&value]);
   });

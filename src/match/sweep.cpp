@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/prefetch.h"
 #include "base/status.h"
 #include "match/miss_wording.h"
 
@@ -12,15 +13,8 @@ constexpr uint64_t kEndless = uint64_t{1} << 62;  // Adding to it cannot overflo
 // A refused replacement was still built, so it counts towards the limit on steps.
 constexpr uint64_t kStepsPerRefusal = 100;
 
-/// A node lies in memory between its producers and its readers, mostly. Fetching those ahead saves a wait for each.
-void prefetchAround(const Node* node) {
-  constexpr ptrdiff_t kReach = 640;
-  constexpr ptrdiff_t kCacheLine = 64;
-  const auto address = reinterpret_cast<uintptr_t>(node);
-  for (ptrdiff_t offset = -kReach; offset < kReach; offset += kCacheLine) {
-    __builtin_prefetch(reinterpret_cast<const void*>(address + offset));  // NOLINT(performance-no-int-to-ptr): a hint
-  }
-}
+// A node mostly lies in memory between its producers and its readers. Fetching those ahead saves a wait for each.
+constexpr ptrdiff_t kNeighbourhood = 640;
 
 }  // namespace
 
@@ -44,7 +38,7 @@ absl::Status Sweep::run(const Receiver& receive) {
   if (!explainer_ && !walkingIsCheaper && !lookahead.mayFitIn(graph_.model())) return absl::OkStatus();
   const std::vector<Node*> candidates = roots();
   for (size_t i = 0; i < candidates.size(); ++i) {
-    if (i + 1 < candidates.size()) prefetchAround(candidates[i + 1]);
+    if (i + 1 < candidates.size()) prefetchBytes(candidates[i + 1], -kNeighbourhood, kNeighbourhood);
     Node* root = candidates[i];
     if (root->attached() && (explainer_ || lookahead.mayFitAt(*root))) GM_RETURN_IF_ERROR(visit(*root, receive));
   }

@@ -141,8 +141,11 @@ absl::Status reconcileTypes(const Plan& plan, Operators& operators) {
     if (recordsAllTypes && old.isTensor()) {
       GM_RETURN_IF_ERROR(stateType(replacement, old, operators));
     } else if (!replacement.isWeight()) {
-      const bool knowsMore = replacement.type().shape && !old.shape;
-      graph.setType(&replacement, knowsMore ? *graph.model().intern(completed(replacement.type(), old)) : old);
+      if (replacement.type().shape && !old.shape) {
+        graph.setType(&replacement, completed(replacement.type(), old));
+      } else {
+        graph.setType(&replacement, old);
+      }
     }
   }
   for (const Node* draft : plan.drafts) {

@@ -1,11 +1,13 @@
 #include "codecs/json/document.h"
 
+#include <algorithm>
 #include <charconv>
 #include <limits>
 #include <string>
 
 #include "base/encoding.h"
 #include "base/malformed.h"
+#include "base/prefetch.h"
 
 namespace graphmatch {
 namespace {
@@ -92,13 +94,10 @@ size_t Json::size() const {
 }
 
 void Json::prefetch() const {
-  constexpr size_t kCacheLine = 64;
-  constexpr size_t kMostBytes = 4096;
+  constexpr ptrdiff_t kMostBytes = 4096;
   if (!exists()) return;
-  const std::string_view tokens(reinterpret_cast<const char*>(token_), token_->span * sizeof(Token));
-  for (const std::string_view bytes : {tokens.substr(0, kMostBytes), raw().substr(0, kMostBytes)}) {
-    for (size_t at = 0; at < bytes.size(); at += kCacheLine) __builtin_prefetch(bytes.data() + at);
-  }
+  prefetchBytes(token_, 0, std::min<ptrdiff_t>(token_->span * sizeof(Token), kMostBytes));
+  prefetchBytes(raw().data(), 0, std::min(std::ssize(raw()), kMostBytes));
 }
 
 std::string_view Json::text() const {

@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include "base/malformed.h"
+#include "base/prefetch.h"
 #include "codecs/json/document.h"
 #include "graphmatch/base/limits.h"
 
@@ -62,7 +63,6 @@ class JsonDocument::Indexer {
   /// The walk leaps over long strings, which the processor's own guesses do not follow.
   void prefetchAfter(size_t offset) {
     constexpr size_t kDistance = 4096;
-    constexpr size_t kCacheLine = 64;
     const size_t goal = std::min(offset + kDistance, text_.size());
     for (; prefetched_ < goal; prefetched_ += kCacheLine) __builtin_prefetch(text_.data() + prefetched_);
   }
