@@ -1,5 +1,7 @@
 # Run by CPack before it packs. It copies the shared libraries that gm needs into the .tar.gz, with their licences, so
 # that gm runs wherever the C and C++ run-time libraries are. A .deb names them as its dependencies instead.
+include("${CMAKE_CURRENT_LIST_DIR}/Licences.cmake")
+
 set(prefix "${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX}")
 set(gm "${prefix}/${CPACK_GRAPHMATCH_BINDIR}/gm")
 if(NOT CPACK_GENERATOR STREQUAL "TGZ" OR NOT EXISTS "${gm}")
@@ -11,15 +13,9 @@ file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${gm}" RESOLVED_DEPENDENCIES_VAR libr
 list(FILTER libraries EXCLUDE REGEX "/libgraphmatch[^/]*$")
 
 set(bundle "${prefix}/${CPACK_GRAPHMATCH_BUNDLEDIR}")
-file(MAKE_DIRECTORY "${bundle}/licences")
+file(MAKE_DIRECTORY "${bundle}")
 foreach(library IN LISTS libraries)
   cmake_path(GET library FILENAME name)
   file(COPY_FILE "${library}" "${bundle}/${name}")
-  execute_process(COMMAND dpkg-query --search "*/${name}" OUTPUT_VARIABLE owner ERROR_QUIET)
-  string(REGEX MATCH "^[^:]+" package "${owner}")
-  if(EXISTS "/usr/share/doc/${package}/copyright")
-    file(COPY_FILE "/usr/share/doc/${package}/copyright" "${bundle}/licences/${package}")
-  else()
-    message(WARNING "No licence of ${name} was found. Add it before you publish this archive.")
-  endif()
+  graphmatch_copy_licences("${bundle}/licences" "${name}")
 endforeach()

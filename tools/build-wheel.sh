@@ -2,7 +2,8 @@
 # Usage: tools/build-wheel.sh [PYTHON]
 # Builds a wheel that needs none of the build's libraries in build/wheel, and prints its path. It links the objects of
 # the release build in build/, so after tools/quickstart.sh only the bindings are compiled. The wheel is for the release
-# of PYTHON, which has pip, scikit-build-core, nanobind, auditwheel and patchelf; by default one is installed in build/.
+# of PYTHON, which has pip, scikit-build-core, nanobind, auditwheel, patchelf and wheel; by default one is installed in
+# build/.
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -22,7 +23,14 @@ trap restore EXIT
 
 CMAKE_BUILD_PARALLEL_LEVEL=$JOBS "$python" -m pip wheel . --quiet --no-deps --no-build-isolation --no-index \
   --config-settings=build-dir=build --config-settings=search.site-packages=false --wheel-dir "$scratch" >&2
+PATH=$(dirname "$python"):$PATH "$python" -m auditwheel repair --wheel-dir "$scratch/repaired" "$scratch"/*.whl \
+  2>"$scratch/log" || fail "auditwheel failed: $(cat "$scratch/log")"
+
+# auditwheel bundles the libraries without their licences.
+"$python" -m wheel unpack --dest "$scratch/unpacked" "$scratch"/repaired/*.whl >/dev/null
+unpacked=$(echo "$scratch"/unpacked/*)
+cmake -DWHEEL="$unpacked" -P cmake/WheelLicences.cmake >&2
 rm -rf build/wheel
-PATH=$(dirname "$python"):$PATH "$python" -m auditwheel repair --wheel-dir build/wheel "$scratch"/*.whl 2>"$scratch/log" ||
-  fail "auditwheel failed: $(cat "$scratch/log")"
+mkdir build/wheel
+"$python" -m wheel pack --dest-dir build/wheel "$unpacked" >/dev/null
 ls "$PWD"/build/wheel/*.whl

@@ -20,10 +20,15 @@ packages=$("$python" -c "$site")
 "$tools" -m pip --python "$python" install --quiet --no-deps --no-index "$wheel"
 "$frameworks" -c "$site" >"$packages/frameworks.pth"
 
-# Beside its own libraries, the module may need only those that every Linux has.
-strays=$(ldd "$packages"/graphmatch/_native*.so | grep -v "$scratch" |
-  grep -vE '^\s*(linux-vdso|/\S*/ld-linux\S*|lib(c|dl|gcc_s|m|pthread|stdc\+\+|z))\.so' || true)
-[[ -z $strays ]] || fail "the wheel needs libraries of this machine: $strays"
+# A manylinux wheel may count on zlib.
+check_self_contained "$packages"/graphmatch/_native*.so "$scratch" libz
+
+# A licence is named after its Debian package, which starts as the library does: libabsl20220623 for libabsl_base.
+for library in "$packages"/graphmatch.libs/*; do
+  name=$(basename "$library")
+  compgen -G "$packages/graphmatch-*.dist-info/licenses/${name%%[-_.]*}*" >/dev/null ||
+    fail "the wheel lacks the licence of $name"
+done
 
 cd "$scratch"
 env/bin/gm rewrite "$checkout/docs/examples/model.pt2" --rules all --verify -o fused.pt2

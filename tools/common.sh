@@ -54,6 +54,17 @@ configure_release() {
   fi
 }
 
+# check_self_contained BINARY FOLDER [LIBRARY]...: fails if BINARY needs a library from outside FOLDER, other than the C
+# and C++ run-time libraries and each LIBRARY, such as libz.
+check_self_contained() {
+  local allowed=(linux-vdso '/\S*/ld-linux\S*' libc libdl libgcc_s libm libpthread 'libstdc\+\+' "${@:3}")
+  local alternatives needed strays
+  alternatives=$(IFS='|' && echo "${allowed[*]}")
+  needed=$(ldd "$1") || fail "cannot list the libraries of $1"
+  strays=$(grep -vF "$2/" <<<"$needed" | grep -vE "^\s*($alternatives)\.so" || true)
+  [[ -z $strays ]] || fail "$1 needs libraries of this machine: $strays"
+}
+
 # install_python_environment TITLE PREFIX CONDA_PACKAGES PIP_PACKAGES: unless it is there. It prints the interpreter.
 install_python_environment() {
   local prefix=$2 for_conda for_pip

@@ -7,5 +7,5 @@ source "$(dirname "$0")/common.sh"
 command -v micromamba >/dev/null || install_packages python3-dev python3-venv >&2
 mkdir -p build
 exec 9>build/wheel-tools.lock && flock 9 # The linter may ask for it at the same time.
-packages="auditwheel mypy nanobind<3 numpy patchelf scikit-build-core"
+packages="auditwheel mypy nanobind<3 numpy patchelf scikit-build-core wheel"
 install_python_environment "the wheel's tools" "$PWD/build/wheel-tools" "python=3.11 pip $packages" "$packages"

@@ -21,15 +21,6 @@ check_converter() { "$@" | diff - tests/packaging/converter_output.txt; }
 
 check_gm() { "$1" convert docs/examples/model.pt2 | python3 -m json.tool >/dev/null; }
 
-# gm may take only the C and C++ run-time libraries from this machine.
-check_portable() {
-  local strays
-  strays=$(ldd "$1/bin/gm" | grep -vF "$1/" |
-    grep -vE '^\s*(linux-vdso|/\S*/ld-linux\S*|lib(c|dl|gcc_s|m|pthread|stdc\+\+))\.so' || true)
-  [[ -z $strays ]] || fail "the gm of the .tar.gz needs libraries of this machine: $strays"
-  compgen -G "$1/lib*/graphmatch/licences/libabsl*" >/dev/null || fail "the .tar.gz lacks the licences of its libraries"
-}
-
 check_prefix() {
   local prefix=$1 libdir flags
   check_gm "$prefix/bin/gm"
@@ -62,7 +53,9 @@ case ${1:-} in
     check_gm "$work/deb/usr/bin/gm"
     mkdir "$work/tar"
     tar --extract --strip-components=1 --directory "$work/tar" --file "$work"/packages/*.tar.gz
-    check_portable "$work/tar"
+    check_self_contained "$work/tar/bin/gm" "$work/tar"
+    compgen -G "$work/tar/lib*/graphmatch/licences/libabsl*" >/dev/null ||
+      fail "the .tar.gz lacks the licences of its libraries"
     check_prefix "$work/tar"
     ;;
   fetched)
