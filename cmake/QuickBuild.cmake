@@ -1,4 +1,5 @@
 # GRAPHMATCH_QUICK_BUILD: what keeps the first build under five minutes on two cores.
+include("${CMAKE_CURRENT_LIST_DIR}/SystemHeaders.cmake")
 
 # GCC collects its garbage less often, for a little more memory.
 if(GRAPHMATCH_QUICK_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -13,10 +14,8 @@ function(graphmatch_precompile)
   set(empty "${CMAKE_CURRENT_BINARY_DIR}/system_headers.cpp")
   file(CONFIGURE OUTPUT "${empty}" CONTENT "")
   graphmatch_objects(system_headers "${empty}")
-  target_precompile_headers(gm_system_headers PRIVATE
-    <algorithm> <array> <charconv> <cmath> <deque> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional>
-    <set> <span> <string> <variant> <vector> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
-    <absl/container/inlined_vector.h> <absl/functional/function_ref.h> <absl/status/statusor.h>)
+  graphmatch_system_headers(headers charconv cmath numeric variant)
+  target_precompile_headers(gm_system_headers PRIVATE ${headers})
   foreach(name IN LISTS ARGN)
     target_precompile_headers(gm_${name} REUSE_FROM gm_system_headers)
   endforeach()

@@ -1,9 +1,8 @@
 # For check.sh, which includes it in graphmatch's project. Parsing the system's headers for each of several hundred
 # files takes most of a build, so they are precompiled. Each file must still include the project's own headers.
-set(headers algorithm array chrono deque filesystem functional map memory mutex optional set span sstream string
-  unordered_map vector absl/container/flat_hash_map.h absl/container/flat_hash_set.h absl/container/inlined_vector.h
-  absl/functional/function_ref.h absl/status/statusor.h)
-list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n")
+include("${PROJECT_SOURCE_DIR}/cmake/SystemHeaders.cmake")
+graphmatch_system_headers(headers chrono sstream unordered_map)
+list(TRANSFORM headers REPLACE ".+" "#include \\0\n")
 set(header "${PROJECT_BINARY_DIR}/system_headers.h")
 file(WRITE "${header}" ${headers})
 separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
