@@ -10,7 +10,8 @@ install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(TARGET gm)
   install(TARGETS gm)
-  # Bundle.cmake fills that folder. The older kind of search path also serves the libraries that those there need.
+  # gm looks for libraries in bundle_dir, which Bundle.cmake fills. An RPATH, unlike the newer RUNPATH, also serves the
+  # libraries that those need in turn.
   # INSTALL_RPATH would pad the path of the built gm with empty entries, which mean the current folder.
   file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
   file(CONFIGURE OUTPUT exports/search_path.rsp CONTENT "--disable-new-dtags -rpath $ORIGIN/@bin_to_lib@/graphmatch" @ONLY)

@@ -1,3 +1,5 @@
+# How the project's targets are compiled, and how the folders of src/ become its libraries.
+
 if(GRAPHMATCH_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
@@ -36,8 +38,8 @@ function(graphmatch_objects name)
 endfunction()
 
 # graphmatch_add(<name> [OUTSIDE_CORE] SOURCES <source>... [LINK <library>...])
-# Does the same, and adds the objects and what they link to core_layers and core_links, or to other_layers and
-# other_links.
+# Calls graphmatch_objects, and appends the name and the libraries to the caller's lists core_layers and core_links, or
+# with OUTSIDE_CORE to other_layers and other_links.
 macro(graphmatch_add name)
   cmake_parse_arguments(added "OUTSIDE_CORE" "" "SOURCES;LINK" ${ARGN})
   graphmatch_objects(${name} ${added_SOURCES})

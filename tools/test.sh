@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-caller=$PWD
+caller=$PWD # A relative INTERPRETER starts here, and common.sh moves away.
 # shellcheck source=tools/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -23,14 +23,21 @@ settings=()
 tensorflow=false
 while (($#)); do
   case $1 in
-    --interop) releases+=(2.13) && tensorflow=true ;;
+    --interop)
+      releases+=(2.13)
+      tensorflow=true
+      ;;
     --tensorflow) tensorflow=true ;;
-    --torch) releases+=("${2:?needs a release}") && shift ;;
+    --torch)
+      releases+=("${2:?needs a release}")
+      shift
+      ;;
     --python)
       found=$(cd "$caller" && realpath --no-symlinks "$(command -v "${2:?needs an interpreter}")" 2>/dev/null) ||
         fail "cannot find the interpreter ${2:-}"
       "$found" -c 'import torch' || fail "$2 has no PyTorch"
-      interpreters+=("$found") && shift
+      interpreters+=("$found")
+      shift
       ;;
     -D*) settings+=("$1") ;;
     -h | --help) usage && exit ;;
