@@ -57,7 +57,7 @@ def array_or_none(tensor: _native.Tensor | None) -> Array | None:
 
 
 def is_array(item: object) -> bool:
-    """Whether it is NumPy's or PyTorch's, or acts so."""
+    """Whether it offers itself to NumPy as an array, as a tensor of PyTorch does."""
     return hasattr(item, "__array__")
 
 
@@ -74,5 +74,6 @@ def tensor_of(item: Any) -> _native.Tensor:
     array = numpy.asarray(item)
     if array.dtype.kind in "OSU":
         raise TypeError(f"expected an array of numbers, found {type(item).__name__} with the dtype {array.dtype}")
-    little_endian = array.astype(array.dtype.newbyteorder("<"), copy=False) if array.dtype.byteorder == ">" else array
-    return _native.make_tensor(array.dtype.name, array.shape, little_endian.tobytes())
+    if array.dtype.byteorder == ">":
+        array = array.astype(array.dtype.newbyteorder("<"))
+    return _native.make_tensor(array.dtype.name, array.shape, array.tobytes())

@@ -11,19 +11,21 @@ from ._native import Error
 
 Path: TypeAlias = str | os.PathLike[str]
 
-# These name files of text. A string with a line break is the text itself.
+# The keywords that name text files. A string with a line break is the text itself.
 _TEXT_FILES = ("pattern", "supported")
-# In these, a comma or an equals sign needs no escape.
+# The keywords in whose items a comma or an equals sign needs no escape.
 _VERBATIM = (*_TEXT_FILES, "plugin", "expect", "dim", "shape", "set", "rename", "weight", "input", "weights")
-# These choose what is read, which a model has behind it.
+# The keywords that choose what is read. They come too late once a model is loaded.
 _FOR_LOADING = ("model", "weights_file")
 
 
 def is_text(source: object) -> bool:
+    """Whether it is the content of a file, rather than its path."""
     return isinstance(source, str) and "\n" in source
 
 
 def as_list(setting: Any) -> list[Any]:
+    """A new list of the items of a setting, which may be None, one item or a collection."""
     if setting is None:
         return []
     return list(setting) if isinstance(setting, (list, tuple, set)) else [setting]
@@ -42,22 +44,26 @@ def _spelling(item: Any) -> str:
 
 
 def _word(keyword: str, item: Any) -> str:
+    """The spelling of `item`, if a command line can hold it."""
     word = _spelling(item)
     if not word or "\0" in word:
         raise Error(f"{keyword} cannot be {word!r}")
     return word
 
 
-def _name(keyword: str, item: Any) -> str:
+def _escaped_word(keyword: str, item: Any) -> str:
+    """For where gm splits at commas and equals signs."""
     return _word(keyword, item).replace(",", "\\,").replace("=", "\\=")
 
 
 def _pair(keyword: str, name: Any, item: Any) -> str:
+    """An entry of a dict as `NAME=ITEM`. None gives the name alone, except in `set`, where it is a value."""
+    key = _word(keyword, name) if keyword == "expect" else _escaped_word(keyword, name)
+    if item is None and keyword != "set":
+        return key
     if keyword == "set" and isinstance(item, Value):
         item = f"%{item.name}"
-    is_bare = item is None and keyword != "set"
-    key = _word(keyword, name) if keyword == "expect" else _name(keyword, name)
-    return key if is_bare else f"{key}={_word(keyword, item)}"
+    return f"{key}={_word(keyword, item)}"
 
 
 def _flags(keyword: str, setting: Any) -> list[str]:
@@ -69,9 +75,10 @@ def _flags(keyword: str, setting: Any) -> list[str]:
     if isinstance(setting, Mapping):
         return [f"{flag}={_pair(keyword, name, item)}" for name, item in setting.items()]
     if isinstance(setting, (list, tuple, set)):
-        spell = _word if keyword in _VERBATIM else _name
+        spell = _word if keyword in _VERBATIM else _escaped_word
         return [f"{flag}={spell(keyword, item)}" for item in setting]
-    spell = _name if isinstance(setting, (Node, Value)) else _word
+    # A single string stays as it is, so that it may be a list as at a shell: "a,b".
+    spell = _escaped_word if isinstance(setting, (Node, Value)) else _word
     return [f"{flag}={spell(keyword, setting)}"]
 
 
@@ -85,6 +92,7 @@ def check_options(options: Mapping[str, Any]) -> None:
 
 
 def command_line(command: str, options: Mapping[str, Any]) -> list[str]:
+    """The words after `gm`. An option that is None or False is left out."""
     return [command, *(flag for keyword, setting in options.items() for flag in _flags(keyword, setting))]
 
 
@@ -102,10 +110,11 @@ def texts_in_files(options: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any],
 
     with tempfile.TemporaryDirectory() as folder:
         for keyword in keywords:
-            sources = changed[keyword] = as_list(changed[keyword])
+            sources = as_list(changed[keyword])
             for index, source in enumerate(sources):
                 if is_text(source):
                     sources[index] = os.path.join(folder, f"{keyword}{index or ''}.txt")
                     with open(sources[index], "w", encoding="utf-8", errors="surrogateescape") as file:
                         file.write(source)
+            changed[keyword] = sources
         yield changed, os.path.join(folder, "")

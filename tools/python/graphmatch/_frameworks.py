@@ -25,6 +25,7 @@ _bodies: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()
 
 
 def serialise(source: Any) -> bytes:
+    """The file that its framework writes for an ExportedProgram or a ModelProto."""
     # Whoever has such an object has imported its framework.
     export = sys.modules.get("torch.export")
     if export and isinstance(source, export.ExportedProgram):
@@ -49,7 +50,7 @@ def _register_operators(path: str) -> None:
 
 @contextlib.contextmanager
 def _saved(save: Callable[[str], None], name: str) -> Iterator[str]:
-    """It goes through a folder, so that the files beside the model come along."""
+    """Gives the path of the model in a temporary folder, which also has the files that belong beside it."""
     import tempfile
 
     with tempfile.TemporaryDirectory() as folder:
@@ -57,6 +58,7 @@ def _saved(save: Callable[[str], None], name: str) -> Iterator[str]:
         try:
             save(path)
         except Error as error:
+            # The caller never chose that path.
             error.args = (str(error).removeprefix(f"{path}: "),)
             raise
         yield path

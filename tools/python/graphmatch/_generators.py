@@ -10,10 +10,12 @@ from ._graph import Graph, Match, Node, Value, wrap, wrap_all
 
 Generator: TypeAlias = Callable[[Match], Graph | None]
 
+# The flags of gm rewrite that go with a generator.
 _OPTIONS = {"dry_run", "verify", "seed", "dim", "tolerance", "max_memory", "max_steps", "max_iterations"}
 
 
-def _whole(graph: Graph) -> _native.Model:
+def _model_of(graph: Graph) -> _native.Model:
+    """The model whose main graph it is."""
     if graph._handle != graph._model.main_graph():
         raise _native.Error("a pattern or a replacement cannot be a nested graph")
     return graph._model
@@ -21,7 +23,7 @@ def _whole(graph: Graph) -> _native.Model:
 
 def _pattern_of(pattern: Any) -> _native.Model:
     if isinstance(pattern, Graph):
-        return _whole(pattern)
+        return _model_of(pattern)
     if is_text(pattern):
         return _native.load_bytes(pattern.encode(), "pattern.txt", ["info"])
     if isinstance(pattern, (str, os.PathLike)):
@@ -30,12 +32,12 @@ def _pattern_of(pattern: Any) -> _native.Model:
 
 
 def rewrite_with(model: _native.Model, pattern: Any, generator: Generator, options: dict[str, Any]) -> str:
-    """Returns the report."""
+    """Replaces each match of `pattern` by what `generator` returns for it. Returns the report, as JSON."""
     if not callable(generator):
         raise TypeError(f"a generator is a function, found {type(generator).__name__}")
-    unfit = [keyword for keyword, setting in options.items() if setting and keyword not in _OPTIONS]
-    if unfit:
-        raise TypeError(f"{unfit[0]} does not go with a generator")
+    unsupported = [keyword for keyword, setting in options.items() if setting and keyword not in _OPTIONS]
+    if unsupported:
+        raise TypeError(f"{unsupported[0]} does not go with a generator")
 
     def generate(
         nodes: list[int], inputs: list[int], other_inputs: list[int], outputs: list[int], labels: dict[str, int]
@@ -52,7 +54,7 @@ def rewrite_with(model: _native.Model, pattern: Any, generator: Generator, optio
             return None
         if not isinstance(replacement, Graph):
             raise TypeError(f"a generator returns a Graph or None, found {type(replacement).__name__}")
-        return _whole(replacement)
+        return _model_of(replacement)
 
     # The command line insists on a rule. Its file is never opened.
     words = command_line("rewrite", {**options, "pattern": "generator"})

@@ -21,6 +21,8 @@ class Enum(NamedTuple):
 
 
 class _Part:
+    """A graph, a node or a value. Two are equal if they have the same handle in the same model."""
+
     __slots__ = ("_handle", "_model")
     _model: _native.Model
     _handle: int
@@ -46,6 +48,7 @@ class _Part:
         raise NotImplementedError
 
     def _handle_of(self, other: object, kind: type[_Part]) -> int:
+        """Raises unless `other` is a `kind` of this model."""
         if not isinstance(other, kind):
             raise TypeError(f"expected a {kind.__name__}, found {type(other).__name__}")
         if other._model is not self._model:
@@ -90,6 +93,7 @@ class _Part:
 
 
 def wrap(kind: type[_P], model: _native.Model, handle: int) -> _P:
+    """The Graph, Node or Value for a handle that the extension gave."""
     part = object.__new__(kind)
     part._model = model
     part._handle = handle
@@ -219,10 +223,13 @@ class Node(_Part):
         self._model.set_argument(self._handle, key, self._term_of(argument))
 
     def set_operand(self, index: int, value: Value) -> None:
-        position = range(len(self.operands))[operator.index(index)]
+        """Replaces one of `operands`. A negative index counts from the end."""
+        positions = range(len(self.operands))
+        position = positions[operator.index(index)]
         self._model.set_operand(self._handle, position, self._handle_of(value, Value))
 
     def move_before(self, other: Node) -> None:
+        """Moves it, unless a value would then be read before it is defined."""
         self._model.move_node(self._handle, self._handle_of(other, Node))
 
     def erase(self) -> None:

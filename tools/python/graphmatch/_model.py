@@ -32,6 +32,24 @@ def _report(text: str) -> Report:
     return report
 
 
+def _plugins_of(plugins: list[Any]) -> tuple[list[str], dict[str, Description]]:
+    """What to pass as --plugin for each, and the classes among them by the names that they get there."""
+    names = []
+    descriptions = {}
+    for index, plugin in enumerate(plugins):
+        if isinstance(plugin, ParserOp):
+            raise TypeError(f"a plugin is a class; pass {type(plugin).__name__} itself")
+        if isinstance(plugin, type):
+            name = f"<plugin {index}>"
+            descriptions[name] = Description(plugin)
+        else:
+            name = os.fspath(plugin)
+            if not name.endswith(".json"):
+                share_symbols()
+        names.append(name)
+    return names, descriptions
+
+
 class Model:
     """What `load` gives.
 
@@ -54,10 +72,11 @@ class Model:
         return model
 
     def _command(self, command: str, options: dict[str, Any], plugins: dict[str, Description] | None = None) -> str:
+        """Runs a command of gm on the model, and returns what it prints, without the paths of temporary folders."""
         check_options(options)
-        with texts_in_files(options) as (options, folder):
+        with texts_in_files(options) as (with_files, folder):
             try:
-                printed = self._model.command(command_line(command, options), self._path, plugins or {})
+                printed = self._model.command(command_line(command, with_files), self._path, plugins or {})
             except Error as error:
                 error.args = (str(error).replace(folder, ""),)
                 raise
@@ -151,18 +170,7 @@ class Model:
 
     def merge(self, *, plugin: Plugin | Sequence[Plugin] | None = None, **options: Any) -> Report:
         """Makes one operator of each region that `start` with `end`, `module`, `pattern` or `plugin` gives."""
-        descriptions = {}
-        names = []
-        for index, item in enumerate(as_list(plugin)):
-            if isinstance(item, type):
-                names.append(f"<plugin {index}>")
-                descriptions[names[-1]] = Description(item)
-                continue
-            if isinstance(item, ParserOp):
-                raise TypeError(f"a plugin is a class; pass {type(item).__name__} itself")
-            names.append(os.fspath(item))
-            if not names[-1].endswith(".json"):
-                share_symbols()
+        names, descriptions = _plugins_of(as_list(plugin))
         if isinstance(options.get("layout"), str):
             options["layout"] = options["layout"].lower()
         return _report(self._command("merge", {"plugin": names, **options}, descriptions))

@@ -17,7 +17,7 @@ _DTYPES = {numpy_name: name for name, numpy_name in NUMPY_NAMES.items()}
 
 
 class _Members(dict[str | int, Any]):
-    """By name, and also by index."""
+    """The attributes and constants of each member of a region, by its name and also by its index."""
 
     def __missing__(self, key: str | int) -> Any:
         if isinstance(key, int) and key in self:
@@ -31,11 +31,12 @@ class _Members(dict[str | int, Any]):
         return self[key] if key in self else default
 
 
-def _names(setting: Any) -> list[str] | None:
+def _list_or_none(setting: Any) -> list[str] | None:
     return None if setting is None else as_list(setting)
 
 
 def _edge(edge: Sequence[Any]) -> tuple[Any, ...]:
+    """The source, the destination and the port of each."""
     ports = edge[2] if len(edge) == 3 else {}
     if len(edge) not in (2, 3) or not isinstance(ports, dict) or ports.keys() - _PORTS:
         raise Error(f"an edge is a source, a destination and a dict with {' or '.join(_PORTS)}; found {edge!r}")
@@ -66,19 +67,25 @@ def _size_text(size: Any) -> str:
 def _type_of(item: Any) -> Type:
     if isinstance(item, Type):
         return item
-    if not is_array(item) and not _is_shape(item):
+    if is_array(item):
+        dtype = _DTYPES.get(str(item.dtype), "?")
+        shape = item.shape
+    elif _is_shape(item):
+        dtype = "?"
+        shape = item
+    else:
         raise TypeError(f"infer_shape must give an array, a shape or a Type for each output, not {item!r}")
-    dtype, shape = (_DTYPES.get(str(item.dtype), "?"), item.shape) if is_array(item) else ("?", item)
     return Type(f"{dtype}[{', '.join(map(_size_text, shape))}]")
 
 
-def _plain(param: Any) -> Any:
+def _without_arrays(param: Any) -> Any:
     if isinstance(param, (list, tuple)):
-        return [_plain(item) for item in param]
+        return [_without_arrays(item) for item in param]
     return param.tolist() if is_array(param) else param
 
 
-def _ran(hook: Callable[..., None], *arguments: int) -> bool:
+def _try_hook(hook: Callable[..., None], *arguments: int) -> bool:
+    """Calls it, and returns whether the plugin implements it."""
     try:
         hook(*arguments)
     except ParserOpNotImplement:
@@ -87,7 +94,7 @@ def _ran(hook: Callable[..., None], *arguments: int) -> bool:
 
 
 class Hooks:
-    """Those of one region's object. A hook that the plugin lacks gives None or False."""
+    """The hooks of the ParserOp of one region. A hook that the plugin lacks gives None or False."""
 
     def __init__(self, op: ParserOp) -> None:
         self._op = op
@@ -101,13 +108,13 @@ class Hooks:
         return [_type_of(output) for output in (outputs if is_several else [outputs])]
 
     def nchw_to_nhwc(self) -> bool:
-        return _ran(self._op.nchw_to_nhwc)
+        return _try_hook(self._op.nchw_to_nhwc)
 
     def multi_batch_transform(self, origin_batch_size: int, new_batch_size: int) -> bool:
-        return _ran(self._op.multi_batch_transform, origin_batch_size, new_batch_size)
+        return _try_hook(self._op.multi_batch_transform, origin_batch_size, new_batch_size)
 
     def params(self) -> dict[str, Any]:
-        return {name: _plain(param) for name, param in self._op.params.items() if param is not None}
+        return {name: _without_arrays(param) for name, param in self._op.params.items() if param is not None}
 
     def constants(self) -> dict[str, _native.Tensor]:
         return {name: tensor_of(array) for name, array in self._op.constants.items()}
@@ -127,13 +134,14 @@ class Description:
         self.op_type = plugin.op_type
         self.is_nhwc = plugin.layout == "NHWC"
         self.priority = operator.index(plugin.priority)
-        self.alias = _names(plugin.alias)
-        self.start_nodes = _names(plugin.start_nodes)
-        self.end_nodes = _names(plugin.end_nodes)
+        self.alias = _list_or_none(plugin.alias)
+        self.start_nodes = _list_or_none(plugin.start_nodes)
+        self.end_nodes = _list_or_none(plugin.end_nodes)
         self.pattern_nodes = plugin.pattern_nodes
         self.pattern_edges = None if plugin.pattern_edges is None else [_edge(edge) for edge in plugin.pattern_edges]
 
     def create(self, framework: str, members: dict[str, dict[str, Any]]) -> Hooks:
+        """Makes the ParserOp of one region, from the attributes and constants of each of its members."""
         for entries in members.values():
             tensors = {name: entry for name, entry in entries.items() if isinstance(entry, _native.Tensor)}
             entries.update({name: array_or_none(tensor) for name, tensor in tensors.items()})
