@@ -55,7 +55,10 @@ def split_outside_brackets(text: str) -> list[str]:
     parts = [""]
     depth = 0
     for character in text:
-        depth += (character in "([") - (character in ")]")
+        if character in "([":
+            depth += 1
+        elif character in ")]":
+            depth -= 1
         if character == "," and depth == 0:
             parts.append("")
         else:
@@ -108,8 +111,8 @@ def describe(torch: Any, schema: Any) -> Schema:
         tags = ["script_only"]
     if not results or not all(result.startswith("Tensor") for result in results):
         tags = [tag for tag in tags if tag != "pointwise"]  # PyTorch tags `equal`, which returns one bool.
-    return Schema(f"{namespace}.{name}.{overload}", parameters,
-                  results[0] if len(results) == 1 else f"({', '.join(results)})", tags)
+    results_text = results[0] if len(results) == 1 else f"({', '.join(results)})"
+    return Schema(f"{namespace}.{name}.{overload}", parameters, results_text, tags)
 
 
 def dump_own_release() -> None:
@@ -125,6 +128,7 @@ def dump_own_release() -> None:
 
 
 def read_release(python: str) -> tuple[int, dict[str, Schema]]:
+    """The release of that interpreter, such as 213 for 2.13, and its schemas by overload."""
     version, schemas = json.loads(subprocess.check_output([python, __file__, "--dump"]))
     return version, {schema["op"]: Schema(**schema) for schema in schemas}
 
@@ -142,13 +146,15 @@ def gained_parameters(old: Schema, new: Schema) -> list[str] | None:
 
 
 def history_of(op: str, releases: list[tuple[int, dict[str, Schema]]]) -> list[Line]:
+    """The lines of one overload, oldest first. `releases` are in that order too."""
     lines: list[Line] = []
     previous = None
     for version, schemas in releases:
         schema = schemas.get(op)
         gained = gained_parameters(previous, schema) if previous and schema else None
         if schema and gained is not None:
-            lines[-1].schema, lines[-1].until = schema, version
+            lines[-1].schema = schema
+            lines[-1].until = version
             lines[-1].parameters_since.update(dict.fromkeys(gained, version))
         elif schema:
             if previous:
@@ -163,8 +169,10 @@ def render(line: Line, oldest: int, newest: int) -> str:
     tagged, tags = add_facts(line.schema.op, line.schema.parameters, line.schema.tags)
     parameters = [text + (f" @since({since[item]})" if item in since else "")
                   for item, text in zip(line.schema.parameters, tagged, strict=True)]
-    tags += [f"since({line.since})"] if line.since > oldest else []
-    tags += [f"until({line.until})"] if line.until < newest else []
+    if line.since > oldest:
+        tags.append(f"since({line.since})")
+    if line.until < newest:
+        tags.append(f"until({line.until})")
     return f"{line.schema.op}({', '.join(parameters)}) -> {line.schema.results}" + "".join(f" @{tag}" for tag in tags)
 
 

@@ -33,6 +33,7 @@ RANDOM = {
 COMMUTING = {"Add", "And", "Equal", "Max", "Min", "Mul", "Or", "Sum", "Xor"}
 COPIES = {"Identity"}
 CASTS = {"Cast", "CastLike"}
+TAGGED = {"pointwise": POINTWISE, "commutes": COMMUTING, "copy": COPIES, "cast": CASTS, "random": RANDOM}
 
 # An axis counts those of the first input, apart from these.
 AXES_OF_RESULT = {"Concat", "ConcatFromSequence", "OneHot", "Unsqueeze", "com.microsoft.ExpandDims",
@@ -57,9 +58,11 @@ def name_of(schema: Any) -> str:
 
 
 def formal_type(formal: Any) -> str:
-    """The two packages bind the same C++ class, under different names."""
-    own = hasattr(formal, "type_str")
-    variable, homogeneous = (formal.type_str, formal.is_homogeneous) if own else (formal.typeStr, formal.isHomogeneous)
+    # The two packages bind the same C++ class, under different names.
+    if hasattr(formal, "type_str"):
+        variable, homogeneous = formal.type_str, formal.is_homogeneous
+    else:
+        variable, homogeneous = formal.typeStr, formal.isHomogeneous
     dtypes = [name[len("tensor("):-1] for name in formal.types if name.startswith("tensor(")]
     if not dtypes:
         return "Any"
@@ -119,13 +122,11 @@ def signature_text(schema: Any, order: list[str]) -> str:
     names = set(schema.attributes) - {formal.name for formal in schema.inputs}  # The first Split has `split` as both.
     attributes = ", ".join(attribute_text(schema.attributes[name]) + axis_tag(name) for name in order if name in names)
     results = ", ".join(map(result_text, schema.outputs))
-    return (f"{op}({inputs}{'; ' + attributes if attributes else ''}) -> "
-            + (results if len(schema.outputs) == 1 else f"({results})")
-            + (" @pointwise" if op in POINTWISE and not legacy_broadcast else "")
-            + (" @commutes" if op in COMMUTING else "")
-            + (" @copy" if op in COPIES else "")
-            + (" @cast" if op in CASTS else "")
-            + (" @random" if op in RANDOM else ""))
+    if len(schema.outputs) != 1:
+        results = f"({results})"
+    tags = [f"@{tag}" for tag, ops in TAGGED.items() if op in ops and not (tag == "pointwise" and legacy_broadcast)]
+    parameters = f"{inputs}; {attributes}" if attributes else inputs
+    return " ".join([f"{op}({parameters}) -> {results}", *tags])
 
 
 def lines_of(history: list[Any]) -> list[str]:

@@ -9,7 +9,7 @@ POINTWISE = """
 """
 
 # They decide which nodes run, or stand for what a caller passes. No edit may treat them as functions of their operands.
-STEERING = """
+CONTROL_FLOW_AND_INPUTS = """
     ControlTrigger Enter Exit LoopCond Merge NextIteration Placeholder PlaceholderV2 PlaceholderWithDefault Switch
     _SwitchN _XlaMerge
 """
@@ -27,7 +27,7 @@ TAGS = {
     "cast": "Cast",
     "random": RANDOM,
     "asserts": "Assert CheckNumerics CheckNumericsV2 EnsureShape Print PrintV2",
-    "stateful": STEERING,
+    "stateful": CONTROL_FLOW_AND_INPUTS,
 }
 
 # The operand whose axes a parameter counts, by operator and parameter.

@@ -66,7 +66,9 @@ def literal(kind: str, value: Any) -> str:
     if kind == "string":
         return json.dumps(value.decode())
     if kind == "float":
-        return f"{value:.7g}" if "." in f"{value:.7g}" or "e" in f"{value:.7g}" else str(value)
+        rounded = f"{value:.7g}"
+        reads_as_float = "." in rounded or "e" in rounded
+        return rounded if reads_as_float else str(value)
     return json.dumps(value) if kind in ("int", "bool") else "None"
 
 
@@ -87,13 +89,17 @@ def axis_tag(op: str, parameter: str) -> str:
 
 
 def length_of(arg: Any) -> str:
+    """The attribute that tells the length of a list of tensors. Empty for a single tensor."""
     return str(arg.number_attr or arg.type_list_attr)
 
 
 def tensor(arg: Any, list_mark: str = "[]") -> str:
+    """The declaration of an operand or a result."""
     variable = arg.type_attr or (dtype_name(arg.type) if arg.type else "")
-    length = f"*{length_of(arg)}" if length_of(arg) else ""
-    return f"Tensor<{variable}{length}>{'(a)' * arg.is_ref}{list_mark if length else ''} {arg.name}"
+    alias = "(a)" if arg.is_ref else ""
+    if length := length_of(arg):
+        return f"Tensor<{variable}*{length}>{alias}{list_mark} {arg.name}"
+    return f"Tensor<{variable}>{alias} {arg.name}"
 
 
 def derived_attributes(op: Any) -> set[str]:
@@ -102,7 +108,9 @@ def derived_attributes(op: Any) -> set[str]:
     lists = [arg for arg in op.output_arg if length_of(arg)]
     if len(lists) == 1:
         names.add(lists[0].number_attr)
-    return names | ({"dtype"} if op.name == "Const" else set())
+    if op.name == "Const":
+        names.add("dtype")
+    return names
 
 
 def tags_of(op: Any) -> list[str]:
@@ -147,7 +155,7 @@ def text_schema() -> Iterator[str]:
     yield f"// {ORIGIN}"
     yield "// NOLINTBEGIN(modernize-avoid-c-arrays): sized by their entries"
     yield "constexpr SchemaField kSchemaFields[] = {"
-    for message in messages:
+    for message in messages:  # The list grows as fields lead to further messages.
         for field in message.fields:
             held = field.message_type or field.enum_type
             if field.message_type and field.message_type not in messages:

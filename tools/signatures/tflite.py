@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import tflite_facts as facts
+from cpp_tables import cpp_array
 
 tensorflow = importlib.import_module("tensorflow")
 schema = importlib.import_module("tensorflow.lite.python.schema_py_generated")
@@ -57,6 +58,7 @@ class Recorder:
 
 
 def lookup(table: dict[str, Any], owner: str, name: str, absent: Any = None) -> Any:
+    """The entry for this field of `owner`, or else that for all fields of its name."""
     return table.get(f"{owner}.{name}", table.get(name, absent))
 
 
@@ -90,10 +92,11 @@ def all_tables() -> dict[str, list[Field]]:
         prefix = f"{table}Add"
         fields += [field_of(table, name.removeprefix(prefix)) for name in vars(schema) if name.startswith(prefix)]
     for table, further in facts.FURTHER_FIELDS.items():
-        for slot, name, kind, of in further:
-            field = (
-                Field(slot, name, kind, dtype=of) if kind in ("Scalar", "Vector") else Field(slot, name, kind, type=of)
-            )
+        for slot, name, kind, held in further:
+            if kind in ("Scalar", "Vector"):
+                field = Field(slot, name, kind, dtype=held)
+            else:
+                field = Field(slot, name, kind, type=held)
             tables.setdefault(table, []).append(field)
     for table, fields in tables.items():
         fields.sort()
@@ -103,12 +106,14 @@ def all_tables() -> dict[str, list[Field]]:
 
 
 def options_of(op: str) -> str:
+    """The name of its table of options. Empty if it has none."""
     shared = {name: table for table, names in facts.SHARED_OPTIONS.items() for name in names.split()}
     own = {table.lower(): table for union in ("BuiltinOptions", "BuiltinOptions2") for table in members_of(union)}
     return shared.get(op, own.get(op.replace("_", "").lower() + "options", ""))
 
 
 def type_and_default(field: Field) -> tuple[str, str | None]:
+    """As a signature spells them. An option without a default is required."""
     if field.name == "init_subgraph_index":  # It is a function of the model, and goes by its name.
         return "str", None
     if "_subgraph_ind" in field.name:
@@ -122,9 +127,11 @@ def type_and_default(field: Field) -> tuple[str, str | None]:
     plain = {"Bool": "bool", "F32": "float"}.get(field.dtype, "int")
     if field.kind == "Vector":
         return f"{plain}[]?", "None"
-    return plain, {"bool": str(bool(field.default)).lower(), "float": str(float(field.default))}.get(
-        plain, str(field.default)
-    )
+    if plain == "bool":
+        return plain, "true" if field.default else "false"
+    if plain == "float":
+        return plain, str(float(field.default))
+    return plain, str(field.default)
 
 
 def attribute_of(table: str, field: Field) -> str:
@@ -149,12 +156,6 @@ def signatures(tables: dict[str, list[Field]]) -> str:
     return "\n".join([f"# {ORIGIN}", *sorted(lines, key=lambda line: line.partition("(")[0]), ""])
 
 
-def array(element: str, name: str, rows: list[str]) -> str:
-    return "\n".join(
-        [f"constexpr std::array<{element}, {len(rows)}> {name} = {{{{", *(f"    {{{row}}}," for row in rows), "}};", ""]
-    )
-
-
 def schema_tables(tables: dict[str, list[Field]]) -> str:
     fields = [
         f'"{table}", "{field.name}", Field::Kind::{field.kind}, DType::{field.dtype}, "{field.type}", {field.default}'
@@ -166,9 +167,9 @@ def schema_tables(tables: dict[str, list[Field]]) -> str:
     return "\n".join(
         [
             f"// {ORIGIN}",
-            array("Field", "kFields", fields),
-            array("Enum", "kEnums", enums),
-            array("Builtin", "kBuiltins", builtins),
+            cpp_array("Field", "kFields", fields),
+            cpp_array("Enum", "kEnums", enums),
+            cpp_array("Builtin", "kBuiltins", builtins),
         ]
     )
 
