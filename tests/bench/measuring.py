@@ -14,13 +14,15 @@ TURNS = 5
 
 @dataclass
 class Cost:
+    """Seconds of CPU and of elapsed time, and the peak memory. What a job does not measure is 0."""
+
     cpu: float
     wall: float
     megabytes: float
 
 
 def whole_process(*command, output=None, printed=subprocess.DEVNULL):
-    """The cost of one process, which starts without its output file."""
+    """The cost of one process. The path `output` is its last argument, and that file is removed afterwards."""
     with tempfile.NamedTemporaryFile("r") as peak:
         # A child of this process would report this process's memory as its own peak; one of GNU time does not.
         words = ["time", "-f", "%M", "-o", peak.name, *command, *([output] if output else [])]

@@ -34,6 +34,7 @@ WITH_OPENCV = [TENSORFLOW, "-B", HERE / "with_opencv.py"]
 
 
 def kept_model(name, *writer):
+    """The path of a model in MODELS. If it is not there, the command `writer` makes it."""
     path = MODELS / name
     if not path.exists():
         print(f"Writing {path}", file=sys.stderr)
@@ -149,14 +150,14 @@ def streaming(scratch):
         compare(job, max(peaks), "The lowest", min(peaks), mb)
 
 
-def new_formats(scratch):
-    for name, helper, peer, rules in (
+def tflite_tensorflow_caffe(scratch):
+    for name, script, peer, rules in (
         ("heavy.tflite", WITH_TFLITE, "TensorFlow's analyzer", "tflite"),
         ("heavy.pb", WITH_TENSORFLOW, "`import_graph_def`", "all"),
         ("heavy.prototxt", WITH_OPENCV, "OpenCV's reader", "all"),
     ):
-        model = kept_model(name, *helper, "export")
-        load = self_timed(*helper, "load", model)
+        model = kept_model(name, *script, "export")
+        load = self_timed(*script, "load", model)
         rewrite = [GM, "rewrite", "-q", model, "--rules", rules, "-o"]
         view, write = in_turns(
             (1, partial(whole_process, GM, "convert", model, "-o", output=scratch / "graph.json")),
@@ -220,7 +221,7 @@ GROUPS = (
     beside_torchscript,
     heavy_weights,
     streaming,
-    new_formats,
+    tflite_tensorflow_caffe,
     evaluating,
     simplifying,
     growth,

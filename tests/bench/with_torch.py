@@ -54,7 +54,7 @@ class HiddenStates(torch.nn.Module):
 
 
 def llama(kind):
-    import transformers  # noqa: PLC0415 - the timed processes must not pay for it
+    import transformers  # Here, so that the timed processes do not pay for it.
 
     layers, sizes, dtype = LLAMAS[kind]
     config = transformers.LlamaConfig(num_hidden_layers=layers, use_cache=False, attn_implementation="eager", **sizes)
@@ -62,7 +62,7 @@ def llama(kind):
 
 
 def resnet(_):
-    import torchvision  # noqa: PLC0415
+    import torchvision
 
     return torchvision.models.resnet50(), torch.randn(1, 3, 224, 224)
 

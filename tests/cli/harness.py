@@ -1,33 +1,33 @@
 """What the tests of the gm command share."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
+from onnx_bytes import model, node, untyped
+
 ROOT = Path(__file__).resolve().parents[2]
 GM = Path(os.environ.get("GM_BUILD", ROOT / "build")).resolve() / "gm"
-
-
-def field(number, content):
-    """One short length-delimited field of a protobuf message."""
-    assert len(content) < 128
-    return bytes([number << 3 | 2, len(content)]) + content
-
-
-def relu_onnx():
-    node = field(1, b"x") + field(2, b"y") + field(4, b"Relu")
-    graph = field(1, node) + field(2, b"g") + field(11, field(1, b"x")) + field(12, field(1, b"y"))
-    return b"\x08\x08" + field(7, graph) + field(8, b"\x10\x11")
-
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 MODELS = {
     ".pt2": (ROOT / "docs/examples/model.pt2").read_bytes(),
-    ".onnx": relu_onnx(),
+    ".onnx": model([node("Relu", ["x"], "y")], inputs=[untyped("x")], outputs=[untyped("y")]),
     ".tnnproto": (ROOT / "tests/fixtures/tnn/first_version.tnnproto").read_bytes(),
     ".txt": b"graph(%x):\n    %y = Scale(%x, 0.5)\n    return (%y)\n",
 }
+
+
+def commands():
+    """The commands that `gm --help` lists."""
+    overview = subprocess.check_output([GM, "--help"], text=True)
+    listing = overview.partition("Commands:\n")[2].partition("\n\n")[0]
+    names = re.findall(r"^  (\w+) ", listing, re.MULTILINE)
+    assert {"convert", "info", "match", "rewrite", "rules", "merge", "extract"} <= set(names), overview
+    return names
 
 
 class GmTest(unittest.TestCase):
@@ -41,6 +41,7 @@ class GmTest(unittest.TestCase):
             self.write(f"model{extension}", content)
 
     def write(self, name, content):
+        """Returns the name, for use in a command."""
         (self.folder / name).write_bytes(content)
         return name
 

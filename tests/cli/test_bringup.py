@@ -1,11 +1,11 @@
-"""The flags and exit statuses of gm check, partition, edit, diff and extract, on a model of each framework."""
+"""The flags and exit statuses of the jobs in docs/bringup.md, mostly those of gm check, partition, edit and diff."""
 
 import json
 import unittest
 
 from harness import ROOT, GmTest
 
-MODELS = [
+ONE_OF_EACH_FRAMEWORK = [
     ROOT / "docs/examples/model.pt2",
     ROOT / "docs/examples/detector/detector.onnx",
     ROOT / "docs/examples/classifier/deploy.prototxt",
@@ -16,13 +16,13 @@ MODELS = [
 
 class BringupTest(GmTest):
     def chip_without_one(self, model):
-        """Lists all operators of the model but its most frequent one, and returns that with its count."""
+        """Writes chip.txt with all operators of the model but its most frequent. Returns that one and its count."""
         (missing, *others) = dict(json.loads(self.gm("info", "--json", model))["operators"]).items()
         self.write("chip.txt", "\n".join(op for op, _ in others).encode())
         return missing
 
     def test_check_and_partition_agree(self):
-        for model in MODELS:
+        for model in ONE_OF_EACH_FRAMEWORK:
             with self.subTest(model.name):
                 op, count = self.chip_without_one(model)
                 done = self.run_gm("check", model, "--supported", "chip.txt", "--json", "-o", "view.json")
@@ -39,7 +39,7 @@ class BringupTest(GmTest):
                     self.assertEqual(done.returncode, 0 if part["supported"] else 1)
 
     def test_weights_come_back_as_they_went(self):
-        for model in MODELS:
+        for model in ONE_OF_EACH_FRAMEWORK:
             with self.subTest(model.name):
                 self.gm("convert", model, "-o", "weights.npz")
                 self.gm("edit", model, "--weights", "weights.npz", "-o", f"again{model.suffix}")
@@ -68,21 +68,6 @@ class BringupTest(GmTest):
         self.assertEqual((done.returncode, found), (1, [("removed", "relu_1", None), ("changed", "add", "add")]))
         entries = json.loads(self.read("views/mapping.json"))["mappingEntries"]
         self.assertIn({"leftNodeIds": ["relu_1"], "rightNodeIds": []}, entries)
-
-    def test_phases_do_not_undo_each_other(self):
-        self.write("there.txt", b"graph(%x): return (Scale(%x, 0.5))\nreplace: return (Half(%x))")
-        self.write("back.txt", b"graph(%x): return (Half(%x))\nreplace: return (Scale(%x, 0.5))")
-        self.assert_refused(
-            ["rewrite", "model.txt", "--pattern", "there.txt", "--pattern", "back.txt"], "do not settle"
-        )
-        phases = ["--pattern", "there.txt", "--then", "--pattern", "back.txt", "--then", "--pattern", "there.txt"]
-        self.assertIn(b"Half", self.gm("rewrite", "model.txt", *phases, "--expect", "there=2"))
-
-    def test_one_place_is_explained(self):
-        done = self.run_gm(
-            "rewrite", "model.pt2", "--rules", "all", "--dry-run", "-q", "--explain", "--at", "batch_norm"
-        )
-        self.assertEqual(done.stderr, b"fold_conv_or_linear: it replaced 'batch_norm'\n")
 
     def test_bad_input(self):
         self.write("chip.txt", b"relu")

@@ -5,7 +5,9 @@ import re
 import subprocess
 import unittest
 
-from harness import GM, MODELS, GmTest, field
+import onnx_bytes as onnx
+from harness import GM, MODELS, GmTest
+from onnx_bytes import field
 
 RULE = b"graph(%x):\n    return (Relu(%x))\nreplace:\n    return (Abs(%x))\n"
 REWRITE = ["rewrite", "big.onnx", "--pattern", "rule.txt"]
@@ -13,11 +15,11 @@ REWRITE = ["rewrite", "big.onnx", "--pattern", "rule.txt"]
 
 def with_data_file():
     """y = Relu(w), where w is one float in w.bin."""
-    location = field(13, field(1, b"location") + field(2, b"w.bin"))
-    weight = b"\x08\x01\x10\x01" + field(8, b"w") + location + b"\x70\x01"
-    node = field(1, b"w") + field(2, b"y") + field(4, b"Relu")
-    graph = field(1, node) + field(2, b"g") + field(5, weight) + field(12, field(1, b"y"))
-    return b"\x08\x08" + field(7, graph) + field(8, b"\x10\x11")
+    dims_and_dtype = field(1, 1) + field(2, onnx.FLOAT)
+    location = field(13, field(1, "location") + field(2, "w.bin"))
+    is_external = field(14, 1)
+    weight = dims_and_dtype + field(8, "w") + location + is_external
+    return onnx.model([onnx.node("Relu", ["w"], "y")], weights=[weight], outputs=[onnx.untyped("y")])
 
 
 def merge(node, output):
@@ -40,6 +42,7 @@ class FilesTest(GmTest):
         return {path: path.is_file() and path.read_bytes() for path in self.folder.rglob("*")}
 
     def assert_fails_cleanly(self, words, message, **options):
+        """Like assert_refused, but it also watches the folders below, and allows other lines beside the error."""
         before = self.tree()
         done = self.run_gm(*words, **options)
         self.assertEqual(done.returncode, 2, done.stderr)
@@ -146,13 +149,15 @@ class OperatorModules(FilesTest):
         self.assertEqual(self.read("a_ops.py"), self.read("b_ops.py"))
 
     def test_runs_at_once_leave_pairs(self):
-        for turn in range(6):
-            outputs = [f"{turn // 2}.pt2", f"{turn // 2}.{'pt2' if turn < 4 else 'bin'}"]
+        # Both write one archive, or each its own with one stem. Each race is run again over what it left.
+        for stem, second_extension in (("a", "pt2"), ("b", "pt2"), ("c", "bin")):
+            outputs = [f"{stem}.pt2", f"{stem}.{second_extension}"]
             commands = [[GM, *merge(*words), "--to", "pt2", "-q"] for words in zip(["conv2d", "conv2d_1"], outputs)]
-            runs = [subprocess.Popen(command, cwd=self.folder) for command in commands]
-            self.assertEqual([run.wait() for run in runs], [0, 0])
-            for output in outputs:
-                self.assert_paired(output, f"{turn // 2}_ops.py")
+            for _ in range(2):
+                runs = [subprocess.Popen(command, cwd=self.folder) for command in commands]
+                self.assertEqual([run.wait() for run in runs], [0, 0])
+                for output in outputs:
+                    self.assert_paired(output, f"{stem}_ops.py")
 
     def test_the_module_follows_a_link_and_is_as_private_as_the_archive(self):
         self.gm(*merge("conv2d", "real.pt2"))

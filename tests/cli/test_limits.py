@@ -2,28 +2,30 @@
 
 import unittest
 
-from harness import GmTest, field
+import onnx_bytes as onnx
+from harness import GmTest
 
 
 def doubling_functions(depth):
     """An ONNX model in which each function calls the one below it twice."""
 
     def call(level, operand, result):
-        operator = field(4, b"F%d" % level) + field(7, b"f") if level >= 0 else field(4, b"Sin")
-        return field(1, operand) + field(2, result) + operator
+        if level < 0:
+            return onnx.node("Sin", [operand], result)
+        return onnx.node(f"F{level}", [operand], result, domain="f")
 
-    def declaration(name):
-        return field(1, name) + field(2, field(1, b"\x08\x01" + field(2, b"")))
-
-    opsets = [b"\x10\x11", field(1, b"f") + b"\x10\x01"]
-    graph = field(1, call(depth, b"x", b"y")) + field(11, declaration(b"x")) + field(12, declaration(b"y"))
-    model = b"\x08\x08" + field(7, graph) + b"".join(field(8, opset) for opset in opsets)
+    own_opset = onnx.opset(1, "f")
+    functions = []
     for level in range(depth + 1):
-        function = field(1, b"F%d" % level) + field(4, b"a") + field(5, b"b") + field(10, b"f")
-        function += field(7, call(level - 1, b"a", b"t")) + field(7, call(level - 1, b"t", b"b"))
-        function += b"".join(field(9, opset) for opset in opsets)
-        model += b"\xca\x01" + bytes([len(function)]) + function
-    return model
+        body = [call(level - 1, "a", "t"), call(level - 1, "t", "b")]
+        functions.append(onnx.function(f"F{level}", "f", "a", "b", body, [onnx.opset(17), own_opset]))
+    return onnx.model(
+        [call(depth, "x", "y")],
+        inputs=[onnx.scalar("x")],
+        outputs=[onnx.scalar("y")],
+        opsets=[own_opset],
+        functions=functions,
+    )
 
 
 def repeating(number):
@@ -54,7 +56,7 @@ class LimitsTest(GmTest):
         done = self.run_gm("simplify", "ones.pbtxt", "--explain")
         self.assertIn(b"would grow the weights by more than 1 MB", done.stderr)
 
-    def test_one_array_cannot_hold_two_outputs_whatever_the_run_would_give(self):
+    def test_a_npy_for_two_outputs_is_refused_before_the_run(self):
         self.write("two.txt", b"graph(%x: f32[2]):\n %a: f32[2] = Odd(%x)\n return (%a, %x)")
         self.assert_refused(["run", "two.txt", "-o", "out.npy"], "a .npy holds one array, not 2")
         self.assert_refused(["run", "two.txt", "--outputs", "a,x", "-o", "out.npy"], "a .npy holds one array, not 2")

@@ -2,7 +2,7 @@
 
 Each page runs in a folder of its own, in which `docs` is the manual. A block with `title=NAME` is a file. An `sh`
 block in which a line starts with `gm` or `c++` must succeed, and a `console` block must print what follows each `$`
-line. The manual also names every flag of the commands, and every function and tag of the rule language.
+line.
 """
 
 import os
@@ -12,10 +12,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import GM, ROOT
+from harness import GM, PAGES, ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FLAG = re.compile(r"--[a-z][a-z-]*")
 COMMAND = re.compile(r"^(gm|c\+\+) ", re.MULTILINE)
 BLOCK = re.compile(r"^```(\w+)(?: title=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -32,11 +30,6 @@ def shell(script, folder):
         stderr=subprocess.STDOUT,
         check=False,
     )
-
-
-def section_of_reference(heading):
-    text = (ROOT / "docs/patterns.md").read_text()
-    return text.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
 
 
 class ManualTest(unittest.TestCase):
@@ -69,40 +62,14 @@ class ManualTest(unittest.TestCase):
     def test_programs(self):
         """The build makes a program of each `cpp` block that has a `main`."""
         blocks = [text for page in PAGES for language, _, text in BLOCK.findall(page.read_text()) if language == "cpp"]
-        programs = [
-            GM.parent / "tests" / f"manual_{index}" for index in range(sum("int main" in text for text in blocks))
-        ]
+        count = sum("int main" in text for text in blocks)
+        programs = [GM.parent / "tests" / f"manual_{index}" for index in range(count)]
         self.assertTrue(programs)
         for program in programs:
             with self.subTest(program.name), tempfile.TemporaryDirectory() as name:
                 (Path(name) / "docs").symlink_to(ROOT / "docs")
                 done = subprocess.run([program], cwd=name, capture_output=True, text=True, check=False)
                 self.assertEqual(done.returncode, 0, done.stderr)
-
-    def test_every_flag_is_named(self):
-        manual = "".join(page.read_text() for page in PAGES)
-        overview = shell("gm --help", ROOT).stdout.partition("Commands:\n")[2].partition("\n\n")[0]
-        commands = re.findall(r"^  (\w+) ", overview, re.MULTILINE)
-        self.assertIn("rewrite", commands)
-        for command in commands:
-            with self.subTest(command):
-                self.assertIn(f"| `gm {command} ", (ROOT / "docs/cli.md").read_text())
-                flags = set(FLAG.findall(shell(f"gm {command} --help", ROOT).stdout))
-                self.assertEqual(flags - set(FLAG.findall(manual)), set())
-
-    def test_every_function_is_in_the_reference(self):
-        sources = "".join(path.read_text() for path in (ROOT / "src/pattern").glob("*.cpp"))
-        # A row of a table of functions starts with the name and the least number of arguments.
-        functions = set(re.findall(r'\{"(\w+)", \d, ', sources))
-        listed = set(re.findall(r"`(\w+)\(", section_of_reference("Functions")))
-        self.assertIn("dtype", functions)
-        self.assertEqual(functions - listed, set())
-
-    def test_every_tag_is_in_the_reference(self):
-        tags = set(re.findall(r'\{"(\w+)", &Signature::', (ROOT / "src/dialect/signature_parser.cpp").read_text()))
-        listed = set(re.findall(r"`@(\w+)", section_of_reference("Operator signatures")))
-        self.assertIn("pointwise", tags)
-        self.assertEqual(tags - listed, set())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """gm match and gm rewrite."""
 
 import json
+import re
 import unittest
 
 from harness import GmTest
@@ -60,7 +61,9 @@ class MatchTest(RulesTest):
 
     def test_writes_a_view_with_the_matches_coloured(self):
         self.gm(*MATCH, "fuse.txt", "-o", "matches.dot")
-        self.assertNotEqual(self.read("matches.dot"), self.gm("convert", "graph.txt", "--to", "dot"))
+        plain = self.gm("convert", "graph.txt", "--to", "dot")
+        changed = set(self.read("matches.dot").splitlines()) - set(plain.splitlines())
+        self.assertEqual(sorted(re.findall(rb"<i>(\w+)</i>.*fillcolor=", b"\n".join(changed))), [b"a", b"b"])
         self.assert_refused([*MATCH, "fuse.txt", "-o", "matches.txt"], "name a .svg, .json or .dot file")
 
 
@@ -88,6 +91,7 @@ class RewriteTest(RulesTest):
         for command in ("rewrite", "merge"):
             merged = self.gm(command, "graph.txt", "--pattern", self.write("conv relu.txt", b"Conv\nRelu\n"))
             self.assertIn(b"%b = conv_relu(%x", merged)
+            self.assertIn(b"%b = conv_relu(%x", self.gm("convert", "--to", "txt", input=merged))
 
     def test_the_report_overwrites_no_other_file(self):
         for path in ("graph.txt", "./fuse.txt", "./out.txt"):
@@ -125,6 +129,21 @@ class RewriteTest(RulesTest):
         said = self.run_gm(*REWRITE, "--explain").stderr
         self.assertIn(b"fuse.txt:3:18: 1 candidate: 'c' is also used outside the match, by 'e'", said)
         self.assertIn(b"matched but refused", said)
+
+    def test_phases_do_not_undo_each_other(self):
+        self.write("there.txt", b"graph(%x): return (Scale(%x, 0.5))\nreplace: return (Half(%x))")
+        self.write("back.txt", b"graph(%x): return (Half(%x))\nreplace: return (Scale(%x, 0.5))")
+        self.assert_refused(
+            ["rewrite", "model.txt", "--pattern", "there.txt", "--pattern", "back.txt"], "do not settle"
+        )
+        phases = ["--pattern", "there.txt", "--then", "--pattern", "back.txt", "--then", "--pattern", "there.txt"]
+        self.assertIn(b"Half", self.gm("rewrite", "model.txt", *phases, "--expect", "there=2"))
+
+    def test_one_place_is_explained(self):
+        done = self.run_gm(
+            "rewrite", "model.pt2", "--rules", "all", "--dry-run", "-q", "--explain", "--at", "batch_norm"
+        )
+        self.assertEqual(done.stderr, b"fold_conv_or_linear: it replaced 'batch_norm'\n")
 
     def test_diff_shows_both_sides(self):
         self.gm(*REWRITE, "--diff", "diff")

@@ -4,7 +4,9 @@ import json
 import struct
 import unittest
 
-from harness import GmTest, field
+import onnx_bytes as onnx
+from harness import MODELS, GmTest
+from onnx_bytes import field
 
 NORM = b"""dialect onnx(13)
 graph(%x: f32["n", 4], const %eps: f32[] = [0.5]):
@@ -15,15 +17,13 @@ graph(%x: f32["n", 4], const %eps: f32[] = [0.5]):
 
 def with_listed_weight():
     """y = x + -w, where the weight is also an input."""
-
-    def node(op, output, *inputs):
-        return field(1, b"".join(field(1, name) for name in inputs) + field(2, output) + field(4, op))
-
-    weight = field(5, b"\x10\x01" + field(8, b"w") + field(9, struct.pack("<f", 2)))
-    number = field(2, field(1, b"\x08\x01" + field(2, b"")))
-    ports = b"".join(field(side, field(1, name) + number) for side, name in ((11, b"x"), (11, b"w"), (12, b"y")))
-    graph = node(b"Neg", b"n", b"w") + node(b"Add", b"y", b"x", b"n") + field(2, b"g") + weight + ports
-    return b"\x08\x08" + field(7, graph) + field(8, b"\x10\x11")
+    weight = field(2, onnx.FLOAT) + field(8, "w") + field(9, struct.pack("<f", 2))
+    return onnx.model(
+        [onnx.node("Neg", ["w"], "n"), onnx.node("Add", ["x", "n"], "y")],
+        weights=[weight],
+        inputs=[onnx.scalar("x"), onnx.scalar("w")],
+        outputs=[onnx.scalar("y")],
+    )
 
 
 class SimplifyTest(GmTest):
@@ -33,7 +33,7 @@ class SimplifyTest(GmTest):
         return [" ".join(line.split()) for line in done.stderr.decode().splitlines()]
 
     def test_a_second_run_gives_the_same_bytes(self):
-        for extension in (".pt2", ".onnx", ".tnnproto", ".txt"):
+        for extension in MODELS:
             self.gm("simplify", f"model{extension}", "-o", f"once{extension}")
             self.gm("simplify", f"once{extension}", "-o", f"twice{extension}")
             self.assertEqual(self.read(f"once{extension}"), self.read(f"twice{extension}"), extension)

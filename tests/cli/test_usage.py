@@ -4,9 +4,7 @@ import os
 import pty
 import unittest
 
-from harness import GmTest
-
-COMMANDS = ["convert", "info", "match", "rewrite", "rules", "merge", "extract"]
+from harness import GmTest, commands
 
 
 class UsageTest(GmTest):
@@ -14,7 +12,7 @@ class UsageTest(GmTest):
         self.assertRegex(self.gm("--version"), rb"^gm \d+\.\d+\.\d+\n$")
 
     def test_help_ends_with_examples(self):
-        for words in [[], *([command] for command in COMMANDS)]:
+        for words in [[], *([command] for command in commands())]:
             with self.subTest(words):
                 examples = self.gm(*words, "--help").decode().rpartition("Examples:\n")[2].splitlines()
                 self.assertGreater(len(examples), 1)

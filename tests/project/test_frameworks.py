@@ -11,8 +11,8 @@ STRING = re.compile(r'"((?:\\.|[^"\\\n])*)"')
 
 # These enumerators belong to no framework.
 SHARED = {"Generic", "Text", "Explorer", "Dot", "Svg"}
-# Frameworks' words beyond the names of their folders, dialects and formats; and those of the frameworks to come.
-OTHER_WORDS = {"pytorch", "torchscript", "fx", "c10", "tnnproto", "tflite", "tensorflow", "caffe"}
+# Frameworks' words beyond the names of their folders, dialects and formats.
+OTHER_WORDS = {"pytorch", "torchscript", "fx", "c10", "tnnproto"}
 # Words of signatures and of TextGraphs, which some framework also has as operators.
 OWN_WORDS = {"Any", "DeviceIndex", "Placeholder"}
 
@@ -50,7 +50,7 @@ def words_of(line):
 class FrameworksTest(unittest.TestCase):
     def test_no_shared_source_names_a_framework(self):
         forbidden = framework_words()
-        self.assertLessEqual({"torch", "aten", "pt2", "onnx", "tnn"}, forbidden)
+        self.assertLessEqual({"torch", "aten", "pt2", "onnx", "tnn", "tflite", "tensorflow", "caffe"}, forbidden)
         strays = [f"{place}: {line}" for place, line in lines_of(ROOT / "src") if words_of(line) & forbidden]
         self.assertEqual(strays, [])
 

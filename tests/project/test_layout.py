@@ -43,8 +43,8 @@ USES = {
 # A public header keeps its path when its code moves.
 MOVED_HEADERS = {"subgraph/plugin.h": "plugins"}
 
-# What joins the layers may include any.
-JOINS = (".", "frameworks")
+# The files directly in these folders bring the layers together, and may include any.
+ABOVE_ALL_LAYERS = (".", "frameworks")
 
 
 def within_reach(layer: str) -> set[str]:
@@ -67,16 +67,18 @@ def sources(*folders: Path) -> list[Path]:
 def includes(path: Path) -> Iterator[Path]:
     """The project's files that `path` includes, however it spells them."""
     for name in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', path.read_text(encoding="utf-8"), re.MULTILINE):
-        candidates = [folder / name for folder in (path.parent, ROOT / "include", ROOT / "src")]
-        yield from [candidate.resolve() for candidate in candidates if candidate.is_file()][:1]
+        candidates = [folder / name for folder in (path.parent, ROOT / "include", SOURCE)]
+        existing = [candidate for candidate in candidates if candidate.is_file()]
+        if existing:
+            yield existing[0].resolve()
 
 
 class LayoutTest(unittest.TestCase):
     def test_layers_include_only_what_is_below_them(self):
         strays = [
             f"{path.relative_to(ROOT)} includes {header.relative_to(ROOT)}"
-            for path in sources(ROOT / "src", PUBLIC)
-            if layer_of(path) not in JOINS
+            for path in sources(SOURCE, PUBLIC)
+            if layer_of(path) not in ABOVE_ALL_LAYERS
             for header in includes(path)
             if layer_of(header) not in within_reach(layer_of(path))
         ]
@@ -93,7 +95,7 @@ class LayoutTest(unittest.TestCase):
 
     def test_protobuf_stays_out_of_the_core(self):
         mentions = re.compile(rb"#\s*include\s*.(google/protobuf|.*\.pb\.h)")
-        layers = {layer_of(path) for path in sources(ROOT / "src", PUBLIC) if mentions.search(path.read_bytes())}
+        layers = {layer_of(path) for path in sources(SOURCE, PUBLIC) if mentions.search(path.read_bytes())}
         self.assertEqual(layers, {"codecs/protowire", "frameworks/onnx"})
 
     def test_there_are_two_exception_types(self):

@@ -15,6 +15,7 @@ MODEL = EXAMPLES / "model.pt2"
 DETECTOR = EXAMPLES / "detector/detector.onnx"
 GM = Path(sys.executable).with_name("gm")
 
+RELU = "relu@act\n"
 CHAIN = b"""graph(%x : f32[2, 3]):
     %a : f32[2, 3] = First(%x)
     %b : f32[2, 3] = Second(%a, alpha=0.5)

@@ -73,15 +73,6 @@ class LoadingTest(Case):
         with self.refuses("has been overwritten"):
             _ = node.name
 
-    def test_keywords_take_what_python_has_at_hand(self):
-        model = graphmatch.load(MODEL)
-        model.edit(set={"conv2d:bias": None, "conv2d:stride": np.array([2, 2])})
-        self.assertEqual(model.node("conv2d").arguments["stride"], [2, 2])
-        self.assertIsNone(model.node("conv2d").arguments.get("bias"))
-        for options in ({"model": "other"}, {"to": "json"}, {"output": "-"}):
-            with self.assertRaises(TypeError):
-                model.simplify(**options)
-
     def test_no_framework_is_imported(self):
         code = "import sys, graphmatch; graphmatch.load(sys.argv[1]).rewrite('all'); print(*sys.modules)"
         modules = python(code, MODEL).stdout.split()
@@ -141,8 +132,10 @@ class CommandsTest(Case):
     def test_a_dry_run_changes_nothing(self):
         model = graphmatch.load(MODEL)
         nodes = model.graph.nodes
+        before = model.to_bytes()
         counts = model.rewrite("all", dry_run=True)["nodes"]
         self.assertLess(counts["after"], counts["before"])
+        self.assertEqual(model.to_bytes(), before)
         self.assertEqual(model.graph.nodes, nodes)
         self.assertFalse(any("stale" in repr(node) for node in nodes))
 
@@ -156,6 +149,18 @@ class CommandsTest(Case):
         with self.refuses("absent"):
             model.edit(rename={"relu": "first", "absent": "second"})
         self.assertEqual(model.to_bytes(), before)
+
+    def test_keywords_take_what_python_has_at_hand(self):
+        model = graphmatch.load(MODEL)
+        model.edit(set={"conv2d:bias": None, "conv2d:stride": np.array([2, 2])})
+        self.assertEqual(model.node("conv2d").arguments["stride"], [2, 2])
+        self.assertIsNone(model.node("conv2d").arguments.get("bias"))
+
+    def test_flags_for_loading_or_printing_are_refused(self):
+        model = graphmatch.load(MODEL)
+        for options in ({"model": "other"}, {"to": "json"}, {"output": "-"}):
+            with self.assertRaises(TypeError):
+                model.simplify(**options)
 
     def test_bad_options(self):
         model = graphmatch.load(MODEL)
@@ -173,16 +178,8 @@ class CommandsTest(Case):
         port = model.graph.inputs[0]
         image = np.random.default_rng(1).random(port.type.shape, dtype=np.float32)
         np.save(self.folder / "in.npy", image)
-        gm(
-            "run",
-            DETECTOR,
-            "--input",
-            f"{port.name}={self.folder}/in.npy",
-            "--outputs",
-            "p3",
-            "-o",
-            self.folder / "o.npz",
-        )
+        flags = ["--input", f"{port.name}={self.folder}/in.npy", "--outputs", "p3", "-o", self.folder / "o.npz"]
+        self.assertEqual(gm("run", DETECTOR, *flags).returncode, 0)
         with np.load(self.folder / "o.npz") as archive:
             for given in (image, {port.name: image}, np.asfortranarray(image), image.astype(">f4")):
                 np.testing.assert_array_equal(model.run(given, outputs=["p3"])["p3"], archive["p3"])

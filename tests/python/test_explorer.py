@@ -62,8 +62,9 @@ class ExplorerTest(Case):
                 self.assertEqual(collection, json.loads(graphmatch.load(path).to_bytes("json")))
 
     def test_the_limit_on_constants_is_passed_on(self):
-        sizes = [len(str(self.convert(MODEL, const_element_count_limit=limit))) for limit in (0, 16, -1)]
-        self.assertEqual(sizes, sorted(set(sizes)))
+        none, some, every = (len(str(self.convert(MODEL, const_element_count_limit=limit))) for limit in (0, 16, -1))
+        self.assertLess(none, some)
+        self.assertLess(some, every)
 
     def test_an_error_names_its_cause(self):
         (self.folder / "cut.pt2").write_bytes(MODEL.read_bytes()[:5000])

@@ -24,6 +24,7 @@ class Net(torch.nn.Module):
 class TorchTest(Case):
     @classmethod
     def setUpClass(cls):
+        torch.manual_seed(0)
         cls.net = Net().eval()
         cls.x = torch.randn(2, 4)
         cls.model = graphmatch.load(torch.export.export(cls.net, (cls.x,)))
@@ -44,7 +45,9 @@ class TorchTest(Case):
         torch.testing.assert_close(torch.from_numpy(result), self.net(self.x))
         model = self.model.clone()
         model.set_weights({"narrow": -self.net.narrow, "block.0.bias": self.net.block[0].bias * 2})
-        torch.testing.assert_close(model.to_torch().state_dict["narrow"], -self.net.narrow)
+        state = model.to_torch().state_dict
+        torch.testing.assert_close(state["narrow"], -self.net.narrow)
+        torch.testing.assert_close(state["block.0.bias"], self.net.block[0].bias * 2)
 
     def test_merged_operators_are_registered(self):
         model = self.model.clone()

@@ -132,8 +132,13 @@ class ParserOpTest(Case):
             self.assertEqual(ops(model), ["Conv", "Deconv", "MaxPool", "Concat", "Relu"])
 
     def test_bad_plugins(self):
+        def with_odd_param(op, inputs):
+            op.params["odd"] = {}
+            return [1]
+
         plugins = [
             (TypeError, "must derive", dict),
+            (TypeError, "pass ParserOp itself", ParserOp("Text", {})),
             (graphmatch.Error, "must set op_type", ParserOp),
             (graphmatch.Error, "not both", variant(start_nodes=["Conv0"], end_nodes=["Concat0"])),
             (graphmatch.Error, "layout", variant(layout="CHW")),
@@ -142,7 +147,7 @@ class ParserOpTest(Case):
             (TypeError, "a pattern cannot hold", variant(pattern_nodes=["Conv"])),
             (TypeError, "infer_shape must give", variant(infer_shape=lambda op, inputs: None)),
             (graphmatch.Error, "2 types for 1 output", variant(infer_shape=lambda op, inputs: inputs[:2])),
-            (TypeError, "the param 'odd'", variant(infer_shape=lambda op, _: op.params.update(odd={}) or [1])),
+            (TypeError, "the param 'odd'", variant(infer_shape=with_odd_param)),
         ]
         for kind, message, plugin in plugins:
             with self.subTest(message), self.refuses(message, kind):
