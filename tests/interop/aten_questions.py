@@ -1,13 +1,13 @@
 """Asks the library, through aten_tool, what it believes about calls of ATen operators."""
 
 import json
-import os
 import subprocess
-from pathlib import Path
 
 import torch
+from gm_case import BUILD
+from torch_case import RELEASE
 
-RELEASE = 100 * int(torch.__version__.split(".")[0]) + int(torch.__version__.split(".")[1])
+HEADER = f"dialect aten({100 * RELEASE[0] + RELEASE[1]})"
 DTYPES = {torch.bool: "bool", torch.uint8: "u8", torch.int8: "i8", torch.int16: "i16", torch.int32: "i32",
           torch.int64: "i64", torch.float16: "f16", torch.bfloat16: "bf16", torch.float32: "f32", torch.float64: "f64",
           torch.complex32: "c32", torch.complex64: "c64", torch.complex128: "c128"}
@@ -34,12 +34,12 @@ def question(op, arguments, stated, describe=lambda tensor: (list(tensor.shape),
     inputs = ", ".join(f"%t{i}: {DTYPES[t.dtype]}{json.dumps(describe(t)[0])}" for i, t in enumerate(tensors))
     results = ", ".join(f"%r{i}" + (f": {text}" if text else "") for i, text in enumerate(stated))
     statement = f"{results} = {op}({call})" if stated else f"{op}({call})"
-    return {"graph": f"dialect aten({RELEASE})\ngraph({inputs}):\n {statement}\n return ()\n",
+    return {"graph": f"{HEADER}\ngraph({inputs}):\n {statement}\n return ()\n",
             "placements": [{"strides": describe(t)[1], "offset": t.storage_offset()} for t in tensors]}
 
 
 def ask(questions, name="aten_tool"):
-    tool = Path(os.environ["GM_BUILD"], "tests", name)
+    tool = BUILD / "tests" / name
     lines = "".join(json.dumps(item) + "\n" for item in questions)
     done = subprocess.run([tool], input=lines, stdout=subprocess.PIPE, text=True, check=True)
     return [json.loads(line) for line in done.stdout.splitlines()]

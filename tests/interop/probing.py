@@ -43,6 +43,12 @@ LITERALS = {
 ENUMS = {"dtype": [torch.float32, torch.int64], "memory_format": [torch.contiguous_format], "layout": [torch.strided]}
 
 
+def overload_named(name):
+    """Of a name such as `add.Tensor` or `relu`. None if this release lacks it."""
+    packet, _, variant = name.partition(".")
+    return getattr(getattr(torch.ops.aten, packet, None), variant or "default", None)
+
+
 def overloads():
     """The ATen operators of tensors, less PyTorch's test operators, the optimisers' and those with an `out`."""
     for schema in sorted(torch._C._jit_get_all_schemas(), key=str):
@@ -59,7 +65,7 @@ def made_up(argument, rng, like):
     if argument.has_default_value() and rng.random() < 0.6:
         return argument.default_value
     if kind.startswith("Optional["):
-        kind = kind[9:-1]
+        kind = kind.removeprefix("Optional[").removesuffix("]")
         if rng.random() < 0.3 or kind == "Generator":
             return None
 
@@ -81,7 +87,7 @@ def calls_of(op):
     for like in itertools.islice(itertools.cycle(TENSORS), TRIALS):
         try:
             yield {argument.name: made_up(argument, rng, like) for argument in op._schema.arguments}
-        except KeyError:
+        except KeyError:  # LITERALS lacks the type of an argument.
             continue
 
 
@@ -140,7 +146,7 @@ def probe_all(probe, ops):
                 done += 1
         except EOFError:
             pass
-        done += 1
+        done += 1  # Skips the operator that crashed or hung.
         child.kill()
         child.join()
     return found

@@ -3,21 +3,25 @@
 import itertools
 import re
 import unittest
-from pathlib import Path
 
 import torch
 from aten_questions import DTYPES, ask, question
+from gm_case import ROOT
 from probing import TENSORS, call, calls_of, overloads, probe_all, tensors_in
 from torch.utils._pytree import tree_map_only
 
-TABLE = next(Path(__file__).resolve().parents[2].glob("src/**/aten.txt")).read_text()
+TABLE = next(ROOT.glob("src/**/aten.txt")).read_text()
 
 
-def storage_of(tensor):
+def storage_id(tensor):
     try:
         return tensor.untyped_storage()._cdata
     except (NotImplementedError, RuntimeError):  # Sparse and batched tensors show none.
         return id(tensor)
+
+
+def cloned(arguments):
+    return tree_map_only(torch.Tensor, torch.clone, arguments)
 
 
 def observe(op, arguments):
@@ -27,13 +31,13 @@ def observe(op, arguments):
     results = call(op, arguments)
     if results is None:
         return None
-    storages = {storage_of(result) for result in results}
-    facts = {("aliased", f"t{i}") for i, tensor in enumerate(operands) if storage_of(tensor) in storages}
+    storages = {storage_id(result) for result in results}
+    facts = {("aliased", f"t{i}") for i, tensor in enumerate(operands) if storage_id(tensor) in storages}
     facts |= {("written", f"t{i}") for i, (now, old) in enumerate(zip(operands, before, strict=True))
               if now.layout != old.layout or now.dtype != old.dtype or not torch.equal(now, old)}
     if any(result.is_conj() or result.is_neg() for result in results):
         facts.add(("lazy", None))
-    if any(result.numel() and storage_of(result) != storage_of(operands[0]) for result in results if operands):
+    if any(result.numel() and storage_id(result) != storage_id(operands[0]) for result in results if operands):
         facts.add(("allocates", None))
     return facts, [f"{DTYPES[result.dtype]}[*]" if result.dtype in DTYPES else None for result in results]
 
@@ -42,7 +46,7 @@ def effects_of(op):
     """One question for each distinct thing that the operator was seen to do; None if no call of it was valid."""
     witnesses = None
     for arguments in calls_of(op):
-        untouched = {name: clone(value) for name, value in arguments.items()}
+        untouched = cloned(arguments)
         if seen := observe(op, arguments):
             facts, types = seen
             witnesses = witnesses or {}
@@ -50,12 +54,6 @@ def effects_of(op):
             for fact in facts:
                 witnesses.setdefault(fact, asked)
     return witnesses
-
-
-def clone(value):
-    if isinstance(value, list):
-        return [clone(item) for item in value]
-    return value.clone() if isinstance(value, torch.Tensor) else value
 
 
 def is_known(fact, answer):
@@ -69,9 +67,9 @@ def offset_of_new_storage(op):
     """A question about a call whose result lies in a new storage, but not at its beginning; or None."""
     for arguments in itertools.islice(calls_of(op), len(TENSORS) * 2):
         shifted = tree_map_only(torch.Tensor, lambda tensor: torch.stack([tensor, tensor])[1], arguments)
-        old = {storage_of(tensor) for tensor in tensors_in(list(shifted.values()))}
+        old = {storage_id(tensor) for tensor in tensors_in(list(shifted.values()))}
         results = call(op, shifted) or []
-        if any(r.layout == torch.strided and r.storage_offset() and storage_of(r) not in old for r in results):
+        if any(r.layout == torch.strided and r.storage_offset() and storage_id(r) not in old for r in results):
             return question(op, shifted, [None] * len(results))
     return None
 
@@ -86,18 +84,21 @@ def false_axes(op):
     """How many pairs of calls were compared, and the axes that mean something else when counted from the other end."""
     compared, wrong = 0, set()
     for arguments in calls_of(op):
-        results = call(op, {name: clone(value) for name, value in arguments.items()})
-        for name, counted in axes_of(op) if results else []:
+        results = call(op, cloned(arguments))
+        if not results:
+            continue
+        for name, counted in axes_of(op):
             rank = (results[0] if counted == "result" else arguments[counted]).dim()
             given = arguments.get(name)
             if given is None or rank == 0:
                 continue
             axes = given if isinstance(given, list) else [given]
             flipped = [axis - rank if axis >= 0 else axis + rank for axis in axes]
-            changed = {key: clone(value) for key, value in arguments.items()}
-            others = call(op, changed | {name: flipped if isinstance(given, list) else flipped[0]})
-            compared += others is not None
-            if others is not None and not all(map(same, results, others)):
+            others = call(op, cloned(arguments) | {name: flipped if isinstance(given, list) else flipped[0]})
+            if others is None:
+                continue
+            compared += 1
+            if not all(map(same, results, others)):
                 wrong.add(name)
     return compared, wrong
 

@@ -8,14 +8,15 @@ import json
 import os
 import re
 import unittest
-from pathlib import Path
 
 import torch
-from aten_questions import DTYPES, RELEASE, ask, spelt
+from aten_questions import DTYPES, HEADER, ask, spelt
 from aten_samples import calls_by_operator, completed, copied, storage_of
-from probing import silenced, tensors_in
+from gm_case import ROOT
+from probing import overload_named, silenced, tensors_in
+from torch_case import RELEASE
 
-KERNELS = Path(__file__).resolve().parents[2] / "src" / "frameworks" / "torch" / "dialect" / "kernels"
+KERNELS = ROOT / "src" / "frameworks" / "torch" / "dialect" / "kernels"
 TRIALS = int(os.environ.get("GM_TRIALS", 12))
 SEED = int(os.environ.get("GM_SEED", 0))
 DTYPE_NAMED = {name: dtype for dtype, name in DTYPES.items()}
@@ -36,11 +37,6 @@ def is_python(name):
     return name.startswith(("_operator.", "math.", "torch.", "higher_order."))
 
 
-def overload(name):
-    packet, _, variant = name.partition(".")
-    return getattr(getattr(torch.ops.aten, packet, None), variant or "default", None)
-
-
 def in_place_name(name):
     packet, dot, variant = name.partition(".")
     irregular = {"pow.Tensor_Tensor": "pow_.Tensor", "transpose.int": "transpose_"}
@@ -50,8 +46,8 @@ def in_place_name(name):
 def families():
     for names in rows():
         if not is_python(names[0]):
-            twins = [overload(in_place_name(name)) for name in names]
-            yield [*map(overload, names), *filter(None, twins)]
+            twins = [overload_named(in_place_name(name)) for name in names]
+            yield [*map(overload_named, names), *filter(None, twins)]
 
 
 def bytes_of(tensor):
@@ -121,13 +117,15 @@ class Case:
         lines = [*self.preamble, f"{', '.join(names)} = {self.call}" if names else self.call]
         first = []
         for i in self.compared:
-            is_tensor = isinstance(self.results[i], torch.Tensor)
-            lines += [f"%c{i} = aten.clone(%r{i})"] * is_tensor
-            first.append(f"%c{i}" if is_tensor else f"%r{i}")
+            if isinstance(self.results[i], torch.Tensor):
+                lines.append(f"%c{i} = aten.clone(%r{i})")
+                first.append(f"%c{i}")
+            else:
+                first.append(f"%r{i}")
         slots = range(len(self.operands))
         lines += [f"%k{i} = aten.clone(%s{i})" for i in slots] + [f"%z{i} = aten.zero_(%s{i})" for i in slots]
         lines.append(f"return ({', '.join([*first, *(f'%k{i}' for i in slots), *(names[i] for i in self.compared)])})")
-        return {"graph": f"dialect aten({RELEASE})\n" + "\n ".join(lines) + "\n", "inputs": self.inputs}
+        return {"graph": f"{HEADER}\n" + "\n ".join(lines) + "\n", "inputs": self.inputs}
 
     def complaint(self, results):
         if len(results) != len(self.expected):
@@ -157,7 +155,20 @@ def largest_in(tensor):
     return tensor.double().nan_to_num(0, 0, 0).abs().max().item() if tensor.numel() else 0
 
 
-@unittest.skipIf(RELEASE < 213, "the tables name the operators of 2.13")
+def value_of(function, operands):
+    """None if Python refuses the call, or gives what no graph holds."""
+    if function.__name__ == "pow" and abs(operands[-1]) > 64:
+        return None
+    if function in (torch.sym_min, torch.sym_max) and bool in map(type, operands):
+        return None
+    try:
+        result = function(*operands)
+    except (ArithmeticError, AssertionError, TypeError, ValueError):
+        return None
+    return result if isinstance(result, (int, float)) and abs(result) < 2**63 else None
+
+
+@unittest.skipIf(RELEASE < (2, 13), "the tables name the operators of 2.13")
 class AtenKernelsTest(unittest.TestCase):
     def test_each_operator_does_what_pytorch_does(self):
         with silenced():
@@ -196,7 +207,7 @@ class AtenKernelsTest(unittest.TestCase):
             cases += [(name, given, result) for given in operands if (result := value_of(function, given)) is not None]
         questions = [
             {
-                "graph": f"dialect aten({RELEASE})\ngraph():\n %r = {name}({spelt(given, [])[1:-1]})\n return (%r)\n",
+                "graph": f"{HEADER}\ngraph():\n %r = {name}({spelt(given, [])[1:-1]})\n return (%r)\n",
                 "inputs": [],
             }
             for name, given, _ in cases
@@ -209,16 +220,3 @@ class AtenKernelsTest(unittest.TestCase):
                     torch.testing.assert_close(tensor_of(answer["results"][0]), as_tensor(expected), rtol=1e-15, atol=0)
                 agreed.add(name)
         self.assertEqual(agreed, set(names))
-
-
-def value_of(function, operands):
-    """None if Python refuses the call, or gives what no graph holds."""
-    if function.__name__ == "pow" and abs(operands[-1]) > 64:
-        return None
-    if function in (torch.sym_min, torch.sym_max) and bool in map(type, operands):
-        return None
-    try:
-        result = function(*operands)
-    except (ArithmeticError, AssertionError, TypeError, ValueError):
-        return None
-    return result if isinstance(result, (int, float)) and abs(result) < 2**63 else None

@@ -1,6 +1,5 @@
 """Merged models that earlier releases wrote still run, also after today's gm has written them again."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -9,15 +8,11 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-import torch
+from gm_case import GM, ROOT
+from onnx_files import needs_onnx, onnxruntime
+from torch_case import RELEASE
 
-try:
-    import onnxruntime
-except ImportError:
-    onnxruntime = None
-
-GM = Path(os.environ["GM_BUILD"]).resolve() / "gm"
-RELEASES = sorted(path.parent for path in (Path(__file__).resolve().parents[1] / "compat").glob("*/transcript"))
+STORED_RELEASES = sorted(path.parent for path in (ROOT / "tests" / "compat").glob("*/transcript"))
 
 # Each module gets a process of its own, so that one cannot stand in for another.
 COMPARE = """
@@ -34,8 +29,8 @@ for path in sys.argv[2:]:
 
 class StoredModelsTest(unittest.TestCase):
     def copies(self):
-        self.assertTrue(RELEASES)
-        for release in RELEASES:
+        self.assertTrue(STORED_RELEASES)
+        for release in STORED_RELEASES:
             with tempfile.TemporaryDirectory() as name:
                 yield Path(shutil.copytree(release, Path(name) / release.name))
 
@@ -46,14 +41,14 @@ class StoredModelsTest(unittest.TestCase):
         subprocess.run([GM, "rewrite", stored, *rules, "-q", "-o", rewritten], cwd=folder, check=True)
         return [stored, saved, rewritten]
 
-    @unittest.skipUnless(torch.__version__ >= "2.13", "the stored archives are those of PyTorch 2.13")
+    @unittest.skipIf(RELEASE < (2, 13), "the stored archives are those of PyTorch 2.13")
     def test_a_pt2_runs_with_its_old_module_and_with_a_new_one(self):
         for folder in self.copies():
             models = self.write_again(folder, "merged.pt2", "--rules", "all", "--expect", "fold_batch_norm=1")
             for module in ("merged_ops.py", "rewritten_ops.py"):
                 subprocess.run([sys.executable, "-c", COMPARE, module, *models], cwd=folder, check=True)
 
-    @unittest.skipUnless(onnxruntime, "needs onnxruntime")
+    @needs_onnx
     def test_an_onnx_model_runs(self):
         for folder in self.copies():
             (folder / "head.txt").write_text("Conv\n")

@@ -10,21 +10,19 @@ rewriting.py, cutting.py and editing.py, and expectation.py compares.
 
 import os
 import unittest
-import warnings
 
 import torch
 from differential import cutting, editing, fusable, generator, inputs, plumbing, rewriting
+from differential.coverage import Coverage
 from differential.expectation import Mismatch
 from differential.in_pytorch import TorchModel
 from differential.program import Program
-from differential.tally import Tally
 from differential.trial import Inapplicable, Refused, Trial, Unusable
-from gm_case import GmCase
+from onnx_files import needs_onnx, onnx
+from torch_case import TorchCase
 
-try:
+if onnx:
     from differential.in_onnxruntime import OnnxModel
-except ImportError:
-    OnnxModel = None
 
 SEEDS = int(os.environ.get("GM_SEEDS", "0"))
 FIRST_SEED = int(os.environ.get("GM_FIRST_SEED", "0"))
@@ -37,14 +35,12 @@ LEAST_PROGRAMS, MOST_PROGRAMS = 12, 40
 RULES = ["gelu", "silu", "hardswish", "layer_norm", "rms_norm", "attention", "join_", "lower_", "drop_", "two_"]
 
 
-class DifferentialCase(GmCase):
+class DifferentialCase(TorchCase):
     def setUp(self):
         super().setUp()
         self.addCleanup(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(1)
-        self.enterContext(warnings.catch_warnings())
-        warnings.simplefilter("ignore")  # The exporters have much to say about such programs.
-        self.tally = Tally()
+        self.coverage = Coverage()
 
     def trials(self, runtime, seeds):
         for seed in seeds:
@@ -53,9 +49,9 @@ class DifferentialCase(GmCase):
             try:
                 trial = Trial(generator.generate(seed, runtime.is_onnx), runtime, folder)
             except Unusable as reason:
-                self.tally.unusable.append(f"seed {seed}: {reason}")
+                self.coverage.unusable.append(f"seed {seed}: {reason}")
                 continue
-            self.tally.add_program(trial)
+            self.coverage.add_program(trial)
             yield trial
 
     def try_command(self, trial, command):
@@ -65,11 +61,11 @@ class DifferentialCase(GmCase):
         with self.subTest(seed=seed, command=name):
             try:
                 command(trial)
-                self.tally.add_result(name, trial)
+                self.coverage.add_result(name, trial)
             except Inapplicable:
                 return False
             except Refused as reason:
-                self.tally.refusals.append(f"{name}, seed {seed}: {reason}")
+                self.coverage.refusals.append(f"{name}, seed {seed}: {reason}")
             except Exception as error:
                 again = f"GM_FIRST_SEED={seed} GM_SEEDS=1"
                 raise AssertionError(f"{error}\n\nRun it again with {again}.\n\n{trial.description()}") from error
@@ -79,7 +75,7 @@ class DifferentialCase(GmCase):
         for trial in self.trials(runtime, range(FIRST_SEED, FIRST_SEED + SEEDS)):
             for command in commands:
                 self.try_command(trial, command)
-        print(f"\n{self.tally.summary()}")
+        print(f"\n{self.coverage.summary()}")
 
     def try_until_covered(self, runtime, commands, motifs, rules):
         """Beside the main commands, each program gets those that have been of least use so far."""
@@ -87,19 +83,19 @@ class DifferentialCase(GmCase):
         others = [command for command in commands if command not in MAIN_COMMANDS]
         traits = [each.__name__ for each in [*inputs.KINDS, *motifs, fusable.half_precision]]
         goals = ([command.__name__ for command in commands], [*traits, "size_of_one", "second_size"], rules)
-        tally = self.tally
+        coverage = self.coverage
         for trial in self.trials(runtime, range(MOST_PROGRAMS)):
             for command in main:
                 self.try_command(trial, command)
             tried = 0
-            for command in sorted(others, key=lambda command: tally.uses(command.__name__)):
+            for command in sorted(others, key=lambda command: coverage.uses(command.__name__)):
                 if tried < OTHER_COMMANDS_PER_PROGRAM:
                     tried += self.try_command(trial, command)
-            if tally.programs >= LEAST_PROGRAMS and not tally.gaps(*goals):
+            if coverage.programs >= LEAST_PROGRAMS and not coverage.gaps(*goals):
                 break
-        self.assertEqual(tally.gaps(*goals), [])
-        self.assertLess(len(tally.unusable), tally.programs / 3, tally.summary())
-        self.assertLess(len(tally.refusals), tally.compared.total() / 10, tally.summary())
+        self.assertEqual(coverage.gaps(*goals), [])
+        self.assertLess(len(coverage.unusable), coverage.programs / 3, coverage.summary())
+        self.assertLess(len(coverage.refusals), coverage.compared.total() / 10, coverage.summary())
 
     def check(self, runtime, commands, motifs, rules):
         if SEEDS:
@@ -110,18 +106,18 @@ class DifferentialCase(GmCase):
 
 class RandomPrograms(DifferentialCase):
     # An interpreter without ONNX is a second one, with an older PyTorch. It takes part only on request.
-    @unittest.skipUnless(OnnxModel or SEEDS, "needs ONNX Runtime or GM_SEEDS")
+    @unittest.skipUnless(onnx or SEEDS, "needs ONNX Runtime or GM_SEEDS")
     def test_in_pytorch(self):
         motifs = [motif for motif in generator.MOTIFS if motif is not fusable.quantised]
         self.check(TorchModel, COMMANDS, motifs, [*RULES, "fold_(conv|transposed|matrix)"])
 
-    @unittest.skipUnless(OnnxModel, "needs ONNX Runtime")
+    @needs_onnx
     def test_in_onnx_runtime(self):
         motifs = [motif for motif in generator.MOTIFS if motif is not plumbing.state]
         self.check(OnnxModel, COMMANDS + rewriting.ONNX_COMMANDS, motifs, [*RULES, "rope", "qdq_", "ort_"])
 
 
-@unittest.skipUnless(OnnxModel, "needs ONNX Runtime")
+@needs_onnx
 class PlantedRules(DifferentialCase):
     """Rules that are wrong on purpose must be caught."""
 

@@ -1,17 +1,11 @@
 """parallel_linear and rope on real exports, which PyTorch and ONNX Runtime then run."""
 
 import unittest
-import warnings
 
 import torch
-from gm_case import GmCase
+from onnx_files import needs_onnx, onnx, unoptimised_session
 from torch import nn
-
-try:
-    import onnx
-    import onnxruntime
-except ImportError:
-    onnx = onnxruntime = None
+from torch_case import InferenceCase
 
 
 class Siblings(nn.Module):
@@ -110,14 +104,7 @@ NOT_ROTARY = [
 ]
 
 
-class JoiningRulesTest(GmCase):
-    def setUp(self):
-        super().setUp()
-        self.enterContext(warnings.catch_warnings())
-        self.enterContext(torch.no_grad())
-        warnings.simplefilter("ignore")
-        torch.manual_seed(0)
-
+class JoiningRulesTest(InferenceCase):
     def assert_close(self, got, wanted):
         torch.testing.assert_close(tuple(got), wanted, rtol=1e-5, atol=1e-5)
 
@@ -148,15 +135,12 @@ class JoiningRulesTest(GmCase):
 
     def run_onnx(self, command, source, x, *flags):
         """Returns the results and the operator counts of the edited model."""
-        target = self.folder / "edited.onnx"
-        self.gm(command, source, *flags, "-o", target)
+        target = self.edited(command, source, *flags)
         onnx.checker.check_model(target, full_check=True)
-        options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        results = onnxruntime.InferenceSession(target, options).run(None, {"x": x.numpy()})
+        results = unoptimised_session(target).run(None, {"x": x.numpy()})
         return map(torch.from_numpy, results), self.operators_of(target)
 
-    @unittest.skipIf(onnx is None, "needs onnx and onnxruntime")
+    @needs_onnx
     def test_parallel_linear_in_onnx(self):
         model = Groups(*projections())
         for opset, shape in [(11, (2, 3, 8)), (18, (2, 8))]:
@@ -166,7 +150,7 @@ class JoiningRulesTest(GmCase):
             self.assert_close(results, model(x))
             self.assertEqual((counts["MatMul"] + counts["Gemm"], counts["Split"]), (3, 3))
 
-    @unittest.skipIf(onnx is None, "needs onnx and onnxruntime")
+    @needs_onnx
     def test_rope(self):
         model, x = Groups(*ROTARY, *NOT_ROTARY), torch.randn(3, 2, 5, 8)
         source = self.export_onnx(model, torch.randn(2, 2, 3, 8), 17, {0: "batch", 2: "length"})

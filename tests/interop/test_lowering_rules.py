@@ -2,13 +2,15 @@
 
 import collections
 import math
-import unittest
 
 import numpy as np
 import torch
-from test_rules import RELEASE, InferenceCase, Many, TypeAuditor, onnx, onnxruntime, rewrite
+from many_functions import Many
+from onnx_files import needs_onnx, onnx, op_types, unoptimised_session
+from rule_case import RuleCase, run_with_audit
 from torch import nn
-from torch.nn import functional as F  # noqa: N812
+from torch.nn import functional as F
+from torch_case import RELEASE, operator_counts
 
 attend = F.scaled_dot_product_attention
 FUSED = {
@@ -39,10 +41,11 @@ OTHERS = {
     "linear": lambda m, x: F.linear(x, m.mask, m.b if x.dtype == torch.float32 else None),
     "softmax": lambda m, x: (x * 100).softmax(1),
 }
-EVERY_FUNCTION = [*(each for some in FUSED.values() for each in some), *OTHERS.values()]
+FUSED_FUNCTIONS = [function for functions in FUSED.values() for function in functions]
+EVERY_FUNCTION = [*FUSED_FUNCTIONS, *OTHERS.values()]
 
 
-class PyTorchTest(InferenceCase):
+class PyTorchTest(RuleCase):
     def exported(self, functions, dtype=torch.float32, length=None):
         """Returns the file, an input, and the results for it. `length` makes the second last size dynamic."""
         model, x = Many(functions, dtype, norm=nn.BatchNorm2d(4)), torch.randn(2, 4, 8, 8).to(dtype)
@@ -52,15 +55,12 @@ class PyTorchTest(InferenceCase):
         return self.folder / "model.pt2", x, model(x)
 
     def check(self, source, x, wanted, rules):
-        """Returns the operator counts of the rewritten program."""
-        loaded = torch.export.load(rewrite(source, rules))
-        weights = {**loaded.constants, **loaded.state_dict}
-        inputs = [weights.get(spec.target, x) for spec in loaded.graph_signature.input_specs]
-        got = TypeAuditor(loaded.graph_module).run(*inputs, enable_io_processing=False)
+        """Returns the operator counts of the rewritten program. An in-place call counts as its plain form."""
+        loaded = torch.export.load(self.rewritten(source, rules))
+        got = run_with_audit(loaded, x)
         tolerance = 2e-5 if x.dtype == torch.float32 else 4e-3
         torch.testing.assert_close(tuple(got), wanted, rtol=tolerance, atol=tolerance)
-        names = (getattr(node.target, "__name__", "") for node in loaded.graph.nodes)
-        return collections.Counter(name.split(".")[0].rstrip("_") for name in names)
+        return collections.Counter(op.rstrip("_") for op in operator_counts(loaded).elements())
 
     def test_every_operator_is_lowered(self):
         for dtype in (torch.float32, torch.float16):
@@ -74,8 +74,8 @@ class PyTorchTest(InferenceCase):
         self.assertFalse(counts.keys() & {"group_norm", *FUSED})
 
     def test_the_fusions_undo_it(self):
-        source, x, wanted = self.exported([each for some in FUSED.values() for each in some])
-        counts = self.check(rewrite(source, "lower"), x, wanted, "all")
+        source, x, wanted = self.exported(FUSED_FUNCTIONS)
+        counts = self.check(self.rewritten(source, "lower"), x, wanted, "all")
         self.assertEqual({op: counts[op] for op in FUSED}, {op: len(some) for op, some in FUSED.items()})
 
     def test_idle_pairs(self):
@@ -91,8 +91,8 @@ class PyTorchTest(InferenceCase):
         self.assertEqual(counts["quantize_per_tensor"], 2)
 
 
-@unittest.skipIf(onnx is None, "needs onnx and onnxruntime")
-class OnnxCase(InferenceCase):
+@needs_onnx
+class OnnxRuleCase(RuleCase):
     def save(self, calls, inputs, weights, opset):
         """`calls` has a line of ONNX's text for each node. Results that nothing reads are the outputs."""
         nodes = [onnx.parser.parse_node(call) for call in calls]
@@ -114,19 +114,18 @@ class OnnxCase(InferenceCase):
         return self.folder / "model.onnx"
 
     def results(self, path, inputs):
-        options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        session = onnxruntime.InferenceSession(path, options)
+        session = unoptimised_session(path)
         return dict(zip((output.name for output in session.get_outputs()), session.run(None, inputs)))
 
     def check(self, source, rules, inputs, rtol, atol):
         """Returns the rewritten file and its operator counts."""
-        wanted, target = self.results(source, inputs), rewrite(source, rules)
-        for name, got in self.results(target, inputs).items():
+        wanted, target = self.results(source, inputs), self.rewritten(source, rules)
+        results = self.results(target, inputs)
+        self.assertEqual(list(results), list(wanted))
+        for name, got in results.items():
             self.assertEqual((got.dtype, got.shape), (wanted[name].dtype, wanted[name].shape), name)
             np.testing.assert_allclose(got.astype(float), wanted[name].astype(float), rtol, atol, err_msg=name)
-        return target, collections.Counter(node.op_type for node in onnx.load(target).graph.node)
+        return target, collections.Counter(op_types(target))
 
 
 ONNX_CALLS = [
@@ -168,7 +167,7 @@ F32_CALLS = [
 ]
 
 
-class OnnxLoweringTest(OnnxCase):
+class OnnxLoweringTest(OnnxRuleCase):
     def test_every_operator_is_lowered(self):
         random = np.random.default_rng(0)
         for dtype, calls, tolerance in ((np.float32, ONNX_CALLS + F32_CALLS, 2e-5), (np.float16, ONNX_CALLS, 1e-2)):
@@ -183,7 +182,7 @@ class OnnxLoweringTest(OnnxCase):
             weights["infinite"] = np.where(weights["blind"], 0, -math.inf).astype(dtype)
             source = self.save([f"y{n} = {call}" for n, call in enumerate(calls)], inputs, weights, 24)
             with self.subTest(dtype=dtype):
-                before = {node.op_type for node in onnx.load(source).graph.node}
+                before = set(op_types(source))
                 _, counts = self.check(source, "lower,lower_softmax", inputs, tolerance, tolerance)
                 self.assertFalse(before & counts.keys())
 
@@ -210,7 +209,7 @@ QUANTISED_CALLS = [
 ]
 
 
-class OnnxQuantisedTest(OnnxCase):
+class OnnxQuantisedTest(OnnxRuleCase):
     def test_to_integers_and_back(self):
         random = np.random.default_rng(0)
         for dtype, zero, opset in ((np.uint8, 120, 13), (np.int8, -8, 21)):

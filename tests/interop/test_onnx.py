@@ -3,50 +3,30 @@
 GM_ONNX_MODELS may name a folder of further models to round-trip. GM_LARGE=1 adds a test that writes 5 GB.
 """
 
-import json
 import os
-import subprocess
-import tempfile
 import unittest
 from pathlib import Path
 
-try:
-    import numpy as np
-    import onnx
-    import onnxruntime
-    from onnx import TensorProto, helper, numpy_helper
-except ImportError as error:
-    raise unittest.SkipTest(f"needs onnx and onnxruntime: {error}") from error
+import numpy as np
+from gm_case import ROOT
+from onnx_case import (
+    SHIPPED,
+    B,
+    OnnxCase,
+    TensorProto,
+    W,
+    X,
+    branches,
+    helper,
+    numpy_helper,
+    onnx,
+    onnxruntime,
+    parse,
+    with_function,
+)
+from onnx_tool import describe, tool
 
-TOOL = Path(os.environ["GM_BUILD"]) / "tests" / "onnx_tool"
-SHIPPED = Path(onnx.__file__).parent / "backend" / "test" / "data"
-FIXTURES = Path(__file__).parent.parent / "fixtures" / "onnx"
-RANDOM = np.random.default_rng(0)
-X = RANDOM.standard_normal((2, 32), dtype=np.float32)
-W = RANDOM.standard_normal((32, 32), dtype=np.float32)
-B = RANDOM.standard_normal((32,), dtype=np.float32)
-onnxruntime.set_default_logger_severity(3)
-
-
-def tool(*words):
-    done = subprocess.run([TOOL, *words], capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise RuntimeError(done.stderr or f"exit {done.returncode}")
-    return done.stdout
-
-
-def describe(*paths):
-    return [json.loads(line) for line in tool("describe", *paths).splitlines()]
-
-
-def parse(text, ir=8, opset=16, **weights):
-    model = onnx.parser.parse_model(f'<ir_version: {ir}, opset_import: ["" : {opset}, "local" : 1]>\n{text}')
-    model.graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in weights.items())
-    if ir < 4:
-        model.graph.input.extend(
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, array.shape) for name, array in weights.items()
-        )
-    return model
+FIXTURES = ROOT / "tests" / "fixtures" / "onnx"
 
 
 def dense_layer(ir=8, opset=16):
@@ -54,41 +34,11 @@ def dense_layer(ir=8, opset=16):
     return onnx.shape_inference.infer_shapes(parse(text, ir, opset, w=W, b=B))
 
 
-def branches():
-    return parse(
-        """branches (float[N, 32] x, bool flag) => (float[N, 32] y) {
-             n = Neg(x)
-             y = If(flag) <then_branch = yes () => (float[N, 32] t) { t = Relu(n) },
-                           else_branch = no () => (float[N, 32] t) { u = Add(x, b)  t = Sub(u, n) }>
-           }""",
-        b=B,
-    )
-
-
-def with_function():
-    return parse(
-        """calls (float[N, 32] x) => (float[N, 32] y) { y = local.Act <slope = 0.25> (x) }
-           <domain: "local", opset_import: ["" : 16]>
-           Act <slope> (v) => (r) { l = LeakyRelu <alpha: float = @slope> (v)  n = Neg(l)  r = Relu(n) }"""
-    )
-
-
 def leaky(values, slope):
     return np.where(values < 0, values * slope, values)
 
 
-class Case(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def save(self, model, name="in.onnx", **options):
-        path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
-        onnx.save(model, path, **options)
-        return path
-
+class Case(OnnxCase):
     def assert_computes(self, path, expected, **feeds):
         onnx.checker.check_model(path, full_check=True)
         session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])

@@ -2,16 +2,14 @@
 
 import itertools
 import json
-import os
 import subprocess
 import sys
-import tempfile
 import unittest
-from pathlib import Path
 
-from test_onnx import SHIPPED, np, numpy_helper, onnx, onnxruntime
+import numpy as np
+from onnx_case import SHIPPED, OnnxCase, numpy_helper, onnx, onnxruntime
+from onnx_files import op_types, unoptimised_session
 
-GM = Path(os.environ["GM_BUILD"]) / "gm"
 ROW = np.array([0.5, -1, 2, 3], np.float32)
 ROWS = np.stack([ROW, 3 * ROW[::-1]])
 IMAGE = np.linspace(-1, 1, 24, dtype=np.float32).reshape(1, 2, 3, 4)
@@ -44,49 +42,30 @@ def loads(path):
     return subprocess.run([sys.executable, "-c", code, path], capture_output=True, check=False).returncode == 0
 
 
-class Case(unittest.TestCase):
-    def setUp(self):
-        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.paths = (folder / f"file{number}" for number in itertools.count())
-
+class Case(OnnxCase):
     def model(self, text, opset=17, edit=lambda _: None, **weights):
         imports = f'["" : {opset}, "com.microsoft" : 1, "local" : 1]'
         model = onnx.parser.parse_model(f"<ir_version: 10, opset_import: {imports}>\n{text}")
         model.graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in weights.items())
         edit(model)
-        onnx.save(model, path := next(self.paths).with_suffix(".onnx"))
+        path = self.new_path(".onnx")
+        onnx.save(model, path)
         return path
-
-    def file(self, text, suffix=".txt"):
-        (path := next(self.paths).with_suffix(suffix)).write_text(text)
-        return path
-
-    def gm(self, command, source, *words, status=0, suffix=".onnx"):
-        """Returns the output's path, and keeps what gm said."""
-        target = next(self.paths).with_suffix(suffix)
-        done = subprocess.run([GM, command, source, *words, "-o", target], capture_output=True, text=True, check=False)
-        self.assertEqual(done.returncode, status, done.stderr)
-        self.said = done.stderr
-        return target
 
     def merge(self, source, start="a", end="y", *words):
-        return self.gm("merge", source, "--start", start, "--end", end, "--op", "Block", *words)
+        return self.edited("merge", source, "--start", start, "--end", end, "--op", "Block", *words)
 
     def assert_same(self, before, after, **feeds):
         for got, wanted in zip(run(after, **feeds), run(before, **feeds), strict=True):
             np.testing.assert_allclose(got, wanted, rtol=2e-3, atol=2e-3, strict=True)
 
     def replace(self, source, old, new, inputs="%x"):
-        rule = self.file(f"graph({inputs}):\n return ({old})\nreplace:\n return ({new})\n")
-        return self.gm("rewrite", source, "--pattern", rule, "--explain")
+        rule = self.text_file(f"graph({inputs}):\n return ({old})\nreplace:\n return ({new})\n")
+        return self.edited("rewrite", source, "--pattern", rule, "--explain")
 
 
 def function(text, opset=17):
     return f'\n<domain: "local", opset_import: ["" : {opset}, "local" : 1]>\n{text}'
-
-
-def operators(path):
-    return [node.op_type for node in onnx.load(path).graph.node]
 
 
 class Types(Case):
@@ -96,33 +75,35 @@ class Types(Case):
                 text = f"""g (float16[2, 4] x) => (float16[2, 4] y) {"<float[2, 4] n>" if stated else ""} {{
                   n = {op}(x, w)  h = Cast <to = 10> (n)  y = Mul(h, x) }}"""
                 source = self.model(text, 14, w=ROW)
-                self.assert_same(source, self.gm("rewrite", source, "--rules", "all"), x=ROWS.astype(np.float16))
+                self.assert_same(source, self.edited("rewrite", source, "--rules", "all"), x=ROWS.astype(np.float16))
 
     def test_a_type_outlives_the_operator_that_told_it(self):
         text = """g (float[N, 4] x) => (float[N, 2, 2] y) {
           n = Shape <end = 1> (x)  s = Concat <axis = 0> (n, twos)  r = Reshape(x, s)  y = Neg(r) }"""
-        rule = self.file("graph(%a, %b):\n return (Concat(%a, %b, axis=0))\nreplace:\n return (npu.Join(%a, %b))\n")
-        custom = self.gm("rewrite", self.model(text, twos=np.array([2, 2])), "--pattern", rule)
+        rule = self.text_file(
+            "graph(%a, %b):\n return (Concat(%a, %b, axis=0))\nreplace:\n return (npu.Join(%a, %b))\n"
+        )
+        custom = self.edited("rewrite", self.model(text, twos=np.array([2, 2])), "--pattern", rule)
         onnx.checker.check_model(custom, full_check=True)
-        self.assertIn('%r: f32["N", 2, 2]', self.gm("convert", custom, suffix=".txt").read_text())
+        self.assertIn('%r: f32["N", 2, 2]', self.edited("convert", custom, suffix=".txt").read_text())
 
     def test_a_stated_type_outlives_a_merge(self):
         text = "g (float[4] x) => (float[4] y) <float[4] a> { a = npu.Negate(x)  b = Relu(a)  y = Abs(b) }"
         merged = self.merge(self.model(text), "a", "b")
-        self.assertIn("%b: f32[4]", self.gm("convert", merged, suffix=".txt").read_text())
+        self.assertIn("%b: f32[4]", self.edited("convert", merged, suffix=".txt").read_text())
 
     def test_an_operator_without_a_body_keeps_its_types(self):
         text = "g (float[N, 4] x) => (float[N, 4] y) { a = Neg(x)  b = Relu(a)  y = Abs(b) }"
         bare = self.merge(self.model(text), "a", "b", "--no-body")
         onnx.checker.check_model(bare, full_check=True)
-        self.assertEqual((operators(bare), list(onnx.load(bare).functions)), (["Block", "Abs"], []))
-        self.assertIn('%b: f32["N", 4] = graphmatch.Block(%x)', self.gm("convert", bare, suffix=".txt").read_text())
+        self.assertEqual((op_types(bare), list(onnx.load(bare).functions)), (["Block", "Abs"], []))
+        self.assertIn('%b: f32["N", 4] = graphmatch.Block(%x)', self.edited("convert", bare, suffix=".txt").read_text())
 
     def test_a_cut_declares_its_border_once(self):
         text = (
             "g (float[N, 4] x) => (float[N, 4] y) <float[1, 4] a, float[1, 4] b> { a = Abs(x) b = Neg(a) y = Relu(b) }"
         )
-        part = self.gm("extract", self.model(text), "--start", "b", "--end", "b")
+        part = self.edited("extract", self.model(text), "--start", "b", "--end", "b")
         self.assertEqual(list(onnx.load(part).graph.value_info), [])
         np.testing.assert_array_equal(run(part, a=ROWS)[0], -ROWS)
 
@@ -131,18 +112,22 @@ class Names(Case):
     def test_the_graphs_of_a_search_keep_their_interface(self):
         source = self.model(SEARCH)
         feeds = {"input_ids": np.array([[0]], np.int32), "longest": np.array([5], np.int32)}
-        self.assert_same(source, cleaned := self.gm("rewrite", source, "--rules", "all"), **feeds)
-        self.assertEqual(operators(cleaned), ["GreedySearch"])
+        cleaned = self.edited("rewrite", source, "--rules", "all")
+        self.assert_same(source, cleaned, **feeds)
+        self.assertEqual(op_types(cleaned), ["GreedySearch"])
         self.assert_same(source, self.merge(source, "a", "a"), **feeds)
 
     def test_the_default_domain_may_be_spelt_out(self):
-        def spell_out(model, imported):
-            for item in [*model.graph.node, *model.opset_import[:imported]]:
-                item.domain = "ai.onnx"
+        def in_nodes(model):
+            for node in model.graph.node:
+                node.domain = "ai.onnx"
 
-        for imported in (0, 1):
-            text = "g (float[4] x) => (float[4] y) { a = Abs(x)  y = Neg(a) }"
-            source = self.model(text, edit=lambda model, imported=imported: spell_out(model, imported))
+        def in_the_import_too(model):
+            in_nodes(model)
+            model.opset_import[0].domain = "ai.onnx"
+
+        for spell_out in (in_nodes, in_the_import_too):
+            source = self.model("g (float[4] x) => (float[4] y) { a = Abs(x)  y = Neg(a) }", edit=spell_out)
             self.assert_same(source, self.merge(source), x=ROW)
 
     def test_merges_of_one_name_nest_in_either_order(self):
@@ -175,37 +160,37 @@ class Functions(Case):
         for op, source in self.unfit_models():
             with self.subTest(op):
                 onnxruntime.InferenceSession(source)
-                pattern = self.file(f"graph():\n return ({op}(...))\n")
-                plugin = self.file(json.dumps({"op_type": "Block", "alias": [op]}), ".json")
+                pattern = self.text_file(f"graph():\n return ({op}(...))\n")
+                plugin = self.text_file(json.dumps({"op_type": "Block", "alias": [op]}), ".json")
                 for command, *words in [
                     ["merge", "--start", "y", "--end", "y", "--op", "Block"],
                     ["merge", "--plugin", plugin],
                     ["merge", "--pattern", pattern],
                     ["rewrite", "--pattern", pattern],
                 ]:
-                    merged = self.gm(command, source, *words)
-                    self.assertIn(UNFIT, self.said)
+                    merged = self.edited(command, source, *words)
+                    self.assertIn(UNFIT, self.stderr)
                 if loads(merged):
                     self.skipTest(f"ONNX Runtime {onnxruntime.__version__} takes it in a function")
 
     def test_a_name_that_the_runtime_claims_is_warned_of(self):
         source = self.model("g (float[4] x) => (float[4] y) { y = Neg(x) }")
-        merged = self.gm("merge", source, "--start", "y", "--end", "y", "--op", "com.microsoft.Gelu")
-        self.assertIn("may run its own com.microsoft.Gelu", self.said)
+        merged = self.edited("merge", source, "--start", "y", "--end", "y", "--op", "com.microsoft.Gelu")
+        self.assertIn("may run its own com.microsoft.Gelu", self.stderr)
         self.assertFalse(np.allclose(run(merged, x=ROW)[0], -ROW))
-        merged = self.gm("merge", source, "--start", "y", "--end", "y", "--op", "ai.onnx.ml.Negate")
-        self.assertIn("choose another domain", self.said)
+        merged = self.edited("merge", source, "--start", "y", "--end", "y", "--op", "ai.onnx.ml.Negate")
+        self.assertIn("choose another domain", self.stderr)
         self.assertFalse(loads(merged))
-        merged = self.gm("merge", source, "--start", "y", "--end", "y", "--op", "com.microsoft.Negate")
-        self.assertNotIn("warning", self.said)
+        merged = self.edited("merge", source, "--start", "y", "--end", "y", "--op", "com.microsoft.Negate")
+        self.assertNotIn("warning", self.stderr)
         self.assert_same(source, merged, x=ROW)
 
     def test_the_names_that_the_runtime_does_not_list_are_warned_of(self):
         source = self.model("g (float[4] x) => (float[4] y) { y = Neg(x) }")
         for op in ["Constant", "acme.Constant", "com.microsoft.nchwc.Conv", "com.ms.internal.nhwc.Conv"]:
             with self.subTest(op):
-                merged = self.gm("merge", source, "--start", "y", "--end", "y", "--op", op)
-                self.assertIn("choose another", self.said)
+                merged = self.edited("merge", source, "--start", "y", "--end", "y", "--op", op)
+                self.assertIn("choose another", self.stderr)
                 self.assertFalse(loads(merged))
 
     def test_a_rule_closes_no_cycle_of_functions(self):
@@ -214,8 +199,8 @@ class Functions(Case):
         source = self.model(text + functions)
         for callee in ("local.G", "local.F"):
             rewritten = self.replace(source, "Neg(%x)", f"{callee}(%x)")
-            self.assertIn("1 applied, 1 refused", self.said)
-            self.assertIn("would call itself", self.said)
+            self.assertIn("1 applied, 1 refused", self.stderr)
+            self.assertIn("would call itself", self.stderr)
             self.assert_same(source, rewritten, x=ROW)
 
     def test_a_function_that_imports_another_opset_gets_the_models(self):
@@ -223,16 +208,16 @@ class Functions(Case):
         source = self.model(text + function("F (p) => (q) { a = Neg(p)  b = Neg(a)  q = Abs(b) }", 13))
         for new in ("CastLike(%x, %x)", "Identity(%x)"):
             rewritten = self.replace(source, "Neg(Neg(%x))", new)
-            self.assertIn("1 applied", self.said)
-            self.assertNotIn("warning", self.said)
+            self.assertIn("1 applied", self.stderr)
+            self.assertNotIn("warning", self.stderr)
             onnx.checker.check_model(rewritten, full_check=True)
             self.assert_same(source, rewritten, x=ROW)
 
     def test_a_function_whose_opset_means_something_else_is_warned_of(self):
         text = "g (float[1, 2, 3, 4] x) => (float[1, 2, 3, 4] y) { y = local.F(x) }"
         source = self.model(text + function("F (p) => (q) { a = Identity(p)  q = Softmax <axis = 1> (a) }", 11))
-        self.assert_same(source, self.gm("rewrite", source, "--rules", "cleanup"), x=IMAGE)
-        self.assertIn("'local.F' imports opset 11, where Softmax", self.said)
+        self.assert_same(source, self.edited("rewrite", source, "--rules", "cleanup"), x=IMAGE)
+        self.assertIn("'local.F' imports opset 11, where Softmax", self.stderr)
 
     def test_an_omitted_input_stays_optional(self):
         clip = function("F (p, lo) => (q) { q = Clip(p, lo) }")
@@ -240,14 +225,16 @@ class Functions(Case):
             text = f"g (float[4] x) => (float[4] y) {{ y = local.F({operands}) }}"
             source = self.model(text + clip, c=np.array(0.5, np.float32))
             rewritten = self.replace(source, "Clip(%x, %lo)", "Max(%x, %lo)", "%x, %lo")
-            self.assertIn(outcome, self.said)
+            self.assertIn(outcome, self.stderr)
             self.assert_same(source, rewritten, x=ROW)
 
     def test_a_merged_operator_is_not_named_as_one_that_it_calls(self):
         rules = """rule call\ngraph(%x):\n return (Neg(%x))\nreplace:\n return (acme.Op(%x))
 rule merge\ngraph(%x):\n return (Abs(acme.Op(%x)))\n"""
         source = self.model("g (float[4] x) => (float[4] y) { a = Neg(x)  y = Abs(a) }")
-        (merged,) = onnx.load(self.gm("rewrite", source, "--pattern", self.file(rules), "--op", "acme.Op")).functions
+        (merged,) = onnx.load(
+            self.edited("rewrite", source, "--pattern", self.text_file(rules), "--op", "acme.Op")
+        ).functions
         self.assertEqual((merged.domain, merged.node[0].domain), ("acme.v2", "acme"))
 
     def test_the_standard_operators_load_in_a_function_or_are_warned_of(self):
@@ -263,7 +250,7 @@ rule merge\ngraph(%x):\n return (Abs(acme.Op(%x)))\n"""
             tried.add(nodes[0].op_type)
             with self.subTest(source.parent.name):
                 merged = self.merge(source, "*", "*")
-                if UNFIT not in self.said:
+                if UNFIT not in self.stderr:
                     onnxruntime.InferenceSession(merged)
         self.assertGreater(len(tried), 100)
 
@@ -328,21 +315,18 @@ class NewCalls(Case):
         feeds = {name: np.ones(shape, np.float32) for name, shape in self.SHAPES}
         source = self.size_of("local.All", list(feeds), {})
         variables = ", ".join(f"%{name}" for name in feeds)
-        options = onnxruntime.SessionOptions()  # Otherwise Size would be folded, and the call dropped.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.log_severity_level = 4
         for op, operands, attributes in self.CALLS:
             arguments = [f"%{operand}" if isinstance(operand, str) else str(operand) for operand in operands]
             call = f"{op}({', '.join(arguments + [f'{name}={value}' for name, value in attributes.items()])})"
             with self.subTest(call):
                 reference = self.size_of(op, operands, attributes)
                 rewritten = self.replace(source, f"Size(local.All({variables}))", f"Size({call})", variables)
-                try:
-                    wanted = onnxruntime.InferenceSession(reference, options).run(None, feeds)
+                try:  # The optimiser would fold Size, and drop the call.
+                    wanted = unoptimised_session(reference).run(None, feeds)
                 except Exception:  # It has an exception class for each status code.
-                    self.assertIn(f"cannot call {op}", self.said)
+                    self.assertIn(f"cannot call {op}", self.stderr)
                 else:
-                    self.assertIn("1 applied", self.said)
+                    self.assertIn("1 applied", self.stderr)
                     self.assertEqual(run(rewritten, **feeds), wanted)
 
     def test_axes_that_match_can_be_written(self):
@@ -355,7 +339,7 @@ class NewCalls(Case):
             with self.subTest(call):
                 source = self.model(f"g (float[1, 2, 3, 4] x) => (float{result} y) {{ y = {node} (x) }}", opset)
                 rewritten = self.replace(source, call, call)
-                self.assertIn("1 applied", self.said)
+                self.assertIn("1 applied", self.stderr)
                 onnx.checker.check_model(rewritten, full_check=True)
                 self.assert_same(source, rewritten, x=IMAGE)
 
@@ -364,27 +348,29 @@ class FaultyFiles(Case):
     def assert_viewable(self, source, fault):
         self.assertFalse(loads(source))
         for suffix in (".json", ".dot", ".txt"):
-            self.assertIn("Neg", self.gm("convert", source, suffix=suffix).read_text())
-            self.assertIn(fault, self.said)
-        self.assertEqual(self.gm("convert", source).read_bytes(), source.read_bytes())
+            self.assertIn("Neg", self.edited("convert", source, suffix=suffix).read_text())
+            self.assertIn(fault, self.stderr)
+        self.assertEqual(self.edited("convert", source).read_bytes(), source.read_bytes())
 
     def test_without_an_ir_version(self):
         text = "g (float[4] x) => (float[4] y) { a = Identity(x)  y = Neg(a) }"
         source = self.model(text, edit=lambda model: model.ClearField("ir_version"))
         self.assert_viewable(source, "has no IR version")
-        np.testing.assert_array_equal(run(self.gm("rewrite", source, "--rules", "all"), x=ROW)[0], -ROW)
+        np.testing.assert_array_equal(run(self.edited("rewrite", source, "--rules", "all"), x=ROW)[0], -ROW)
 
     def test_with_a_value_defined_twice(self):
         source = self.model("g (float[4] x) => (float[4] y) { a = Identity(x)  a = Neg(a)  y = Abs(a) }")
         self.assert_viewable(source, "'a' is defined twice")
-        self.assertFalse(self.gm("rewrite", source, "--rules", "all", status=2).exists())
+        target = self.new_path(".onnx")
+        self.gm("rewrite", source, "--rules", "all", "-o", target, status=2)
+        self.assertFalse(target.exists())
 
     def test_with_a_function_defined_twice(self):
         text = "g (float[4] x) => (float[4] y) { a = local.F(x)  y = Cast <to = 1> (a) }"
         twice = function("F (p) => (q) { q = Neg(p) }") + function("F (p) => (q) { q = Cast <to = 10> (p) }")
         source = self.model(text + twice)
-        self.assert_same(source, self.gm("rewrite", source, "--rules", "cleanup"), x=ROW)
-        self.assertIn("the function 'local.F' is defined twice", self.said)
+        self.assert_same(source, self.edited("rewrite", source, "--rules", "cleanup"), x=ROW)
+        self.assertIn("the function 'local.F' is defined twice", self.stderr)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,10 @@
 import unittest
 import warnings
 
-from test_onnx import SHIPPED, Case, describe, np, numpy_helper, onnx, onnxruntime, parse
+import numpy as np
+from onnx_case import SHIPPED, OnnxCase, numpy_helper, onnx, parse
+from onnx_files import unoptimised_session
+from onnx_tool import describe
 
 DTYPES = {"float": "f", "bfloat": "bf", "uint": "u", "int": "i", "complex": "c", "object": "string"}
 
@@ -31,13 +34,11 @@ def every_value(model, feeds):
     names = [name for node in probe.graph.node for name in node.output if name]
     del probe.graph.output[:]
     probe.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    values = onnxruntime.InferenceSession(probe.SerializeToString(), options).run(None, feeds)
+    values = unoptimised_session(probe.SerializeToString()).run(None, feeds)
     return {name: value for name, value in zip(names, values) if isinstance(value, np.ndarray)}
 
 
-class Inference(Case):
+class Inference(OnnxCase):
     def assert_true_of(self, inferred, arrays, where):
         """Checks each claim, symbols included, and returns the names whose dtype and rank are known."""
         symbols = {}
@@ -68,8 +69,9 @@ class Inference(Case):
             }
             prepare(model, data)
             cases.append((self.save(without_declarations(model), f"{len(cases)}.onnx"), outputs, path.parent.name))
+        self.assertGreater(len(cases), 1000)
         total = exact = 0
-        for inferred, (_, outputs, name) in zip(describe(*(case[0] for case in cases)), cases):
+        for inferred, (_, outputs, name) in zip(describe(*(case[0] for case in cases)), cases, strict=True):
             with self.subTest(name):
                 known = self.assert_true_of(inferred, outputs, name)
                 total += len(outputs)

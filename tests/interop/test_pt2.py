@@ -1,28 +1,23 @@
-"""Archives that the library wrote must load in the PyTorch that exported them, and give the expected numbers."""
+"""The .pt2 reader and writer against PyTorch: what the library writes must load, and give the expected numbers."""
 
 import copy
 import functools
 import itertools
 import json
-import os
-import runpy
 import subprocess
 import tempfile
 import unittest
-import warnings
 import zipfile
 from pathlib import Path
 
 import torch
+from gm_case import BUILD
 from torch.utils import _pytree as pytree
+from torch_case import FIXTURE_SCRIPT, RELEASE, TorchCase, load_program
 
-BUILD = Path(os.environ["GM_BUILD"])
-FIXTURES = runpy.run_path(str(Path(__file__).resolve().parents[1] / "fixtures" / "pt2" / "make.py"))
-RELEASE = FIXTURES["RELEASE"]
-MODELS = list(FIXTURES["programs"]())
-FOLDER = tempfile.TemporaryDirectory()
+MODELS = list(FIXTURE_SCRIPT["programs"]())
+FOLDER = tempfile.TemporaryDirectory()  # For all tests, so that each model is exported once.
 NUMBERS = itertools.count()
-MODULES = []  # Operators stay registered only while their module lives.
 
 
 def tearDownModule():
@@ -36,19 +31,16 @@ def fresh_path():
 @functools.cache
 def exported(name):
     torch.manual_seed(0)
-    FIXTURES["save"](FIXTURES["programs"]()[name](), path := fresh_path())
+    export, path = FIXTURE_SCRIPT["programs"]()[name], fresh_path()
+    FIXTURE_SCRIPT["save"](export(), path)
     return path
 
 
 def edited(source, *edit):
-    subprocess.run([BUILD / "tests" / "pt2_edit", source, path := fresh_path(), *map(str, edit)], check=True)
+    """Edits through the library, with the program of pt2_edit.cpp."""
+    path = fresh_path()
+    subprocess.run([BUILD / "tests" / "pt2_edit", source, path, *map(str, edit)], check=True)
     return path
-
-
-def load(path):
-    if (module := path.with_name(f"{path.stem}_ops.py")).exists():
-        MODULES.append(runpy.run_path(str(module)))
-    return torch.export.load(str(path))
 
 
 def results(program, inputs=None):
@@ -74,7 +66,7 @@ def graph_of(path):
 
 def values_of(path):
     """Runs the program once, and gives what each name held when it was defined."""
-    program = load(path)
+    program = load_program(path)
     stored = {**program.constants, **program.state_dict}
     given = iter(pytree.tree_leaves(program.example_inputs))
     specs = program.graph_signature.input_specs
@@ -96,21 +88,23 @@ def merged_calls(program):
     return [node for node in program.graph.nodes if str(node.target).startswith("graphmatch.")]
 
 
-class Pt2Test(unittest.TestCase):
-    def setUp(self):
-        warnings.simplefilter("ignore")
+class Tagged(torch.Tensor):
+    """It is not local to its test, since pickle finds a class by its name."""
 
+
+class Pt2Test(TorchCase):
     def assert_close(self, actual, expected):
         self.assertEqual(pytree.tree_structure(actual), pytree.tree_structure(expected))
         torch.testing.assert_close(pytree.tree_leaves(actual), pytree.tree_leaves(expected))
 
     def assert_same_numbers(self, path, original):
-        self.assert_close(results(load(path)), results(load(original)))
+        self.assert_close(results(load_program(path)), results(load_program(original)))
 
     def test_an_untouched_model_comes_back_entry_by_entry(self):
         for name in MODELS:
             with self.subTest(name):
-                subprocess.run([BUILD / "gm", "convert", "-q", exported(name), "-o", path := fresh_path()], check=True)
+                path = fresh_path()
+                self.gm("convert", exported(name), "-o", path)
                 self.assertEqual(entries(path), entries(exported(name)))
                 self.assert_same_numbers(path, exported(name))
 
@@ -133,18 +127,18 @@ class Pt2Test(unittest.TestCase):
     def test_a_node_is_replaced(self):
         for name in ("classifier", "dynamic", "branching", "preserved"):
             with self.subTest(name):
-                expected = load(exported(name))
+                expected = load_program(exported(name))
                 for module in expected.graph_module.modules():
                     for node in module.graph.nodes:
                         if node.target is torch.ops.aten.relu.default:
                             node.target, node.args = torch.ops.aten.clamp_max.default, (*node.args, 0.25)
                     module.recompile()
-                program = load(edited(exported(name), "clamp"))
+                program = load_program(edited(exported(name), "clamp"))
                 self.assert_close(results(program), results(expected))
-                self.assertFalse(torch.equal(results(program)[0], results(load(exported(name)))[0]))
+                self.assertFalse(torch.equal(results(program)[0], results(load_program(exported(name)))[0]))
 
     def test_a_new_node_records_its_rule_and_its_module(self):
-        program = load(edited(exported("preserved"), "clamp"))
+        program = load_program(edited(exported("preserved"), "clamp"))
         clamp = next(node for node in program.graph.nodes if node.target is torch.ops.aten.clamp.default)
         self.assertEqual(list(clamp.meta["nn_module_stack"].values())[-1][0], "stem.relu")
         if RELEASE >= (2, 5):
@@ -155,14 +149,14 @@ class Pt2Test(unittest.TestCase):
         for name in ("classifier", "weights"):
             with self.subTest(name):
                 path = edited(exported(name), "add_weights")
-                expected = [result * 30 for result in results(load(exported(name)))]
-                self.assert_close(results(load(path)), expected)
-                self.assert_close(results(load(path).run_decompositions()), expected)
+                expected = [result * 30 for result in results(load_program(exported(name)))]
+                self.assert_close(results(load_program(path)), expected)
+                self.assert_close(results(load_program(path).run_decompositions()), expected)
 
     def test_a_weight_is_removed(self):
-        expected = load(exported("classifier"))
+        expected = load_program(exported("classifier"))
         expected.state_dict["head.bias"].data.zero_()
-        program = load(edited(exported("classifier"), "remove_biases"))
+        program = load_program(edited(exported("classifier"), "remove_biases"))
         self.assertEqual(set(expected.state_dict) - set(program.state_dict), {"head.bias"})
         self.assert_close(results(program), results(expected))
 
@@ -172,10 +166,10 @@ class Pt2Test(unittest.TestCase):
                 self.assert_same_numbers(edited(exported(name), "misname"), exported(name))
 
     def test_an_output_may_be_an_input_a_weight_or_a_duplicate(self):
-        original = load(exported("classifier"))
+        original = load_program(exported("classifier"))
         output, (image,) = results(original)[0], original.example_inputs[0]
         expected = (output, output, image, original.state_dict["stem.conv.weight"])
-        self.assert_close(results(load(edited(exported("classifier"), "return_inputs")))[0], expected)
+        self.assert_close(results(load_program(edited(exported("classifier"), "return_inputs")))[0], expected)
 
     def runs(self, name):
         """Some runs of nodes that together start and end everywhere, as (first, count)."""
@@ -192,24 +186,26 @@ class Pt2Test(unittest.TestCase):
         for name in MODELS:
             for run in self.runs(name):
                 with self.subTest(name, run=run):
-                    program = load(edited(exported(name), "merge", *run))
+                    program = load_program(edited(exported(name), "merge", *run))
                     (call,) = merged_calls(program)
                     self.assertEqual(call.kwargs, {"limit": 0.5, "sizes": [8, 16], "mode": "'''\"\\\n"})
-                    self.assert_close(results(program), results(load(exported(name))))
+                    self.assert_close(results(program), results(load_program(exported(name))))
 
     def test_merged_operators_can_be_merged_rewritten_and_decomposed(self):
         twice = edited(edited(exported("classifier"), "merge", 1, 3), "merge", 0, 3)
         self.assert_same_numbers(twice, exported("classifier"))
         self.assert_same_numbers(edited(twice, "clamp"), edited(exported("classifier"), "clamp"))
-        self.assert_close(results(load(twice).run_decompositions()), results(load(exported("classifier"))))
+        self.assert_close(
+            results(load_program(twice).run_decompositions()), results(load_program(exported("classifier")))
+        )
 
     @unittest.skipIf(RELEASE < (2, 6), "earlier releases export no in-place operators")
     def test_a_merged_operator_declares_what_it_writes(self):
         path = edited(exported("in_place"), "merge", 2, 2)
-        (call,) = merged_calls(load(path))
+        (call,) = merged_calls(load_program(path))
         self.assertTrue(call.target._schema.arguments[0].alias_info.is_write)
-        self.assert_close(results(load(path).run_decompositions()), results(load(exported("in_place"))))
-        (call,) = merged_calls(load(edited(exported("in_place"), "merge", 0, 100)))
+        self.assert_close(results(load_program(path).run_decompositions()), results(load_program(exported("in_place"))))
+        (call,) = merged_calls(load_program(edited(exported("in_place"), "merge", 0, 100)))
         self.assertFalse(call.target._schema.is_mutable)
 
     def test_an_extracted_part_runs_by_itself(self):
@@ -217,7 +213,7 @@ class Pt2Test(unittest.TestCase):
         for name, (first, count) in cases.items():
             with self.subTest(name):
                 first %= len(graph_of(exported(name))["nodes"])
-                program = load(edited(exported(name), "extract", first, count))
+                program = load_program(edited(exported(name), "extract", first, count))
                 values, signature = values_of(exported(name)), program.graph_signature
                 inputs = tuple(values[name] for name in signature.user_inputs)
                 outputs = pytree.tree_leaves(results(program, (inputs, {}))[0])
@@ -228,18 +224,14 @@ class Pt2Test(unittest.TestCase):
                     self.assertEqual(shapes, [output.shape for output in outputs])
 
     def test_fake_meta_and_subclass_tensors_have_no_value(self):
-        class Tagged(torch.Tensor):
-            pass
-
-        globals()["Tagged"], Tagged.__qualname__ = Tagged, "Tagged"  # Pickle finds a class by its name.
         with torch._subclasses.FakeTensorMode():
             fake = torch.empty(4)
         for weight in (fake, torch.empty(4, device="meta"), torch.ones(4).as_subclass(Tagged)):
             with self.subTest(type(weight).__name__):
-                program = load(exported("classifier"))
+                program = load_program(exported("classifier"))
                 program.state_dict["stem.bn.running_var"] = weight
                 torch.export.save(program, str(path := fresh_path()))
-                view = subprocess.run([BUILD / "gm", "convert", path], check=True, capture_output=True).stdout
+                view = self.gm("convert", path).stdout
                 attrs = [
                     {a["key"]: a["value"] for a in n.get("attrs", [])} for n in json.loads(view)["graphs"][0]["nodes"]
                 ]
@@ -250,7 +242,7 @@ class Pt2Test(unittest.TestCase):
     def test_other_programs_are_kept(self):
         from torch.export.pt2_archive._package import load_pt2, package_pt2
 
-        programs = {"model": load(exported("classifier")), "other": load(exported("weights"))}
+        programs = {"model": load_program(exported("classifier")), "other": load_program(exported("weights"))}
         package_pt2(str(source := fresh_path()), exported_programs=programs)
         loaded = load_pt2(str(edited(source, "add_weights"))).exported_programs
         self.assert_close(results(loaded["model"]), [result * 30 for result in results(programs["model"])])
@@ -266,7 +258,7 @@ class Pt2Test(unittest.TestCase):
         for kind, save in savers:
             with self.subTest(kind):
                 save(str(path := fresh_path()))
-                done = subprocess.run([BUILD / "gm", "convert", path], capture_output=True, text=True, check=False)
+                done = self.attempt("convert", path)
                 self.assertEqual((done.returncode, done.stdout), (2, ""))
                 self.assertRegex(done.stderr, rf"\A[^\n]*{kind}[^\n]*torch\.export\.save[^\n]*\n\Z")
 

@@ -1,12 +1,12 @@
 """The built-in rules at the limits: numbers that are not finite or out of range, and opsets that a runtime lacks."""
 
+import contextlib
 import math
-import tempfile
 import unittest
-from pathlib import Path
 
 import torch
-from test_rules import onnx, onnxruntime, rewrite
+from onnx_files import needs_onnx, onnx, unoptimised_session
+from rule_case import RuleCase
 from torch import nn
 
 PADDING = torch.arange(6).expand(2, 1, 1, 6) >= 4
@@ -22,17 +22,14 @@ class Attention(nn.Module):
         return self.cover(q @ k.mT, hidden).softmax(-1) @ v
 
 
-class Case(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.enterContext(torch.no_grad())
-        torch.manual_seed(0)
+class CannotRun(Exception):
+    """ONNX Runtime lacks the opset of the original model, or a kernel for it."""
 
 
-class FilledMasks(Case):
+class FilledMasks(RuleCase):
     def fused(self, model, inputs):
         torch.export.save(torch.export.export(model, inputs), self.folder / "model.pt2")
-        program = torch.export.load(rewrite(self.folder / "model.pt2", "attention"))
+        program = torch.export.load(self.rewritten(self.folder / "model.pt2", "attention"))
         self.assertIn("scaled_dot_product_attention", str(program.graph))
         return program.module()
 
@@ -74,8 +71,8 @@ class FilledMasks(Case):
                 self.assert_agree(self.fused(model, inputs), model, inputs)
 
 
-@unittest.skipIf(onnx is None, "needs onnx and onnxruntime")
-class InOnnxRuntime(Case):
+@needs_onnx
+class InOnnxRuntime(RuleCase):
     def compare(self, body, opset, x, rules="all,onnxruntime", **weights):
         """Returns whether a rule applied."""
         kind = {torch.float32: "float", torch.float16: "float16", torch.float64: "double"}[x.dtype]
@@ -87,26 +84,24 @@ class InOnnxRuntime(Case):
             array = array.to(x.dtype) if array.is_floating_point() else array
             model.graph.initializer.append(onnx.numpy_helper.from_array(array.numpy(), name))
         onnx.save(model, source := self.folder / "model.onnx")
-        options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        options.log_severity_level = 4
 
         def run(path):
-            return torch.from_numpy(onnxruntime.InferenceSession(path, options).run(None, {"x": x.numpy()})[0])
+            return torch.from_numpy(unoptimised_session(path).run(None, {"x": x.numpy()})[0])
 
         try:
             wanted = run(source)
-        except Exception:  # It lacks the opset, or a kernel of the original.
-            return False
-        target = rewrite(source, rules)
+        except Exception as error:  # It has an exception class for each status code.
+            raise CannotRun(error) from error
+        target = self.rewritten(source, rules)
         torch.testing.assert_close(run(target), wanted, rtol=2e-2, atol=2e-2, equal_nan=True)
         return target.read_bytes() != source.read_bytes()
 
     def check_everywhere(self, body, shape=(1, 2, 3, 4), since=13, **weights):
+        """Compares at each opset and dtype that ONNX Runtime has. Returns whether a rule applied at any."""
         fused = []
         for opset in range(since, onnx.defs.onnx_opset_version() + 1):
             for dtype in (torch.float32, torch.float16, torch.float64):
-                with self.subTest(opset=opset, dtype=dtype):
+                with self.subTest(opset=opset, dtype=dtype), contextlib.suppress(CannotRun):
                     fused.append(self.compare(body, opset, torch.randn(shape).to(dtype), **weights))
         return any(fused)
 

@@ -2,52 +2,30 @@
 
 import contextlib
 import copy
-import os
-import runpy
-import subprocess
-import tempfile
 import unittest
-import warnings
 from pathlib import Path
 
 import numpy as np
 import torch
+from onnx_files import needs_onnx, onnx, unoptimised_session
 from torch.utils import _pytree as pytree
-
-try:
-    import onnx
-    import onnxruntime
-except ImportError:
-    onnx = onnxruntime = None
-
-
-GM = Path(os.environ["GM_BUILD"]) / "gm"
-FIXTURES = runpy.run_path(str(Path(__file__).resolve().parents[1] / "fixtures" / "pt2" / "make.py"))
-FOLDER = tempfile.TemporaryDirectory()
-
-
-def tearDownModule():
-    FOLDER.cleanup()
-
-
-def saved(program):
-    FIXTURES["save"](program, path := Path(FOLDER.name, "model.pt2"))
-    return path
+from torch_case import FIXTURE_SCRIPT, RELEASE, TorchCase
 
 
 class RefusedError(Exception):
     pass
 
 
-def evaluated(model, inputs=None):
-    given, results = Path(FOLDER.name, "in.npz"), Path(FOLDER.name, "out.npz")
-    np.savez(given, **inputs or {})
-    command = [GM, "run", model, "--inputs", given, "-o", results]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode == 2:
-        raise RefusedError(done.stderr)
-    done.check_returncode()
-    return list(np.load(results).values())
+class RunCase(TorchCase):
+    def evaluated(self, model, inputs):
+        given, results = self.folder / "in.npz", self.folder / "out.npz"
+        np.savez(given, **inputs)
+        done = self.attempt("run", model, "--inputs", given, "-o", results)
+        if done.returncode == 2:
+            raise RefusedError(done.stderr)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        with np.load(results) as arrays:
+            return list(arrays.values())
 
 
 def assert_close(actual, expected):
@@ -104,48 +82,48 @@ def writing_through_views(layer, x):
     return y.view(-1)
 
 
-class PyTorchTest(unittest.TestCase):
-    def setUp(self):
-        warnings.simplefilter("ignore")
+class PyTorchTest(RunCase):
+    def saved(self, program):
+        path = self.new_path(".pt2")
+        FIXTURE_SCRIPT["save"](program, path)
+        return path
 
     def assert_runs_like(self, path, program, inputs=None):
         args, kwargs = copy.deepcopy(program.example_inputs)
-        results = pytree.tree_leaves(program.module()(*inputs or args, **kwargs))
+        results = pytree.tree_leaves(program.module()(*(inputs or args), **kwargs))
         given = {f"arr_{i}": tensor.numpy() for i, tensor in enumerate(inputs or [])}
         tensors = [torch.as_tensor(item).detach() for item in results if item is not None]
         expected = [(tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy() for tensor in tensors]
-        assert_close(evaluated(path, given), expected)
+        assert_close(self.evaluated(path, given), expected)
 
     def test_each_fixture_on_its_example(self):
-        for name, export in FIXTURES["programs"]().items():
+        for name, export in FIXTURE_SCRIPT["programs"]().items():
             with self.subTest(name=name):
                 program = export()
-                self.assert_runs_like(saved(program), program)
+                self.assert_runs_like(self.saved(program), program)
 
     def test_other_sizes_than_the_example_has(self):
-        program = FIXTURES["programs"]()["dynamic"]()
-        self.assert_runs_like(saved(program), program, [torch.randn(5, 7, 2)])
+        program = FIXTURE_SCRIPT["programs"]()["dynamic"]()
+        self.assert_runs_like(self.saved(program), program, [torch.randn(5, 7, 2)])
 
-    @unittest.skipIf(FIXTURES["RELEASE"] < (2, 13), "earlier releases cannot save all of these")
+    @unittest.skipIf(RELEASE < (2, 13), "earlier releases cannot save all of these")
     def test_control_flow_blocks_and_writes(self):
-        torch.manual_seed(0)
         for function in (branching, looping, mapping, scanning, in_blocks, writing_through_views):
             program = torch.export.export(Function(function), (torch.randn(3, 4),))
             for form in (program, program.run_decompositions()):
-                path = saved(form)
+                path = self.saved(form)
                 for x in (torch.rand(3, 4), -torch.rand(3, 4)):
                     with self.subTest(function=function.__name__, decomposed=form is not program):
                         self.assert_runs_like(path, program, [x])
 
     def test_a_merged_operator_runs_its_body(self):
-        pattern = Path(FOLDER.name, "pair.txt")
+        pattern = self.folder / "pair.txt"
         pattern.write_text("AnyType\nAnyType\n")
         for name in ("classifier", "branching", "in_place"):
             with self.subTest(name=name):
-                program = FIXTURES["programs"]()[name]()
-                merged = Path(FOLDER.name, "merged.pt2")
-                subprocess.run([GM, "rewrite", "-q", saved(program), "--pattern", pattern, "-o", merged], check=True)
-                self.assertIn(b"graphmatch.pair", subprocess.check_output([GM, "info", merged]))
+                program = FIXTURE_SCRIPT["programs"]()[name]()
+                merged = self.edited("rewrite", self.saved(program), "--pattern", pattern)
+                self.assertIn("graphmatch.pair", self.gm("info", merged).stdout)
                 self.assert_runs_like(merged, program)
 
 
@@ -153,7 +131,10 @@ def at_older_opsets(model):
     """A test of one operator, at each earlier opset that changed the operator and can still say the same."""
     (node,) = model.graph.node
     version = model.opset_import[0].version
-    while onnx.defs.has(node.op_type, version := onnx.defs.get_schema(node.op_type, version).since_version - 1):
+    while True:
+        version = onnx.defs.get_schema(node.op_type, version).since_version - 1
+        if not onnx.defs.has(node.op_type, version):
+            return
         older = copy.deepcopy(model)
         older.opset_import[0].version = version
         with contextlib.suppress(RuntimeError, onnx.version_converter.ConvertError):
@@ -163,12 +144,9 @@ def at_older_opsets(model):
 
 
 def runtime_results(model, inputs):
-    """None if ONNX Runtime does not run the model, or gives other than plain tensors."""
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    """None if ONNX Runtime does not run the model."""
     try:
-        return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, inputs)
+        return unoptimised_session(model.SerializeToString()).run(None, inputs)
     except Exception:
         return None
 
@@ -202,21 +180,24 @@ def cases_of(folder):
     if len(graph.node) != 1 or graph.node[0].domain:
         return
     own = runtime_results(model, inputs)
-    for older in at_older_opsets(model) if own is None or is_close(own, outputs) else []:
+    if own is not None and not is_close(own, outputs):
+        return
+    for older in at_older_opsets(model):
         if (expected := runtime_results(older, inputs)) is not None:
             yield older, inputs, expected
 
 
-@unittest.skipUnless(onnx, "needs onnx and onnxruntime")
-class OnnxTest(unittest.TestCase):
+@needs_onnx
+class OnnxTest(RunCase):
     def test_the_suite_of_onnx_at_each_opset(self):
+        path = self.folder / "case.onnx"
         agreed = refused = 0
         for folder in sorted(Path(onnx.__file__).with_name("backend").glob("test/data/node/*")):
             for model, inputs, expected in cases_of(folder):
-                onnx.save(model, path := Path(FOLDER.name, "case.onnx"))
+                onnx.save(model, path)
                 with self.subTest(test=folder.name, opset=model.opset_import[0].version):
                     try:
-                        assert_close(evaluated(path, inputs), expected)
+                        assert_close(self.evaluated(path, inputs), expected)
                         agreed += 1
                     except RefusedError as error:
                         self.assertIn("does not know", str(error))

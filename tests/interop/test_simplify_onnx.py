@@ -5,42 +5,32 @@ GM_SEEDS sets the number of random programs. GM_EVERY=1 takes all of ONNX's own 
 
 import collections
 import os
-import subprocess
 import unittest
 import warnings
-from pathlib import Path
 
-from test_onnx import SHIPPED, Case, W, X, branches, np, numpy_helper, onnx, onnxruntime, parse, with_function
+import numpy as np
+from onnx_case import SHIPPED, OnnxCase, W, X, branches, numpy_helper, onnx, parse, with_function
+from onnx_files import op_types, unoptimised_session
 
-GM = Path(os.environ["GM_BUILD"]) / "gm"
 SEEDS = int(os.environ.get("GM_SEEDS", "120"))
 EVERY = int(os.environ.get("GM_EVERY", "8"))
 
 
 def results_of(path, feeds):
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.log_severity_level, options.intra_op_num_threads = 4, 1
-    session = onnxruntime.InferenceSession(path, options)
+    session = unoptimised_session(path)
     return session.run(None, {value.name: feeds[value.name] for value in session.get_inputs()})
 
 
-def operators_of(path):
-    return collections.Counter(node.op_type for node in onnx.load(path, load_external_data=False).graph.node)
-
-
-class SimplifyCase(Case):
-    def gm(self, source, *flags, name="out.onnx"):
-        command = [GM, "simplify", source, *flags, "-o", self.folder / name]
-        return subprocess.run(command, capture_output=True, text=True, check=False)
+class SimplifyCase(OnnxCase):
+    def try_to_simplify(self, source, *flags):
+        return self.attempt("simplify", source, *flags, "-o", self.folder / "out.onnx")
 
     def simplified(self, source, *flags):
-        """Also checks that a second run changes nothing."""
-        done = self.gm(source, *flags)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        target = self.folder / "out.onnx"
-        self.gm(target, name="again.onnx")
-        self.assertTrue(target.read_bytes() == (self.folder / "again.onnx").read_bytes(), "a second run changes it")
+        """Writes out.onnx, and checks that a second run changes nothing."""
+        target, again = self.folder / "out.onnx", self.folder / "again.onnx"
+        self.gm("simplify", source, *flags, "-o", target)
+        self.gm("simplify", target, "-o", again)
+        self.assertTrue(target.read_bytes() == again.read_bytes(), "a second run changes it")
         return target
 
     def assert_same(self, got, wanted, tolerance=1e-4):
@@ -61,7 +51,7 @@ class SimplifyCase(Case):
         onnx.checker.check_model(target, full_check=True)
         for each in feeds:
             self.assert_same(results_of(target, each), results_of(source, each))
-        return operators_of(target)
+        return collections.Counter(op_types(target))
 
 
 class RandomPrograms(SimplifyCase):
@@ -103,7 +93,7 @@ class ShippedModels(SimplifyCase):
                 for index, array in enumerate(wanted):
                     recorded = onnx.load_tensor(path.parent / f"test_data_set_0/output_{index}.pb")
                     np.testing.assert_allclose(array, numpy_helper.to_array(recorded), rtol=1e-2, atol=1e-3)
-            except Exception:  # noqa: BLE001, S112
+            except Exception:  # An input is no tensor, or ONNX Runtime refuses the model or gives other numbers.
                 continue
             yield path, model, feeds, wanted
 
@@ -113,14 +103,14 @@ class ShippedModels(SimplifyCase):
             count += 1
             with self.subTest(path.parent.name):
                 self.assert_same(results_of(self.simplified(path, "--inline"), feeds), wanted)
-                if self.gm(path, "--opset", "23").returncode == 0:
+                if self.try_to_simplify(path, "--opset", "23").returncode == 0:
                     self.assert_same(results_of(self.folder / "out.onnx", feeds), wanted)
                 elif 7 <= max(entry.version for entry in model.opset_import) <= 23:
                     refused += 1
                 model.graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in feeds.items())
                 target = self.simplified(self.save(model), "--freeze")
                 self.assert_same(results_of(target, feeds), wanted, tolerance=1e-3)
-                folded += set(operators_of(target)) <= {"Identity"}
+                folded += set(op_types(target)) <= {"Identity"}
         self.assertGreater(count, 1000 / EVERY)
         self.assertLess(refused, count / 50)
         self.assertGreater(folded, count * 0.7)
@@ -151,7 +141,7 @@ class Passes(SimplifyCase):
         model = parse("""g (float[N, 32] x) => (float[N, 32] y) {
                            a = RandomNormal <shape = [32]> ()  b = RandomNormal <shape = [32]> ()
                            d = Sub(a, b)  y = Add(x, d) }""")
-        self.assertEqual(operators_of(self.simplified(self.save(model)))["RandomNormal"], 2)
+        self.assertEqual(op_types(self.simplified(self.save(model))).count("RandomNormal"), 2)
 
     def test_sizes_that_an_output_states_are_not_trusted(self):
         text = """g (float[N, 32] x, int64[1] end) => (float[N, 32] y) { y = Slice(x, zero, end) }"""
@@ -216,7 +206,7 @@ class Passes(SimplifyCase):
         self.assertEqual([size.dim_value for size in output.type.tensor_type.shape.dim], [2, 32])
 
     @unittest.skipUnless(os.environ.get("GM_LARGE"), "writes 5 GB")
-    def test_weights_above_two_gigabytes_stream(self):
+    def test_weights_above_two_gigabytes_are_kept(self):
         text = "g (int64[N] x) => (float[N, 32] y) { i = Identity(x)  y = Gather(table, i) }"
         model = parse(text)
         rows = 20_000_000
@@ -225,7 +215,7 @@ class Passes(SimplifyCase):
         with (self.folder / "table.bin").open("wb") as file:
             file.seek((rows - 32) * 32 * 4)
             file.write(W.tobytes())
-        self.assertEqual(self.gm(self.save(model)).returncode, 0)
+        self.assertEqual(self.try_to_simplify(self.save(model)).returncode, 0)
         self.assert_same(results_of(self.folder / "out.onnx", {"x": np.array([rows - 1])}), [W[-1:]])
 
 
@@ -265,6 +255,7 @@ class Opsets(SimplifyCase):
                     with self.subTest(call, raised=raised):
                         model = parse(f"{header} {{ {call} }}", opset=opset, **weights)
                         self.check(model, "--opset", str(raised), feeds=feeds)
+                        self.assertEqual(onnx.load(self.folder / "out.onnx").opset_import[0].version, raised)
 
     def test_functions_are_raised_too(self):
         text = """g (float[N, 32] x) => (float[N, 1] y) { y = local.F (x) }
@@ -280,7 +271,7 @@ class Opsets(SimplifyCase):
     def test_what_cannot_be_converted_is_named(self):
         model = parse("g (float[N, 32] x, float[2] s) => (float[?, ?] y) { y = Resize(x, s) }", opset=10)
         model.graph.node[0].name = "enlarge"
-        done = self.gm(self.save(model), "--opset", "13")
+        done = self.try_to_simplify(self.save(model), "--opset", "13")
         self.assertEqual(done.returncode, 2)
         self.assertIn("cannot raise Resize 'enlarge' to opset 13: how it rounds depends on its scales", done.stderr)
 

@@ -1,20 +1,18 @@
 """gm simplify on exported programs, judged by PyTorch. GM_SEEDS sets the number of random programs."""
 
-import collections
 import os
-import subprocess
 import unittest
 
 import torch
+from many_functions import Many
 from random_moves import Chains
-from test_rules import GM, RELEASE, InferenceCase, Many
+from torch_case import RELEASE, InferenceCase, operator_counts
 
 SEEDS = int(os.environ.get("GM_SEEDS", "30"))
 
 
-def operators_of(program):
-    nodes = [node for part in program.graph_module.modules() for node in part.graph.nodes]
-    return collections.Counter(node.target.__name__.split(".")[0] for node in nodes if node.op == "call_function")
+def input_shape(program):
+    return next(node for node in program.graph.nodes if node.name == "x").meta["val"].shape
 
 
 def overwritten(m, x):
@@ -30,25 +28,28 @@ def read_around_a_write(_, x):
     return before + x.sin()
 
 
+def with_an_unused_draw(_, x):
+    torch.rand(8)  # It moves the generator on.
+    return x + torch.rand(8) - torch.rand(8)
+
+
 def checked(_, x):
     torch._assert_async((x.abs() < 100).all(), "too large")
     return x
 
 
 class SimplifyTest(InferenceCase):
-    def gm(self, command, source, target, *flags, status=0):
-        done = subprocess.run([GM, command, self.folder / source, *flags, "-o", self.folder / target],
-                              capture_output=True, text=True, check=False)  # fmt: skip
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done.stderr
+    def edit(self, command, source, target, *flags, status=0):
+        """Takes the names of two files in the folder, and returns gm's messages."""
+        return self.gm(command, self.folder / source, *flags, "-o", self.folder / target, status=status).stderr
 
     def export(self, model, x, sizes=None, core=False):
-        program = torch.export.export(model, (x,), dynamic_shapes=sizes and (sizes,), strict=False)
+        program = torch.export.export(model, (x,), dynamic_shapes=(sizes,) if sizes else None, strict=False)
         torch.export.save(program.run_decompositions() if core else program, self.folder / "in.pt2")
 
     def check(self, model, inputs, *flags):
         """Returns the simplified program, which a second run must not change."""
-        self.gm("simplify", "in.pt2", "out.pt2", *flags)
+        self.edit("simplify", "in.pt2", "out.pt2", *flags)
         program = torch.export.load(self.folder / "out.pt2")
         for x in inputs:
             torch.manual_seed(1)
@@ -56,14 +57,14 @@ class SimplifyTest(InferenceCase):
             torch.manual_seed(1)
             torch.testing.assert_close(tuple(program.module()(x.clone())), wanted, rtol=1e-4, atol=1e-4)
         (self.folder / "again").mkdir(exist_ok=True)
-        self.gm("simplify", "out.pt2", "again/out.pt2")
+        self.edit("simplify", "out.pt2", "again/out.pt2")
         self.assertTrue((self.folder / "out.pt2").read_bytes() == (self.folder / "again/out.pt2").read_bytes())
         return program
 
-    def left_of(self, *functions):
+    def operators_left(self, *functions):
         model, x = Many(functions), torch.randn(2, 8)
         self.export(model, x)
-        return operators_of(self.check(model, [x, x]))
+        return operator_counts(self.check(model, [x, x]))
 
     def test_random_programs_keep_their_numbers(self):
         x = torch.randn(2, 4, 5, 6)
@@ -74,14 +75,14 @@ class SimplifyTest(InferenceCase):
                 self.check(model, [x], "--verify")
 
     def test_constants_fold_and_equal_calls_are_shared(self):
-        left = self.left_of(lambda m, x: x.sin() @ (m.mask.t() * 2).exp() + x.sin() * torch.arange(8).cos())
+        left = self.operators_left(lambda m, x: x.sin() @ (m.mask.t() * 2).exp() + x.sin() * torch.arange(8).cos())
         self.assertEqual(left, {"add": 2, "sin": 1, "matmul": 1, "mul": 1})
 
     def test_writes_draws_and_assertions_stay(self):
-        self.assertEqual(self.left_of(read_around_a_write)["sin"], 2)
-        self.left_of(overwritten)
-        self.left_of(lambda m, x: (torch.rand(8), x + torch.rand(8) - torch.rand(8))[1])
-        self.assertEqual(self.left_of(checked)["_assert_async"], 1)
+        self.assertEqual(self.operators_left(read_around_a_write)["sin"], 2)
+        self.operators_left(overwritten)
+        self.operators_left(with_an_unused_draw)
+        self.assertEqual(self.operators_left(checked)["_assert_async"], 1)
 
     def test_the_caller_cannot_write_to_a_folded_weight(self):
         model, x = Many([lambda m, x: torch.ones(3) * 2]), torch.randn(2, 8)
@@ -95,7 +96,7 @@ class SimplifyTest(InferenceCase):
         batch, half = torch.export.Dim("batch", min=2, max=64), torch.export.Dim("half", min=2, max=64)
         self.export(model, torch.randn(3, 8), {0: batch, 1: 2 * half})
         program = self.check(model, [torch.randn(5, 6)], "--shape", "x=5,6")
-        self.assertEqual(operators_of(program), {"add": 2, "cat": 1, "view": 1})
+        self.assertEqual(operator_counts(program), {"add": 2, "cat": 1, "view": 1})
         (result,) = list(program.graph.nodes)[-1].args[0]
         self.assertEqual(result.meta["val"].shape, (10, 6))
 
@@ -103,25 +104,26 @@ class SimplifyTest(InferenceCase):
         model = Many([lambda m, x: x.reshape(x.shape[0] * x.shape[1]) * x.shape[0]])
         sizes = {0: torch.export.Dim("batch", min=2, max=64), 1: torch.export.Dim("length", min=2, max=64)}
         self.export(model, torch.randn(3, 8), sizes)
-        program = torch.export.load(self.folder / "in.pt2")
-        symbol = str(next(node for node in program.graph.nodes if node.name == "x").meta["val"].shape[0])
-        self.check(model, [torch.randn(4, 8), torch.randn(4, 5)], "--dim", f"{symbol}=4")
+        symbol = input_shape(torch.export.load(self.folder / "in.pt2"))[0]
+        program = self.check(model, [torch.randn(4, 8), torch.randn(4, 5)], "--dim", f"{symbol}=4")
+        self.assertEqual(str(input_shape(program)[0]), "4")
 
     @unittest.skipIf(RELEASE < (2, 6), "torch.cond cannot read parameters")
     def test_a_branch_on_a_fixed_size_is_taken(self):
         model = Many([lambda m, x: torch.cond(x.shape[0] > 4, lambda y: y.sin() * m.w, lambda y: y.cos(), (x,))])
         self.export(model, torch.randn(3, 8), {0: torch.export.Dim("batch", min=2, max=64)})
-        self.assertEqual(operators_of(self.check(model, [torch.randn(3, 8), torch.randn(6, 8)]))["cond"], 1)
-        left = operators_of(self.check(model, [torch.randn(6, 8)], "--shape", "x=6,8"))
+        self.assertEqual(operator_counts(self.check(model, [torch.randn(3, 8), torch.randn(6, 8)]))["cond"], 1)
+        left = operator_counts(self.check(model, [torch.randn(6, 8)], "--shape", "x=6,8"))
         self.assertEqual(left, {"add": 1, "sin": 1, "mul": 1})
 
     @unittest.skipIf(RELEASE < (2, 6), "there is no Dim.AUTO")
     def test_the_size_of_a_sliced_input_is_fixed(self):
         model = Many([lambda m, x: x.sin()])
         self.export(model, torch.randn(3, 10)[:, ::2], dict.fromkeys((0, 1), torch.export.Dim.AUTO))
-        self.check(model, [torch.randn(7, 4)[:, ::2]], "--shape", "x=7,2")
+        program = self.check(model, [torch.randn(7, 4)[:, ::2]], "--shape", "x=7,2")
+        self.assertEqual([str(size) for size in input_shape(program)], ["7", "2"])
         self.export(model, torch.randn(3, 2, 6, 8)[:, :, ::2], {2: torch.export.Dim.AUTO})
-        self.gm("simplify", "in.pt2", "out.pt2", "--shape", "x=3,2,7,8")
+        self.edit("simplify", "in.pt2", "out.pt2", "--shape", "x=3,2,7,8")
         x = torch.randn(3, 2, 14, 8)[:, :, ::2]
         torch.testing.assert_close(tuple(torch.export.load(self.folder / "out.pt2").module()(x)), model(x))
 
@@ -129,7 +131,7 @@ class SimplifyTest(InferenceCase):
         model = Many([lambda m, x: x.squeeze().sin()])
         self.export(model, torch.randn(3, 8), {0: torch.export.Dim("batch", max=64)})
         self.check(model, [torch.randn(1, 8)])
-        message = self.gm("simplify", "in.pt2", "out.pt2", "--shape", "x=1,8", status=2)
+        message = self.edit("simplify", "in.pt2", "out.pt2", "--shape", "x=1,8", status=2)
         self.assertIn("gives f32[8], and not f32[1, 8] as the export assumes", message)
 
     @unittest.skipIf(RELEASE < (2, 9), "an archive has no guards")
@@ -137,7 +139,7 @@ class SimplifyTest(InferenceCase):
         model = Many([lambda m, x: x.sin() if x.shape[0] % 2 == 0 else x.cos()])
         self.export(model, torch.randn(4, 8), {0: torch.export.Dim.AUTO})
         self.check(model, [torch.randn(6, 8)], "--shape", "x=6,8")
-        self.assertIn("% 2) == 0", self.gm("simplify", "in.pt2", "out.pt2", "--shape", "x=7,8"))
+        self.assertIn("% 2) == 0", self.edit("simplify", "in.pt2", "out.pt2", "--shape", "x=7,8"))
         with self.assertRaisesRegex(AssertionError, "Guard failed"):
             torch.export.load(self.folder / "out.pt2").module()(torch.randn(7, 8))
 
@@ -145,8 +147,9 @@ class SimplifyTest(InferenceCase):
         model, x = Many([lambda m, x: (x * m.w).sin().cos()]), torch.randn(2, 8)
         self.export(model, x)
         (self.folder / "pair.txt").write_text("mul\nsin\n")
-        self.gm("rewrite", "in.pt2", "in.pt2", "--pattern", self.folder / "pair.txt")
-        self.assertEqual(operators_of(self.check(model, [x], "--inline")), {"add": 1, "mul": 1, "sin": 1, "cos": 1})
+        self.edit("rewrite", "in.pt2", "in.pt2", "--pattern", self.folder / "pair.txt")
+        self.assertIn("graphmatch.pair", self.gm("info", self.folder / "in.pt2").stdout)
+        self.assertEqual(operator_counts(self.check(model, [x], "--inline")), {"add": 1, "mul": 1, "sin": 1, "cos": 1})
 
 
 if __name__ == "__main__":

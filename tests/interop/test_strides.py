@@ -1,18 +1,8 @@
 """Rewrites of models whose strides, lazy views and gradients matter must leave what real PyTorch computes."""
 
-import itertools
-import os
-import subprocess
-import tempfile
-import unittest
-import warnings
-from pathlib import Path
-
 import torch
 from torch import nn
-
-GM = Path(os.environ["GM_BUILD"]) / "gm"
-NUMBERS = itertools.count()
+from torch_case import TorchCase
 
 
 class Model(nn.Module):
@@ -34,23 +24,18 @@ def dense(x):
     return x.clone(memory_format=torch.contiguous_format)
 
 
-class StridesTest(unittest.TestCase):
-    def setUp(self):
-        warnings.simplefilter("ignore")
-        torch.manual_seed(0)
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
+class StridesTest(TorchCase):
     def rewritten(self, model, x, *steps, dynamic=None, **export_options):
-        """Runs gm once for each step, compares the numbers, and returns the last model with the names of its calls."""
-        path = self.folder / f"{next(NUMBERS)}.pt2"
-        exported = torch.export.export(model, (x,), dynamic_shapes=dynamic and (dynamic,), **export_options)
+        """Runs gm once for each step, compares the numbers, and returns the last model with the names of its calls.
+
+        A step is the name of a built-in set, or the text of a rule.
+        """
+        path = self.new_path(".pt2")
+        exported = torch.export.export(model, (x,), dynamic_shapes=(dynamic,) if dynamic else None, **export_options)
         torch.export.save(exported, path)
         for step in steps:
-            rules = self.folder / "rules.txt"
-            rules.write_text(step)
-            source, path = path, self.folder / f"{next(NUMBERS)}.pt2"
-            flags = ["--pattern", rules] if "\n" in step else ["--rules", step]
-            subprocess.run([GM, "rewrite", "-q", source, *flags, "-o", path], check=True)
+            flags = ["--pattern", self.text_file(step)] if "\n" in step else ["--rules", step]
+            path = self.edited("rewrite", path, *flags)
         program = torch.export.load(str(path))
         torch.testing.assert_close(program.module()(x), model(x), rtol=1e-4, atol=1e-4)
         return program, [str(node.target).split(".")[1] for node in program.graph.nodes if "aten." in str(node.target)]
@@ -110,7 +95,10 @@ class StridesTest(unittest.TestCase):
         ]:
             with self.subTest(replacement):
                 rule = f"graph(%x):\n return ({pattern})\nreplace:\n return ({replacement})\n"
-                self.assertEqual(self.rewritten(Model(function), x, rule)[1], self.rewritten(Model(function), x)[1])
+                _, calls_before = self.rewritten(Model(function), x)
+                _, calls = self.rewritten(Model(function), x, rule)
+                self.assertIn("0 applied, 1 refused", self.stderr)
+                self.assertEqual(calls, calls_before)
 
     def test_autocast_decides_the_dtype_of_a_product(self):
         def cast(function):
@@ -153,7 +141,8 @@ class StridesTest(unittest.TestCase):
     def test_the_copy_of_a_lazy_view_stays(self):
         for lazy in [lambda x: torch.fft.fft(x).conj(), lambda x: torch.fft.fft(x).mH.mT, torch.fft.ihfft]:
             model = Model(lambda x, lazy=lazy: torch.view_as_real(lazy(x).clone()) * 2)
-            self.rewritten(model, torch.randn(3, 4), "all")
+            _, calls = self.rewritten(model, torch.randn(3, 4), "all")
+            self.assertIn("clone", calls)
 
     def test_a_gradient_stops_where_it_did(self):
         model = Model(lambda x, layer: layer(x).detach() * 2, layer=nn.Linear(6, 6))

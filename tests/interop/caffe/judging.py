@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import collections
-import importlib
 import json
 import os
 import subprocess
@@ -13,15 +12,17 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import cv2
+import numpy as np
+
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "tests" / "fixtures" / "caffe"
+CLASSIFIER = ROOT / "docs" / "examples" / "classifier" / "deploy.prototxt"
 CAFFE_PYTHON = os.environ.get("CAFFE_PYTHON")
 sys.path += [str(FIXTURES), str(ROOT / "tests" / "interop")]
 
-from gm_case import GmCase  # noqa: E402
+from arrays_case import ArraysCase  # noqa: E402
 
-cv2 = importlib.import_module("cv2")
-np = importlib.import_module("numpy")
 needs_caffe = unittest.skipUnless(CAFFE_PYTHON, "only Caffe itself can judge this; set CAFFE_PYTHON")
 
 Arrays = dict[str, Any]
@@ -37,10 +38,8 @@ numpy.savez(results, **net.forward(**{name: feeds[name] for name in net.inputs})
 """
 
 
-class Case(GmCase):
-    def write(self, name: str, text: str) -> Path:
-        (self.folder / name).write_text(text)
-        return self.folder / name
+class Case(ArraysCase):
+    default_tolerance = 1e-4
 
     def edited(self, command: str, model: Path, *flags: str | Path, name: str = "out") -> Path:
         target = self.folder / f"{name}.prototxt"
@@ -75,17 +74,12 @@ class Case(GmCase):
         self.gm("run", model, "--inputs", self.folder / "feeds.npz", "-o", self.folder / "gm.npz")
         return dict(np.load(self.folder / "gm.npz"))
 
-    def assert_same(self, got: Arrays, wanted: Arrays) -> None:
-        self.assertTrue(wanted)
-        self.assertEqual(
-            {name: array.shape for name, array in got.items()}, {name: array.shape for name, array in wanted.items()}
-        )
-        for name, array in wanted.items():
-            np.testing.assert_allclose(got[name], array, 1e-4, 1e-4, err_msg=name)
-
     def check(self, command: str, model: Path, *flags: str | Path, opencv: bool = True) -> collections.Counter[str]:
         """The edited model must give the same results. Counts its layers."""
         target, feeds = self.edited(command, model, *flags), self.feeds_for(model)
-        for judge in [self.in_opencv] * opencv + [self.in_caffe] * bool(CAFFE_PYTHON):
-            self.assert_same(judge(target, feeds), judge(model, feeds))
+        self.assertTrue(opencv or CAFFE_PYTHON, "a test that OpenCV cannot judge needs Caffe")
+        if opencv:
+            self.assert_same(self.in_opencv(target, feeds), self.in_opencv(model, feeds))
+        if CAFFE_PYTHON:
+            self.assert_same(self.in_caffe(target, feeds), self.in_caffe(model, feeds))
         return self.operators_of(target)

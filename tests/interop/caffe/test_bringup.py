@@ -1,19 +1,18 @@
 """Partitioned and edited models, in OpenCV and in Caffe."""
 
-from judging import ROOT, Case, needs_caffe
+from judging import CLASSIFIER, Case, needs_caffe
 
 from building import layer, save, source  # isort: skip
-
-CLASSIFIER = ROOT / "docs" / "examples" / "classifier" / "deploy.prototxt"
 
 
 class Bringup(Case):
     def test_a_renamed_layer_keeps_its_weights(self):
         self.check("edit", CLASSIFIER, "--rename", "conv1=first")
+        self.assertIn('name: "first"', (self.folder / "out.prototxt").read_text())
 
     @needs_caffe
     def test_regions(self):
-        chip = self.write("chip.txt", "Convolution, ReLU, Pooling")
+        chip = self.text_file("Convolution, ReLU, Pooling")
         left = self.check("partition", CLASSIFIER, "--supported", chip, opencv=False)
         self.assertEqual((left["Convolution"], left["Region"]), (0, 2))
 

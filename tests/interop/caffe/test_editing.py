@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from judging import FIXTURES, ROOT, Case, needs_caffe
+from judging import CLASSIFIER, FIXTURES, Case, needs_caffe
 
 from building import convolution, layer, normalisation, save, source  # isort: skip
 
-CLASSIFIER = ROOT / "docs" / "examples" / "classifier" / "deploy.prototxt"
 TANH_BY_SIGMOID = "Power(Sigmoid(Power(%x, scale=2)), scale=2, shift=-1)"
 
 
@@ -53,8 +52,8 @@ class Rewriting(Case):
             ("Power(Sigmoid(Scale(%x, [2.0, 2.0])), scale=2, shift=-1)", "layer"),
         ]:
             with self.subTest(new):
-                rule = self.write("rule.txt", swapping("TanH(%x)", new))
-                self.check("rewrite", FIXTURES / "legacy.prototxt", "--pattern", rule)
+                rule = self.text_file(swapping("TanH(%x)", new))
+                self.assertEqual(self.check("rewrite", FIXTURES / "legacy.prototxt", "--pattern", rule)["TanH"], 0)
                 self.assertIn(f'{word} {{ name: "fc"', (self.folder / "out.prototxt").read_text())
 
     @needs_caffe
@@ -63,22 +62,23 @@ class Rewriting(Case):
 
     @needs_caffe
     def test_a_write_still_shows_through_a_view(self) -> None:
-        rule = self.write(
-            "rule.txt", swapping("Sigmoid(%x)", "Power(TanH(Power(%x, scale=0.5)), scale=0.5, shift=0.5)")
+        rule = self.text_file(swapping("Sigmoid(%x)", "Power(TanH(Power(%x, scale=0.5)), scale=0.5, shift=0.5)"))
+        self.assertEqual(
+            self.check("rewrite", FIXTURES / "aliases.prototxt", "--pattern", rule, opencv=False)["TanH"], 1
         )
-        self.check("rewrite", FIXTURES / "aliases.prototxt", "--pattern", rule, opencv=False)
 
     @needs_caffe
     def test_a_constant_bottom_is_a_parameter_layer(self) -> None:
-        rule = self.write(
-            "rule.txt", swapping("ReLU(%x)", 'Eltwise(%x, tensor(f32[1, 4, 8, 8], 0.0), operation="MAX")')
-        )
+        rule = self.text_file(swapping("ReLU(%x)", 'Eltwise(%x, tensor(f32[1, 4, 8, 8], 0.0), operation="MAX")'))
         self.check("rewrite", CLASSIFIER, "--pattern", rule, opencv=False)
+        self.assertIn('type: "Parameter"', (self.folder / "out.prototxt").read_text())
 
     @needs_caffe
     def test_the_training_net_outlives_an_edit(self) -> None:
-        rule = self.write("rule.txt", swapping("TanH(%x)", TANH_BY_SIGMOID))
-        self.check("rewrite", FIXTURES / "phases.prototxt", "--pattern", rule, opencv=False)
+        rule = self.text_file(swapping("TanH(%x)", TANH_BY_SIGMOID))
+        self.assertEqual(
+            self.check("rewrite", FIXTURES / "phases.prototxt", "--pattern", rule, opencv=False)["TanH"], 0
+        )
         self.assertEqual(list(self.in_caffe(self.folder / "out.prototxt", {}, "TRAIN")), ["loss"])
 
 

@@ -31,7 +31,8 @@ def add_output(trial):
 
 def drop_output(trial):
     outputs = trial.original.outputs
-    name = trial.pick(name for name in outputs if len(set(outputs)) > 1)
+    trial.require(len(set(outputs)) > 1)
+    name = trial.pick(outputs)
     kept = [index for index, each in enumerate(outputs) if each != name]
 
     def drop(reference):
@@ -53,7 +54,7 @@ def bypass(trial):
     """Of a call whose result is like its first operand, so that the rest can still run."""
 
     def keeps_type(call):
-        first = [each.wanted.get(call.operands[0]) for each in trial.inner_expectations] if call.operands else [None]
+        first = [each.wanted.get(call.operands[0]) for each in trial.inner_expectations]
         results = [each.wanted[call.result] for each in trial.inner_expectations]
         return all(torch.is_tensor(a) and (a.shape, a.dtype) == (b.shape, b.dtype) for a, b in zip(first, results))
 
@@ -76,7 +77,7 @@ def replace_one_weight(trial):
 
 def replace_all_weights(trial):
     """Through gm's own .npz, so that a wrong number in that shows too."""
-    trial.pick(trial.original.weights())
+    trial.require(trial.original.weights())
     stored, halved = trial.path(".npz"), trial.path(".npz")
     trial.gm("convert", trial.source, "-o", stored)
     weights = {name: tensor / 2 for name, tensor in trial.original.weights().items()}
@@ -89,7 +90,7 @@ def replace_all_weights(trial):
 def strip_weights(trial):
     weights = trial.original.weights().items()
     zeros = {name: torch.zeros_like(tensor) for name, tensor in weights if tensor.nbytes > STRIPPED_ABOVE_BYTES}
-    trial.pick(zeros)
+    trial.require(zeros)
     trial.check_against(trial.edit("edit", "--strip-weights"), lambda reference: replace_weights(reference, zeros))
 
 

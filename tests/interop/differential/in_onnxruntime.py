@@ -4,9 +4,9 @@ import copy
 import unittest.mock
 
 import onnx
-import onnxruntime
 import torch
 from onnx import helper, numpy_helper
+from onnx_files import unoptimised_session
 
 from .model import Call, Model
 
@@ -41,10 +41,7 @@ def session_of(proto):
     proto = copy.deepcopy(proto)
     for graph in (proto.graph, *proto.functions):
         widen_layer_norms(graph.node)
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.log_severity_level, options.intra_op_num_threads = 4, 1
-    return onnxruntime.InferenceSession(proto.SerializeToString(), options)
+    return unoptimised_session(proto.SerializeToString())
 
 
 class OnnxModel(Model):

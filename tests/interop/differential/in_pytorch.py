@@ -3,13 +3,11 @@
 import copy
 import logging
 import operator
-import runpy
 
 import torch
+from torch_case import load_program
 
 from .model import Call, Model
-
-OPERATOR_MODULES = []  # Merged operators stay registered only while their module lives.
 
 # They warn of each unused symbol, and of what an exception then says too.
 for logger in ("torch._export.serde.serialize", "torch.fx.experimental.symbolic_shapes"):
@@ -52,10 +50,7 @@ class TorchModel(Model):
         return form
 
     def __init__(self, path):
-        operators = path.with_name(f"{path.stem}_ops.py")
-        if operators.exists():
-            OPERATOR_MODULES.append(runpy.run_path(str(operators)))
-        self.program = torch.export.load(path)
+        self.program = load_program(path)
         self.module = self.program.module()
         self.inputs = list(self.program.graph_signature.user_inputs)
         self.outputs = list(self.program.graph_signature.user_outputs)

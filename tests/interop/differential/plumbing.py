@@ -17,7 +17,8 @@ def idle_call(w, x):
     choices += [f"{x} * 1", f"{x} + 0", f"{x}.double().float()", f"torch.cat([{x}], -1)", f"{x}.reshape({x}.shape)"]
     choices += [f"{x}.repeat({[1] * x.rank})", f"F.pad({x}, [0, 0])", f"{x}.neg().neg()", f"{x}.flatten().view_as({x})"]
     y = w.let(w.one_of(*choices))
-    return w.one_of(view, write, lambda *_: y)(w, y)
+    next_motif = w.one_of(view, write, None)
+    return next_motif(w, y) if next_motif else y
 
 
 def view(w, x):

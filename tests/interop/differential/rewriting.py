@@ -3,13 +3,11 @@
 import json
 import re
 
-from .trial import Inapplicable
-
 # Only from these opsets on does ONNX have attention, RMS norms, rotary embeddings and Swish.
 NEW_OPSETS = [23, 24]
 
 
-def unlocking(trial):
+def enabling_flags(trial):
     """Flags without which many rules could not fire in ONNX."""
     return ["--opset", str(trial.pick(NEW_OPSETS)), "--freeze"] if trial.runtime.is_onnx else []
 
@@ -25,7 +23,7 @@ def convert(trial):
 
 
 def fuse(trial):
-    trial.check(trial.edit("rewrite", "--rules", "all", *unlocking(trial)))
+    trial.check(trial.edit("rewrite", "--rules", "all", *enabling_flags(trial)))
 
 
 def lower(trial):
@@ -41,12 +39,12 @@ def parallel_linear(trial):
 
 
 def onnx_sets(trial):
-    trial.check(trial.edit("simplify", "--rules", "rope,qdq,onnxruntime", *unlocking(trial)))
+    trial.check(trial.edit("simplify", "--rules", "rope,qdq,onnxruntime", *enabling_flags(trial)))
 
 
 def fuse_then_lower(trial):
     rules = "all,rope,onnxruntime" if trial.runtime.is_onnx else "all"
-    fused = trial.edit("simplify", "--rules", rules, *unlocking(trial))
+    fused = trial.edit("simplify", "--rules", rules, *enabling_flags(trial))
     trial.check(trial.edit("rewrite", "--rules", "lower", source=fused))
 
 
@@ -60,7 +58,7 @@ def simplify(trial):
 
 
 def simplify_and_fuse(trial):
-    trial.check(trial.edit("simplify", "--rules", "all,parallel_linear", *unlocking(trial)))
+    trial.check(trial.edit("simplify", "--rules", "all,parallel_linear", *enabling_flags(trial)))
 
 
 def raise_opset(trial):
@@ -95,8 +93,8 @@ def keep_body(trial):
     first, second = trial.pick((a, b) for a in calls for b in calls if a.result in b.operands)
     pattern = trial.gm("extract", trial.source, "--start", first.result, "--end", second.result, "--as-pattern").stdout
     operands = re.search(r"graph\((.*)\):", pattern)[1]
-    if "," in re.search(r"return \((.*)\)", pattern)[1]:
-        raise Inapplicable
+    results = re.search(r"return \((.*)\)", pattern)[1]
+    trial.require("," not in results)
     rule = trial.text(f"{pattern}replace:\n    return (npu.fused({operands}))\n")
     trial.check(trial.edit("rewrite", "--pattern", rule, "--keep-body"))
 

@@ -56,10 +56,13 @@ class Trial:
         self.rng = random.Random(f"{self.program.seed} {command}")
         self.transcript, self.fired, self.has_changed = [], set(), False
 
+    def require(self, condition):
+        if not condition:
+            raise Inapplicable
+
     def pick(self, choices):
         choices = list(choices)
-        if not choices:
-            raise Inapplicable
+        self.require(choices)
         return self.rng.choice(choices)
 
     def path(self, suffix):

@@ -2,19 +2,20 @@
 
 import random
 
-from sessions import FIXTURES, Case, np, numbers, session_of, tf
+import numpy as np
+from judging import GRAPHS, Case, numbers, session_of, tf
 
-from making import graph_def  # isort: skip
+from building import graph_def  # isort: skip
 
 
 class Bringup(Case):
     def test_regions_keep_to_branches_loops_and_side_effects(self):
-        for source in sorted((FIXTURES / "graphs").iterdir()):
+        for source in GRAPHS:
             for seed in range(2):
                 dice = random.Random(seed)
                 chip = self.save("\n".join(op for op in self.operators_of(source) if dice.random() < 0.8), "chip.txt")
                 with self.subTest(source.name, seed=seed):
-                    self.check("partition", source, "--supported", chip)
+                    self.assertGreater(self.check("partition", source, "--supported", chip)["Region"], 0)
 
     def test_edits(self):
         weight, x = numbers(4, 128), np.ones([1, 4], "f")

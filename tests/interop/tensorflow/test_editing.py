@@ -1,10 +1,10 @@
 """Rewritten, merged and extracted GraphDefs, in a session."""
 
-from sessions import FIXTURES, Case, input_for, np, numbers, parsed, results_of, session_of, tf, v1
+import numpy as np
+from judging import FIXTURES, GRAPHS, Case, input_for, numbers, parsed, results_of, session_of, tf, v1
 
-from making import graph_def, old_control_flow, raw, statistics  # isort: skip
+from building import graph_def, old_control_flow, raw, statistics  # isort: skip
 
-GRAPHS = sorted((FIXTURES / "graphs").iterdir())
 OLD = FIXTURES / "graphs" / "old_conditional_and_loop.pb"
 IMAGE = [None, 4, 4, 2]
 
@@ -112,7 +112,8 @@ class Rewriting(Case):
             folded = [tf.cast(tf.constant(values), dtype) for dtype in dtypes for values in (3.0, [0.0, 5.0, 2.0, 1.0])]
             return [tf.cast(tf.where(x > 0, constant, tf.zeros([], constant.dtype)), tf.float32) for constant in folded]
 
-        self.check("simplify", self.save(graph_def(build)))
+        left = self.check("simplify", self.save(graph_def(build)))
+        self.assertEqual(left["Cast"], 2 * len(dtypes) + 1)  # Those of the results, and one that widens a weight.
 
 
 class Merging(Case):
@@ -144,7 +145,8 @@ class Merging(Case):
                 self.assertEqual(
                     [node.op for node in parsed(merged).node if node.input and node.op != "Identity"], ["acme.All"]
                 )
-                self.check("simplify", merged, "--inline")
+                left = self.check("simplify", merged, "--inline")
+                self.assertEqual(left["acme.All"], 1 if source == OLD else 0)  # A function with an old loop stays.
 
     def test_equal_regions_share_a_function_with_their_params(self):
         def build(x):
@@ -170,9 +172,8 @@ class Extracting(Case):
             with self.subTest(source.name):
                 first = self.edited("extract", source, "--end", cut)
                 reader = next(node.name for node in parsed(source).node if cut in node.input)
-                second = self.edited(
-                    "extract", source, "--start", reader + ",while/Enter" * (source == OLD), "--end", "y"
-                )
+                starts = f"{reader},while/Enter" if source == OLD else reader
+                second = self.edited("extract", source, "--start", starts, "--end", "y")
                 with session_of(first) as session:
                     x = session.graph.get_tensor_by_name("x:0")
                     between = session.run(f"{cut}:0", {x: input_for(x.shape, 0)})

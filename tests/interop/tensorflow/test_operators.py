@@ -4,9 +4,10 @@ import re
 import subprocess
 import sys
 
-from sessions import ROOT, Case, input_for, np, numbers, parsed, results_of, session_of, tf, v1
+import numpy as np
+from judging import ROOT, Case, input_for, numbers, parsed, results_of, session_of, tf, v1
 
-from making import graph_def, raw, statistics  # isort: skip
+from building import graph_def, raw, statistics  # isort: skip
 
 FRAMEWORK = ROOT / "src" / "frameworks" / "tensorflow"
 SHAPE = [None, 6, 8, 4]
@@ -169,9 +170,9 @@ class Operators(Case):
                 names = ", ".join(sorted(ops - {"ConcatV2", "Identity"}))
                 rule = self.save(f"graph(%all):\n return ({{{names}}}{call})\nreplace:\n return ({call})", "anew.txt")
                 self.check("rewrite", source, "--pattern", rule)
-                self.assertNotIn(
-                    "refused", self.gm("rewrite", source, "--pattern", rule, "--dry-run", "--explain").stderr
-                )
+                report = self.gm("rewrite", source, "--pattern", rule, "--dry-run", "--explain").stderr
+                self.assertRegex(report, r"\b[1-9]\d* applied")
+                self.assertNotIn("refused", report)
 
     def test_text_and_binary_hold_the_same_graph(self):
         for name, source in self.each_graph():

@@ -1,8 +1,9 @@
 """Edited and frozen SavedModels, with both of TensorFlow's loaders."""
 
-from sessions import FIXTURES, Case, input_for, np, numbers, results_of, session_of, text_format, tf, v1
+import numpy as np
+from judging import FIXTURES, Case, input_for, numbers, results_of, session_of, text_format, tf, v1
 
-from making import save_module, save_with_session  # isort: skip
+from building import save_module, save_with_session  # isort: skip
 from tensorflow.core.protobuf import saved_model_pb2  # isort: skip
 
 FOLDERS = [FIXTURES / "saved" / name for name in ("first", "second")]

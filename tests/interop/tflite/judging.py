@@ -5,12 +5,15 @@ import warnings
 import zlib
 from pathlib import Path
 
+import numpy as np
+
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "tests" / "fixtures" / "tflite"
+DETECTOR = ROOT / "docs" / "examples" / "detector" / "ssd.tflite"
 sys.path += [str(FIXTURES), str(ROOT / "tests" / "interop")]
 
-from building import np, tf  # noqa: E402
-from gm_case import GmCase  # noqa: E402
+from arrays_case import ArraysCase  # noqa: E402
+from building import tf  # noqa: E402
 
 RESOLVERS = tf.lite.experimental.OpResolverType
 
@@ -77,25 +80,18 @@ def by_name(results, model):
     return {graph.tensors[index].name.decode(): results[place] for place, index in enumerate(graph.outputs)}
 
 
-class Case(GmCase):
+class Case(ArraysCase):
     def save(self, data, name="in.tflite"):
         path = self.folder / name
         path.write_bytes(data if isinstance(data, bytes) else data.encode())
         return path
 
     def edited(self, command, source, *flags):
+        """Always writes out.tflite, where a test finds the result of `check` too."""
         self.gm(command, source, *flags, "-o", self.folder / "out.tflite")
         return self.folder / "out.tflite"
 
-    def assert_same(self, got, wanted, tolerance=1e-5):
-        self.assertTrue(wanted)
-        self.assertEqual(sorted(got), sorted(wanted))
-        for key, array in wanted.items():
-            limit = tolerance if array.dtype.kind == "f" else 0
-            self.assertEqual((got[key].dtype, got[key].shape), (array.dtype, array.shape), key)
-            np.testing.assert_allclose(got[key].astype(float), array.astype(float), limit, limit, err_msg=str(key))
-
-    def check(self, command, source, *flags, tolerance=1e-5):
+    def check(self, command, source, *flags, tolerance=None):
         """The edited model must give the same results, and run under XNNPACK if its source does. Counts its calls."""
         target = self.edited(command, source, *flags)
         self.assert_same(results_of(target), results_of(source), tolerance)

@@ -2,7 +2,8 @@
 
 import json
 
-from judging import Case, feeds_for, interpreter_of, invoke, np, tf
+import numpy as np
+from judging import Case, feeds_for, interpreter_of, invoke, tf
 
 from building import converted, normal, packed, parsed  # isort: skip
 

@@ -1,6 +1,7 @@
 """The sets `lower` and `qdq`, in the interpreter."""
 
-from judging import Case, np, results_of
+import numpy as np
+from judging import Case, results_of
 
 from building import Subgraph, normal, packed, schema, table  # isort: skip
 

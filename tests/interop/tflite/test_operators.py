@@ -3,9 +3,9 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
-from judging import ROOT, Case, by_name, feeds_for, interpreter_of, invoke, np, tf
+import numpy as np
+from judging import FIXTURES, ROOT, Case, by_name, feeds_for, interpreter_of, invoke, tf
 
 from building import Subgraph, converted, normal, packed, parsed, schema, table  # isort: skip
 
@@ -201,7 +201,7 @@ class Operators(Case):
         }
 
     def all_models(self):
-        weights = ROOT / "tests" / "fixtures" / "tflite" / "payloads.tflite"
+        weights = FIXTURES / "payloads.tflite"
         return {**self.models, "rare": rare_calls(), "payloads": weights.read_bytes()}
 
     def test_the_evaluator_agrees_with_the_interpreter(self):
@@ -261,6 +261,7 @@ class Operators(Case):
                 rule = f"graph(%all):\n return ({{{', '.join(ops)}}}{call})\nreplace:\n return ({call})"
                 self.check("rewrite", source, "--pattern", self.save(rule, "anew.txt"))
                 done = self.gm("rewrite", source, "--pattern", self.folder / "anew.txt", "--dry-run", "--explain")
+                self.assertRegex(done.stderr, r"\b[1-9]\d* applied")
                 self.assertNotIn("refused", done.stderr)
 
     def test_the_generated_tables_are_current(self):
@@ -269,5 +270,6 @@ class Operators(Case):
             check=True,
             capture_output=True,
         )
-        for made in Path(self.folder).iterdir():
-            self.assertEqual(made.read_text().splitlines()[1:], (DIALECT / made.name).read_text().splitlines()[1:])
+        for name in ("tflite.txt", "schema_tables.inc"):
+            ours, theirs = ((folder / name).read_text().splitlines()[1:] for folder in (DIALECT, self.folder))
+            self.assertEqual(ours, theirs)

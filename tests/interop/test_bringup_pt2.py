@@ -1,22 +1,12 @@
-"""Partitioned and edited models must load in PyTorch and ONNX Runtime, and give the expected numbers."""
+"""Partitioned and edited .pt2 files must load in PyTorch, and give the expected numbers."""
 
 import json
-import runpy
-import unittest
 
 import numpy as np
 import torch
-from gm_case import GmCase
+from parts import run_parts
 from torch import nn
-
-try:
-    import onnx
-    import onnx.parser
-    import onnxruntime
-except ImportError:
-    onnxruntime = None
-
-MODULES = []  # Operators stay registered only while their module lives.
+from torch_case import TorchCase, load_program
 
 
 class Net(nn.Module):
@@ -36,33 +26,10 @@ class Net(nn.Module):
 
 
 def loaded(path):
-    operators = path.with_name(f"{path.stem}_ops.py")
-    if operators.exists():
-        MODULES.append(runpy.run_path(str(operators)))
-    return torch.export.load(path).module()
+    return load_program(path).module()
 
 
-class Editing(GmCase):
-    def edited(self, command, source, *flags):
-        target = self.folder / f"out{len(list(self.folder.iterdir()))}{source.suffix}"
-        self.gm(command, source, *flags, "-o", target)
-        return target
-
-    def text(self, content):
-        path = self.folder / f"text{len(list(self.folder.iterdir()))}.txt"
-        path.write_text(content)
-        return path
-
-    def run_parts(self, run, *inputs):
-        manifest = json.loads((self.folder / "parts/manifest.json").read_text())
-        values = dict(zip(manifest["inputs"], inputs, strict=True))
-        for part in manifest["parts"]:
-            results = run(self.folder / "parts" / part["file"], *(values[name] for name in part["inputs"]))
-            values |= zip(part["outputs"], results, strict=True)
-        return [values[name] for name in manifest["outputs"]]
-
-
-class InPyTorch(Editing):
+class SmallNetwork(TorchCase):
     def setUp(self):
         super().setUp()
         self.net, self.x, self.source = Net(), torch.randn(3, 3, 4, 4), self.folder / "net.pt2"
@@ -76,10 +43,10 @@ class InPyTorch(Editing):
             results = loaded(path)(*(each.clone() for each in inputs))
             return results if isinstance(results, tuple) else (results,)
 
-        chip = self.text("conv2d, relu, add, mean, linear, mul, view, flatten")
+        chip = self.text_file("conv2d, relu, add, mean, linear, mul, view, flatten")
         regions = self.edited("partition", self.source, "--supported", chip, "--parts", self.folder / "parts")
         torch.testing.assert_close(loaded(regions)(self.x), self.net(self.x))
-        torch.testing.assert_close(self.run_parts(run, self.x)[0], self.net(self.x))
+        torch.testing.assert_close(run_parts(self.folder / "parts", run, self.x)[0], self.net(self.x))
 
     def test_edits(self):
         weight = torch.randn(64, 8)
@@ -87,14 +54,18 @@ class InPyTorch(Editing):
         flags = ["--set", "conv2d:stride=[2,2]", "--bypass", "batch_norm", "--add-output", "conv2d"]
         flags += ["--weight", f"second.weight={self.folder / 'w.npy'}", "--rename", "x=pixels"]
         results = loaded(self.edited("edit", self.source, *flags))(self.x)
-        self.net.conv.stride, self.net.norm, self.net.first.weight.data = (2, 2), nn.Identity(), weight
+        self.net.conv.stride = (2, 2)
+        self.net.norm = nn.Identity()
+        self.net.first.weight.data = weight
         torch.testing.assert_close(results, (self.net(self.x), self.net.conv(self.x)))
 
     def test_stripped_weights_and_a_kept_body(self):
         stripped = self.edited("edit", self.source, "--strip-weights")
         weights = torch.export.load(stripped).state_dict
         self.assertEqual([weights[f"{name}.weight"].untyped_storage().nbytes() for name in ("first", "second")], [4, 4])
-        rule = self.text("graph(%x, %w, %b): return (erf(linear(%x, %w, %b)))\nreplace: return (npu.dense(x=%x, w=%w))")
+        rule = self.text_file(
+            "graph(%x, %w, %b): return (erf(linear(%x, %w, %b)))\nreplace: return (npu.dense(x=%x, w=%w))"
+        )
         fused = self.edited("rewrite", stripped, "--pattern", rule, "--keep-body")
         self.assertEqual(sum(op.startswith("npu.dense") for op in self.operators_of(fused)), 1)
         self.net.first.weight.data.zero_()
@@ -123,12 +94,12 @@ class Function(nn.Module):
         return self.function(self, x)
 
 
-class StateAndStrides(Editing):
+class StateAndStrides(TorchCase):
     x = torch.arange(16.0).view(4, 4)
 
     def exported(self, function, functional=False, **buffers):
         program = torch.export.export(Function(function, **buffers), (self.x.clone(),))
-        path = self.folder / f"in{len(list(self.folder.iterdir()))}.pt2"
+        path = self.new_path(".pt2")
         torch.export.save(program.run_decompositions({}) if functional else program, path)
         return path
 
@@ -143,8 +114,8 @@ class StateAndStrides(Editing):
 
         source = self.exported(remember, functional=True, cache=torch.zeros(4, 4))
         flags = ["partition", source, "--parts", self.folder / "parts", "--supported"]
-        self.assertIn("each run updates 'cache'", self.refusal(*flags, self.text("sin")))
-        self.gm(*flags, self.text("sin, tanh, copy"))
+        self.assertIn("each run updates 'cache'", self.refusal(*flags, self.text_file("sin")))
+        self.gm(*flags, self.text_file("sin, tanh, copy"))
         part = loaded(self.folder / "parts/part_0.pt2")
         part(self.x)
         torch.testing.assert_close(part(self.x), self.x.tanh().sin())
@@ -166,7 +137,7 @@ class StateAndStrides(Editing):
             torch.testing.assert_close(loaded(edited)(self.x.clone())[1], viewed.t())
         reason = "the output 't' shares storage with 'count', which each run of the region updates"
         self.assertIn(reason, self.refusal("extract", source, "--end", "t,add"))
-        flags = ["--parts", self.folder / "parts", "--supported", self.text("t, add")]
+        flags = ["--parts", self.folder / "parts", "--supported", self.text_file("t, add")]
         self.assertIn(reason, self.refusal("partition", source, *flags))
 
     def test_an_input_that_is_made_contiguous_for_the_caller_stays_so(self):
@@ -177,12 +148,12 @@ class StateAndStrides(Editing):
 
     def test_the_manifest_lists_results_before_updated_inputs(self):
         source = self.exported(lambda _, x: x.add_(1).cos(), functional=True)
-        self.gm("partition", source, "--supported", self.text("add, cos"), "--parts", self.folder / "parts")
+        self.gm("partition", source, "--supported", self.text_file("add, cos"), "--parts", self.folder / "parts")
         self.assertEqual(json.loads((self.folder / "parts/manifest.json").read_text())["outputs"], ["cos", "add"])
 
     def test_a_weight_keeps_strides_that_a_view_needs(self):
         source = self.exported(lambda self, x: self.w.t().view(16) + x.view(16), w=self.x.clone().t())
-        self.gm("convert", source, "-o", same := self.folder / "same.npz")
+        same = self.edited("convert", source, suffix=".npz")
         reloaded = self.edited("edit", source, "--weights", same)
         torch.testing.assert_close(loaded(reloaded)(self.x), loaded(source)(self.x))
         np.savez(other := self.folder / "other.npz", w=np.ones([4, 4], "f"))
@@ -202,7 +173,7 @@ class StateAndStrides(Editing):
 
     def test_every_match_keeps_its_body(self):
         source = self.exported(lambda _, x: x.sin().cos().sin().cos())
-        rule = self.text("graph(%x): return (cos(sin(%x)))\nreplace: return (npu.wave(%x))")
+        rule = self.text_file("graph(%x): return (cos(sin(%x)))\nreplace: return (npu.wave(%x))")
         fused = self.edited("rewrite", source, "--pattern", rule, "--keep-body")
         self.assertFalse(any("sin" in op for op in self.operators_of(fused)))
         torch.testing.assert_close(loaded(fused)(self.x), self.x.sin().cos().sin().cos())
@@ -211,85 +182,3 @@ class StateAndStrides(Editing):
         first = self.exported(lambda _, x: {"a": x.sin(), "b": x.cos()})
         second = self.exported(lambda _, x: {"b": x.sin(), "a": x.cos()})
         self.assertIn("the nesting of the outputs", self.gm("diff", first, second, status=1).stdout)
-
-
-def run_onnx(path, *inputs):
-    session = onnxruntime.InferenceSession(path)
-    return session.run(None, {port.name: each for port, each in zip(session.get_inputs(), inputs, strict=True)})
-
-
-@unittest.skipUnless(onnxruntime, "needs ONNX Runtime")
-class InOnnxRuntime(Editing):
-    x = np.linspace(-2, 2, 128, dtype="f").reshape(2, 64)
-    q = np.arange(4096).reshape(64, 64).astype(np.int8)
-
-    def model(self, body, opset=17):
-        header = f'<ir_version: 8, opset_import: ["": {opset}]> g (float[n, 64] x) => (float[n, 64] y)'
-        model = onnx.parser.parse_model(f"{header} {{ {body} }}")
-        if "(q" in body:
-            model.graph.initializer.append(onnx.numpy_helper.from_array(self.q, "q"))
-        onnx.save(model, path := self.folder / "in.onnx")
-        return path
-
-    def test_a_dequantised_weight_is_in_each_region(self):
-        source = self.model(
-            "s = Constant <value = float {0.01}> ()  w = DequantizeLinear(q, s)  "
-            "a = MatMul(x, w)  b = Erf(a)  y = MatMul(b, w)"
-        )
-        chip = self.text("MatMul, DequantizeLinear")
-        regions = self.edited("partition", source, "--supported", chip, "--parts", self.folder / "parts")
-        self.assertEqual([node.op_type for node in onnx.load(regions).graph.node], ["Region", "Erf", "Region"])
-        np.testing.assert_allclose(run_onnx(regions, self.x), run_onnx(source, self.x), atol=0.1)
-        np.testing.assert_allclose(self.run_parts(run_onnx, self.x), run_onnx(source, self.x), atol=0.1)
-
-    def test_diff_sees_strings_and_defaults(self):
-        def saved(name, strings, default):
-            model = onnx.parser.parse_model(
-                '<ir_version: 9, opset_import: ["": 17, "l": 1]> g (float[2] x) => (float[2] y, string[2] s) '
-                f"{{ y = l.F(x)  s = Constant <value = string[2] {{{strings}}}> () }} "
-                f'<domain: "l", opset_import: ["": 17]> F <slope: float = {default}> (a) => (b) '
-                "{ b = LeakyRelu <alpha: float = @slope> (a) }"
-            )
-            onnx.save(model, self.folder / name)
-            return self.folder / name
-
-        report = self.gm("diff", saved("a.onnx", '"ab", "c"', 0.1), saved("b.onnx", '"a", "bc"', 0.9), status=1).stdout
-        self.assertIn("has other strings", report)
-        self.assertIn("the default of 'slope' in 'l.F' is 0.9, not 0.1", report)
-
-    def test_a_stripped_model_passes_the_checker(self):
-        for opset in (8, 17):
-            stripped = self.edited(
-                "edit", self.model("w = Cast <to = 1> (q)  y = MatMul(x, w)", opset), "--strip-weights"
-            )
-            onnx.checker.check_model(stripped, full_check=True)
-            self.assertLess(stripped.stat().st_size, 1000)
-            np.testing.assert_array_equal(run_onnx(stripped, self.x)[0], np.zeros_like(self.x))
-
-    def test_an_output_is_renamed_after_a_bypass(self):
-        result = self.edited("edit", self.model("a = Neg(x)  y = Relu(a)"), "--bypass", "y", "--rename", "y=scores")
-        self.assertEqual([port.name for port in onnx.load(result).graph.output], ["scores"])
-        np.testing.assert_array_equal(run_onnx(result, self.x)[0], -self.x)
-
-    def test_a_kept_body_states_its_constants(self):
-        source = self.model("k = Constant <value = float {3}> ()  a = Mul(x, k)  y = Erf(a)")
-        rule = self.text("graph(%x): return (Erf(Mul(%x, 3)))\nreplace: return (npu.Gate(%x, gain=3))")
-        fused = self.edited("rewrite", source, "--pattern", rule, "--keep-body")
-        self.assertEqual([list(node.input) for node in onnx.load(fused).graph.node], [["x"]])
-        np.testing.assert_allclose(run_onnx(fused, self.x), run_onnx(source, self.x))
-
-    def test_ends_of_unknown_rank_and_in_a_branch(self):
-        branches = (
-            "then_branch = t () => (float[] u) { e = Exp(x)  u = Neg(e) }, "
-            "else_branch = f () => (float[] v) { v = ReduceSum <keepdims = 0> (x) }"
-        )
-        source = self.model(
-            f"m = ReduceMax <keepdims = 0> (x)  c = Cast <to = 9> (m)  i = If(c) <{branches}>  y = Add(i, x)"
-        )
-        np.testing.assert_allclose(
-            run_onnx(self.edited("extract", source, "--end", "i"), self.x)[0], -np.exp(self.x), 1e-5
-        )
-        onnx.checker.check_model(self.edited("extract", source, "--end", "i=f32[n, 64]"))
-        np.testing.assert_allclose(
-            run_onnx(self.edited("extract", source, "--end", "e"), self.x)[0], np.exp(self.x), 1e-5
-        )

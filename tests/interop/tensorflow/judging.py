@@ -1,17 +1,18 @@
 """Runs gm, and lets TensorFlow judge what it writes."""
 
 import sys
-import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "tests" / "fixtures" / "tensorflow"
 sys.path += [str(FIXTURES), str(ROOT / "tests" / "interop")]
 
-from gm_case import GmCase  # noqa: E402
-from making import np, numbers, tf, v1  # noqa: E402
+from arrays_case import ArraysCase  # noqa: E402
+from building import numbers, tf, v1  # noqa: E402
 
 from google.protobuf import text_format  # noqa: E402  # isort: skip
+
+GRAPHS = sorted((FIXTURES / "graphs").iterdir())
 
 
 def parsed(path):
@@ -67,30 +68,16 @@ def results_of(path):
     return results_of_folder(path) if path.is_dir() else results_of_graph(path)
 
 
-class Case(GmCase):
+class Case(ArraysCase):
     def save(self, content, name="in.pb"):
         path = self.folder / name
         path.write_bytes(content.encode() if isinstance(content, str) else content.SerializeToString())
         return path
 
-    def edited(self, command, source, *flags, suffix=None):
-        target = Path(tempfile.mkdtemp(dir=self.folder)) / f"out{source.suffix if suffix is None else suffix}"
-        self.gm(command, source, *flags, "-o", target)
-        return target
-
     def rule(self, pattern, replacement):
         return self.save(f"graph(%x):\n return ({pattern})\nreplace:\n return ({replacement})", "rule.txt")
 
-    def assert_same(self, got, wanted, tolerance=1e-5):
-        self.assertTrue(wanted)
-        self.assertEqual(sorted(got), sorted(wanted))
-        for key in wanted:
-            ours, theirs = np.asarray(got[key]), np.asarray(wanted[key])
-            self.assertEqual((ours.dtype, ours.shape), (theirs.dtype, theirs.shape), key)
-            limit = tolerance if theirs.dtype.kind == "f" else 0
-            np.testing.assert_allclose(ours.astype(float), theirs.astype(float), limit, limit, err_msg=str(key))
-
-    def check(self, command, source, *flags, tolerance=1e-5):
+    def check(self, command, source, *flags, tolerance=None):
         """The edited model must give the same results. Counts its calls."""
         target = self.edited(command, source, *flags)
         self.assert_same(results_of(target), results_of(source), tolerance)

@@ -4,7 +4,7 @@ import collections
 import re
 
 
-class Tally:
+class Coverage:
     def __init__(self):
         self.programs = 0
         self.traits = collections.Counter()
