@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "support/graphs.h"
+#include "support/inspection.h"
 
 namespace graphmatch {
 namespace {
@@ -13,7 +14,7 @@ class Analysis {
       : model_(modelOf(cat("dialect aten\ngraph(%x: f32[2], %y: f32[2], const %k: f32[2] = [1, 2]):\n", statements,
                            '\n', rest))) {}
 
-  Value* operator[](std::string_view name) const { return model_->graph().getNodeByTensorName(name)->result(); }
+  Value* operator[](std::string_view name) const { return valueIn(*model_, name); }
   bool aliasesX() { return facts_.mayAlias((*this)["v"], (*this)["x"]); }
   bool isWritten(std::string_view name) { return facts_.isWritten((*this)[name]); }
   bool isConstant() { return facts_.constant((*this)["v"]) != nullptr; }

@@ -1,8 +1,9 @@
 #include <set>
 
+#include "backend/random_chip.h"
 #include "graphmatch/backend/backend.h"
-#include "rewrite/random_programs.h"
 #include "subgraph/support.h"
+#include "support/random_programs.h"
 
 namespace graphmatch {
 namespace {
@@ -13,8 +14,7 @@ std::string partitioned(std::string_view model, std::string_view supported, cons
   must(partition(*loaded, must(parseSupported(supported)), options));
   EXPECT_OK(loaded->verify());
   return join(loaded->graph().nodes(), " ", [](const Node* node) {
-    return node->body() ? cat('[', join(node->body()->nodes(), " ", std::mem_fn(&Node::op)), ']')
-                        : std::string(node->op());
+    return node->body() ? cat('[', opsOf(*node->body()), ']') : std::string(node->op());
   });
 }
 
@@ -64,18 +64,6 @@ TEST(Partitioning, ABadNameChangesNothing) {
   EXPECT_FALSE(model->edited());
 }
 
-std::set<std::string_view> randomChip(Dice& dice) {
-  std::set<std::string_view> chip = {"aten.alias.default"};
-  for (const std::string_view op :
-       {"aten.neg.default", "aten.neg_.default", "aten.relu.default", "aten.relu_.default", "aten.t.default",
-        "aten.clone.default", "aten.contiguous.default", "aten.rand_like.default", "aten.add.Tensor",
-        "aten.add_.Tensor", "aten.mul.Tensor", "aten.mul_.Tensor", "aten.sub.Tensor", "aten.sub_.Tensor",
-        "aten.copy_.default", "higher_order.wrap_with_set_grad_enabled"}) {
-    if (!dice.oneIn(3)) chip.insert(op);
-  }
-  return chip;
-}
-
 /// Merging refuses a cycle, and nothing else could be wrong with these two.
 void expectNoTwoJoin(const Model& model, const std::vector<Node*>& regions) {
   for (Node* first : regions) {
@@ -113,50 +101,6 @@ TEST(Partitioning, RandomProgramsGetTheLargestRegionsAndKeepTheirResults) {
     regionCount += regions.size();
   }
   EXPECT_GT(regionCount, seedCount(1500));
-}
-
-/// Each part gets copies, as it would from files.
-std::vector<SeededRun::Elements> resultsOfParts(const Parts& parts, SeededRun& machine) {
-  std::map<std::string, SeededRun::Elements> values;
-  for (const std::string& input : parts.inputs()) values[input] = machine.draw().integers();
-  for (size_t index = 0; index < parts.parts().size(); ++index) {
-    const Parts::Part& part = parts.parts()[index];
-    const std::unique_ptr<Model> model = must(parts.model(index));
-    EXPECT_EQ(namesOf(model->graph().inputs()), join(part.inputs, " "));
-    compute::Data inputs;
-    for (const std::string& input : part.inputs)
-      inputs.emplace_back(reshape(compute::Array::ofIntegers(values.at(input)), {2, 2}));
-    const compute::Data outputs = SeededRun(*model).run(model->graph(), inputs);
-    for (size_t i = 0; i < outputs.size(); ++i) values[part.outputs.at(i)] = outputs[i].array.integers();
-  }
-  std::vector<SeededRun::Elements> results;
-  for (const std::string& output : parts.outputs()) results.push_back(values.at(output));
-  return results;
-}
-
-TEST(Parts, OfRandomProgramsGiveTheResultsOrAreRefused) {
-  const CapturedLog log;
-  size_t splitCount = 0;
-  for (uint32_t seed = 0; seed < seedCount(1500); ++seed) {
-    Dice dice(seed);
-    const std::string program = randomProgram(dice);
-    // A part has a generator of its own, and a copy has other strides for `contiguous` to go by.
-    if (program.find("rand_like") != std::string::npos || program.find("contiguous") != std::string::npos) continue;
-    const std::string chip = join(randomChip(dice), "\n");
-    SCOPED_TRACE(cat("seed ", seed, ": ", chip, '\n', program));
-    const std::unique_ptr<Model> model = modelOf(program);
-    const absl::StatusOr<Parts> parts = Parts::of(*model, must(parseSupported(chip)));
-    if (!parts.ok()) {
-      ASSERT_THAT(errorOf(parts), testing::HasSubstr("writes"));
-      continue;
-    }
-    std::vector<SeededRun::Elements> expected = SeededRun::resultsOf(*model, false);
-    expected.resize(model->graph().outputs().size());
-    SeededRun machine(*model);
-    ASSERT_EQ(resultsOfParts(*parts, machine), expected);
-    if (parts->parts().size() > 1) ++splitCount;
-  }
-  EXPECT_GT(splitCount, seedCount(1500) / 25);
 }
 
 }  // namespace

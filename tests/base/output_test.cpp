@@ -77,11 +77,5 @@ TEST(OutputFile, AKillLeavesTheOldFile) {
   EXPECT_EQ(readFile(folder / "a"), "old");
 }
 
-TEST(Bytes, NamesTheFileAndTheCause) {
-  const TemporaryFolder folder;
-  EXPECT_ERROR(Bytes::fromFile(folder / "missing"), "missing: cannot read: No such file");
-  EXPECT_ERROR(Bytes::fromFile(folder.path()), "Is a directory");
-}
-
 }  // namespace
 }  // namespace graphmatch

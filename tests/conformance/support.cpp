@@ -4,9 +4,11 @@
 #include <map>
 
 #include "base/text.h"
+#include "dialect/semantics.h"
 #include "io/detect.h"
 #include "io/format.h"
 #include "ir/waiting.h"
+#include "support/inspection.h"
 
 namespace graphmatch::conformance {
 namespace {
@@ -128,7 +130,7 @@ std::string Saved::digest() const {
 }
 
 std::string contentOf(const Model& model) {
-  std::string content = must(saveToString(model, Format::Text));
+  std::string content = textOf(model);
   for (const Graph* graph : model.graphs()) {
     for (const Value* input : graph->inputs()) {
       if (input->stored().tensor) append(content, input->name(), ": ", digestOf(*input->stored().tensor), '\n');

@@ -4,8 +4,8 @@
 
 #include "analysis/dependencies.h"
 #include "ir/lookup.h"
-#include "rewrite/random_programs.h"
 #include "subgraph/support.h"
+#include "support/random_programs.h"
 
 namespace graphmatch {
 namespace {

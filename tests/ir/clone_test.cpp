@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "graphmatch/io/io.h"
 #include "support/graphs.h"
+#include "support/inspection.h"
 
 // What a clone saves as, in each format, is tested in tests/conformance.
 namespace graphmatch {
@@ -22,8 +23,6 @@ function local.F(%v):
     return (Neg(%v))
 )";
 
-std::string savedText(const Model& model) { return must(saveToString(model, Format::Text)); }
-
 std::string usersOf(const Value& value) {
   return join(value.uses(), " ", [](const Use* use) { return cat(use->user()->id(), '.', use->index()); });
 }
@@ -35,7 +34,7 @@ TEST(Clone, HasTheSameIdsAndNothingOfTheOriginalsStructure) {
   graph.setOperand(graph.getNodeByTensorName("b")->use(0), graph.inputs()[0]);
   const std::unique_ptr<Model> clone = original->clone();
   ASSERT_OK(clone->verify());
-  EXPECT_EQ(savedText(*clone), savedText(*original));
+  EXPECT_EQ(textOf(*clone), textOf(*original));
   ASSERT_EQ(clone->nodeIdLimit(), original->nodeIdLimit());
   ASSERT_EQ(clone->valueIdLimit(), original->valueIdLimit());
   for (size_t id = 0; id < clone->nodeIdLimit(); ++id) {
@@ -57,16 +56,16 @@ TEST(Clone, HasTheSameIdsAndNothingOfTheOriginalsStructure) {
 TEST(Clone, IsEditedApartAndOutlivesItsAncestors) {
   std::unique_ptr<Model> model = modelOf(kCloned);
   for (int generation = 0; generation < 3; ++generation) {
-    const std::string before = savedText(*model);
+    const std::string before = textOf(*model);
     std::unique_ptr<Model> clone = model->clone();
     Graph& graph = clone->graph();
     Value* input = graph.addInput({clone->freshName("x"), clone->intern(Type::tensor(DType::I8, Shape{generation}))});
     graph.setOperand(graph.getNodeByTensorName("b")->use(generation), input);
-    EXPECT_EQ(savedText(*model), before);
+    EXPECT_EQ(textOf(*model), before);
     model = std::move(clone);
   }
-  EXPECT_THAT(savedText(*model), testing::HasSubstr("%x_1: i8[0], %x_2: i8[1], %x_3: i8[2]"));
-  EXPECT_THAT(savedText(*model), testing::HasSubstr("Concat([%x_1, %x_2, %x_3], axis=0)"));
+  EXPECT_THAT(textOf(*model), testing::HasSubstr("%x_1: i8[0], %x_2: i8[1], %x_3: i8[2]"));
+  EXPECT_THAT(textOf(*model), testing::HasSubstr("Concat([%x_1, %x_2, %x_3], axis=0)"));
 }
 
 TEST(Clone, SharesWeightsAndWhatIsInterned) {

@@ -90,37 +90,5 @@ TEST(FalseMatches, AKeywordThatNoOperatorOfASetHasMatchesNothing) {
   }
 }
 
-std::string warnings(std::string_view model, std::string_view rules) {
-  const CapturedLog log;
-  rewritten(model, rules);
-  return log.text();
-}
-
-TEST(Misspellings, AnOperatorGetsAWarningWithoutExplain) {
-  const std::string aten = atenCall("f32[3, 3]", "relu.default(%x)");
-  EXPECT_THAT(warnings(aten, "sigmiod"), HasSubstr("no operator is called 'sigmiod'; did you mean 'sigmoid'?"));
-  EXPECT_THAT(warnings(aten, "aten.sigmiod"), HasSubstr("did you mean 'aten.sigmoid'?"));
-  EXPECT_EQ(warnings(aten, "sigmoid"), "");
-  EXPECT_EQ(warnings(aten, "acme.absent"), "");
-  const std::string onnx = "dialect onnx(17)\ngraph(%x: f32[2]):\n %y = npu.Relu(%x)\n return (%y)\n";
-  EXPECT_THAT(warnings(onnx, "Sofmax"), HasSubstr("did you mean 'Softmax'?"));
-  EXPECT_THAT(warnings(onnx, "npu.Rleu"), HasSubstr("did you mean 'npu.Relu'?"));
-  EXPECT_EQ(warnings(onnx, "rule r for aten\ngraph(%x):\n return (relu(%x))"), "");
-}
-
-TEST(Misspellings, AnOverloadOrADomainGetsAWarningToo) {
-  const std::string aten = atenCall("f32[3, 3]", "relu.default(%x)");
-  EXPECT_THAT(warnings(aten, "aten.add.Tensr"), HasSubstr("did you mean 'aten.add.Tensor'?"));
-  const std::string onnx = "dialect onnx(17)\ngraph(%x: f32[2]):\n %y = Relu(%x)\n return (%y)\n";
-  EXPECT_THAT(warnings(onnx, "com.microsoft.FastGleu"), HasSubstr("did you mean 'com.microsoft.FastGelu'?"));
-  EXPECT_THAT(warnings(onnx, "com.microsfot.FastGelu"), HasSubstr("did you mean 'com.microsoft.FastGelu'?"));
-  EXPECT_THAT(warnings(onnx, "ai.onnx.Relu"), HasSubstr("did you mean 'Relu'?"));
-  const auto reluAs = [](std::string_view op) {
-    return cat("graph(%x):\n return (Relu(%x))\nreplace:\n return (", op, "(%x))");
-  };
-  EXPECT_THAT(warnings(onnx, reluAs("com.microsoft.FastGleu")), HasSubstr("did you mean 'com.microsoft.FastGelu'?"));
-  EXPECT_EQ(warnings(onnx, reluAs("acme.FastGelu")), "");
-}
-
 }  // namespace
 }  // namespace graphmatch

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "support/graphs.h"
+#include "support/inspection.h"
 
 namespace graphmatch {
 namespace {
@@ -25,6 +26,18 @@ TEST(Operators, ANameCoversItsOverloads) {
   }
   EXPECT_FALSE(fitsAten("aten.add.Tensor(%x, 1)", "aten.add.Scalar(%x, 1)"));
   EXPECT_FALSE(fitsAten("aten.addmm.default(%x, %x, %x)", "add(%x, ...)"));
+}
+
+TEST(NegatedOperators, ExcludeTheirInPlaceFormsToo) {
+  constexpr std::string_view kChain = R"(graph(%x):
+    %a = aten.neg.default(%x)
+    %b = aten.relu_.default(%a)
+    %c = aten.exp.default(%b)
+    %d = aten.exp_.default(%c)
+    return (%d)
+)";
+  EXPECT_EQ(matched(kChain, "graph(%x): return (not {relu, neg}(%x))"), "c; d");
+  EXPECT_EQ(matched(kChain, "graph(%x):\n %y = not exp(%x)\n return (exp(%y))"), "b c");
 }
 
 TEST(Arguments, WhatARuleDoesNotMentionMustBeTheDefault) {
@@ -154,8 +167,9 @@ TEST(AnchorGraph, DescribesTheMatch) {
       modelOf("graph(%in, const %w: f32[1]):\n %a = A(%in, %w)\n %b = B(%a, 3)\n return (%a, %b)");
   const AnchorGraph match =
       must(findMatches(*model, rulesOf("graph(%x):\n %mid = A(%x)\n return (B@last(%mid, $n))"))).matches.at(0);
-  const auto names = [](const std::vector<Value*>& values) { return join(values, " ", std::mem_fn(&Value::name)); };
-  EXPECT_EQ(cat(names(match.inputs()), '|', names(match.otherInputs()), '|', names(match.outputs())), "in|w|b a");
+  EXPECT_EQ(namesOf(match.inputs()), "in");
+  EXPECT_EQ(namesOf(match.otherInputs()), "w");
+  EXPECT_EQ(namesOf(match.outputs()), "b a");
   EXPECT_EQ(
       join(match.bindings(), " ", [](const auto& binding) { return cat(binding.first, '=', toText(binding.second)); }),
       "%x=%in %mid=%a $n=3");

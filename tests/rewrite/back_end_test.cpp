@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "graphmatch/run/run.h"
 #include "support/graphs.h"
+#include "support/inspection.h"
 
 namespace graphmatch {
 namespace {
@@ -14,12 +15,12 @@ graph(%x: f32[4], const %k: f32[] = [3]):
     return (%y)
 )";
 
+/// The operators after the rules, or why the first does not apply.
 std::string rewrittenWith(std::string_view rules, RewriteOptions options) {
   const std::unique_ptr<Model> model = modelOf(kScaledGate);
   options.explain = true;
   const RewriteReport report = applyVerified(*model, rulesOf(rules), options);
-  const std::string operators = join(model->graph().nodes(), " ", std::mem_fn(&Node::op));
-  return report.rules[0].applied > 0 ? operators : report.nearMisses.at(0).cause;
+  return report.rules[0].applied > 0 ? opsOf(model->graph()) : report.nearMisses.at(0).cause;
 }
 
 std::string rewrittenFor(std::string_view chip, std::string_view rules) {

@@ -1,7 +1,7 @@
 // Rules that are true of pure dataflow must keep the results of any graph, whatever it aliases and overwrites.
 #include "base/text.h"
-#include "rewrite/random_programs.h"
 #include "support/graphs.h"
+#include "support/random_programs.h"
 #include "support/seeds.h"
 
 namespace graphmatch {

@@ -66,9 +66,9 @@ replace:
 std::string fused(std::string_view model) { return rewritten(model, kExampleRules); }
 
 /// `model` with its first `from` changed, which the rules must then leave alone.
-void expectUntouched(std::string model, std::string_view from, std::string_view to) {
-  model.replace(model.find(from), from.size(), to);
-  EXPECT_EQ(fused(model), bodyOf(modelOf(model)->graph())) << to;
+void expectUntouched(const std::string& model, std::string_view from, std::string_view to) {
+  const std::string nearMiss = with(model, from, to);
+  EXPECT_EQ(fused(nearMiss), bodyOf(modelOf(nearMiss)->graph())) << to;
 }
 
 TEST(ExampleRules, ConvRelu) {

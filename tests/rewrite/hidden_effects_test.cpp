@@ -1,7 +1,7 @@
 #include <absl/strings/str_replace.h>
 
 #include "base/text.h"
-#include "graphmatch/rules/builtin.h"
+#include "support/builtin_rules.h"
 #include "support/graphs.h"
 
 namespace graphmatch {
@@ -11,8 +11,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 std::string cleaned(std::string_view body) {
-  return rewritten(cat("dialect aten\ngraph(%x: f32[4], %i: i64[4], const %w: f32[4] = [1, 2, 3, 4]):\n", body),
-                   builtinRules("cleanup").value());
+  return after("cleanup", program("aten", "%x: f32[4], %i: i64[4], const %w: f32[4] = [1, 2, 3, 4]", body));
 }
 
 TEST(HiddenEffects, TheCopyOfALazyViewStays) {
@@ -48,7 +47,7 @@ TEST(HiddenEffects, ACastStaysWhereTheRecordsIgnoreAutocast) {
           return (%p))";
     const std::string model =
         absl::StrReplaceAll(kModel, {{"CACHE", cacheEnabled}, {"DTYPE", dtype}, {"PRODUCT", product}});
-    return rewritten(model, builtinRules("cleanup").value()).find("aten.to.dtype") != std::string::npos;
+    return after("cleanup", model).find("aten.to.dtype") != std::string::npos;
   };
   EXPECT_TRUE(keepsCast("none", "f32", "linear"));
   EXPECT_TRUE(keepsCast("true", "f32", "linear"));

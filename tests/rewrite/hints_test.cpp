@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "support/graphs.h"
 
 namespace graphmatch {
@@ -11,18 +10,13 @@ constexpr std::string_view kOnnxSum = R"(dialect onnx(17)
     %y = Add(%in, %e)
     return (%y))";
 
-std::string sumAs(std::string_view replacement) {
-  return cat("graph(%x):\n return (Add(%x, $eps))\nreplace:\n return (", replacement, ")\n");
-}
+std::string sumAs(std::string_view replacement) { return ruleText("Add(%x, $eps)", replacement); }
 
 TEST(Hints, AFunctionOfAValuePointsToTheOperator) {
   const std::string aten = "graph(%in: f32[2]):\n %y = aten.neg.default(%in)\n return (%y)\n";
-  const auto negationAs = [](std::string_view call) {
-    return cat("graph(%x):\n return (neg(%x))\nreplace:\n return (", call, ')');
-  };
-  EXPECT_THAT(explained(aten, negationAs("sqrt(%x)")),
+  EXPECT_THAT(explained(aten, ruleText("neg(%x)", "sqrt(%x)")),
               HasSubstr("when %x is not known; for the operator, write aten.sqrt"));
-  EXPECT_THAT(rewritten(aten, negationAs("aten.sqrt(%x)")), HasSubstr("aten.sqrt.default(%in)"));
+  EXPECT_THAT(rewritten(aten, ruleText("neg(%x)", "aten.sqrt(%x)")), HasSubstr("aten.sqrt.default(%in)"));
   EXPECT_THAT(explained(kOnnxSum, sumAs("abs(%x)")), HasSubstr("for the operator, write Abs"));
 }
 
@@ -51,37 +45,6 @@ TEST(Hints, AMergedOperatorWithOverloadsIsCalledOnlyIfItIsDeclared) {
   const std::string rule = "graph(%x):\n return (neg(%x))\nreplace:\n return (acme.Op(x=%x))\n";
   EXPECT_THAT(explained(model, rule), HasSubstr("acme.Op cannot be called without its body"));
   EXPECT_THAT(rewritten(model, "op acme.Op(Tensor x) -> Tensor\n" + rule), HasSubstr("%y = acme.Op.default("));
-}
-
-TEST(Counts, APlaceThatIsRefusedCountsOnce) {
-  const std::unique_ptr<Model> model = modelOf("graph(%x):\n return (Neg(%x), Neg(%x))");
-  const std::string rule = "graph(%x):\n return (Neg(%x), Neg(%x))\nwhere false\nreplace:\n return (%x, %x)";
-  std::vector<Rule> rules = rulesOf(rule);
-  rules.push_back(rulesOf(rule)[0]);
-  const RewriteReport report = applyVerified(*model, rules, {.explain = true});
-  EXPECT_EQ(report.rules.at(0).refused, 1);
-  EXPECT_EQ(report.nearMisses.at(0).nodes.size(), 1);
-}
-
-TEST(Counts, FindRewritesListsWhatARewriteApplies) {
-  const std::unique_ptr<Model> model = modelOf(kOnnxSum);
-  const std::vector<Rule> lacking = rulesOf(sumAs("Gelu(%x)"));
-  EXPECT_EQ(findMatches(*model, lacking)->matches.size(), 1);
-  const MatchResult refused = findRewrites(*model, lacking, {.explain = true}).value();
-  EXPECT_EQ(refused.matches.size(), 0);
-  EXPECT_EQ(refused.refused, 1);
-  EXPECT_THAT(refused.nearMisses.at(0).cause, HasSubstr("opset 17 lacks Gelu"));
-  EXPECT_EQ(findRewrites(*model, rulesOf(sumAs("Sub(%x, -$eps)")))->matches.size(), 1);
-  EXPECT_FALSE(model->edited());
-}
-
-TEST(Counts, AMatchThatCannotBeMergedIsListedWithANote) {
-  const std::unique_ptr<Model> model =
-      modelOf("graph(%x):\n %a = Neg(%x)\n %b = Abs(%a)\n %c = Add(%a, %b)\n return (%c)");
-  const std::vector<Rule> around = rulesOf("graph(%x, %b):\n %a = Neg(%x)\n %c = Add(%a, %b)\n return (%a, %c)");
-  const CapturedLog log(LogLevel::Info);
-  EXPECT_EQ(findRewrites(*model, around)->matches.size(), 1);
-  EXPECT_THAT(log.text(), HasSubstr("1 of the matches could not be merged"));
 }
 
 }  // namespace

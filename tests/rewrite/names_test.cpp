@@ -28,18 +28,6 @@ TEST(NameGuards, LeaveOperatorsOfThoseNamesAlone) {
             "%v = module(%x); return (%v)");
 }
 
-TEST(NegatedOperators, ExcludeTheirInPlaceFormsToo) {
-  constexpr std::string_view kChain = R"(graph(%x):
-    %a = aten.neg.default(%x)
-    %b = aten.relu_.default(%a)
-    %c = aten.exp.default(%b)
-    %d = aten.exp_.default(%c)
-    return (%d)
-)";
-  EXPECT_EQ(matched(kChain, "graph(%x): return (not {relu, neg}(%x))"), "c; d");
-  EXPECT_EQ(matched(kChain, "graph(%x):\n %y = not exp(%x)\n return (exp(%y))"), "b c");
-}
-
 std::string keysAfter(std::string_view name) {
   const std::unique_ptr<Model> model = bundledModel();
   applyVerified(*model,

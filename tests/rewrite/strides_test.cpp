@@ -2,6 +2,7 @@
 #include "frameworks/torch/dialect/geometry.h"
 #include "frameworks/torch/dialect/types.h"
 #include "support/graphs.h"
+#include "support/inspection.h"
 
 namespace graphmatch {
 namespace {
@@ -36,7 +37,7 @@ std::string negationAs(std::string_view replacement) {
 }
 
 const std::optional<Shape>& stridesOf(const Model& model, std::string_view name) {
-  return model.graph().getNodeByTensorName(name)->result()->type().strides;
+  return valueIn(model, name)->type().strides;
 }
 
 constexpr std::string_view kNegation = "%n = aten.neg.default(%x)\n";

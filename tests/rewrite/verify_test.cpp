@@ -22,7 +22,7 @@ struct Planted {
   std::vector<std::string_view> wrong;
 
   std::string ruleWith(std::string_view filling) const {
-    return cat("rule planted\n", std::string(rule).replace(rule.find("GAP"), 3, filling));
+    return cat("rule planted\n", with(std::string(rule), "GAP", filling));
   }
 };
 

@@ -1,4 +1,4 @@
-#include "rules/rule_test.h"
+#include "support/builtin_rules.h"
 
 namespace graphmatch {
 namespace {

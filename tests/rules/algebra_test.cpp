@@ -2,7 +2,7 @@
 #include <set>
 
 #include "dialect/semantics.h"
-#include "rules/rule_test.h"
+#include "support/builtin_rules.h"
 
 namespace graphmatch {
 namespace {

@@ -1,5 +1,5 @@
 #include "dialect/semantics.h"
-#include "rules/rule_test.h"
+#include "support/builtin_rules.h"
 
 namespace graphmatch {
 namespace {

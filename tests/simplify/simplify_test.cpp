@@ -1,6 +1,7 @@
 #include "graphmatch/simplify/simplify.h"
 
-#include "rules/rule_test.h"
+#include "base/text.h"
+#include "support/graphs.h"
 
 namespace graphmatch {
 namespace {
@@ -24,7 +25,7 @@ std::string simplified(std::string_view text, const SimplifyOptions& options = {
 std::string whyItStays(std::string_view text) {
   SimplifyOptions options;
   options.explain = true;
-  return join(must(simplify(*modelOf(text), options)).nearMisses, "\n", std::mem_fn(&NearMiss::toString));
+  return explanationOf(must(simplify(*modelOf(text), options)).nearMisses);
 }
 
 TEST(Simplify, FoldsConstants) {
@@ -104,42 +105,6 @@ TEST(Simplify, EachPassRunsAlone) {
   for (const std::string_view name : simplifyPassNames())
     EXPECT_EQ(must(must(simplifyPass(name))->run(*model)), name == "dead_code") << name;
   EXPECT_ERROR(simplifyPass("size"), "did you mean 'sizes'?");
-}
-
-TEST(FixSizes, TypesFollow) {
-  const auto model = modelOf(onnxModel(R"(%x: f32["n", "m"], %z: f32["n"])", "%y = Flatten(%x, axis=2); return (%y)"));
-  ASSERT_OK(fixSizes(*model, {.shapes = {{"x", {2, 3}}}}));
-  EXPECT_EQ(model->graph().inputs()[1]->type().toString(), "f32[2]");
-  EXPECT_EQ(model->graph().outputs()[0]->type().toString(), "f32[6, 1]");
-}
-
-TEST(FixSizes, AContradictionChangesNothing) {
-  const auto model = modelOf(onnxModel(R"(%x: f32["n", "n", 4])", "%y = Sin(%x); return (%y)"));
-  EXPECT_ERROR(fixSizes(*model, {.shapes = {{"x", {2, 3, 4}}}}), "n would be 2, not 3");
-  EXPECT_ERROR(fixSizes(*model, {.shapes = {{"x", {2, 2, 5}}}}), "exported for a size of 4");
-  EXPECT_ERROR(fixSizes(*model, {.shapes = {{"x", {2, 2}}}}), "the ranks differ");
-  EXPECT_ERROR(fixSizes(*model, {.shapes = {{"z", {2}}}}), "has no input 'z'");
-  EXPECT_ERROR(fixSizes(*model, {.dims = {{"m", 2}}}), "they have 'n'");
-  EXPECT_TRUE(model->graph().inputs()[0]->type().shape.value()[0].isSymbolic());
-}
-
-TEST(RaiseOpset, MovesAttributesToInputs) {
-  const auto model = modelOf(program("onnx(11)", "%x: f32[2, 1]", "%y = Squeeze(%x, axes=[1]); return (%y)"));
-  EXPECT_ERROR(raiseOpset(*model, 10), "cannot be lowered");
-  ASSERT_OK(raiseOpset(*model, 13));
-  const Node& squeeze = *model->graph().outputs()[0]->producer();
-  EXPECT_EQ(squeeze.argument("axes"), nullptr);
-  EXPECT_THAT(must(squeeze.operands()[1]->constant()->toInts()), ::testing::ElementsAre(1));
-}
-
-TEST(RaiseOpset, ARefusalChangesNothing) {
-  const std::string text =
-      program("onnx(11)", "%x: f32[2, 1]", "%y = RandomNormalLike(Squeeze(%x, axes=[1])); return (%y)");
-  const auto model = modelOf(text);
-  EXPECT_ERROR(raiseOpset(*model, 22), "cannot raise RandomNormalLike 'y' to opset 22");
-  EXPECT_EQ(bodyOf(model->graph()), bodyOf(modelOf(text)->graph()));
-  EXPECT_EQ(model->info().opsets.at(""), 11);
-  EXPECT_ERROR(raiseOpset(*modelOf(atenModel("%x", "return (%x)")), 22), "has no opset");
 }
 
 }  // namespace

@@ -73,8 +73,7 @@ TEST(Extract, WarnsOnBothSidesOfAWriteThatNeitherPartHas) {
   const CapturedLog log;
   extractedFrom(kWrites, {{"z"}, {"z"}});
   EXPECT_THAT(log.text(), testing::HasSubstr("the input 'y' must be passed as it is after 'w' has written to it"));
-  std::string innerEnd(kWrites);
-  extractedFrom(innerEnd.replace(innerEnd.find("%r, %y"), 6, "%r"), {{}, {"y"}});
+  extractedFrom(with(std::string(kWrites), "%r, %y", "%r"), {{}, {"y"}});
   EXPECT_THAT(log.text(), testing::HasSubstr("the output 'y' is as it is before 'w' writes to it"));
 }
 

@@ -1,5 +1,6 @@
 // A bare pattern gives one operator, whether `applyRules` or `mergeRegions` merges it.
 
+#include "graphmatch/base/limits.h"
 #include "graphmatch/rewrite/rewrite.h"
 #include "graphmatch/text/parser.h"
 #include "subgraph/support.h"

@@ -4,6 +4,7 @@
 #include "graphmatch/io/io.h"
 #include "graphmatch/subgraph/plugin.h"
 #include "support/graphs.h"
+#include "support/inspection.h"
 #include "support/testing.h"
 
 namespace graphmatch {
@@ -19,12 +20,15 @@ inline constexpr std::string_view kBranches = R"(graph(%x: f32[1, 2, 8, 8], %y: 
     return (%out)
 )";
 
-inline std::string textOf(const Model& model) { return must(saveToString(model, Format::Text)); }
-
-template <typename Values>
-std::string namesOf(const Values& values) {
-  return join(values, " ", [](const Value* value) { return value->name(); });
-}
+/// A chain with a side input into its middle.
+inline constexpr std::string_view kChain = R"(graph(%x, %side):
+    %a = A(%x)
+    %b = B(%a)
+    %s = S(%side)
+    %c = C(%b, %s)
+    %d = D(%c)
+    return (%d)
+)";
 
 /// `inputs -> members -> outputs`.
 inline std::string sketchOf(const Region& region) {

@@ -22,6 +22,21 @@ std::string withoutTypes(std::string_view statement) {
 
 }  // namespace
 
+std::string program(std::string_view dialect, std::string_view inputs, std::string_view body) {
+  return cat("dialect ", dialect, "\ngraph(", inputs, "):\n", join(split(body, ';'), "\n"), '\n');
+}
+
+std::string ruleText(std::string_view pattern, std::string_view replacement, std::string_view inputs) {
+  return cat("graph(", inputs, "):\n return (", pattern, ")\nreplace:\n return (", replacement, ")\n");
+}
+
+std::string with(std::string text, std::string_view from, std::string_view to) {
+  const size_t at = text.find(from);
+  if (at == std::string::npos) throw std::runtime_error(cat("there is no '", from, "' in ", text));
+  text.replace(at, from.size(), to);
+  return text;
+}
+
 std::unique_ptr<Model> modelOf(std::string_view text) {
   std::unique_ptr<Model> model = must(readTextModel(text, "model.txt"));
   propagateConstants(*model);
@@ -30,6 +45,10 @@ std::unique_ptr<Model> modelOf(std::string_view text) {
 }
 
 std::vector<Rule> rulesOf(std::string_view text) { return must(parseRules(text, "rules.txt")); }
+
+std::vector<Rule> ruleOf(std::string_view pattern, std::string_view replacement) {
+  return rulesOf(ruleText(pattern, replacement));
+}
 
 std::string bodyOf(const Graph& graph) {
   const std::string text = toText(graph);
@@ -59,9 +78,12 @@ std::string rewritten(std::string_view model, const std::vector<Rule>& rules) {
 
 std::string rewritten(std::string_view model, std::string_view rules) { return rewritten(model, rulesOf(rules)); }
 
+std::string explanationOf(const std::vector<NearMiss>& misses) {
+  return join(misses, "\n", [](const NearMiss& miss) { return miss.toString(); });
+}
+
 std::string explained(std::string_view model, const std::vector<Rule>& rules) {
-  const RewriteReport report = applyVerified(*modelOf(model), rules, {.explain = true});
-  return join(report.nearMisses, "\n", [](const NearMiss& miss) { return miss.toString(); });
+  return explanationOf(applyVerified(*modelOf(model), rules, {.explain = true}).nearMisses);
 }
 
 std::string explained(std::string_view model, std::string_view rules) { return explained(model, rulesOf(rules)); }

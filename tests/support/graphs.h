@@ -14,10 +14,19 @@ namespace graphmatch {
 
 // Models and rules from text. Wherever one of these meets an error, the test fails.
 
+/// The SSA text of a model of `dialect` with these inputs, statements and results. A semicolon ends a statement.
+std::string program(std::string_view dialect, std::string_view inputs, std::string_view body);
+/// The text of a rule that replaces one expression of `inputs` with another.
+std::string ruleText(std::string_view pattern, std::string_view replacement, std::string_view inputs = "%x");
+/// `text` with its first `from` replaced, as for a near miss of a model that matches.
+std::string with(std::string text, std::string_view from, std::string_view to);
+
 /// The model that SSA text or a TextGraph spells, loaded as a file would be.
 std::unique_ptr<Model> modelOf(std::string_view text);
 /// The rules of a file called rules.txt.
 std::vector<Rule> rulesOf(std::string_view text);
+/// The rules of a `ruleText`.
+std::vector<Rule> ruleOf(std::string_view pattern, std::string_view replacement);
 
 /// The statements of `graph` without types, comments and indentation: `%y = Relu(%x); return (%y)`.
 std::string bodyOf(const Graph& graph);
@@ -27,7 +36,9 @@ RewriteReport applyVerified(Model& model, const std::vector<Rule>& rules, Rewrit
 /// The `bodyOf` the main graph after `applyVerified`.
 std::string rewritten(std::string_view model, const std::vector<Rule>& rules);
 std::string rewritten(std::string_view model, std::string_view rules);
-/// What `--explain` says about the rewrite, one `NearMiss::toString` after the other.
+/// One `NearMiss::toString` after the other.
+std::string explanationOf(const std::vector<NearMiss>& misses);
+/// What `--explain` says about the rewrite.
 std::string explained(std::string_view model, const std::vector<Rule>& rules);
 std::string explained(std::string_view model, std::string_view rules);
 

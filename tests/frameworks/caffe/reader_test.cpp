@@ -48,12 +48,12 @@ TEST(CaffeReader, ShowsParamsAsArguments) {
 
 TEST(CaffeReader, ShowsAllFieldsOfAFork) {
   const auto model = fixture("fork");
-  const Node& warp = layerNamed(*model, "warp");
+  const Node& warp = *layerNamed(*model, "warp");
   std::vector<std::string_view> names;
   for (const Argument& argument : warp.arguments()) names.push_back(argument.name);
   EXPECT_THAT(names, ElementsAre("", "", "", "layer.acme_target", "mode", "taps", "grid.0.size", "grid.1.size"));
   EXPECT_TRUE(warp.operands()[2]->isWeight());
-  EXPECT_FALSE(layerNamed(*model, "conv").result()->type().shape) << "an unknown field may change the sizes";
+  EXPECT_FALSE(layerNamed(*model, "conv")->result()->type().shape) << "an unknown field may change the sizes";
 }
 
 TEST(CaffeReader, PoolingRoundsUpAndClipsOnlyWithPadding) {
@@ -89,10 +89,10 @@ TEST(CaffeReader, TheDataOfTrainingIsAnInput) {
 }
 
 TEST(CaffeReader, MarksOnlyTheWritesThatShow) {
-  EXPECT_TRUE(layerNamed(*fixture("aliases"), "clip").argument("in_place"));
+  EXPECT_TRUE(layerNamed(*fixture("aliases"), "clip")->argument("in_place"));
   const auto unseen =
       netOf(layer("a", "TanH", "x", "a"), layer("f", "Flatten", "a", "f"), layer("clip", "ReLU", "f", "f"));
-  EXPECT_FALSE(layerNamed(*unseen, "clip").argument("in_place"));
+  EXPECT_FALSE(layerNamed(*unseen, "clip")->argument("in_place"));
 }
 
 TEST(CaffeReader, ReadsEachWayToStoreABlob) {
@@ -104,7 +104,7 @@ TEST(CaffeReader, ReadsEachWayToStoreABlob) {
         wireField(5, one) + shape + wireField(5, two), cat(shape, '\x2d', one, '\x2d', two),
         "\x08\x01\x10\x01\x18\x01\x20\x02" + wireField(5, one + two) + wireField(6, two + two)}) {
     const auto model = must(withWeights(layer("s", "PReLU", "x", "y"), entryOf("other", "junk") + entryOf("s", blob)));
-    EXPECT_EQ(layerNamed(*model, "s").operands()[1]->type().toString(), "f32[2]");
+    EXPECT_EQ(layerNamed(*model, "s")->operands()[1]->type().toString(), "f32[2]");
     EXPECT_THAT(numbersOf(*model, "s", 1), ElementsAre(1, 2));
   }
 }
@@ -137,10 +137,8 @@ TEST(CaffeReader, SaysWhereTheTwoFilesDisagree) {
   EXPECT_ERROR(withWeights("", weights.substr(0, 9)), "its weights m.caffemodel: it is truncated");
   EXPECT_ERROR(withWeights("", "\x89HDF\r\n"), "it is HDF5");
   const CapturedLog log;
-  EXPECT_FALSE(layerNamed(*must(withWeights(layer("renamed", "PReLU", "x", "y"), weights)), "renamed")
-                   .operands()[1]
-                   ->constant()
-                   ->storage);
+  const auto renamed = must(withWeights(layer("renamed", "PReLU", "x", "y"), weights));
+  EXPECT_FALSE(layerNamed(*renamed, "renamed")->operands()[1]->constant()->storage);
   EXPECT_THAT(log.text(), HasSubstr("m.caffemodel lacks the weights of 'renamed'"));
 }
 
@@ -175,7 +173,8 @@ TEST(CaffeReader, RefusesWhatExceedsALimit) {
 TEST(CaffeReader, FieldsThatAreNoParamsDoNotCountAsSuch) {
   std::string fields = "acme_param {} ";
   for (size_t i = 0; i < limits::kCaffeParams; ++i) append(fields, "param {} p", i, ": 1 ");
-  EXPECT_EQ(layerNamed(*netOf(layer("a", "Acme", "x", "a", fields)), "a").arguments().size(), 1 + limits::kCaffeParams);
+  EXPECT_EQ(layerNamed(*netOf(layer("a", "Acme", "x", "a", fields)), "a")->arguments().size(),
+            1 + limits::kCaffeParams);
 }
 
 TEST(CaffeReader, NamesTheFilesThatAreNoNets) {

@@ -9,6 +9,7 @@
 #include "frameworks/caffe/caffe.h"
 #include "graphmatch/io/io.h"
 #include "support/graphs.h"
+#include "support/inspection.h"
 #include "support/testing.h"
 
 namespace graphmatch::caffe {
@@ -51,16 +52,14 @@ inline std::unique_ptr<Model> reloaded(const Model& model) {
   return must(loadModel(folder / "m.prototxt"));
 }
 
-inline const Node& layerNamed(const Model& model, std::string_view name) {
-  for (const Node* node : model.graph().nodes()) {
-    if (node->name() == name) return *node;
-  }
-  throw std::runtime_error(cat("no layer ", name));
-}
-
 /// The numbers of an operand of a layer.
 inline std::vector<double> numbersOf(const Model& model, std::string_view name, size_t operand) {
-  return must(layerNamed(model, name).operands()[operand]->constant()->toDoubles());
+  return must(layerNamed(model, name)->operands()[operand]->constant()->toDoubles());
+}
+
+/// A weight that the .prototxt itself holds.
+inline std::string textBlob(std::string_view dims, std::string_view data) {
+  return cat("blobs { shape { dim: [", dims, "] } data: [", data, "] } ");
 }
 
 }  // namespace graphmatch::caffe

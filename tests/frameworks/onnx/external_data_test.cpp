@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view kOneAndTwo("\0\0\x80\x3f\0\0\0\x40", 8);
 
 std::string modelWithDataAt(std::string_view location, std::string_view offset = "0") {
-  return modelOf(floats("w", 1, external(location, offset)));
+  return modelBytes(floats("w", 1, external(location, offset)));
 }
 
 class OnnxExternalData : public testing::Test {
@@ -129,7 +129,7 @@ TEST_F(OnnxExternalData, MayBeMoreFilesThanCanBeOpen) {
   ::getrlimit(RLIMIT_NOFILE, &before);
   const rlimit few{200, before.rlim_max};
   ::setrlimit(RLIMIT_NOFILE, &few);
-  EXPECT_OK(saveModel(*source(modelOf(weights)), to_ / "out.onnx"));
+  EXPECT_OK(saveModel(*source(modelBytes(weights)), to_ / "out.onnx"));
   ::setrlimit(RLIMIT_NOFILE, &before);
   EXPECT_EQ(to_.list().size(), 301);
 }
@@ -171,7 +171,7 @@ TEST_F(OnnxExternalData, MovesAlsoFromNestedGraphs) {
   writeFile(from_ / "w.bin", kOneAndTwo);
   writeFile(to_ / "w.bin", "taken");
   const std::string branch = subgraph("then_branch", floats("v", 1, external("w.bin", "4")) + output("v"));
-  const auto model = must(load(modelOf(node("If", {}, "y", branch)), from_.path()));
+  const auto model = must(load(modelBytes(node("If", {}, "y", branch)), from_.path()));
   ASSERT_OK(saveModel(*model, to_ / "out.onnx"));
   const auto moved = must(loadModel(to_ / "out.onnx"));
   const Value* weight = moved->graph().firstNode()->subgraphs()[0]->outputs()[0];

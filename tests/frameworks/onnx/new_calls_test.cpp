@@ -6,10 +6,6 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string replacing(std::string_view old, std::string_view with, std::string_view inputs = "%x") {
-  return cat("graph(", inputs, "):\n return (", old, ")\nreplace:\n return (", with, ")\n");
-}
-
 std::string negationOf(std::string_view input, int opset) {
   return cat("dialect onnx(", opset, ")\ngraph(", input, "):\n %y = Neg(%x)\n return (%y)\n");
 }
@@ -29,21 +25,21 @@ function local.Outer(%p, %lo):
 )";
 
 TEST(OnnxNewCalls, AxesCountFromTheFrontOnlyWhereTheyMust) {
-  const std::string unsqueeze = replacing("Neg(%x)", "Squeeze(Unsqueeze(%x, [-1]), [-1])");
+  const std::string unsqueeze = ruleText("Neg(%x)", "Squeeze(Unsqueeze(%x, [-1]), [-1])");
   EXPECT_THAT(rewritten(negationOf("%x: f32[2, 3]", 10), unsqueeze), HasSubstr("Unsqueeze(%x, axes=[2])"));
   EXPECT_THAT(rewritten(negationOf("%x: f32[2, 3]", 11), unsqueeze), HasSubstr("Unsqueeze(%x, axes=[-1])"));
   EXPECT_THAT(explained(negationOf("%x", 10), unsqueeze), HasSubstr("the rank is unknown"));
-  EXPECT_THAT(rewritten(negationOf("%x", 10), replacing("Neg(%x)", "Softmax(%x, axis=-1)")), HasSubstr("axis=-1"));
-  EXPECT_THAT(rewritten(negationOf("%x", 17), replacing("Neg(%x)", "Transpose(%x, perm=[-1, -2])")),
+  EXPECT_THAT(rewritten(negationOf("%x", 10), ruleText("Neg(%x)", "Softmax(%x, axis=-1)")), HasSubstr("axis=-1"));
+  EXPECT_THAT(rewritten(negationOf("%x", 17), ruleText("Neg(%x)", "Transpose(%x, perm=[-1, -2])")),
               HasSubstr("perm=[1, 0]"));
 }
 
 TEST(OnnxNewCalls, OnlyACertainFaultIsRefused) {
-  const std::string square = replacing("Neg(%x)", "MatMul(%x, %x)");
+  const std::string square = ruleText("Neg(%x)", "MatMul(%x, %x)");
   EXPECT_THAT(explained(negationOf("%x: f32[2, 3]", 17), square),
               HasSubstr("cannot call MatMul: f32[2, 3] cannot be multiplied by f32[2, 3]"));
   EXPECT_THAT(rewritten(negationOf(R"(%x: f32["n", 3])", 17), square), HasSubstr("MatMul"));
-  const std::string join = replacing("Neg(%x)", "Concat(%x, axis=5)");
+  const std::string join = ruleText("Neg(%x)", "Concat(%x, axis=5)");
   EXPECT_THAT(explained(negationOf("%x: f32[2, 3]", 17), join), HasSubstr("the axis 5 is out of range for rank 2"));
   EXPECT_THAT(rewritten(negationOf("%x", 17), join), HasSubstr("Concat"));
 }
@@ -57,14 +53,14 @@ function local.G(%p):
   %q = Abs(%p)
   return (%q))"));
   const std::string rules =
-      cat("rule f\n", replacing("Neg(%x)", "local.G(%x)"), "rule g\n", replacing("Abs(%x)", "local.F(%x)"));
+      cat("rule f\n", ruleText("Neg(%x)", "local.G(%x)"), "rule g\n", ruleText("Abs(%x)", "local.F(%x)"));
   const RewriteReport report = applyVerified(*model, rulesOf(rules), {.explain = true});
   EXPECT_EQ(report.rules.at(0).applied + report.rules.at(1).applied, 1);
   EXPECT_THAT(report.nearMisses.at(0).toString(), HasSubstr("local.F would call itself through local.G"));
 }
 
 TEST(OnnxNewCalls, AnOmittedInputReachesNoOperatorThatNeedsIt) {
-  const std::string toMax = replacing("Clip(%x, %lo)", "Max(%x, %lo)", "%x, %lo");
+  const std::string toMax = ruleText("Clip(%x, %lo)", "Max(%x, %lo)", "%x, %lo");
   for (const std::string_view call : {"local.Clip(%x)", "local.Clip(%x, None)", "local.Outer(%x)"})
     EXPECT_THAT(explained(calling(call, kClipping), toMax), HasSubstr("Max needs 'lo'")) << call;
 
@@ -74,16 +70,16 @@ TEST(OnnxNewCalls, AnOmittedInputReachesNoOperatorThatNeedsIt) {
     return bodyOf(*model->functions().front());
   };
   EXPECT_THAT(bodyAfter("local.Outer(%x, %c)", toMax), HasSubstr("Max"));
-  EXPECT_THAT(bodyAfter("local.Clip(%x)", replacing("Clip(%x, %lo)", "Clip(Abs(%x), %lo)", "%x, %lo")),
+  EXPECT_THAT(bodyAfter("local.Clip(%x)", ruleText("Clip(%x, %lo)", "Clip(Abs(%x), %lo)", "%x, %lo")),
               HasSubstr("Abs"));
 }
 
 TEST(OnnxNewCalls, ACallOfAFunctionFitsIt) {
   const std::string model = calling("Neg(%x)", kClipping);
-  const std::string omitting = replacing("Neg(%x)", "local.Outer(%x)");
+  const std::string omitting = ruleText("Neg(%x)", "local.Outer(%x)");
   EXPECT_THAT(rewritten(model, omitting), HasSubstr("local.Outer(%x)"));
-  EXPECT_THAT(explained(model, replacing("Neg(%x)", "local.Outer()")), HasSubstr("Clip needs 'p'"));
-  EXPECT_THAT(explained(model, replacing("Neg(%x)", "local.Outer(%x, %x, %x)")), HasSubstr("takes only 2 inputs"));
+  EXPECT_THAT(explained(model, ruleText("Neg(%x)", "local.Outer()")), HasSubstr("Clip needs 'p'"));
+  EXPECT_THAT(explained(model, ruleText("Neg(%x)", "local.Outer(%x, %x, %x)")), HasSubstr("takes only 2 inputs"));
 }
 
 }  // namespace

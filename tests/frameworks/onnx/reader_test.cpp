@@ -11,14 +11,14 @@ std::vector<double> constantIn(const Model& model, std::string_view name) {
 }
 
 TEST(OnnxReader, RecognisesModelsWithTheirFieldsInAnyOrder) {
-  EXPECT_TRUE(recognises(fixture("nested").substr(0, 9)));
+  EXPECT_TRUE(recognises(fixtureBytes("nested").substr(0, 9)));
   EXPECT_TRUE(recognises(field(7, input("x")) + integer(1, 8)));
   EXPECT_FALSE(recognises("graph(%x):\n  return (%x)\n"));
   EXPECT_FALSE(recognises(""));
 }
 
 TEST(OnnxReader, ReadsEveryFormOfConstant) {
-  const auto model = must(load(fixture("tensors")));
+  const auto model = must(load(fixtureBytes("tensors")));
   EXPECT_THAT(constantIn(*model, "typed"), ElementsAre(1.5, -2));
   EXPECT_THAT(constantIn(*model, "narrow"), ElementsAre(-1, 2, 3));
   EXPECT_THAT(constantIn(*model, "raw"), ElementsAre(1, -0.5));
@@ -33,27 +33,24 @@ TEST(OnnxReader, ReadsEveryFormOfConstant) {
 }
 
 TEST(OnnxReader, WeightsThatCanChangeAreNotConstant) {
-  EXPECT_EQ(valueIn(*must(load(fixture("tensors"))), "preset")->constant(), nullptr);
-  EXPECT_EQ(valueIn(*must(load(fixture("annotated"))), "w")->constant(), nullptr);
+  EXPECT_EQ(valueIn(*must(load(fixtureBytes("tensors"))), "preset")->constant(), nullptr);
+  EXPECT_EQ(valueIn(*must(load(fixtureBytes("annotated"))), "w")->constant(), nullptr);
 }
 
 TEST(OnnxReader, ClosesNestedGraphs) {
-  const auto model = must(load(fixture("nested")));
+  const auto model = must(load(fixtureBytes("nested")));
   ASSERT_OK(model->verify());
-  const auto names = [](const auto& values) {
-    return join(values, " ", [](const Value* value) { return value->name(); });
-  };
   const Node* branch = valueIn(*model, "z")->producer();
-  EXPECT_EQ(names(branch->operands()), "flag n count x");
-  for (const Graph* graph : branch->subgraphs()) EXPECT_EQ(names(graph->inputs()), "n count x");
-  EXPECT_EQ(names(branch->subgraphs()[1]->firstNode()->subgraphs()[0]->inputs()), "i go s n");
+  EXPECT_EQ(namesOf(branch->operands()), "flag n count x");
+  for (const Graph* graph : branch->subgraphs()) EXPECT_EQ(namesOf(graph->inputs()), "n count x");
+  EXPECT_EQ(namesOf(branch->subgraphs()[1]->firstNode()->subgraphs()[0]->inputs()), "i go s n");
   ASSERT_EQ(model->functions().size(), 1);
   EXPECT_EQ(model->functions()[0]->name(), valueIn(*model, "a")->producer()->op());
   EXPECT_EQ(valueIn(*model, "a")->type().toString(), R"(f32["N", 4])");
 }
 
 TEST(OnnxReader, FindsScopesInNamesAndMetadata) {
-  const auto model = must(load(fixture("annotated")));
+  const auto model = must(load(fixtureBytes("annotated")));
   const Scope* named = valueIn(*model, "m")->producer()->origin().scope;
   EXPECT_EQ(named->path, "layer1.0.conv");
   EXPECT_EQ(named->parent->path, "layer1.0");
@@ -65,7 +62,7 @@ TEST(OnnxReader, FindsScopesInNamesAndMetadata) {
 }
 
 TEST(OnnxReader, ReadsTheFirstIrVersion) {
-  const auto model = must(load(fixture("oldest")));
+  const auto model = must(load(fixtureBytes("oldest")));
   EXPECT_EQ(model->info().opsets.at(""), 1);
   EXPECT_EQ(*model->graph().firstNode()->argument("alpha"), Term::floating(0.5));
 }
@@ -74,14 +71,14 @@ TEST(OnnxReader, GuessesAMissingKindWhateverTheOrderOfFields) {
   const std::string number = integer(3, 1);
   const std::string text = field(4, "a");
   for (const std::string& values : {number + text, text + number}) {
-    const auto model = must(load(modelOf(node("Op", {}, "y", field(5, field(1, "k") + values)))));
+    const auto model = must(load(modelBytes(node("Op", {}, "y", field(5, field(1, "k") + values)))));
     EXPECT_EQ(*model->graph().firstNode()->argument("k"), Term::string("a"));
   }
 }
 
 TEST(OnnxReader, SortsNodesAlsoByWhatTheirGraphsRead) {
   const std::string branch = subgraph("then_branch", node("Abs", {"n"}, "t") + output("t"));
-  const std::string bytes = modelOf(
+  const std::string bytes = modelBytes(
       cat(input("x"), node("Relu", {"z"}, "y"), node("If", {"x"}, "z", branch), node("Neg", {"x"}, "n"), output("y")));
   const auto model = must(load(bytes));
   EXPECT_EQ(opsOf(model->graph()), "Neg If Relu");
@@ -89,16 +86,16 @@ TEST(OnnxReader, SortsNodesAlsoByWhatTheirGraphsRead) {
 }
 
 TEST(OnnxReader, RefusesBrokenGraphs) {
-  EXPECT_ERROR(load(modelOf(node("Neg", {"b"}, "a") + node("Neg", {"a"}, "b"))), "has a cycle through");
-  EXPECT_ERROR(load(modelOf(node("Neg", {"x"}, "y"))), "'x' is used but never defined");
-  EXPECT_ERROR(load(modelOf(node("", {}, "x"))), "has no operator");
-  EXPECT_ERROR(load(modelOf(floats("w", 2, field(9, "1234")))), "initializer 'w': a tensor of f32[2]");
-  EXPECT_ERROR(load(modelOf(floats("w", UINT64_MAX, ""))), "impossible sizes");
+  EXPECT_ERROR(load(modelBytes(node("Neg", {"b"}, "a") + node("Neg", {"a"}, "b"))), "has a cycle through");
+  EXPECT_ERROR(load(modelBytes(node("Neg", {"x"}, "y"))), "'x' is used but never defined");
+  EXPECT_ERROR(load(modelBytes(node("", {}, "x"))), "has no operator");
+  EXPECT_ERROR(load(modelBytes(floats("w", 2, field(9, "1234")))), "initializer 'w': a tensor of f32[2]");
+  EXPECT_ERROR(load(modelBytes(floats("w", UINT64_MAX, ""))), "impossible sizes");
 }
 
 TEST(OnnxReader, ShowsAValueThatIsDefinedTwiceButWritesNoEdit) {
   const CapturedLog log;
-  const std::string bytes = modelOf(cat(input("x"), node("Neg", {"x"}, "x"), node("Abs", {"x"}, "y"), output("y")));
+  const std::string bytes = modelBytes(cat(input("x"), node("Neg", {"x"}, "x"), node("Abs", {"x"}, "y"), output("y")));
   const auto model = must(load(bytes));
   EXPECT_THAT(log.text(), testing::HasSubstr("'x' is defined twice"));
   EXPECT_EQ(model->graph().lastNode()->operands()[0], model->graph().firstNode()->result());
@@ -110,7 +107,7 @@ TEST(OnnxReader, ShowsAValueThatIsDefinedTwiceButWritesNoEdit) {
 TEST(OnnxReader, WarnsOfAnInitializerThatIsDefinedTwiceAndTakesTheLast) {
   const CapturedLog log;
   const std::string twice = floats("w", 1, field(9, "lost")) + floats("w", 1, field(9, "kept"));
-  const auto model = must(load(modelOf(cat(twice, node("Neg", {"w"}, "y"), output("y")))));
+  const auto model = must(load(modelBytes(cat(twice, node("Neg", {"w"}, "y"), output("y")))));
   EXPECT_THAT(log.text(), testing::HasSubstr("the initializer 'w' is defined twice"));
   model->graph().setName(valueIn(*model, "y"), "z");
   const std::string edited = must(encode(*model));
@@ -132,7 +129,7 @@ TEST(OnnxReader, ReadsAModelWithoutAnIrVersion) {
 }
 
 TEST(OnnxReader, RefusesEveryTruncation) {
-  const std::string bytes = modelOf(cat(input("x"), node("Neg", {"x"}, "y"), output("y")));
+  const std::string bytes = modelBytes(cat(input("x"), node("Neg", {"x"}, "y"), output("y")));
   for (size_t size = 1; size < bytes.size(); ++size) EXPECT_ERROR(load(bytes.substr(0, size)), "truncated");
 }
 
@@ -140,33 +137,33 @@ TEST(OnnxReader, CapsNesting) {
   std::string graph;
   for (int depth = 0; depth < limits::kGraphNesting; ++depth)
     graph = node("If", {}, "y", subgraph("then_branch", graph));
-  EXPECT_ERROR(load(modelOf(graph)), "nested more than 64 deep");
+  EXPECT_ERROR(load(modelBytes(graph)), "nested more than 64 deep");
 }
 
 TEST(OnnxReader, CountsNodesAndFieldsBeforeItBuildsAny) {
   // These nodes have no operator, which reading the first would find.
   std::string nodes(2 * limits::kNodes + 2, '\0');
   for (size_t i = 0; i < nodes.size(); i += 2) nodes[i] = field(1, "")[0];
-  EXPECT_ERROR(load(modelOf(nodes)), "more than 4000000 nodes");
+  EXPECT_ERROR(load(modelBytes(nodes)), "more than 4000000 nodes");
   const std::string items = field(5, field(8, std::string(limits::kOnnxFields, '\1')));
-  EXPECT_ERROR(load(modelOf(node("", {}, "y", items))), "more than 24000000 operands, attributes and other fields");
+  EXPECT_ERROR(load(modelBytes(node("", {}, "y", items))), "more than 24000000 operands, attributes and other fields");
 }
 
 TEST(OnnxReader, RefusesAFieldOfTheWrongTypeEvenIfALaterOneOverridesIt) {
-  EXPECT_ERROR(load(modelOf(field(13, integer(1, 3) + field(1, "name")))), "corrupt");
-  EXPECT_ERROR(load(modelOf(field(5, field(2, "text") + integer(2, 1) + field(9, "1234")))), "corrupt");
+  EXPECT_ERROR(load(modelBytes(field(13, integer(1, 3) + field(1, "name")))), "corrupt");
+  EXPECT_ERROR(load(modelBytes(field(5, field(2, "text") + integer(2, 1) + field(9, "1234")))), "corrupt");
 }
 
 TEST(OnnxReader, RefusesEndlessShapes) {
-  EXPECT_ERROR(load(modelOf(field(5, field(1, std::string(limits::kRank + 1, '\1'))))), "more than 64 dimensions");
-  EXPECT_ERROR(load(modelOf(input(std::string(1 << 20, 'x')))), "longer than 1 MB");
+  EXPECT_ERROR(load(modelBytes(field(5, field(1, std::string(limits::kRank + 1, '\1'))))), "more than 64 dimensions");
+  EXPECT_ERROR(load(modelBytes(input(std::string(1 << 20, 'x')))), "longer than 1 MB");
 }
 
 TEST(OnnxReader, SurvivesFunctionsThatCallThemselves) {
   const std::string call = field(7, cat(field(1, "a"), field(2, "b"), field(4, "F")));
   const std::string again = field(7, cat(field(1, "b"), field(2, "c"), field(4, "F")));
   const std::string function = field(25, cat(field(1, "F"), field(4, "a"), field(5, "c"), call, again));
-  const auto model = must(load(modelOf(input("x") + node("F", {"x"}, "y")) + function));
+  const auto model = must(load(modelBytes(input("x") + node("F", {"x"}, "y")) + function));
   EXPECT_EQ(valueIn(*model, "y")->type().toString(), "?");
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "frameworks/onnx/onnx.h"
+#include "support/inspection.h"
 #include "support/testing.h"
 
 // Models spelt byte by byte, with ONNX's field numbers, for what no exporter would write.
@@ -52,7 +53,7 @@ inline std::string subgraph(std::string_view name, std::string_view graph) {
   return field(5, cat(field(1, name), field(6, graph), integer(20, 5)));
 }
 
-inline std::string modelOf(std::string_view graph) {
+inline std::string modelBytes(std::string_view graph) {
   return cat(integer(1, 8), field(7, graph), field(8, integer(2, 16)));
 }
 
@@ -60,7 +61,7 @@ inline absl::StatusOr<std::unique_ptr<Model>> load(std::string bytes, const std:
   return read(Bytes(std::move(bytes)), folder);
 }
 
-inline std::string fixture(std::string_view name) {
+inline std::string fixtureBytes(std::string_view name) {
   return readFile(projectFile(cat("tests/fixtures/onnx/", name, ".onnx")));
 }
 
@@ -69,14 +70,6 @@ inline absl::StatusOr<std::string> encode(const Model& model, const WriteOptions
   absl::Status status = write(model, out, options);
   if (!status.ok()) return status;
   return out.take();
-}
-
-inline Value* valueIn(const Model& model, std::string_view name) {
-  return model.graph().getNodeByTensorName(name)->result();
-}
-
-inline std::string opsOf(const Graph& graph) {
-  return join(graph.nodes(), " ", [](const Node* call) { return call->op(); });
 }
 
 }  // namespace graphmatch::onnx

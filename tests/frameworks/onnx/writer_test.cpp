@@ -35,7 +35,7 @@ size_t occurrences(std::string_view text, std::string_view part) {
 
 TEST(OnnxWriter, CopiesUntouchedModelsAndReencodesThemToTheSameSize) {
   for (const std::string_view name : {"tensors", "nested", "annotated", "oldest"}) {
-    const std::string bytes = fixture(name);
+    const std::string bytes = fixtureBytes(name);
     const auto model = must(load(bytes));
     EXPECT_EQ(must(encode(*model)), bytes) << name;
     const std::string anew = must(encode(*model, {.forceReencode = true}));
@@ -46,7 +46,7 @@ TEST(OnnxWriter, CopiesUntouchedModelsAndReencodesThemToTheSameSize) {
 }
 
 TEST(OnnxWriter, KeepsUnknownFieldsAndWordsThroughEdits) {
-  const auto model = must(load(fixture("annotated")));
+  const auto model = must(load(fixtureBytes("annotated")));
   model->graph().setName(valueIn(*model, "x"), "image");
   model->graph().setName(valueIn(*model, "l"), "leaky");
   const std::string bytes = must(encode(*model));
@@ -58,7 +58,7 @@ TEST(OnnxWriter, KeepsUnknownFieldsAndWordsThroughEdits) {
 
 TEST(OnnxWriter, NewNodesKeepTheirOriginAndRule) {
   for (const std::string_view nodeName : {"", "fused"}) {
-    const auto model = must(load(fixture("annotated")));
+    const auto model = must(load(fixtureBytes("annotated")));
     replaceProducer(*model, "m", "Neg", {}, nodeName);
     replaceProducer(*model, "y", "Abs", {}, nodeName);
     const auto again = reloaded(*model);
@@ -74,7 +74,7 @@ TEST(OnnxWriter, NewNodesKeepTheirOriginAndRule) {
 }
 
 TEST(OnnxWriter, RenamesOnRequest) {
-  const auto model = must(load(fixture("tensors")));
+  const auto model = must(load(fixtureBytes("tensors")));
   for (const std::string_view name : {"y", "flat", "typed"})
     model->graph().setName(valueIn(*model, name), cat(name, '2'));
   const auto again = reloaded(*model);
@@ -84,7 +84,7 @@ TEST(OnnxWriter, RenamesOnRequest) {
 }
 
 TEST(OnnxWriter, NeverShadowsAnOuterValue) {
-  const auto model = must(load(fixture("nested")));
+  const auto model = must(load(fixtureBytes("nested")));
   model->graph().setName(valueIn(*model, "n"), "s");
   const auto again = reloaded(*model);
   const Graph& loop = *valueIn(*again, "z")->producer()->subgraphs()[1]->firstNode()->subgraphs()[0];
@@ -94,7 +94,7 @@ TEST(OnnxWriter, NeverShadowsAnOuterValue) {
 TEST(OnnxWriter, KeepsTheInterfacesOfNestedGraphs) {
   const std::string step = cat(input("x"), node("Neg", {"x"}, "r"), output("r"));
   const std::string search = node("Search", {"a"}, "r", subgraph("first", step) + subgraph("later", step));
-  const auto model = must(load(modelOf(cat(input("x"), node("Relu", {"x"}, "a"), search, output("r")))));
+  const auto model = must(load(modelBytes(cat(input("x"), node("Relu", {"x"}, "a"), search, output("r")))));
   replaceProducer(*model, "a", "Abs");
   const auto again = reloaded(*model);
   for (const Graph* nested : again->graph().lastNode()->subgraphs()) {
@@ -105,14 +105,14 @@ TEST(OnnxWriter, KeepsTheInterfacesOfNestedGraphs) {
 
 TEST(OnnxWriter, RefusesToRenameAnInputThatItsOwnerMayLookUp) {
   const std::string step = subgraph("step", cat(input("i"), node("Add", {"i", "x"}, "r"), output("r")));
-  const auto model = must(load(modelOf(cat(input("x"), node("Search", {}, "y", step), output("y")))));
+  const auto model = must(load(modelBytes(cat(input("x"), node("Search", {}, "y", step), output("y")))));
   model->graph().setName(valueIn(*model, "x"), "i");
   EXPECT_ERROR(encode(*model), "would have two values called 'i'");
 }
 
 TEST(OnnxWriter, StatesOnlyTheTypesThatCannotBeInferredAgain) {
-  const std::string bytes =
-      modelOf(cat(input("x"), node("Neg", {"x"}, "a"), node("Abs", {"a"}, "b"), node("Exp", {"b"}, "y"), output("y")));
+  const std::string bytes = modelBytes(
+      cat(input("x"), node("Neg", {"x"}, "a"), node("Abs", {"a"}, "b"), node("Exp", {"b"}, "y"), output("y")));
   for (const std::string_view op : {"Relu", "acme.Negate"}) {
     const auto model = must(load(bytes));
     replaceProducer(*model, "a", op);
@@ -125,7 +125,7 @@ TEST(OnnxWriter, StatesOnlyTheTypesThatCannotBeInferredAgain) {
 
 TEST(OnnxWriter, DeclaresAValueOnceWhenTheOutputsChange) {
   const std::string nodes = cat(node("Custom", {"x"}, "a"), node("Neg", {"a"}, "b"));
-  const auto model = must(load(modelOf(cat(input("x"), nodes, field(13, scalar("b")), output("a")))));
+  const auto model = must(load(modelBytes(cat(input("x"), nodes, field(13, scalar("b")), output("a")))));
   model->graph().setOutputs(std::vector{valueIn(*model, "b")});
   const std::string bytes = must(encode(*model));
   EXPECT_EQ(occurrences(bytes, scalar("a")), 1);
@@ -133,7 +133,7 @@ TEST(OnnxWriter, DeclaresAValueOnceWhenTheOutputsChange) {
 }
 
 TEST(OnnxWriter, WritesAChangedInputType) {
-  const auto model = must(load(fixture("nested")));
+  const auto model = must(load(fixtureBytes("nested")));
   model->graph().setType(valueIn(*model, "x"), Type::tensor(DType::F32, Shape{8, 4}));
   EXPECT_EQ(valueIn(*reloaded(*model), "x")->type().toString(), "f32[8, 4]");
 }
@@ -152,7 +152,7 @@ TEST(OnnxWriter, WritesAModelThatWasBuiltByHand) {
 
 TEST(OnnxWriter, RefusesWhatCouldNotLoad) {
   const auto errorAfter = [](std::string_view op, const std::vector<Argument>& more) {
-    const auto model = must(load(fixture("annotated")));
+    const auto model = must(load(fixtureBytes("annotated")));
     replaceProducer(*model, "y", op, more);
     return encode(*model);
   };
@@ -160,7 +160,7 @@ TEST(OnnxWriter, RefusesWhatCouldNotLoad) {
   EXPECT_ERROR(errorAfter("Add", {Argument::positional(Term::integer(1))}), "ONNX inputs are values");
   EXPECT_ERROR(errorAfter("Softmax", {Argument::keyword("axis", Term::floating(0.5))}), "axis=0.5");
 
-  const auto model = must(load(fixture("annotated")));
+  const auto model = must(load(fixtureBytes("annotated")));
   model->graph().setName(valueIn(*model, "m"), "other");
   EXPECT_ERROR(encode(*model), "training information needs 'm'");
 }

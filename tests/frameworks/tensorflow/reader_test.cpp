@@ -13,7 +13,7 @@ std::vector<double> numbersOfConstant(std::string_view tensor) {
 }
 
 TEST(TensorflowReader, TextIsReadInAnySpellingAndOrder) {
-  EXPECT_EQ(ssaOf(*fixture("graphs/typed.pbtxt")),
+  EXPECT_EQ(textOf(*fixture("graphs/typed.pbtxt")),
             "dialect tensorflow\ngraph(%x: f32[?, 4], const %gain: f32[4] = [1.5, 2.0, 2.0, 2.0]):\n"
             "    %wave: f32[?, 4] = Sin(%x)\n    %y: f32[?, 4] = Mul(%wave, %gain)\n    return (%y)\n");
 }
@@ -34,11 +34,11 @@ TEST(TensorflowReader, AHugeConstantOfOneNumberStaysSmall) {
 
 TEST(TensorflowReader, AnUnknownOperatorHasTheResultsThatAreRead) {
   const auto model = must(opened(inputX() + node("u", "AcmeSplit", "x") + node("y", "Neg", "u:2", ofFloats())));
-  EXPECT_THAT(ssaOf(*model), HasSubstr("%u, %\"u:1\", %\"u:2\": f32[*] = AcmeSplit(%x)"));
+  EXPECT_THAT(textOf(*model), HasSubstr("%u, %\"u:1\", %\"u:2\": f32[*] = AcmeSplit(%x)"));
 }
 
 TEST(TensorflowReader, ALoopComesBeforeItsExits) {
-  const std::string text = ssaOf(*fixture("graphs/old_conditional_and_loop.pb"));
+  const std::string text = textOf(*fixture("graphs/old_conditional_and_loop.pb"));
   EXPECT_THAT(text, HasSubstr("= NextIteration(%\"while/Sin\", after feeds=%\"while/Merge_1\")"));
   EXPECT_THAT(text, HasSubstr("= Exit(%\"while/Switch_1\", after loop=%\"while/NextIteration\", after loop="));
   EXPECT_THAT(text, HasSubstr("return (%y)"));

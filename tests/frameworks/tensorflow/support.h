@@ -5,7 +5,8 @@
 #include <string_view>
 
 #include "graphmatch/io/io.h"
-#include "rules/rule_test.h"
+#include "support/builtin_rules.h"
+#include "support/inspection.h"
 
 namespace graphmatch::tensorflow {
 
@@ -16,7 +17,6 @@ inline std::unique_ptr<Model> fixture(std::string_view name) { return must(loadM
 inline absl::StatusOr<std::unique_ptr<Model>> opened(std::string content) {
   return loadModel(Bytes(std::move(content)), "m");
 }
-inline std::string ssaOf(const Model& model) { return must(saveToString(model, Format::Text)); }
 
 /// A line of a .pbtxt. `inputs` are separated by spaces.
 inline std::string node(std::string_view name, std::string_view op, std::string_view inputs = "",
@@ -34,10 +34,6 @@ inline std::string inputX() { return node("x", "Placeholder", "", attribute("dty
 
 inline std::string constant(std::string_view name, std::string_view tensor) {
   return node(name, "Const", "", attribute("value", cat("tensor { ", tensor, " }")));
-}
-
-inline std::vector<Rule> ruleOf(std::string_view pattern, std::string_view replacement) {
-  return rulesOf(cat("graph(%x):\n return (", pattern, ")\nreplace:\n return (", replacement, ')'));
 }
 
 }  // namespace graphmatch::tensorflow

@@ -7,14 +7,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string fileOf(const Record& root, const Bytes& old) {
-  FlatFile file(old);
-  EXPECT_TRUE(file.finish(root, "TFL3"));
-  StringOutput out;
-  EXPECT_OK(file.write(out));
-  return out.take();
-}
-
 /// `bytes` after `change` has been made to the first operator, or to the subgraph that holds it.
 std::string withChange(const std::string& bytes, const std::function<void(Record& subgraph, Record& op)>& change) {
   const Bytes old(bytes);
@@ -35,11 +27,11 @@ std::string twoSines() {
 
 TEST(TfliteReader, ExpandsSparseAndFourBitWeights) {
   const std::unique_ptr<Model> model = fixture("weights");
-  EXPECT_THAT(must(inputNamed(*model, "sparse").constant()->toDoubles()),
+  EXPECT_THAT(must(valueIn(*model, "sparse")->constant()->toDoubles()),
               ElementsAre(0, 5, 0, 0, 0, 0, 0, 0, 6, 0, 0, 7, 0, 0, 8, 0));
-  EXPECT_THAT(must(inputNamed(*model, "nibbles").constant()->toInts()), ElementsAre(1, 2, -1, -8));
-  EXPECT_EQ(inputNamed(*model, "nibbles").type().toString(), "i4[4]{scale=0.5, zero_point=0}");
-  EXPECT_EQ(inputNamed(*model, "state").role(), Role::Buffer);
+  EXPECT_THAT(must(valueIn(*model, "nibbles")->constant()->toInts()), ElementsAre(1, 2, -1, -8));
+  EXPECT_EQ(valueIn(*model, "nibbles")->type().toString(), "i4[4]{scale=0.5, zero_point=0}");
+  EXPECT_EQ(valueIn(*model, "state")->role(), Role::Buffer);
 }
 
 TEST(TfliteReader, SpellsOutCustomOptions) {

@@ -4,8 +4,10 @@
 #include <string>
 #include <string_view>
 
+#include "frameworks/tflite/write/flat_file.h"
 #include "graphmatch/io/io.h"
-#include "rules/rule_test.h"
+#include "support/builtin_rules.h"
+#include "support/inspection.h"
 
 namespace graphmatch::tflite {
 
@@ -19,7 +21,6 @@ inline std::unique_ptr<Model> fixture(std::string_view name) { return must(opene
 
 inline absl::StatusOr<std::string> bytesOf(const Model& model) { return saveToString(model, Format::Tflite); }
 inline std::unique_ptr<Model> reloaded(const Model& model) { return must(opened(must(bytesOf(model)))); }
-inline std::string textOf(const Model& model) { return must(saveToString(model, Format::Text)); }
 
 /// A model that can be saved as a .tflite, though it was not read from one.
 inline std::unique_ptr<Model> built(std::string_view inputs, std::string_view body) {
@@ -28,15 +29,17 @@ inline std::unique_ptr<Model> built(std::string_view inputs, std::string_view bo
   return model;
 }
 
-inline const Value& inputNamed(const Model& model, std::string_view name) {
-  for (const Value* input : model.graph().inputs()) {
-    if (input->name() == name) return *input;
-  }
-  throw std::runtime_error(cat("no input ", name));
-}
-
 inline void replaceSines(Model& model) {
   applyVerified(model, rulesOf("graph(%x):\n return (SIN(%x))\nreplace:\n return (COS(%x))"));
+}
+
+/// The file whose model is `root`, which may refer to tables of `old`.
+inline std::string fileOf(const Record& root, const Bytes& old) {
+  FlatFile file(old);
+  EXPECT_TRUE(file.finish(root, "TFL3"));
+  StringOutput out;
+  EXPECT_OK(file.write(out));
+  return out.take();
 }
 
 }  // namespace graphmatch::tflite

@@ -26,11 +26,7 @@ std::string withMetadataCalled(const std::string& bytes, std::string_view name) 
   Record entry(root.old().tables("metadata")[0]);
   entry.setBytes("name", name);
   root.setTables("metadata", {entry});
-  FlatFile file(old);
-  EXPECT_TRUE(file.finish(root, "TFL3"));
-  StringOutput out;
-  EXPECT_OK(file.write(out));
-  return out.take();
+  return fileOf(root, old);
 }
 
 void mergeEach(Model& model, std::string_view pattern, std::string_view op) {
@@ -132,12 +128,8 @@ TEST(TfliteWriter, TheCopiesOfASubgraphBecomeOneAgain) {
   Record first(subgraphs[0]);
   first.setTables("operators", {op});
   root.setTables("subgraphs", {first, Record(subgraphs[1])});
-  FlatFile file(old);
-  ASSERT_TRUE(file.finish(root, "TFL3"));
-  StringOutput out;
-  ASSERT_OK(file.write(out));
 
-  const std::unique_ptr<Model> model = must(opened(out.take()));
+  const std::unique_ptr<Model> model = must(opened(fileOf(root, old)));
   replaceSines(*model);
   EXPECT_EQ(SourceFile(Bytes(must(bytesOf(*model)))).subgraphs.size(), 2U);
   Graph& nested = *model->graph().firstNode()->subgraphs()[1];

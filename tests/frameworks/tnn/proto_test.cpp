@@ -4,6 +4,7 @@
 #include "frameworks/tnn/tnn.h"
 #include "graphmatch/base/limits.h"
 #include "graphmatch/formats/net.h"
+#include "support/inspection.h"
 #include "support/testing.h"
 
 namespace graphmatch {
@@ -22,13 +23,6 @@ std::string dumped(const Graph& graph) {
   std::ostringstream out;
   EXPECT_OK(graph.dump(out));
   return out.str();
-}
-
-Node* layerCalled(const Graph& graph, std::string_view name) {
-  for (Node* node : graph.nodes()) {
-    if (node->name() == name) return node;
-  }
-  throw std::runtime_error(cat("no layer ", name));
 }
 
 /// Replaces `first` and `last`, a chain, as a rewrite does: the new node has no name, and the origin of `last`.
@@ -67,32 +61,32 @@ TEST(TnnProto, ReadsTypedInputsConstantsAndSeveralOutputs) {
   EXPECT_EQ(inputs[0]->type().toString(), "i32[1, ?]");
   EXPECT_EQ(inputs[1]->type().dtype, DType::Unknown);
   EXPECT_EQ(inputs[2]->role(), Role::Constant);
-  EXPECT_EQ(model->graph().outputs()[0], layerCalled(model->graph(), "split")->result(1));
+  EXPECT_EQ(model->graph().outputs()[0], layerNamed(*model, "split")->result(1));
 }
 
 TEST(TnnProto, OnlyAConvolutionsTokensHaveNames) {
   const auto model = readProto(protoText("first_version"));
-  const Node* conv = layerCalled(model->graph(), "stem/conv");
+  const Node* conv = layerNamed(*model, "stem/conv");
   EXPECT_EQ(*conv->argument("output_channels"), Term::integer(8));
   EXPECT_EQ(*conv->argument("pad_type"), Term::integer(-1));
   EXPECT_EQ(conv->argument("dilation_h"), nullptr);
-  const Argument& upper = layerCalled(model->graph(), "block/right")->arguments()[2];
+  const Argument& upper = layerNamed(*model, "block/right")->arguments()[2];
   EXPECT_EQ(upper.passing, Passing::Positional);
   EXPECT_EQ(upper.term, Term::floating(6));
 }
 
 TEST(TnnProto, NamesGiveScopes) {
   const auto model = readProto(protoText("first_version"));
-  EXPECT_EQ(layerCalled(model->graph(), "block/sum")->origin().scope->path, "block");
-  EXPECT_EQ(layerCalled(model->graph(), "pool")->origin().scope, nullptr);
+  EXPECT_EQ(layerNamed(*model, "block/sum")->origin().scope->path, "block");
+  EXPECT_EQ(layerNamed(*model, "pool")->origin().scope, nullptr);
 }
 
 TEST(TnnProto, AFusedConvolutionKeepsItsNameAndGetsDefaults) {
   const auto model = readProto(protoText("first_version"));
-  Node* conv = layerCalled(model->graph(), "stem/conv");
+  Node* conv = layerNamed(*model, "stem/conv");
   std::vector<Argument> arguments(conv->arguments().begin(), conv->arguments().end());
   arguments.push_back(Argument::keyword("activation", Term::integer(1)));
-  replaceChain(conv, layerCalled(model->graph(), "stem/relu"), "Convolution", arguments);
+  replaceChain(conv, layerNamed(*model, "stem/relu"), "Convolution", arguments);
   const std::string text = dumped(model->graph());
   EXPECT_THAT(text, HasSubstr("\" 6 ,\"\n\"Convolution stem/conv 1 1 image stem 1 3 8 3 3 1 1 1 1 1 -1 1 1 1 ,\"\n"));
   EXPECT_THAT(text, HasSubstr("right 0.000000 6.000000 ,"));
@@ -100,7 +94,7 @@ TEST(TnnProto, AFusedConvolutionKeepsItsNameAndGetsDefaults) {
 
 TEST(TnnProto, TheHeaderFollowsEdits) {
   const auto model = readProto(protoText("first_version"));
-  Node* pool = layerCalled(model->graph(), "pool");
+  Node* pool = layerNamed(*model, "pool");
   model->graph().replaceAllUses(pool->result(), pool->operands()[0]);
   model->graph().erase(pool);
   const std::string text = dumped(model->graph());
@@ -112,15 +106,15 @@ TEST(TnnProto, TheHeaderFollowsEdits) {
 TEST(TnnProto, ABlobIsNotRewrittenInPlaceWhileItIsStillNeeded) {
   const auto model = readProto(protoText("first_version"));
   Graph& graph = model->graph();
-  graph.setOperand(layerCalled(graph, "block/right")->use(0), layerCalled(graph, "stem/conv")->result());
+  graph.setOperand(layerNamed(*model, "block/right")->use(0), layerNamed(*model, "stem/conv")->result());
   const auto again = readProto(dumped(graph));
-  EXPECT_EQ(layerCalled(again->graph(), "block/right")->operands()[0]->producer()->name(), "stem/conv");
-  EXPECT_EQ(layerCalled(again->graph(), "block/left")->operands()[0]->producer()->name(), "stem/relu");
+  EXPECT_EQ(layerNamed(*again, "block/right")->operands()[0]->producer()->name(), "stem/conv");
+  EXPECT_EQ(layerNamed(*again, "block/left")->operands()[0]->producer()->name(), "stem/relu");
 }
 
 TEST(TnnProto, AnOutputKeepsItsNameWhenItsInPlaceWriterIsReplaced) {
   const auto model = readProto("1 2 1 4206624770, x 1, x y, y, 2, Abs abs 1 1 x y, ReLU relu 1 1 y y,");
-  Node* relu = layerCalled(model->graph(), "relu");
+  Node* relu = layerNamed(*model, "relu");
   replaceChain(relu, relu, LAYER_TANH, {relu->arguments()[0]});
   EXPECT_THAT(dumped(model->graph()), HasSubstr("\"y ,\"\n\" 2 ,\"\n\"Abs abs 1 1 x y_1 ,\"\n\"Tanh y 1 1 y_1 y ,\""));
 }
@@ -130,7 +124,7 @@ TEST(TnnProto, AMergedOperatorIsOneLayerWithItsParams) {
   Graph& body = model->createGraph("head");
   body.getNodeOrCreatePlaceHolder("x");
   ASSERT_OK(body.createNode(LAYER_SOFTMAX, {"x"}, {"y"}));
-  Node* softmax = layerCalled(model->graph(), "softmax");
+  Node* softmax = layerNamed(*model, "softmax");
   const std::vector<Term> anchors = {Term::integer(10), Term::integer(13)};
   replaceChain(softmax, softmax, "Head",
                {softmax->arguments()[0],
@@ -142,7 +136,7 @@ TEST(TnnProto, AMergedOperatorIsOneLayerWithItsParams) {
 
 TEST(TnnProto, RefusesToWriteALayerThatWouldNotLoad) {
   const auto model = readProto(protoText("first_version"));
-  Node* pool = layerCalled(model->graph(), "pool");
+  Node* pool = layerNamed(*model, "pool");
   replaceChain(pool, pool, LAYER_CONVOLUTION, {pool->arguments()[0], Argument::keyword("group", Term::integer(1))});
   std::ostringstream out;
   EXPECT_ERROR(model->graph().dump(out), "without a number for input_channels");

@@ -18,12 +18,12 @@ using Entries = std::map<std::string, std::string>;
 
 inline constexpr std::string_view kLayouts[] = {"flat", "pickled", "raw"};
 
-inline Bytes fixture(std::string_view generation, std::string_view name) {
-  return must(Bytes::fromFile(projectFile(cat("tests/fixtures/pt2/", generation, '/', name, ".pt2"))));
+inline Bytes fixture(std::string_view layout, std::string_view name) {
+  return must(Bytes::fromFile(projectFile(cat("tests/fixtures/pt2/", layout, '/', name, ".pt2"))));
 }
 
-inline std::unique_ptr<Model> open(std::string_view generation, std::string_view name) {
-  return must(read(fixture(generation, name)));
+inline std::unique_ptr<Model> open(std::string_view layout, std::string_view name) {
+  return must(read(fixture(layout, name)));
 }
 
 inline Entries entriesOf(const Bytes& archive) {

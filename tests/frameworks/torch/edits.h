@@ -29,12 +29,12 @@ inline std::vector<Node*> callsOf(const Model& model, std::string_view prefix) {
 inline Node* replace(Node* node, std::string_view op, const std::vector<Argument>& arguments) {
   Graph& graph = node->graph();
   const ValueSpec result{node->result()->name(), &node->result()->type()};
-  Node* heir = graph.draft(
+  Node* replacement = graph.draft(
       {.op = op, .arguments = arguments, .results = {&result, 1}, .origin = &node->origin(), .rule = "by \"hand\""});
-  graph.insert(heir, node);
-  graph.replaceAllUses(node->result(), heir->result());
+  graph.insert(replacement, node);
+  graph.replaceAllUses(node->result(), replacement->result());
   graph.erase(node);
-  return heir;
+  return replacement;
 }
 
 /// Makes each ReLU a clamp from above, which has no overload and skips the argument before the one that it gives.

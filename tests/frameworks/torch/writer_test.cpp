@@ -165,8 +165,8 @@ TEST(Pt2Types, UnknownStridesStayUnknownAndAMissingDeviceIsTheModels) {
 }
 
 TEST(Pt2Refusals, NameTheNodeAndTheCause) {
-  const auto withCall = [](std::string_view generation, std::string_view op, std::vector<Argument> more) {
-    const auto model = open(generation, "dynamic");
+  const auto withCall = [](std::string_view layout, std::string_view op, std::vector<Argument> more) {
+    const auto model = open(layout, "dynamic");
     Node* cos = lastCall(*model, "aten.cos");
     more.insert(more.begin(), Argument::positional(cos->operands()[0]));
     edits::replace(cos, op, more);
@@ -191,8 +191,8 @@ TEST(Pt2Refusals, NumbersCrossOnlyWherePyTorchLoadsThem) {
     const std::vector<Node*> nodes = edits::nodesOf(model.graph());
     return static_cast<size_t>(std::find(nodes.begin(), nodes.end(), node) - nodes.begin());
   };
-  const auto lastCallAlone = [&](std::string_view generation) {
-    const auto model = open(generation, "dynamic");
+  const auto lastCallAlone = [&](std::string_view layout) {
+    const auto model = open(layout, "dynamic");
     edits::extract(model->graph(), {model->graph(), positionOf(*model, lastCall(*model, "aten.add")), 1});
     return written(*model);
   };

@@ -5,9 +5,12 @@
 #include <string>
 
 #include "base/text.h"
+#include "support/graphs.h"
 #include "support/testing.h"
 #include "views/dot/html.h"
+#include "views/dot/models.h"
 #include "views/dot/pictures.h"
+#include "views/examples.h"
 
 namespace graphmatch::dot {
 namespace {

@@ -1,6 +1,6 @@
-#include <random>
-
+#include "views/dot/models.h"
 #include "views/dot/pictures.h"
+#include "views/examples.h"
 
 namespace graphmatch::dot {
 namespace {
@@ -10,39 +10,6 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr int kScreenful = 28;
-
-/// Layers of five calls, `v0` to `v4` in the first. `Attend` reads the input `mask`.
-std::unique_ptr<Model> layered(int layers, bool hasModules = true) {
-  auto model = std::make_unique<Model>();
-  Graph& graph = model->graph();
-  Value* x = graph.addInput({.name = "x"});
-  Value* mask = graph.addInput({.name = "mask"});
-  for (int i = 0; i < layers; ++i) {
-    const auto add = [&](std::string_view op, const std::vector<Value*>& operands, std::string_view module) {
-      return call(graph, op, operands, {.path = hasModules ? cat("layers.", i, module) : ""});
-    };
-    Value* attended = add("Attend", {add("Norm", {x}, ".attention"), mask}, ".attention");
-    Value* fed = add("Down", {add("Up", {attended}, ".mlp")}, ".mlp");
-    x = add("Add", {x, fed}, "");
-  }
-  graph.setOutputs(std::array{x});
-  return model;
-}
-
-/// A chain of operators that never repeat, each of which also reads `skips` earlier values.
-std::unique_ptr<Model> irregular(int calls, int skips = 0) {
-  auto model = std::make_unique<Model>();
-  Graph& graph = model->graph();
-  std::minstd_rand random;
-  std::vector<Value*> values = {graph.addInput({.name = "x"})};
-  for (int i = 0; i < calls; ++i) {
-    std::vector<Value*> operands = {values.back()};
-    for (int skip = 0; skip < skips; ++skip) operands.push_back(values[random() % values.size()]);
-    values.push_back(call(graph, cat("Op", i), operands));
-  }
-  graph.setOutputs(std::array{values.back()});
-  return model;
-}
 
 const Node* callNumber(const Model& model, int index) { return *std::next(model.graph().nodes().begin(), index); }
 
@@ -136,30 +103,6 @@ TEST(Folding, ALayerThatDiffersByAHighlightIsOpened) {
   const std::string picture = readablePictureOf(*model, {.highlights = {{callNumber(*model, 502)}}});
   EXPECT_THAT(picture, ContainsRegex(cat("label=<layers.100>.*<b>Up</b>[^\n]*v502[^\n]*", kFirstHighlight)));
   EXPECT_THAT(picture, HasSubstr("layers.1 … layers.99<"));
-}
-
-TEST(Neighbourhood, HoldsTheCallsWithinSomeHopsAndNamesTheNext) {
-  const std::unique_ptr<Model> model = irregular(100);
-  const std::string picture = pictureOf(*model, {.around = "v50", .hops = 2});
-  EXPECT_EQ(boxesIn(picture), 5);
-  EXPECT_THAT(picture, ContainsRegex("<b>Op48</b>[^\n]*← v47.*<b>Op50</b>[^\n]*penwidth.*<b>Op52</b>[^\n]*→ v53"));
-  EXPECT_EQ(boxesIn(pictureOf(*model, {.around = "v50", .hops = 0})), 1);
-  EXPECT_EQ(boxesIn(pictureOf(*model, {.around = "v50", .hops = SIZE_MAX})), 102);
-}
-
-TEST(Neighbourhood, DoesNotSpreadThroughWhatEveryLayerReads) {
-  EXPECT_EQ(linesWith(pictureOf(*layered(20), {.around = "v51", .hops = 2}), "<b>Attend</b>"), 1);
-}
-
-TEST(Neighbourhood, MayBeInANestedGraph) {
-  const std::string picture = pictureOf(*example("control_flow"), {.around = "neg"});
-  EXPECT_THAT(picture, HasSubstr("<b>neg</b>"));
-  EXPECT_EQ(boxesIn(picture), 3);
-}
-
-TEST(Neighbourhood, AnUnknownNameGetsASuggestion) {
-  EXPECT_ERROR(saveToString(*example("control_flow"), Format::Dot, {.view = {.around = "tanhh"}}),
-               "did you mean 'tanh'");
 }
 
 }  // namespace

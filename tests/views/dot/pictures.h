@@ -1,11 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/text.h"
 #include "graphmatch/io/io.h"
@@ -25,23 +22,6 @@ inline std::string pictureOf(const Model& model, const ViewOptions& options = {}
 /// What Graphviz is given for an SVG.
 inline std::string readablePictureOf(const Model& model, const ViewOptions& options = {}) {
   return pictureOf(model, options, Detail::Readable);
-}
-
-inline std::unique_ptr<Model> example(std::string_view name) {
-  return must(loadModel(projectFile(cat("tests/fixtures/examples/", name, ".pt2"))));
-}
-
-inline std::unique_ptr<Model> modelOf(std::string text) { return must(loadModel(Bytes(std::move(text)), "model.txt")); }
-
-/// Appends a call whose result is `v` and its number.
-inline Value* call(Graph& graph, std::string_view op, const std::vector<Value*>& operands, const Scope& module = {}) {
-  std::vector<Argument> arguments;
-  arguments.reserve(operands.size());
-  for (Value* operand : operands) arguments.push_back(Argument::positional(operand));
-  const std::string name = cat('v', graph.size());
-  const std::array results = {ValueSpec{.name = name}};
-  const Origin* origin = graph.model().intern(Origin{.scope = graph.model().intern(module)});
-  return graph.append({.op = op, .arguments = arguments, .results = results, .origin = origin})->result();
 }
 
 inline int linesWith(std::string_view picture, std::string_view text) {

@@ -1,5 +1,7 @@
 // Archives that PyTorch wrote, from file to document.
 
+#include "views/examples.h"
+
 #include "views/explorer/viewer.h"
 
 namespace graphmatch::explorer {

@@ -105,10 +105,6 @@ class Viewer {
   Json document_;
 };
 
-inline std::unique_ptr<Model> example(std::string_view name) {
-  return must(loadModel(projectFile(cat("tests/fixtures/examples/", name, ".pt2"))));
-}
-
 inline std::unique_ptr<Model> emptyModel(Format format, Dialect dialect) {
   auto model = std::make_unique<Model>();
   model->info().format = format;

@@ -9,24 +9,21 @@
 
 namespace graphmatch {
 
-/// A model of `dialect` with these inputs, statements and results. A semicolon ends a statement.
-inline std::string program(std::string_view dialect, std::string_view inputs, std::string_view body) {
-  return cat("dialect ", dialect, "\ngraph(", inputs, "):\n", join(split(body, ';'), "\n"), '\n');
-}
+// What a built-in set of rules does to a model that is spelt as text.
 
+/// The `bodyOf` the main graph after the set.
 inline std::string after(std::string_view set, std::string_view model) {
   return rewritten(model, must(builtinRules(set)));
 }
+
+/// What `--explain` says about the set.
 inline std::string whyNot(std::string_view set, std::string_view model) {
   return explained(model, must(builtinRules(set)));
 }
+
+/// Whether the set changes no statement.
 inline bool leaves(std::string_view set, std::string_view model) {
   return after(set, model) == bodyOf(modelOf(model)->graph());
-}
-
-/// `text` with its first `from` replaced: a near miss of a model that fuses.
-inline std::string with(std::string text, std::string_view from, std::string_view to) {
-  return text.replace(text.find(from), from.size(), to);
 }
 
 }  // namespace graphmatch

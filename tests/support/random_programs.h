@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "rewrite/seeded_run.h"
+#include "support/seeded_run.h"
 
 namespace graphmatch {
 
