@@ -12,6 +12,9 @@
 #include <string>
 #include <vector>
 
+#include <absl/strings/escaping.h>
+
+#include "codecs/json/writer.h"
 #include "graphmatch/io/io.h"
 
 namespace graphmatch {
@@ -183,45 +186,39 @@ void edit(const std::string& name, const std::string& in, const std::string& out
   check(saveModel(*model, out));
 }
 
-void printJsonString(std::string_view text) {
-  std::cout << '"';
-  for (const char c : text) std::cout << (c == '"' || c == '\\' ? "\\" : "") << c;
-  std::cout << '"';
-}
-
 /// As `"name": [dtype, shape or null, bytes in hexadecimal or null]`.
-void describe(const Value& value) {
+void describe(const Value& value, JsonWriter& json) {
   constexpr uint64_t kMostBytes = 1024;
   const Type& type = value.type();
-  printJsonString(value.name());
-  std::cout << ": [\"" << (type.kind == Type::Kind::Other ? "other" : nameOf(type.dtype)) << "\", "
-            << (type.shape ? "[" : "null");
-  for (size_t axis = 0; type.shape && axis < type.shape->size(); ++axis) {
-    std::cout << (axis > 0 ? ", " : "");
-    printJsonString((*type.shape)[axis].toString());
+  json.key(value.name()).beginArray();
+  json.value(type.kind == Type::Kind::Other ? "other" : nameOf(type.dtype));
+  if (type.shape) {
+    json.beginArray();
+    for (const Dim& dim : *type.shape) json.value(dim.toString());
+    json.endArray();
+  } else {
+    json.null();
   }
-  std::cout << (type.shape ? "], " : ", ");
   const Tensor* tensor = value.constant();
-  if (!tensor || tensor->dtype == DType::String || tensor->byteSize() > kMostBytes) {
-    std::cout << "null]";
-    return;
+  if (tensor && tensor->dtype != DType::String && tensor->byteSize() <= kMostBytes) {
+    const Bytes bytes = must(tensor->packedBytes());
+    json.value(absl::BytesToHexString({bytes.data(), bytes.size()}));
+  } else {
+    json.null();
   }
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  const Bytes bytes = must(tensor->packedBytes());
-  std::cout << '"';
-  for (const unsigned char byte : bytes.view()) std::cout << kDigits[byte >> 4] << kDigits[byte & 15];
-  std::cout << "\"]";
+  json.endArray();
 }
 
 void describe(const Graph& graph) {
-  std::vector<Value*> values = graph.inputs();
-  for (const Node* node : graph.nodes()) values.insert(values.end(), node->results().begin(), node->results().end());
-  std::cout << '{';
-  for (const Value* value : values) {
-    std::cout << (value == values.front() ? "" : ", ");
-    describe(*value);
+  StringOutput out;
+  JsonWriter json(out);
+  json.beginObject();
+  for (const Value* input : graph.inputs()) describe(*input, json);
+  for (const Node* node : graph.nodes()) {
+    for (const Value* result : node->results()) describe(*result, json);
   }
-  std::cout << "}\n";
+  json.endObject();
+  std::cout << out.take() << '\n';
 }
 
 void run(const std::vector<std::string>& words) {

@@ -17,6 +17,7 @@ struct ToyOperator {
   size_t results;
 };
 constexpr std::array<ToyOperator, 4> kToyOperators = {{{"Neg", 1, 1}, {"Add", 2, 1}, {"Sub", 2, 1}, {"Split", 1, 2}}};
+constexpr const ToyOperator& kToyNegation = kToyOperators[0];
 constexpr size_t kToyInputs = 3;
 
 /// An input, or a result of a call.
@@ -67,12 +68,16 @@ Dag randomDag(Dice& dice, size_t size, Choices choices) {
   while (dag.calls.size() < size) {
     ToyCall call{&dice.pick(kToyOperators)};
     for (size_t i = 0; i < call.op->operands; ++i) {
-      std::vector<Ref>& argument =
-          call.arguments.emplace_back(1, dice.oneIn(2) ? dice.pick(refs) : refs[dice.recent(refs.size())]);
-      if (choices == Choices::None || !dice.oneIn(3)) continue;
-      if (choices == Choices::OptionalCalls) dag.calls.push_back({kToyOperators.data(), {argument}});
-      argument.insert(argument.begin(),
-                      choices == Choices::Any ? dice.pick(refs) : Ref{static_cast<int>(dag.calls.size()) - 1, 0});
+      const Ref operand = dice.oneIn(2) ? dice.pick(refs) : refs[dice.recent(refs.size())];
+      if (choices == Choices::None || !dice.oneIn(3)) {
+        call.arguments.push_back({operand});
+      } else if (choices == Choices::Any) {
+        call.arguments.push_back({dice.pick(refs), operand});
+      } else {
+        const Ref negated{static_cast<int>(dag.calls.size()), 0};
+        dag.calls.push_back({&kToyNegation, {std::vector<Ref>{operand}}});
+        call.arguments.push_back({negated, operand});
+      }
     }
     for (size_t port = 0; port < call.op->results; ++port) refs.push_back({static_cast<int>(dag.calls.size()), port});
     dag.calls.push_back(call);
@@ -133,7 +138,11 @@ class BruteForce {
   }
 
   bool fits(size_t reading) const {
-    const auto nextBit = [&] { return std::exchange(reading, reading / 2) % 2; };
+    const auto nextBit = [&] {
+      const size_t bit = reading % 2;
+      reading /= 2;
+      return bit;
+    };
     std::array<const Value*, kToyInputs> inputs{};
     std::vector<bool> needed(nodes_.size());
     for (const int sink : sinks_) needed[sink] = true;
@@ -190,7 +199,12 @@ TEST(Matcher, FindsWhatBruteForceFinds) {
       ASSERT_TRUE(found.insert(labels).second) << "a match is listed twice";
     }
     ASSERT_EQ(found, BruteForce(pattern, model->graph()).find());
-    (pattern.sinks().size() == 1 ? withOneSink : withSeveral) += found.empty() ? 0 : 1;
+    if (found.empty()) continue;
+    if (pattern.sinks().size() == 1) {
+      ++withOneSink;
+    } else {
+      ++withSeveral;
+    }
   }
   EXPECT_GT(withOneSink, seeds / 10);
   EXPECT_GT(withSeveral, seeds / 100);

@@ -27,7 +27,10 @@ TEST(Driver, RunsUntilNothingChangesAndCounts) {
                                                                 graph(%x): return (A(%x))
                                                                 replace: return (B(%x)))"));
   EXPECT_EQ(bodyOf(model->graph()), "%b = C(%x); %c = B(%b); return (%c)");
-  EXPECT_EQ(cat(report.rules[0].applied, report.rules[1].applied, report.nodesBefore, report.nodesAfter), "1332");
+  EXPECT_EQ(report.rules[0].applied, 1U);
+  EXPECT_EQ(report.rules[1].applied, 3U);
+  EXPECT_EQ(report.nodesBefore, 3U);
+  EXPECT_EQ(report.nodesAfter, 2U);
   EXPECT_EQ(model->graph().firstNode()->rule(), "late");
 }
 

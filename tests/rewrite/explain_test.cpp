@@ -1,3 +1,7 @@
+#include <map>
+
+#include <absl/strings/str_replace.h>
+
 #include "base/text.h"
 #include "support/graphs.h"
 
@@ -14,55 +18,58 @@ where rank(%y) == 1
 replace:
     return (acme.scale(%x, %y)))";
 
-/// 32 layers that match, but for those in `odd`, where `from>to` changes the text.
-std::string layers(const std::map<int, std::string>& odd) {
+/// A part of a layer's text, and what takes its place.
+struct LayerChange {
+  std::string from;
+  std::string to;
+};
+
+/// 32 layers that match, but for those in `changes`. In the text of a layer, `#` stands for its number.
+std::string layers(const std::map<int, LayerChange>& changes) {
   std::string text = "graph(%h0, %b: f32[4], %wide: f32[4, 4], %untyped):\n";
   for (int i = 0; i < 32; ++i) {
     std::string layer =
         "%a# = aten.add.Tensor(%in, %b)\n%m# = aten.mul.Tensor(%a#, 2)\n%out = aten.relu.default(%m#)\n";
-    const auto change = [&](std::string_view from, std::string_view to) {
-      for (size_t at = layer.find(from); at != std::string::npos; at = layer.find(from, at + to.size()))
-        layer.replace(at, from.size(), to);
-    };
-    if (odd.contains(i)) change(split(odd.at(i), '>')[0], split(odd.at(i), '>')[1]);
-    change("#", cat(i));
-    change("%in", cat("%h", i));
-    change("%out", cat("%h", i + 1));
-    text += layer;
+    if (changes.contains(i)) layer = with(layer, changes.at(i).from, changes.at(i).to);
+    text += absl::StrReplaceAll(layer, {{"#", cat(i)}, {"%in", cat("%h", i)}, {"%out", cat("%h", i + 1)}});
   }
   return text + "return (%h32)\n";
 }
 
 TEST(Explain, SaysWhyOneLayerOf32DidNotMatch) {
   const RewriteReport report =
-      applyVerified(*modelOf(layers({{17, "%b)>%b, alpha=2)"}})), rulesOf(kScaleRule), {.explain = true});
+      applyVerified(*modelOf(layers({{17, {"%b)", "%b, alpha=2)"}}})), rulesOf(kScaleRule), {.explain = true});
   EXPECT_EQ(report.rules[0].applied, 31U);
   ASSERT_EQ(report.nearMisses.size(), 1U);
   const NearMiss& miss = report.nearMisses[0];
   EXPECT_EQ(miss.toString(),
             "rules.txt:3:12: 1 candidate: aten.add has alpha=2, the rule implies alpha=1\n    no match, after 3 nodes; "
             "at a17");
-  EXPECT_EQ(cat(miss.expected, ' ', miss.found), "1 2");
+  EXPECT_EQ(miss.expected, "1");
+  EXPECT_EQ(miss.found, "2");
 }
 
 TEST(Explain, NamesEachKindOfCause) {
-  const std::vector<std::pair<std::string, std::string>> causes = {
-      {", 2)>, 3)", "4:38: 1 candidate: aten.mul has other=3, the rule wants 2"},
-      {"add.>sub.", "aten.mul reads aten.sub, the rule wants aten.add"},
-      {"relu>tanh", "expected aten.relu, found aten.tanh\n    no match, after 2 nodes; at h6"},
-      {"%b)>%wide)",
+  const std::vector<std::pair<LayerChange, std::string>> causes = {
+      {{", 2)", ", 3)"}, "4:38: 1 candidate: aten.mul has other=3, the rule wants 2"},
+      {{"add.", "sub."}, "aten.mul reads aten.sub, the rule wants aten.add"},
+      {{"relu", "tanh"}, "expected aten.relu, found aten.tanh\n    no match, after 2 nodes; at h6"},
+      {{"%b)", "%wide)"},
        "5:7: 1 candidate: the guard rank(%y) == 1 is false: expected 1, found 2\n    matched but refused"},
-      {"%b)>%untyped)", "cannot be decided: the shape of"},
-      {"%out =>%u = aten.neg.default(%a#)\n%out =", "'a5' is also used outside the match, by 'u'"},
-      {"%out =>%w = aten.neg_.default(%in)\n%out =", "'w' writes to the storage of 'h5'"},
+      {{"%b)", "%untyped)"}, "cannot be decided: the shape of"},
+      {{"%out =", "%u = aten.neg.default(%a#)\n%out ="}, "'a5' is also used outside the match, by 'u'"},
+      {{"%out =", "%w = aten.neg_.default(%in)\n%out ="}, "'w' writes to the storage of 'h5'"},
   };
   for (const auto& [change, cause] : causes)
     EXPECT_THAT(explained(layers({{5, change}}), kScaleRule), HasSubstr(cause));
 }
 
 TEST(Explain, GroupsByCauseAndRanksByProgress) {
-  const std::string model =
-      layers({{1, "mul.>div."}, {2, "mul.>div."}, {3, ", 2)>, 3)"}, {4, "%b)>%wide)"}, {5, "mul.>div."}});
+  const std::string model = layers({{1, {"mul.", "div."}},
+                                    {2, {"mul.", "div."}},
+                                    {3, {", 2)", ", 3)"}},
+                                    {4, {"%b)", "%wide)"}},
+                                    {5, {"mul.", "div."}}});
   std::vector<std::string> groups;
   for (const NearMiss& miss : must(findMatches(*modelOf(model), rulesOf(kScaleRule), {.explain = true})).nearMisses) {
     groups.push_back(cat(miss.verdict == NearMiss::Verdict::Refused ? "refused " : "", miss.matchedCalls, ": ",

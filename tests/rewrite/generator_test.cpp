@@ -87,13 +87,14 @@ TEST(Library, ANullGeneratorSeesEachMatchAndChangesNothing) {
   const std::shared_ptr<Graph> pattern = textGraph({"Convolution@conv", "AnyType@act"});
   std::vector<std::string> seen;
   auto gen = [&](const std::shared_ptr<AnchorGraph>& in) -> std::shared_ptr<Graph> {
-    seen.push_back(cat(in->getNodeByTensorName("@act")->label(), in->inputs().size(), in->outputs().size()));
+    seen.push_back(cat(in->getNodeByTensorName("@act")->label(), ": ", in->inputs().size(), " in, ",
+                       in->outputs().size(), " out"));
     return nullptr;
   };
 
   EXPECT_EQ(must(graph->rewrite(pattern.get(), gen)), 0U);
 
-  EXPECT_THAT(seen, testing::ElementsAre("r11", "s12"));
+  EXPECT_THAT(seen, testing::ElementsAre("r: 1 in, 1 out", "s: 1 in, 2 out"));
   EXPECT_FALSE(model->edited());
 }
 

@@ -93,7 +93,9 @@ TEST(ParallelLinear, JoinsGemms) {
 }
 
 TEST(ParallelLinear, EndsInOneSplitOfUpToSixParts) {
-  for (const auto& [dialect, product] : {std::pair("onnx(18)", "MatMul"), {"aten(torch=213)", "aten.mm"}}) {
+  for (const bool isOnnx : {true, false}) {
+    const std::string_view dialect = isOnnx ? "onnx(18)" : "aten(torch=213)";
+    const std::string_view product = isOnnx ? "MatMul" : "aten.mm";
     std::string inputs = "%x: f32[3, 1]";
     std::string body;
     std::string results;
@@ -101,9 +103,9 @@ TEST(ParallelLinear, EndsInOneSplitOfUpToSixParts) {
       append(inputs, ", const %w", count, ": f32[1, 1] = [", count, "]");
       append(body, "%y", count, ": f32[3, 1] = ", product, "(%x, %w", count, ");");
       append(results, count > 1 ? ", " : "", "%y", count);
-      const std::string_view joiner = dialect == std::string_view("onnx(18)") ? "Sum(" : "aten.cat([";
-      const std::string all = cat("%z = ", joiner, results, joiner.ends_with('[') ? "])" : ")", "; return (%z)");
-      EXPECT_THAT(joined(program(dialect, inputs, cat(body, all))), HasSubstr(cat(results, " = "))) << count;
+      const std::string reader = isOnnx ? cat("Sum(", results, ')') : cat("aten.cat([", results, "])");
+      const std::string model = program(dialect, inputs, cat(body, "%z = ", reader, "; return (%z)"));
+      EXPECT_THAT(joined(model), HasSubstr(cat(results, " = "))) << count;
     }
   }
 }

@@ -35,13 +35,14 @@ constexpr std::string_view kRotateHalf =
 constexpr std::string_view kEvenAndOdd =
     "%a = Slice(%x, %zero, %end, %last, %two); %b = Slice(%x, %one, %end, %last, %two);";
 
-void expectNoRopeWith(const std::string& model, std::initializer_list<std::pair<const char*, const char*>> changes) {
+/// `model` must fuse, and must not after any one of `changes`.
+void expectRopeUnless(const std::string& model, std::initializer_list<std::pair<const char*, const char*>> changes) {
   EXPECT_THAT(afterRope(model), HasSubstr("RotaryEmbedding("));
   for (const auto& [from, to] : changes) EXPECT_TRUE(ropeLeaves(with(model, from, to))) << to;
 }
 
 TEST(Rope, FusesTheHalfForm) {
-  expectNoRopeWith(rotary(kSharedAngles, kRotateHalf), {{"onnx(23)", "onnx(22)"},
+  expectRopeUnless(rotary(kSharedAngles, kRotateHalf), {{"onnx(23)", "onnx(22)"},
                                                         {"%f, %f", "%f, %g"},
                                                         {"Cos(%t), %k", "Cos(%t), %free"},
                                                         {"Cos(%t), %k", "Cos(%t), %known"},
@@ -54,7 +55,7 @@ TEST(Rope, FusesTheHalfForm) {
 
 TEST(Rope, TakesHalvesThatMeetAtOneBound) {
   const std::string model = with(rotary(kSharedAngles, kRotateHalf), "%two, %end", "%two, Add(%two, %two)");
-  expectNoRopeWith(model, {{"%two, Add(%two, %two)", "%one, Add(%one, %two)"}});
+  expectRopeUnless(model, {{"%two, Add(%two, %two)", "%one, Add(%one, %two)"}});
 }
 
 TEST(Rope, BroadcastsAnInputThatTheTablesMayEnlarge) {
@@ -64,7 +65,7 @@ TEST(Rope, BroadcastsAnInputThatTheTablesMayEnlarge) {
 }
 
 TEST(Rope, ComparesTheHalvesOfAConstant) {
-  expectNoRopeWith(rotary("%cos = Gather(%known, %ids); %sin = Identity(%known)", kRotateHalf),
+  expectRopeUnless(rotary("%cos = Gather(%known, %ids); %sin = Identity(%known)", kRotateHalf),
                    {{"3, 4, 3, 4]", "3, 4, 3, 4.000001]"}, {"Gather(%known", "Gather(%free"}});
   const std::string shuffled = rotary("%cos = Gather(%known, %ids, axis=1); %sin = Identity(%known)", kRotateHalf);
   EXPECT_TRUE(ropeLeaves(with(shuffled, "%ids: i64[2]", "%ids: i64[4]")));
@@ -77,7 +78,7 @@ TEST(Rope, FusesTheInterleavedForm) {
                  "%s = Concat(Unsqueeze(Neg(%b), %last), Unsqueeze(%a, %last), axis=-1);"
                  "%y = Add(Mul(%x, %cos), Mul(Reshape(%s, %sizes), %sin))"));
   EXPECT_THAT(afterRope(model), HasSubstr("interleaved=1"));
-  expectNoRopeWith(model,
+  expectRopeUnless(model,
                    {{"%c, %c, axis=-1", "%c, %c, axis=1"}, {"Cos(%t)", "Cos(%known)"}, {"%x, %one", "%x, %zero"}});
 }
 
@@ -87,7 +88,7 @@ TEST(Rope, TakesAnyTablesThatHaveOneNumberForEachPair) {
              cat(kEvenAndOdd,
                  "%u = Sub(Mul(%a, %cos), Mul(%b, %sin)); %v = Add(Mul(%a, %sin), Mul(%b, %cos));"
                  "%y = Reshape(Concat(Unsqueeze(%u, %last), Unsqueeze(%v, %last), axis=-1), %sizes)"));
-  expectNoRopeWith(model, {{"%v = Add", "%v = Sub"}, {"%g: f32[2, 2]", "%g: f32[2, 1]"}, {"%b, %cos", "%b, %f"}});
+  expectRopeUnless(model, {{"%v = Add", "%v = Sub"}, {"%g: f32[2, 2]", "%g: f32[2, 1]"}, {"%b, %cos", "%b, %f"}});
 }
 
 TEST(Rope, TakesInTheColumnsThatDoNotTurn) {

@@ -16,6 +16,8 @@ class SeededRun final : public compute::Machine {
  public:
   using Elements = std::vector<int64_t>;
 
+  explicit SeededRun(const Model& model) : operators_(model) {}
+
   /// The outputs, and then what the inputs hold afterwards. Whether `contiguous` copies depends on the inputs' strides,
   /// which a rewrite must not rely on where the model does not record them.
   static std::vector<Elements> resultsOf(const Model& model, bool hasTransposedInputs) {
@@ -39,8 +41,6 @@ class SeededRun final : public compute::Machine {
     }
     return operandsOf(*graph.returnNode());
   }
-
-  explicit SeededRun(const Model& model) : operators_(model) {}
 
   compute::Array draw() {
     Elements elements(4);

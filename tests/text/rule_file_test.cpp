@@ -21,8 +21,12 @@ TEST(RuleFile, ListsItsRulesInOrder) {
     pattern later(%x): return (A(%x)))",
                                                   "some/folder/fuse.txt"));
   ASSERT_EQ(rules.size(), 2U);
-  EXPECT_TRUE(rules[0].name() == "fuse" && rules[0].isBare() && !rules[0].dialect());
-  EXPECT_TRUE(rules[1].name() == "named" && !rules[1].isBare() && rules[1].dialect() == Dialect::Onnx);
+  EXPECT_EQ(rules[0].name(), "fuse");
+  EXPECT_TRUE(rules[0].isBare());
+  EXPECT_FALSE(rules[0].dialect());
+  EXPECT_EQ(rules[1].name(), "named");
+  EXPECT_FALSE(rules[1].isBare());
+  EXPECT_TRUE(rules[1].dialect() == Dialect::Onnx);
 }
 
 TEST(RuleFile, AnErrorHasFileLineColumnAndCaret) {

@@ -69,9 +69,9 @@ TEST_P(Pt2Writer, DropsAnOrphanedWeightButNotATiedOne) {
   const Bytes archive = must(written(*model));
   EXPECT_EQ(archive.view().find(data), std::string_view::npos);
   Entries entries = entriesOf(archive);
-  const std::string_view suffix = GetParam() == "raw"    ? "weights_config.json"
-                                  : GetParam() == "flat" ? "dict.pt"
-                                                         : "weights/model.pt";
+  const std::map<std::string_view, std::string_view> tableOfWeights = {
+      {"flat", "dict.pt"}, {"pickled", "weights/model.pt"}, {"raw", "weights_config.json"}};
+  const std::string_view suffix = tableOfWeights.at(GetParam());
   EXPECT_THAT(entryEnding(entries, suffix), HasSubstr("first.weight"));
   EXPECT_THAT(entryEnding(entries, suffix), Not(HasSubstr("second.bias")));
   EXPECT_EQ(entryEnding(entries, "note.txt"), "kept");
