@@ -60,7 +60,7 @@ TEST(Partitioning, ABranchJoinsARegionOnlyAsAWhole) {
 
 TEST(Partitioning, ABadNameChangesNothing) {
   const std::unique_ptr<Model> model = modelOf("graph(%x): return (A(%x))");
-  EXPECT_FALSE(partition(*model, must(parseSupported("A")), {.op = "two words"}).ok());
+  EXPECT_ERROR(partition(*model, must(parseSupported("A")), {.op = "two words"}), "cannot name an operator");
   EXPECT_FALSE(model->edited());
 }
 
@@ -78,7 +78,8 @@ void expectNoTwoJoin(const Model& model, const std::vector<Node*>& regions) {
 
 TEST(Partitioning, RandomProgramsGetTheLargestRegionsAndKeepTheirResults) {
   size_t regionCount = 0;
-  for (uint32_t seed = 0; seed < seedCount(1500); ++seed) {
+  const uint32_t seeds = seedCount(1500);
+  for (uint32_t seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
     const std::string program = randomProgram(dice);
     const std::set<std::string_view> chip = randomChip(dice);
@@ -100,7 +101,7 @@ TEST(Partitioning, RandomProgramsGetTheLargestRegionsAndKeepTheirResults) {
     ASSERT_FALSE(HasFailure());
     regionCount += regions.size();
   }
-  EXPECT_GT(regionCount, seedCount(1500));
+  EXPECT_GT(regionCount, seeds);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include <map>
 
+#include <absl/strings/str_replace.h>
+
 #include "backend/random_chip.h"
 #include "graphmatch/backend/backend.h"
 #include "subgraph/support.h"
@@ -30,11 +32,12 @@ std::vector<SeededRun::Elements> resultsOfParts(const Parts& parts, SeededRun& m
 TEST(Parts, OfRandomProgramsGiveTheResultsOrAreRefused) {
   const CapturedLog log;
   size_t splitCount = 0;
-  for (uint32_t seed = 0; seed < seedCount(1500); ++seed) {
+  const uint32_t seeds = seedCount(1500);
+  for (uint32_t seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
-    const std::string program = randomProgram(dice);
     // A part has a generator of its own, and a copy has other strides for `contiguous` to go by.
-    if (program.find("rand_like") != std::string::npos || program.find("contiguous") != std::string::npos) continue;
+    const std::string program =
+        absl::StrReplaceAll(randomProgram(dice), {{"rand_like", "clone"}, {"contiguous", "alias"}});
     const std::string chip = join(randomChip(dice), "\n");
     SCOPED_TRACE(cat("seed ", seed, ": ", chip, '\n', program));
     const std::unique_ptr<Model> model = modelOf(program);
@@ -49,7 +52,7 @@ TEST(Parts, OfRandomProgramsGiveTheResultsOrAreRefused) {
     ASSERT_EQ(resultsOfParts(*parts, machine), expected);
     if (parts->parts().size() > 1) ++splitCount;
   }
-  EXPECT_GT(splitCount, seedCount(1500) / 25);
+  EXPECT_GT(splitCount, seeds / 25);
 }
 
 }  // namespace

@@ -40,7 +40,10 @@ TEST(Size, DividesAProductByEitherFactor) {
   std::mt19937 random(1);
   const auto polynomial = [&] {
     const auto coefficient = [&] { return Size(static_cast<int64_t>(random() % 3)); };
-    return parsed("s0", 5) * (coefficient() + 1) + parsed("s1", 7) * coefficient() + coefficient();
+    // One draw a statement, since compilers differ in the order of operands.
+    const Size first = parsed("s0", 5) * (coefficient() + 1);
+    const Size second = parsed("s1", 7) * coefficient();
+    return first + second + coefficient();
   };
   for (int trial = 0; trial < 100; ++trial) {
     const Size a = polynomial();

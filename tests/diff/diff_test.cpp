@@ -77,7 +77,7 @@ void shuffle(Graph& graph, Dice& dice, bool mindsWrites) {
 TEST(Diff, ReorderedProgramsAreTheSameOnlyIfTheyComputeTheSame) {
   size_t falseAlarms = 0;
   size_t caught = 0;
-  const uint32_t seeds = seedCount(1000);
+  const uint32_t seeds = seedCount(1000, /*fewest=*/20);
   for (uint32_t seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
     const std::unique_ptr<Model> original = modelOf(randomProgram(dice));

@@ -72,7 +72,7 @@ TEST(PointEdits, AFailedOneChangesNothing) {
   EXPECT_ERROR(setArgument(*model, "c", "stride", "2"), "did you mean 'strides'?");
   EXPECT_ERROR(setArgument(*model, "c", "strides", "[2, "), "in '[2, '");
   EXPECT_ERROR(setArgument(*model, "c", "group", "tanh"), "group");
-  EXPECT_FALSE(setArgument(*model, "c", "X", "%y").ok());
+  EXPECT_ERROR(setArgument(*model, "c", "X", "%y"), "'y' would be read before it is defined");
   EXPECT_ERROR(setWeights(*model, {{"sizes", three}}), "'r' could then not run");
   EXPECT_ERROR(setWeights(*model, {{"w", three}}), "'w' is f32[1, 1, 1, 1], and cannot take i64[2]");
   EXPECT_ERROR(setWeights(*model, {{"size", three}}), "did you mean 'sizes'?");

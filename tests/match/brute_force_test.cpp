@@ -175,7 +175,7 @@ class BruteForce {
 TEST(Matcher, FindsWhatBruteForceFinds) {
   size_t withOneSink = 0;
   size_t withSeveral = 0;
-  const uint32_t seeds = seedCount(1500);
+  const uint32_t seeds = seedCount(1500, /*fewest=*/20);
   for (uint32_t seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
     const auto choices = static_cast<Choices>(seed % 3);

@@ -40,7 +40,8 @@ Plugin randomPluginByName(Dice& dice, size_t number) {
 
 TEST(PluginSequence, GivesWhatOneRegistryForEachPluginGives) {
   size_t merged = 0;
-  for (uint32_t seed = 0; seed < seedCount(200); ++seed) {
+  const uint32_t seeds = seedCount(200);
+  for (uint32_t seed = 0; seed < seeds; ++seed) {
     Dice dice(seed);
     const std::string text = programWithWrites(dice);
     const PluginOptions options{.layout = dice.oneIn(3) ? Layout::Nhwc : Layout::Nchw};
@@ -59,7 +60,7 @@ TEST(PluginSequence, GivesWhatOneRegistryForEachPluginGives) {
     ASSERT_OK(together->verify()) << "seed " << seed;
     ASSERT_EQ(textOf(*together), textOf(*oneByOne)) << "seed " << seed;
   }
-  EXPECT_GT(merged, seedCount(200));
+  EXPECT_GT(merged, seeds);
 }
 
 }  // namespace

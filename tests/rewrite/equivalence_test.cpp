@@ -123,6 +123,7 @@ graph(%x, %y): return (AnyType(%x), AnyType(%x, %y))
 TEST(Rewriting, KeepsTheResultsOfRandomPrograms) {
   const std::vector<Rule> all = rulesOf(kTrueRules);
   std::map<std::string, size_t> applied;
+  size_t checked = 0;
   constexpr uint32_t kUsualSeeds = 10000;
   const uint32_t seeds = seedCount(kUsualSeeds);
   for (uint32_t seed = 0; seed < seeds; ++seed) {
@@ -136,6 +137,7 @@ TEST(Rewriting, KeepsTheResultsOfRandomPrograms) {
     RewriteOptions options{.maxRounds = 3, .explain = seed % 8 == 0};
     options.onRewrite = [&](auto /*removed*/, auto /*added*/) {
       if (HasFailure()) return;
+      ++checked;
       ASSERT_OK(model->verify());
       ASSERT_TRUE(resultsOf(*model) == expected) << program << toText(model->graph());
     };
@@ -147,6 +149,7 @@ TEST(Rewriting, KeepsTheResultsOfRandomPrograms) {
     }
     for (const RewriteReport::RuleCounts& counts : report->rules) applied[counts.name] += counts.applied;
   }
+  EXPECT_GT(checked, seeds / 4);
   if (seeds < kUsualSeeds) return;  // It takes that many programs for the rarest rules to fit one.
   for (const Rule& rule : all) {
     EXPECT_GT(applied[rule.name()], 0U) << rule.name();

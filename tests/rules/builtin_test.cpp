@@ -5,6 +5,7 @@ namespace {
 
 TEST(BuiltinRules, EverySetIsARuleFileThatParsesWithoutWarnings) {
   const CapturedLog log;
+  ASSERT_FALSE(builtinRuleSets().empty());
   for (const BuiltinRuleSet& set : builtinRuleSets()) {
     EXPECT_EQ(rulesOf(must(builtinRuleText(set.name))).size(), must(builtinRules(set.name)).size()) << set.name;
   }

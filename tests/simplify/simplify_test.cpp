@@ -18,8 +18,11 @@ std::string simplified(std::string_view text, const SimplifyOptions& options = {
   const std::unique_ptr<Model> model = modelOf(text);
   EXPECT_OK(simplify(*model, options));
   EXPECT_OK(model->verify());
-  for (const RewriteReport::RuleCounts& rule : must(simplify(*model, options)).rules) EXPECT_EQ(rule.applied, 0U);
-  return bodyOf(model->graph());
+  std::string body = bodyOf(model->graph());
+  const RewriteReport second = must(simplify(*model, options));
+  for (const RewriteReport::RuleCounts& rule : second.rules) EXPECT_EQ(rule.applied, 0U) << rule.name;
+  EXPECT_EQ(bodyOf(model->graph()), body);
+  return body;
 }
 
 std::string whyItStays(std::string_view text) {
@@ -104,6 +107,7 @@ TEST(Simplify, EachPassRunsAlone) {
   const auto model = modelOf(onnxModel("%x: f32[2]", "%u = Cos(%x); %y = Sin(%x); return (%y)"));
   for (const std::string_view name : simplifyPassNames())
     EXPECT_EQ(must(must(simplifyPass(name))->run(*model)), name == "dead_code") << name;
+  EXPECT_EQ(bodyOf(model->graph()), "%y = Sin(%x); return (%y)");
   EXPECT_ERROR(simplifyPass("size"), "did you mean 'sizes'?");
 }
 

@@ -50,7 +50,7 @@ TEST(Cutting, InANestedGraph) {
       "graph(%x): return (Loop(%x, @g))\nsubgraph g(%a):\n %b = B(%a)\n %c = C(%b)\n return (D(%c))";
   EXPECT_EQ(cutFrom(kLoop, {.bounds = {.ends = {"c"}}}), "a -> b c -> c");
   const std::unique_ptr<Model> model = modelOf(kLoop);
-  EXPECT_FALSE(extractCut(*model, {.bounds = {.starts = {"c"}, .ends = {"b"}}}).ok());
+  EXPECT_ERROR(extractCut(*model, {.bounds = {.starts = {"c"}, .ends = {"b"}}}), "no path leads from the start 'c'");
   EXPECT_FALSE(model->edited());
 }
 

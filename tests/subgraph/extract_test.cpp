@@ -71,15 +71,16 @@ TEST(Extract, AGraphOutputIncludesLaterWrites) {
 
 TEST(Extract, WarnsOnBothSidesOfAWriteThatNeitherPartHas) {
   const CapturedLog log;
-  extractedFrom(kWrites, {{"z"}, {"z"}});
+  EXPECT_THAT(extractedFrom(kWrites, {{"z"}, {"z"}}), testing::EndsWith("| z"));
   EXPECT_THAT(log.text(), testing::HasSubstr("the input 'y' must be passed as it is after 'w' has written to it"));
-  extractedFrom(with(std::string(kWrites), "%r, %y", "%r"), {{}, {"y"}});
+  const std::string withInnerEnd = with(std::string(kWrites), "%r, %y", "%r");
+  EXPECT_THAT(extractedFrom(withInnerEnd, {{}, {"y"}}), testing::EndsWith("| y"));
   EXPECT_THAT(log.text(), testing::HasSubstr("the output 'y' is as it is before 'w' writes to it"));
 }
 
 TEST(Extract, IsSilentWhereOnlyTheWriterReadsAnEnd) {
   const CapturedLog log;
-  extractedFrom(kWrites, {{}, {"z"}});
+  EXPECT_THAT(extractedFrom(kWrites, {{}, {"z"}}), testing::EndsWith("| z"));
   EXPECT_EQ(log.text(), "");
 }
 

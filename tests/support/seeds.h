@@ -1,16 +1,23 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <random>
-#include <vector>
+#include <stdexcept>
+
+#include "base/text.h"
 
 namespace graphmatch {
 
-/// How many cases a property test tries: `usual`, unless the environment variable GM_SEEDS says otherwise.
-inline uint32_t seedCount(uint32_t usual) {
+/// How many cases a property test tries: `usual`, unless the environment variable GM_SEEDS says otherwise. It is never
+/// below `fewest`, which a test needs to meet the cases that it counts.
+inline uint32_t seedCount(uint32_t usual, uint32_t fewest = 1) {
   const char* wanted = std::getenv("GM_SEEDS");  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  return wanted ? static_cast<uint32_t>(std::strtoul(wanted, nullptr, 10)) : usual;
+  if (!wanted || *wanted == '\0') return usual;
+  const int64_t count = parseInt(wanted).value_or(0);
+  if (count < 1 || count > UINT32_MAX) throw std::runtime_error(cat("GM_SEEDS must be a positive count, not ", wanted));
+  return std::max(static_cast<uint32_t>(count), fewest);
 }
 
 /// Random choices that are the same with every standard library.

@@ -52,7 +52,7 @@ TEST(CaffeRules, EachNewLayerHasTheTextOfTheOneWhoseWeightsItTakes) {
   const auto model = netOf(upsampling("a", "x", "xavier"), upsampling("b", "a", "bilinear"));
   const std::vector<Rule> rules = ruleOf("Deconvolution(Deconvolution(%x, $w, ...p), $v, ...q)",
                                          "Deconvolution(Power(Deconvolution(%x, $w, ...p)), $v, ...q)");
-  ASSERT_OK(applyRules(*model, rules).status());
+  ASSERT_EQ(applyVerified(*model, rules).rules.at(0).applied, 1);
   const auto written = reloaded(*model);
   EXPECT_EQ(written->graph().size(), model->graph().size());
   EXPECT_THAT(std::string(layerNamed(*written, "a")->source()), HasSubstr("xavier"));
@@ -64,13 +64,14 @@ TEST(CaffeRules, ALayerOfAnotherTypeKeepsTheWeightThatItShared) {
   const std::string rest = layer("t", "TanH", "a", "t") + layer("b", "Scale", "t", "b", shares);
   const std::vector<Rule> rules = ruleOf("Scale(TanH(%x), $g)", "Bias(TanH(%x), $g)");
   const auto bare = netOf(layer("a", "Scale", "x", "a", shares), rest);
-  ASSERT_OK(applyRules(*bare, rules).status());
+  ASSERT_EQ(applyVerified(*bare, rules).rules.at(0).applied, 1);
   EXPECT_THAT(errorOf(encode(*bare).status()), HasSubstr("no .caffemodel to move it in"));
 
   const auto inText = netOf(layer("a", "Scale", "x", "a", shares + textBlob("2", "3, 5")), rest);
-  ASSERT_OK(applyRules(*inText, rules).status());
+  ASSERT_EQ(applyVerified(*inText, rules).rules.at(0).applied, 1);
   const auto written = reloaded(*inText);
   const Node& bias = *written->graph().outputs()[0]->producer();
+  EXPECT_EQ(bias.op(), "Bias");
   EXPECT_THAT(numbersOf(*written, bias.name(), 1), ElementsAre(3, 5));
 }
 
@@ -106,8 +107,9 @@ TEST(CaffeRules, FoldsNothingThatIsNotKnown) {
   EXPECT_THAT(refusalsOf(*rowNet(productLayer() + normLayer("2", "use_global_stats: false")), rules),
               HasSubstr("use_global_stats"));
   EXPECT_THAT(refusalsOf(*rowNet(productLayer() + normLayer("2", "acme: 1")), rules), HasSubstr("acme"));
-  refusalsOf(*rowNet(productLayer() + normLayer("2", "eps: 0")), rules);
-  refusalsOf(*must(opened(readFile(fixturePath("residual")))), rules);
+  EXPECT_THAT(refusalsOf(*rowNet(productLayer() + normLayer("2", "eps: 0")), rules),
+              testing::ContainsRegex("the guard is_finite[^\n]* is false"));
+  EXPECT_THAT(refusalsOf(*must(opened(readFile(fixturePath("residual")))), rules), HasSubstr("the tensor has no data"));
 }
 
 TEST(CaffeRules, ADropoutOfTrainingStays) {

@@ -99,7 +99,9 @@ TEST_F(OnnxExternalData, IsAsPrivateAsTheModel) {
   writeFile(from_ / ".repacked", kOneAndTwo);
   writeFile(to_ / "out.onnx", "");
   fs::permissions(to_ / "out.onnx", kPrivate);
-  for (const std::string_view location : {"data/w.bin", ".repacked"}) weightAfterMoving(modelWithDataAt(location));
+  for (const std::string_view location : {"data/w.bin", ".repacked"}) {
+    EXPECT_EQ(weightAfterMoving(modelWithDataAt(location)), 1) << location;
+  }
   for (const std::string_view name : {"out.onnx", "data/w.bin", "out.onnx.data"}) {
     EXPECT_EQ(fs::status(to_ / name).permissions(), kPrivate) << name;
   }

@@ -97,7 +97,9 @@ TEST(OnnxWriter, KeepsTheInterfacesOfNestedGraphs) {
   const auto model = must(load(modelBytes(cat(input("x"), node("Relu", {"x"}, "a"), search, output("r")))));
   replaceProducer(*model, "a", "Abs");
   const auto again = reloaded(*model);
-  for (const Graph* nested : again->graph().lastNode()->subgraphs()) {
+  const std::vector<Graph*> steps = again->graph().lastNode()->subgraphs();
+  ASSERT_EQ(steps.size(), 2);
+  for (const Graph* nested : steps) {
     EXPECT_EQ(nested->inputs()[0]->name(), "x");
     EXPECT_EQ(nested->outputs()[0]->name(), "r");
   }

@@ -87,7 +87,7 @@ TEST(TensorflowReader, ItemsAreCountedBeforeAnyNodeIsBuilt) {
   EXPECT_ERROR(opened(graph.flatten()), "more than 24000000 operands");
 }
 
-TEST(TensorflowReader, EveryTruncationIsReadOrRefusedInOneLine) {
+TEST(TensorflowReader, ATruncatedFileIsReadOrRefusedInOneLine) {
   const std::string whole = readFile(pathOf("graphs/functions.pb"));
   for (size_t size = 0; size < whole.size(); size += 37)
     EXPECT_THAT(errorOf(opened(whole.substr(0, size))), testing::Not(HasSubstr("\n")));
@@ -112,7 +112,8 @@ TEST(TensorflowReader, AGenericFunctionIsOnlyCopied) {
   const auto model = must(opened(inputX() + node("s", "Sin", "x", ofFloats()) + node("y", "f", "s") + library));
   EXPECT_TRUE(model->functions().empty());
   applyVerified(*model, ruleOf("Sin(%x)", "Cos(%x)"));
-  EXPECT_THAT(must(saveToString(*model, Format::GraphDefText)), HasSubstr("type_attr: \"T\""));
+  EXPECT_THAT(must(saveToString(*model, Format::GraphDefText)),
+              testing::AllOf(HasSubstr("op: \"Cos\""), HasSubstr("type_attr: \"T\"")));
 }
 
 }  // namespace

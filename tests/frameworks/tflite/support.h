@@ -29,8 +29,9 @@ inline std::unique_ptr<Model> built(std::string_view inputs, std::string_view bo
   return model;
 }
 
+/// An edit that makes the writer encode the model anew. The model must have a SIN.
 inline void replaceSines(Model& model) {
-  applyVerified(model, rulesOf("graph(%x):\n return (SIN(%x))\nreplace:\n return (COS(%x))"));
+  EXPECT_GT(applyVerified(model, ruleOf("SIN(%x)", "COS(%x)")).rules.at(0).applied, 0U);
 }
 
 /// The file whose model is `root`, which may refer to tables of `old`.

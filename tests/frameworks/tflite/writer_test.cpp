@@ -39,6 +39,7 @@ TEST(TfliteWriter, AlignsEachWeight) {
     replaceSines(*model);
     const SourceFile file{Bytes(must(bytesOf(*model)))};
     EXPECT_EQ(file.hasPayloads, name == "payloads");
+    ASSERT_GT(file.buffers.size(), 1U) << name;
     EXPECT_EQ(file.buffers[0], nullptr);
     for (const auto& buffer : std::span(file.buffers).subspan(1))
       EXPECT_EQ((buffer->bytes().data() - file.bytes.data()) % 16, 0) << name;

@@ -11,7 +11,6 @@ namespace graphmatch {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 using testing::StartsWith;
 
 std::string protoText(std::string_view name) {
@@ -176,7 +175,7 @@ TEST(TnnProto, BadInputIsLocated) {
   EXPECT_THAT(errorIn(head + "\"Abs a 1 9223372036854775807 x y ,\""), HasSubstr("2 words follow"));
   EXPECT_THAT(errorIn(head + "\"Abs a 1 1 x z ,\""), StartsWith("4:2: no layer writes the output 'y'"));
   EXPECT_THAT(errorIn(head + "Abs a 1 1 t y, Abs b 1 1 x t,"), HasSubstr("in the order in which they run"));
-  EXPECT_THAT(errorIn(head + "Abs a 1 1 x y,"), Not(HasSubstr(":")));
+  EXPECT_OK(tnn::read(Bytes(head + "Abs a 1 1 x y,")));
 }
 
 }  // namespace

@@ -163,11 +163,13 @@ TEST_P(Pt2Reader, ADeflatedArchiveHasTheSameWeightsAndIsWrittenBack) {
   const Bytes stored = fixture(GetParam(), "weights");
   const auto original = must(read(stored));
   const auto model = must(read(rezipped(stored)));
+  size_t compared = 0;
   for (const Value* weight : original->graph().inputs()) {
-    if (weight->isWeight() && weight->stored().tensor->storage) {
-      EXPECT_EQ(numbersOf(inputWithKey(*model, weight->stored().key)), numbersOf(weight));
-    }
+    if (!weight->isWeight() || !weight->stored().tensor->storage) continue;
+    EXPECT_EQ(numbersOf(inputWithKey(*model, weight->stored().key)), numbersOf(weight));
+    ++compared;
   }
+  EXPECT_GT(compared, 0);
   EXPECT_EQ(entriesOf(must(written(*model))), entriesOf(stored));
 }
 
