@@ -65,14 +65,15 @@ StringSet skippedBy(const SimplifyOptions& options, const std::vector<Rule>& alg
   return skipped;
 }
 
+const std::vector<Rule>& algebraRules() {
+  static const std::vector<Rule> kRules = orFail(builtinRules("algebra"));
+  return kRules;
+}
+
 class Simplifier {
  public:
   Simplifier(Model& model, const SimplifyOptions& options)
-      : model_(model),
-        options_(options),
-        algebra_(orFail(builtinRules("algebra"))),
-        rules_(options.rules),
-        foldingAllowance_(model) {
+      : model_(model), options_(options), algebra_(algebraRules()), rules_(options.rules), foldingAllowance_(model) {
     const StringSet skipped = skippedBy(options, algebra_);
     const auto isSkipped = [&](const Rule& rule) { return skipped.contains(rule.name()); };
     std::erase_if(algebra_, isSkipped);
