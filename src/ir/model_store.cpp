@@ -18,8 +18,8 @@ size_t ModelStore::HashOfType::operator()(const Type* type) const {
   }
   if (!type->quantisation) return hash;
   // One that has no scales to read equals only itself.
-  const absl::StatusOr<std::vector<double>> firstScale = type->quantisation->scales.toDoubles(1);
-  return firstScale.ok() ? absl::HashOf(hash, *firstScale) : absl::HashOf(hash, type->quantisation.get());
+  const absl::StatusOr<Bytes> scales = type->quantisation->scales.packedBytes();
+  return scales.ok() ? absl::HashOf(hash, StringHash()(scales->view())) : absl::HashOf(hash, type->quantisation.get());
 }
 
 ModelStore::ModelStore() { tables_.unknownType = &pool_->types.emplace_back(); }

@@ -1,4 +1,6 @@
-// All the work of a rewrite, from matching to the last erased node, must grow as the graph does.
+// The work of each edit, from finding its place to erasing the last node, must grow as the graph does.
+#include <array>
+
 #include "base/text.h"
 #include "graphmatch/backend/backend.h"
 #include "graphmatch/simplify/simplify.h"
@@ -96,18 +98,18 @@ TEST(Work, PartitioningWhereSupportAlternates) {
   EXPECT_LE(blocksFor(kRepeats) / blocksFor(kFewRepeats), kMostGrowthOfWork);
 }
 
-/// By how much the work of `job` grows, from the model that `make` gives for few repeats to that for many.
-template <typename Make, typename Job>
-double growthOf(const Make& make, const Job& job) {
+/// By how much the work of `edit` grows, from the model that `make` gives for few repeats to that for many.
+template <typename Make, typename Edit>
+double growthOf(const Make& make, const Edit& edit) {
   const auto blocksFor = [&](size_t repeats) {
     const std::unique_ptr<Model> model = make(repeats);
     const uint64_t before = blocksRun();
-    job(*model, repeats);
+    edit(*model, repeats);
     const uint64_t blocks = blocksRun() - before;
     EXPECT_OK(model->verify());
     return static_cast<double>(blocks);
   };
-  blocksFor(2);  // Parses the signatures that the job needs.
+  blocksFor(2);  // Parses the signatures that the edit needs.
   return blocksFor(kRepeats) / blocksFor(kFewRepeats);
 }
 
@@ -227,6 +229,20 @@ TEST(Work, SharingCallsWithVeryManyResults) {
     EXPECT_TRUE(must(must(simplifyPass("equal_calls"))->run(model)));
   };
   EXPECT_LE(growthOf(make, share), kMostGrowthOfWork);
+}
+
+TEST(Work, InterningTypesThatDifferOnlyInTheirLastScale) {
+  const auto make = [](size_t /*count*/) { return modelOf("graph(%x): return (%x)"); };
+  const auto intern = [](Model& model, size_t count) {
+    const Tensor zeroPoints = must(Tensor::fromInts(DType::I64, {1}, std::array<int64_t, 1>{0}));
+    for (size_t i = 0; i < count; ++i) {
+      const Tensor scales = must(Tensor::fromDoubles(DType::F32, {2}, std::array{1.0, static_cast<double>(i + 1)}));
+      Type type = Type::tensor(DType::I8, Shape{2});
+      type.quantisation = std::make_shared<Quantisation>(Quantisation{scales, zeroPoints});
+      EXPECT_EQ(*model.intern(type), type);
+    }
+  };
+  EXPECT_LE(growthOf(make, intern), kMostGrowthOfWork);
 }
 
 TEST(Work, AnOrphanedChain) { expectLinear({"graph(): return (End(_))\nreplace: return (Zero())", chainLink}, 1); }
