@@ -50,7 +50,7 @@ std::string GraphWriter::edgeTo(const Value& value) { return nameOf(*value.produ
 /// In a function, a result goes by its name in the signature of its operator.
 std::string GraphWriter::spellPort(const Value& value) {
   const Node& node = *value.producer();
-  size_t port = portOf(value);
+  size_t port = names_.portOf(value);
   if (isMain_) return port == 0 ? "" : cat(':', port);
   if (!node.isCall()) return arguments_.contains(&node) ? "" : ":output:0";
   if (node.body()) return cat(':', nameOfMergedOutput(port), ":0");

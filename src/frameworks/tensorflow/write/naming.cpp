@@ -33,12 +33,6 @@ bool hasPort(const Value& value) {
   return std::any_of(value.uses().begin(), value.uses().end(), needsPort);
 }
 
-size_t portOf(const Value& value) {
-  if (!value.producer()->body()) return value.index();
-  const auto counts = [](const Value* result) { return hasPort(*result); };
-  return hasPort(value) ? std::ranges::count_if(value.producer()->results().first(value.index()), counts) : 0;
-}
-
 std::string_view sourceOf(const Node& node) { return node.isCall() ? node.source() : node.result()->source(); }
 
 NodeNaming::NodeNaming(const Graph& graph, const SourceFile& file, Place place, std::span<const std::string> inputNames)
@@ -54,6 +48,9 @@ NodeNaming::NodeNaming(const Graph& graph, const SourceFile& file, Place place, 
     }
   }
   nodes.insert(nodes.end(), graph.nodes().begin(), graph.nodes().end());
+  for (const Node* node : graph.nodes()) {
+    if (node->body()) numberPorts(*node);
+  }
   if (place == Place::Main) nameOutputs(graph);
 
   // Those that the file had come first, since a new one may have been given the same name.
@@ -65,6 +62,21 @@ NodeNaming::NodeNaming(const Graph& graph, const SourceFile& file, Place place, 
   for (const Node* node : nodes) {
     if (!names_.contains(node)) names_[node] = fresh(hintFor(*node));
   }
+}
+
+void NodeNaming::numberPorts(const Node& merged) {
+  size_t port = 0;
+  for (const Value* result : merged.results()) {
+    if (!hasPort(*result)) continue;
+    mergedPorts_[result] = port;
+    ++port;
+  }
+}
+
+size_t NodeNaming::portOf(const Value& value) const {
+  if (!value.producer()->body()) return value.index();
+  const auto found = mergedPorts_.find(&value);
+  return found == mergedPorts_.end() ? 0 : found->second;
 }
 
 void NodeNaming::nameOutputs(const Graph& graph) {

@@ -34,10 +34,14 @@ class NodeNaming {
   const std::vector<Forwarder>& forwarders() const { return forwarders_; }
   bool contains(std::string_view name) const { return taken_.contains(name); }
 
+  /// The position of `value` among the results of its node that have a port; 0 if it has none.
+  size_t portOf(const Value& value) const;
+
   /// A name that no node has or had.
   std::string fresh(std::string_view hint);
 
  private:
+  void numberPorts(const Node& merged);
   void nameOutputs(const Graph& graph);
   bool isInherited(const Node& node) const;
   std::string hintFor(const Node& node) const;
@@ -46,15 +50,13 @@ class NodeNaming {
   Place place_;
   UniqueNames taken_;
   absl::flat_hash_map<const Node*, std::string> names_;
+  absl::flat_hash_map<const Value*, size_t> mergedPorts_;  // Of the results of merged operators.
   std::vector<Forwarder> forwarders_;
 };
 
 /// Whether `value` is a result of its node in the file. A token is none, nor is what a merged operator gives only for
 /// others to wait for.
 bool hasPort(const Value& value);
-
-/// Its position among those.
-size_t portOf(const Value& value);
 
 /// The NodeDef that `node` came from; empty if it is new.
 std::string_view sourceOf(const Node& node);

@@ -4,34 +4,55 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "base/string_map.h"
 #include "ir/names.h"
 
 namespace graphmatch::tflite {
 namespace {
 
-/// Where `value` was among `oldTensors`. One that a rewrite has put in the place of an output is known by its name.
-std::optional<size_t> oldPositionOf(const Value& value, size_t position, const std::vector<Table>& oldTensors) {
-  const auto isSame = [&](const Table& old) {
-    return value.source().empty() ? old.bytes("name") == value.name() : old.reference().data() == value.source().data();
-  };
-  const auto isNamedAlike = [&](const Table& old) { return old.bytes("name") == value.name(); };
-  if (position < oldTensors.size() && (isSame(oldTensors[position]) || isNamedAlike(oldTensors[position])))
-    return position;
-  const auto found = std::find_if(oldTensors.begin(), oldTensors.end(), isSame);
-  return found == oldTensors.end() ? std::nullopt : std::optional<size_t>(found - oldTensors.begin());
-}
+/// The inputs or the outputs that a subgraph had in its file.
+class OldPorts {
+ public:
+  void add(const Table& tensor) {
+    byName_.emplace(tensor.bytes("name"), tensors_.size());
+    byAddress_.emplace(tensor.reference().data(), tensors_.size());
+    tensors_.push_back(tensor);
+  }
+
+  /// Where `value`, which is now at `position`, was. One that a rewrite has put in an output's place goes by its name.
+  std::optional<size_t> positionOf(const Value& value, size_t position) const {
+    if (position < tensors_.size() && standsFor(value, tensors_[position])) return position;
+    if (value.source().empty()) return lookUp(byName_, value.name());
+    return lookUp(byAddress_, value.source().data());
+  }
+
+ private:
+  static bool standsFor(const Value& value, const Table& tensor) {
+    const bool isReadFromIt = !value.source().empty() && tensor.reference().data() == value.source().data();
+    return isReadFromIt || tensor.bytes("name") == value.name();
+  }
+
+  template <typename Map>
+  static std::optional<size_t> lookUp(const Map& positions, const typename Map::key_type& key) {
+    const auto found = positions.find(key);
+    return found == positions.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  std::vector<Table> tensors_;
+  ViewMap<size_t> byName_;
+  absl::flat_hash_map<const void*, size_t> byAddress_;
+};
 
 std::vector<Port> portsOf(const std::vector<Value*>& values, const std::vector<int64_t>& indices,
                           std::optional<size_t> oldSubgraph, std::string_view side, const SourceFile& source) {
-  std::vector<Table> oldTensors;
+  OldPorts old;
   if (oldSubgraph) {
     for (const int64_t index : source.subgraphs[*oldSubgraph].table.integers(side))
-      oldTensors.push_back(source.tensorAt(*oldSubgraph, index));
+      old.add(source.tensorAt(*oldSubgraph, index));
   }
   std::vector<Port> ports;
   ports.reserve(values.size());
-  for (size_t i = 0; i < values.size(); ++i)
-    ports.push_back({values[i], indices[i], oldPositionOf(*values[i], i, oldTensors)});
+  for (size_t i = 0; i < values.size(); ++i) ports.push_back({values[i], indices[i], old.positionOf(*values[i], i)});
   return ports;
 }
 

@@ -37,17 +37,6 @@ Record recordOfQuantisation(const Quantisation& quantisation) {
   return record;
 }
 
-/// The weight whose content `value` is, if it is a body's input for a constant operand; or null.
-const Value* passedWeightOf(const Value& value) {
-  const Graph& graph = value.producer()->graph();
-  const Node* owner = graph.owner();
-  if (value.role() != Role::Input || !value.constant() || !owner || owner->body() != &graph) return nullptr;
-  size_t position = 0;
-  for (const Node* input = value.producer(); input->previous(); input = input->previous()) ++position;
-  const Value* operand = owner->operands()[position];
-  return operand->isWeight() && operand->constant() ? operand : passedWeightOf(*operand);
-}
-
 }  // namespace
 
 TensorWriter::TensorWriter(const Graph& graph, WriteState& state)
@@ -135,7 +124,7 @@ int64_t TensorWriter::add(Record tensor) {
 
 int64_t TensorWriter::addInput(const Value& input) {
   // Nothing reads the input for a weight, so it can do without fields that cannot be copied.
-  const bool isForWeight = passedWeightOf(input) != nullptr;
+  const bool isForWeight = state_.passedWeightOf(input) != nullptr;
   const Table old = isForWeight && sourceOf(input).hasUnknownFields() ? Table("Tensor") : sourceOf(input);
   const int64_t index = inContext([&] { return quote(input.name()); }, [&] { return add(recordOf(input, old)); });
   if (!isForWeight) indices_.emplace(&input, index);
@@ -147,7 +136,7 @@ int64_t TensorWriter::addInput(const Value& input) {
 int64_t TensorWriter::indexOf(const Value* value) {
   if (!value || value->type().kind == Type::Kind::None) return kAbsentTensor;
   if (const auto known = indices_.find(value); known != indices_.end()) return known->second;
-  const Value* passed = passedWeightOf(*value);
+  const Value* passed = state_.passedWeightOf(*value);
   const Value& described = passed ? *passed : *value;
   const auto write = [&] {
     Record tensor = recordOf(described, sourceOf(described));

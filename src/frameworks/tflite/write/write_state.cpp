@@ -102,6 +102,19 @@ int64_t WriteState::addInnerBuffer(const Bytes& bytes) {
   return bytes.empty() ? 0 : addBuffer(Record("Buffer"), Blob::of(bytes), false);
 }
 
+const Value* WriteState::passedWeightOf(const Value& value) {
+  const Graph& graph = value.producer()->graph();
+  const Node* owner = graph.owner();
+  if (value.role() != Role::Input || !value.constant() || !owner || owner->body() != &graph) return nullptr;
+  if (!operandForInput_.contains(&value)) {
+    const std::vector<Value*> inputs = graph.inputs();
+    for (size_t i = 0; i < std::min(inputs.size(), owner->operands().size()); ++i)
+      operandForInput_[inputs[i]] = owner->operands()[i];
+  }
+  const Value* operand = operandForInput_.at(&value);
+  return operand->isWeight() && operand->constant() ? operand : passedWeightOf(*operand);
+}
+
 int64_t WriteState::indexOf(const OperatorCode& code) {
   if (const auto known = indexOfCode_.find(code); known != indexOfCode_.end()) return known->second;
   hasCustomOperator_ = hasCustomOperator_ || code.builtin == kCustomCode;

@@ -59,6 +59,9 @@ class WriteState {
   /// Readers of metadata do not look behind the FlatBuffer.
   int64_t addInnerBuffer(const Bytes& bytes);
 
+  /// The weight whose content `value` is, if it is a body's input for a constant operand; or null.
+  const Value* passedWeightOf(const Value& value);
+
   int64_t indexOf(const OperatorCode& code);
 
   /// The codes that the file did not have.
@@ -92,6 +95,7 @@ class WriteState {
   absl::flat_hash_map<int64_t, int64_t> indexOfOldBuffer_;
   std::map<std::tuple<const Storage*, DType, int64_t, std::vector<int64_t>, std::vector<int64_t>>, int64_t>
       indexOfTensor_;
+  absl::flat_hash_map<const Value*, const Value*> operandForInput_;  // Of the bodies that were asked about.
   std::map<OperatorCode, int64_t> indexOfCode_;
   std::map<OperatorCode, size_t> oldIndexOfCode_;
   std::vector<OperatorCode> newCodes_;
