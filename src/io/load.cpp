@@ -67,7 +67,7 @@ Loaded decode(const Bytes& bytes, const std::filesystem::path& path, const std::
   }
   model->info().fileName = path == "-" ? "stdin" : path.filename().string();
   propagateConstants(*model);
-  model->markUnedited();
+  if (model->edited()) model->markUnedited();
   logAt(LogLevel::Debug, "read ", source.shown, " as ", nameOf(codec->traits().format), ": ",
         counted(model->graph().size(), "node"));
   return model;
