@@ -22,7 +22,7 @@ inline constexpr size_t kNodes = 4'000'000;
 /// Fields of one ONNX model outside its tensors and types: nodes, operands, results, attributes, their items and so on.
 inline constexpr size_t kOnnxFields = 24'000'000;
 
-/// Items of one .tflite outside its weights: tables, operands, sizes, options, and each 16 bytes of a name or of
+/// Items of one .tflite outside its weights: tables, operands, sizes, options, each 4 bytes of a name, and each 64
 /// scales. What several tables share, or several operators call, counts each time.
 inline constexpr uint64_t kTfliteItems = 24'000'000;
 
