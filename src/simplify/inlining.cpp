@@ -46,6 +46,14 @@ void awaitSideEffects(const Graph& graph, const Cloner& cloner, Splice& splice) 
   }
 }
 
+void checkAwaitedInputsAreGiven(const Graph& graph, const Cloner& cloner) {
+  const auto waits = [](const Use* use) { return onlyWaits(*use); };
+  for (const Value* input : graph.inputs()) {
+    if (!cloner[input] && std::any_of(input->uses().begin(), input->uses().end(), waits))
+      fail("the graph waits for an input that the call leaves out");
+  }
+}
+
 /// Drafts the calls of `graph` for the one node that `splice` matches. `given` has an operand for each input that is no
 /// weight, or for every input; null stands for one that is left out.
 void draftBody(const Graph& graph, std::vector<Value*> given, Splice& splice) {
@@ -69,6 +77,7 @@ void draftBody(const Graph& graph, std::vector<Value*> given, Splice& splice) {
     }
   }
   if (next != given.end()) fail("the graph has too few inputs");
+  checkAwaitedInputsAreGiven(graph, cloner);
   for (const Node* node : graph.nodes()) splice.drafts.push_back(cloner.draft(*node));
   for (Value* result : owner.results()) {
     if (result->type().kind == Type::Kind::None && (!owner.body() || result->useCount() == 0)) continue;

@@ -22,6 +22,23 @@ TEST(TensorflowEdits, AReplacementInheritsControlEdgesBothWays) {
               testing::AllOf(HasSubstr("%s = Cos(%x, after %a)"), HasSubstr("%z = Exp(%x, after %s)")));
 }
 
+TEST(TensorflowEdits, AFunctionThatWaitsForAMissingInputIsNotInlined) {
+  for (const std::string_view body : {"%y = Neg(%a, after %b)\n return (%y)", "%y = Neg(%a)\n return (%y, after %b)"}) {
+    const auto model = modelOf(cat("dialect tensorflow\ngraph(%x: f32[2]):\n %z = f(%x)\n return (%z)\n",
+                                   "function f(%a: f32[2], %b: f32[2]):\n ", body));
+    EXPECT_FALSE(must(must(simplifyPass("inline"))->run(*model))) << body;
+  }
+}
+
+TEST(TensorflowEdits, TextHasOnceWhatTheBytesRepeat) {
+  using std::string_literals::operator""s;
+  const std::string node = "\n\x09\n\x01n\x12\x04NoOp";
+  const std::string versionOneThenTwo = "\x18\x01\x18\x02";
+  const std::string twoEmptyLibraries = "\x12\x00\x12\x00"s;
+  const std::string text = pbtxtOf(*must(loadModel(Bytes(node + versionOneThenTwo + twoEmptyLibraries), "m.pb")));
+  EXPECT_THAT(text, testing::EndsWith("}\nversion: 2\nlibrary {\n}\n"));
+}
+
 TEST(TensorflowEdits, ACopyStaysIfItDoesMoreThanCopy) {
   EXPECT_THAT(whyNot("cleanup", inSsa("%f, %t = Switch(%x, %p); %i = Identity(%t); return (Sin(%i))")),
               HasSubstr("marks one side"));

@@ -155,7 +155,7 @@ absl::Status checkInlining(const Substitution& substitution, Operators& operator
       return invalid(quote(draft->label()), " has side effects, and could run outside the branch or loop of the call");
     if (call.body()) continue;
     if (steeringOf(draft->op()) == Steering::Enter)
-      return invalid("its loop would share a frame with that of another call");
+      return invalid("it has a loop of TensorFlow 1, whose frame could clash with another of that name");
     if (!operators.signatureOf(*draft) && !operators.functionOf(*draft) && !draft->body())
       return invalid("the order of the results of ", printable(draft->op()), " is unknown");
   }

@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <vector>
 
 #include "base/string_map.h"
 #include "codecs/prototext/scalars.h"
@@ -27,6 +30,13 @@ std::string spellFixed(const char* data, FieldKind kind) {
   return cat(static_cast<uint64_t>(loadInteger(DType::U64, data, 0)));
 }
 
+const SchemaField& describe(const Field& field, std::span<const SchemaField> schema, std::string_view type) {
+  const auto known = std::ranges::find(schema, field.number, &SchemaField::number);
+  if (known == schema.end())
+    fail("the field ", field.number, " of a ", type, " is of a later release, and has no name here; write a .pb");
+  return *known;
+}
+
 class TextWriter {
  public:
   TextWriter(std::string_view oldText, std::string_view type, Output& out) : out_(out) {
@@ -42,11 +52,17 @@ class TextWriter {
     if (depth > limits::kTermNesting)
       failWith(overLimit("its messages nest deeper than ", limits::kTermNesting, " levels"));
     const std::span<const SchemaField> schema = fieldsOfMessage(type);
+    std::map<int, std::vector<Field>> singles;
     for (const Field& field : Fields(message)) {
-      const auto known = std::ranges::find(schema, field.number, &SchemaField::number);
-      if (known == schema.end())
-        fail("the field ", field.number, " of a ", type, " is of a later release, and has no name here; write a .pb");
-      write(field, *known, depth);
+      if (!describe(field, schema, type).repeats) singles[field.number].push_back(field);
+    }
+    for (const Field& field : Fields(message)) {
+      const SchemaField& known = describe(field, schema, type);
+      if (known.repeats) {
+        write(field, known, depth);
+      } else if (const auto copies = singles.extract(field.number)) {
+        writeOnce(copies.mapped(), known, depth);
+      }
     }
   }
 
@@ -55,6 +71,17 @@ class TextWriter {
     out_.write(std::string(2 * static_cast<size_t>(depth), ' '));
     out_.write(text);
     out_.write('\n');
+  }
+
+  /// Text may have such a field only once. In bytes the last copy counts, and the copies of a message are merged.
+  void writeOnce(const std::vector<Field>& copies, const SchemaField& schema, int depth) {
+    Field last = copies.back();
+    const bool isNumber = schema.kind != FieldKind::Message && schema.kind != FieldKind::Text;
+    if (isNumber && last.type == WireType::Delimited) fail("its ", schema.name, " is a list, and must be one number");
+    if (schema.kind != FieldKind::Message || copies.size() == 1) return write(last, schema, depth);
+    const std::string merged = join(copies, "", std::mem_fn(&Field::bytes));
+    last.payload = merged;
+    write(last, schema, depth);
   }
 
   void write(const Field& field, const SchemaField& schema, int depth) {
