@@ -16,6 +16,11 @@ install_clang
 cmake --preset fuzz --log-level=WARNING
 cmake --build build-fuzz --parallel "$JOBS" --target "${names[@]/%/_fuzzer}"
 
+# With libFuzzer's entropic schedule, and a long stack for each allocation, most of the time goes to their bookkeeping.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-malloc_context_size=2}
+flags=(-entropic=0 -max_total_time="$seconds" -timeout=25 -malloc_limit_mb=1024 -max_len=65536 -print_final_stats=1
+  -verbosity=0)
+
 failed=()
 for name in "${names[@]}"; do
   corpus=build-fuzz/corpus/$name
@@ -23,8 +28,8 @@ for name in "${names[@]}"; do
   mkdir -p "$corpus" "$findings" # libFuzzer adds to its first folder only.
   seeds=("$findings" tests/fixtures docs/examples)
   if [[ -d tests/fuzz/seeds/$name ]]; then seeds+=("tests/fuzz/seeds/$name"); fi
-  "build-fuzz/tests/${name}_fuzzer" -max_total_time="$seconds" -timeout=25 -malloc_limit_mb=1024 -max_len=65536 \
-    -artifact_prefix="$findings/" -print_final_stats=1 -verbosity=0 "$corpus" "${seeds[@]}" || failed+=("$name")
+  "build-fuzz/tests/${name}_fuzzer" "${flags[@]}" -artifact_prefix="$findings/" "$corpus" "${seeds[@]}" ||
+    failed+=("$name")
   rmdir --ignore-fail-on-non-empty --parents "$findings"
 done
 ((${#failed[@]} == 0)) || fail "new findings for: ${failed[*]}"

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 
-#include "graphmatch/base/logger.h"
+#include "fuzz/entry.h"
 #include "graphmatch/io/io.h"
 #include "graphmatch/run/run.h"
 
@@ -13,11 +12,9 @@ namespace graphmatch {
 /// Far below the defaults, since instrumented kernels are slow.
 inline constexpr RunLimits kFuzzRunLimits{.bytes = 8 << 20, .steps = 5'000'000, .iterations = 50};
 
-/// The model that a fuzzer's input is, in whichever format; or null. It finds no files beside it.
-inline std::unique_ptr<Model> anyModelIn(const uint8_t* data, size_t size) {
-  Logger::instance().setLevel(LogLevel::Off);
-  const Bytes content(std::string(reinterpret_cast<const char*>(data), size));
-  absl::StatusOr<std::unique_ptr<Model>> model = loadModel(content, "/nonexistent/model");
+/// The model that a fuzzer's input is, in whichever format; or null.
+inline std::unique_ptr<Model> anyModelIn(std::string_view input) {
+  absl::StatusOr<std::unique_ptr<Model>> model = loadModel(Bytes(std::string(input)), kNowhere);
   return model.ok() ? *std::move(model) : nullptr;
 }
 

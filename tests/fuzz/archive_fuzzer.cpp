@@ -1,8 +1,8 @@
-#include <cstdint>
-
+#include "fuzz/entry.h"
 #include "fuzz/pt2_checks.h"
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::pt2::checkArchive(graphmatch::Bytes(std::string(reinterpret_cast<const char*>(data), size)));
-  return 0;
-}
+namespace graphmatch {
+
+void checkInput(std::string_view input) { pt2::checkArchive(Bytes(std::string(input))); }
+
+}  // namespace graphmatch

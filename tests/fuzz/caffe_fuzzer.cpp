@@ -1,13 +1,12 @@
 // A .prototxt, and after a zero byte its .caffemodel.
 
-#include <cstdint>
 #include <string>
 
 #include "base/status.h"
 #include "frameworks/caffe/caffe.h"
-#include "graphmatch/base/logger.h"
+#include "fuzz/brief_runs.h"
+#include "fuzz/entry.h"
 #include "graphmatch/io/io.h"
-#include "graphmatch/simplify/simplify.h"
 
 namespace graphmatch {
 namespace {
@@ -38,17 +37,13 @@ void checkModel(const Bytes& content) {
   GM_CHECK(model.verify().ok());
   GM_CHECK(saveToString(model, Format::Explorer).ok());
   checkWriting(model);
-  // The rules of the algebra take too long to parse for each input.
-  for (const std::string_view name : simplifyPassNames()) (*simplifyPass(name))->run(model).IgnoreError();
+  simplifyBriefly(model, /*inlines=*/true);
   GM_CHECK(model.verify().ok());
   checkWriting(model);
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::Logger::instance().setLevel(graphmatch::LogLevel::Off);
-  graphmatch::checkModel(graphmatch::Bytes(std::string(reinterpret_cast<const char*>(data), size)));
-  return 0;
-}
+void checkInput(std::string_view input) { checkModel(Bytes(std::string(input))); }
+
+}  // namespace graphmatch

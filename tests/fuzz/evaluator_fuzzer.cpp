@@ -1,5 +1,6 @@
 #include "base/status.h"
 #include "fuzz/any_model.h"
+#include "fuzz/entry.h"
 
 namespace graphmatch {
 namespace {
@@ -17,9 +18,9 @@ void checkRun(const Model& model) {
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  if (const auto model = graphmatch::anyModelIn(data, size)) graphmatch::checkRun(*model);
-  return 0;
+void checkInput(std::string_view input) {
+  if (const auto model = anyModelIn(input)) checkRun(*model);
 }
+
+}  // namespace graphmatch

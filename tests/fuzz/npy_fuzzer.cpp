@@ -3,6 +3,7 @@
 #include "base/failure.h"
 #include "compute/budget.h"
 #include "compute/tensors.h"
+#include "fuzz/entry.h"
 #include "io/npy.h"
 
 namespace graphmatch {
@@ -17,11 +18,9 @@ absl::Status checkArray(std::string content) {
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::guarded([&] {
-    return graphmatch::checkArray({reinterpret_cast<const char*>(data), size});
-  }).IgnoreError();
-  return 0;
+void checkInput(std::string_view input) {
+  guarded([&] { return checkArray(std::string(input)); }).IgnoreError();
 }
+
+}  // namespace graphmatch

@@ -3,7 +3,8 @@
 
 #include "base/status.h"
 #include "fuzz/any_model.h"
-#include "fuzz/text_checks.h"
+#include "fuzz/brief_runs.h"
+#include "fuzz/entry.h"
 #include "graphmatch/backend/backend.h"
 #include "graphmatch/diff/diff.h"
 #include "graphmatch/rules/builtin.h"
@@ -14,19 +15,12 @@
 namespace graphmatch {
 namespace {
 
-void simplifyPlainly(Model& model) {
-  SimplifyOptions options;
-  options.maxSteps = kFuzzSteps;
-  simplify(model, options).IgnoreError();
-}
+void simplifyPlainly(Model& model) { simplifyBriefly(model, /*inlines=*/false); }
 
 void simplifyWithEverything(Model& model) {
-  SimplifyOptions options;
-  options.maxSteps = kFuzzSteps;
-  options.inlines = true;
   freezeWeights(model);
   raiseOpset(model, 23).IgnoreError();
-  simplify(model, options).IgnoreError();
+  simplifyBriefly(model, /*inlines=*/true);
 }
 
 void fuseAndLower(Model& model) {
@@ -56,18 +50,17 @@ void checkPass(const Model& original, void (*pass)(Model&)) {
   GM_CHECK(model->verify().ok());
   compareModels(original, *model).IgnoreError();
   const absl::StatusOr<std::string> saved = saveToString(*model, model->info().format);
-  if (saved.ok()) GM_CHECK(loadModel(Bytes(*saved), "/nonexistent/model").ok());
+  if (saved.ok()) GM_CHECK(loadModel(Bytes(*saved), kNowhere).ok());
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace graphmatch;
-  const std::unique_ptr<Model> model = anyModelIn(data, size);
-  if (!model) return 0;
+void checkInput(std::string_view input) {
+  const std::unique_ptr<Model> model = anyModelIn(input);
+  if (!model) return;
   for (const auto pass : {simplifyPlainly, simplifyWithEverything, fuseAndLower, partitionUnaryCalls, cutAtLastCall}) {
     checkPass(*model, pass);
   }
-  return 0;
 }
+
+}  // namespace graphmatch

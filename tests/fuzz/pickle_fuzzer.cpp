@@ -1,7 +1,6 @@
-#include <cstdint>
-
 #include "frameworks/torch/archive/failure.h"
 #include "frameworks/torch/archive/saved_object.h"
+#include "fuzz/entry.h"
 #include "fuzz/pt2_checks.h"
 
 namespace graphmatch::pt2 {
@@ -25,9 +24,10 @@ absl::Status checkPickle(std::string_view pickle) {
 }  // namespace
 }  // namespace graphmatch::pt2
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::guarded([&] {
-    return graphmatch::pt2::checkPickle({reinterpret_cast<const char*>(data), size});
-  }).IgnoreError();
-  return 0;
+namespace graphmatch {
+
+void checkInput(std::string_view input) {
+  guarded([&] { return pt2::checkPickle(input); }).IgnoreError();
 }
+
+}  // namespace graphmatch

@@ -1,7 +1,5 @@
-#include <cstdint>
-
 #include "base/status.h"
-#include "graphmatch/base/logger.h"
+#include "fuzz/entry.h"
 #include "graphmatch/subgraph/plugin.h"
 #include "text/text_model.h"
 
@@ -30,10 +28,7 @@ void checkPlugins(std::string_view text) {
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::Logger::instance().setLevel(graphmatch::LogLevel::Off);
-  graphmatch::checkPlugins({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+void checkInput(std::string_view input) { checkPlugins(input); }
+
+}  // namespace graphmatch

@@ -8,7 +8,6 @@
 #include "base/status.h"
 #include "codecs/zip/writer.h"
 #include "frameworks/torch/pt2.h"
-#include "graphmatch/base/logger.h"
 
 namespace graphmatch::pt2 {
 
@@ -22,7 +21,6 @@ inline Bytes archiveOf(const std::vector<std::pair<std::string_view, std::string
 
 /// Whatever is read must be sound, its tensors must be safe to look at, and writing it must end without a crash.
 inline void checkArchive(const Bytes& archive) {
-  Logger::instance().setLevel(LogLevel::Off);
   const auto model = read(archive);
   if (!model.ok()) return;
   GM_CHECK((*model)->verify().ok());

@@ -1,9 +1,9 @@
 #include <array>
-#include <cstdint>
 
 #include "analysis/nesting.h"
+#include "fuzz/brief_runs.h"
+#include "fuzz/entry.h"
 #include "fuzz/text_checks.h"
-#include "graphmatch/base/logger.h"
 #include "graphmatch/rewrite/rewrite.h"
 #include "graphmatch/text/parser.h"
 
@@ -53,11 +53,10 @@ void checkSupported(std::string_view text) {
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::Logger::instance().setLevel(graphmatch::LogLevel::Off);
-  graphmatch::checkRules({reinterpret_cast<const char*>(data), size});
-  graphmatch::checkSupported({reinterpret_cast<const char*>(data), size});
-  return 0;
+void checkInput(std::string_view input) {
+  checkRules(input);
+  checkSupported(input);
 }
+
+}  // namespace graphmatch

@@ -1,8 +1,7 @@
-#include <cstdint>
-
 #include "analysis/nesting.h"
+#include "fuzz/brief_runs.h"
+#include "fuzz/entry.h"
 #include "fuzz/text_checks.h"
-#include "graphmatch/base/logger.h"
 #include "graphmatch/rewrite/rewrite.h"
 #include "graphmatch/text/parser.h"
 
@@ -34,10 +33,7 @@ void checkSsa(std::string_view text) {
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::Logger::instance().setLevel(graphmatch::LogLevel::Off);
-  graphmatch::checkSsa({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+void checkInput(std::string_view input) { checkSsa(input); }
+
+}  // namespace graphmatch

@@ -4,9 +4,9 @@
 #include "base/failure.h"
 #include "frameworks/tensorflow/file/table.h"
 #include "frameworks/tensorflow/tensorflow.h"
-#include "graphmatch/base/logger.h"
+#include "fuzz/brief_runs.h"
+#include "fuzz/entry.h"
 #include "graphmatch/io/io.h"
-#include "graphmatch/simplify/simplify.h"
 
 namespace graphmatch {
 namespace {
@@ -40,8 +40,7 @@ void checkModel(Model& model) {
   if (hasHugeConstant(model)) return;
   checkWriting(model, format, true);
   checkWriting(model, Format::GraphDefText, false);
-  // The rules of the algebra take too long to parse for each input.
-  for (const std::string_view name : simplifyPassNames()) (*simplifyPass(name))->run(model).IgnoreError();
+  simplifyBriefly(model, /*inlines=*/true);
   GM_CHECK(model.verify().ok());
   checkWriting(model, format, false);
 }
@@ -60,10 +59,7 @@ void checkContent(std::string_view content) {
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::Logger::instance().setLevel(graphmatch::LogLevel::Off);
-  graphmatch::checkContent({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+void checkInput(std::string_view input) { checkContent(input); }
+
+}  // namespace graphmatch

@@ -7,9 +7,6 @@
 
 namespace graphmatch {
 
-/// Instrumented code takes a minute over the usual budget.
-inline constexpr uint64_t kFuzzSteps = 200'000;
-
 inline std::string printedModel(const Model& model) {
   StringOutput out;
   printModel(model, out);

@@ -1,7 +1,6 @@
-#include <cstdint>
-
+#include "fuzz/brief_runs.h"
+#include "fuzz/entry.h"
 #include "fuzz/text_checks.h"
-#include "graphmatch/base/logger.h"
 #include "graphmatch/match/match.h"
 #include "graphmatch/text/parser.h"
 
@@ -21,10 +20,7 @@ void checkTextGraph(std::string_view text) {
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::Logger::instance().setLevel(graphmatch::LogLevel::Off);
-  graphmatch::checkTextGraph({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+void checkInput(std::string_view input) { checkTextGraph(input); }
+
+}  // namespace graphmatch

@@ -1,8 +1,7 @@
-#include <cstdint>
-
 #include "base/status.h"
 #include "frameworks/tflite/tflite.h"
-#include "graphmatch/base/logger.h"
+#include "fuzz/brief_runs.h"
+#include "fuzz/entry.h"
 #include "graphmatch/io/io.h"
 #include "graphmatch/simplify/simplify.h"
 
@@ -26,17 +25,13 @@ void checkModel(std::string content) {
   GM_CHECK(saveToString(model, Format::Explorer).ok());
   checkWriting(model, true);
   freezeWeights(model);
-  // The rules of the algebra take too long to parse for each input.
-  for (const std::string_view name : simplifyPassNames()) (*simplifyPass(name))->run(model).IgnoreError();
+  simplifyBriefly(model, /*inlines=*/true);
   GM_CHECK(model.verify().ok());
   checkWriting(model, false);
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::Logger::instance().setLevel(graphmatch::LogLevel::Off);
-  graphmatch::checkModel({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+void checkInput(std::string_view input) { checkModel(std::string(input)); }
+
+}  // namespace graphmatch

@@ -1,8 +1,6 @@
-#include <cstdint>
-
 #include "base/status.h"
 #include "frameworks/tnn/tnn.h"
-#include "graphmatch/base/logger.h"
+#include "fuzz/entry.h"
 
 namespace graphmatch {
 namespace {
@@ -24,10 +22,7 @@ void checkProto(std::string content) {
 }
 
 }  // namespace
-}  // namespace graphmatch
 
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  graphmatch::Logger::instance().setLevel(graphmatch::LogLevel::Off);
-  graphmatch::checkProto({reinterpret_cast<const char*>(data), size});
-  return 0;
-}
+void checkInput(std::string_view input) { checkProto(std::string(input)); }
+
+}  // namespace graphmatch
