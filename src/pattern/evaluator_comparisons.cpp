@@ -4,7 +4,10 @@
 #include <compare>
 #include <optional>
 
+#include <absl/strings/ascii.h>
+
 #include "base/failure.h"
+#include "base/text.h"
 #include "compute/recipe.h"
 #include "compute/views.h"
 #include "ir/elements.h"
@@ -42,6 +45,19 @@ absl::StatusOr<std::vector<double>> broadcastNumbers(const Tensor& tensor, const
 bool spellsEnum(const Term& text, const Term& enumerator) {
   if (!text.is(Term::Kind::String) || !enumerator.is(Term::Kind::Enum)) return false;
   return text.text() == enumerator.text() || literalNamed(text.text()) == enumerator;
+}
+
+/// Fails if `text` is unequal to `other` for no better reason than its spelling.
+absl::Status checkSpelling(const Term& text, const Term& other) {
+  if (!text.is(Term::Kind::String)) return absl::OkStatus();
+  const bool isDtype = other.is(Term::Kind::Enum) && other.enumKind() == Term::EnumKind::DType;
+  if (isDtype && !literalNamed(text.text())) return invalid(spell(text), " is no dtype; write one such as f32 or i64");
+  if (other.isNumber() && parseDouble(text.text()) == other.asFloat())
+    return invalid(spell(text), " is a string, and ", spell(other), " a number; leave out the quotes");
+  const auto lower = [](char c) { return absl::ascii_tolower(c); };
+  if (other.is(Term::Kind::String) && std::ranges::equal(text.text(), other.text(), {}, lower, lower))
+    return invalid(spell(text), " and ", spell(other), " differ only in case");
+  return absl::OkStatus();
 }
 
 absl::Status tooLargeToCompare() {
@@ -176,6 +192,8 @@ absl::StatusOr<bool> Evaluator::testEquality(const Term& a, const Term& b, bool 
   }
   GM_ASSIGN_OR_RETURN(const bool same, equal(a, b, approximately));
   if (same) return wantsEqual;
+  GM_RETURN_IF_ERROR(checkSpelling(a, b));
+  GM_RETURN_IF_ERROR(checkSpelling(b, a));
   GM_ASSIGN_OR_RETURN(const bool differOnlyInForm, holdSameNumbers(a, b, approximately));
   if (!differOnlyInForm) return !wantsEqual;
   return invalid(spell(a), " and ", spell(b), " differ only in dtype or shape; compare those, or write a - b == 0");

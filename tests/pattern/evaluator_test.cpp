@@ -30,6 +30,14 @@ std::string valueOf(std::string_view expr) {
                                     : text.substr(start + 3, text.find("); return") - start - 3);
 }
 
+TEST(Guards, AMisspeltStringIsNotJustUnequal) {
+  EXPECT_THAT(verdictOn(R"(dtype(%x) != "fp32")"), HasSubstr("is no dtype"));
+  EXPECT_THAT(verdictOn(R"(not (dtype(%x) in ["f16", "fp32"]))"), HasSubstr("is no dtype"));
+  EXPECT_THAT(verdictOn(R"($n != "3")"), HasSubstr("leave out the quotes"));
+  EXPECT_THAT(verdictOn(R"("RELU6" != "relu6")"), HasSubstr("differ only in case"));
+  EXPECT_EQ(verdictOn(R"(dtype(%x) != "f16", $n != "same", "RELU" != "RELU6")"), "true");
+}
+
 TEST(Guards, AskAboutTypesAndArguments) {
   for (const char* guard :
        {"dtype(%x) == f32", "dtype($v) in [bf16, f16]", "rank(%x) == 3", "dim(%x, 1) == dim(%x, -2)", "numel($m) == 4",
