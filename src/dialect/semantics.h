@@ -30,6 +30,12 @@ struct CallForm {
   std::vector<Argument> arguments;
 };
 
+/// What a parameter amounts to where a call says the same thing with a rival parameter.
+struct ImpliedArgument {
+  Term term;  ///< None if no value of the parameter says the same.
+  std::string_view rival;
+};
+
 /// How a new weight goes into a model.
 struct WeightForm {
   std::string_view name;
@@ -86,6 +92,9 @@ class Semantics {
   /// A region takes it along.
   virtual bool isBookkeeping(const Node& /*node*/) const { return false; }
 
+  /// Whether `call` may have weights that are none of its arguments, and that its runtime finds by the call's name.
+  virtual bool mayHaveHiddenWeights(const Node& /*call*/) const { return false; }
+
   /// The key of the weight whose new content `output` of a graph is, if it is no result.
   virtual std::optional<std::string_view> weightUpdatedBy(const Argument& /*output*/) const { return std::nullopt; }
 
@@ -104,8 +113,7 @@ class Semantics {
   /// The names of all functions that the attributes of `node` refer to.
   virtual std::vector<std::string_view> functionsNamedBy(const Node& /*node*/) const { return {}; }
 
-  /// Whether `node` decides which calls run, or how often. Waiting for it is not the same as reading
-  /// it.
+  /// Whether `node` decides which calls run, or how often. Waiting for it is not the same as reading it.
   virtual bool steers(const Node& /*node*/) const { return false; }
 
   /// Whether the file lets callers pass the result `value`, so that its producer does not tell what it holds.
@@ -146,6 +154,11 @@ class Semantics {
 
   /// The attributes that `function` has where a call leaves them out.
   virtual std::span<const Argument> defaultsOf(const Graph& /*function*/) const { return {}; }
+
+  /// Absent unless another argument of `node` overrides the default of `parameter`, which it leaves out.
+  virtual std::optional<ImpliedArgument> impliedArgument(const Node& /*node*/, const Parameter& /*parameter*/) const {
+    return std::nullopt;
+  }
 
   /// Whether a plain number may be passed as it is for this tensor parameter.
   virtual bool takesNumber(const Signature& /*signature*/, const Parameter& /*parameter*/) const { return false; }
@@ -237,6 +250,9 @@ class Semantics {
 
   /// Gives `value` a name that is free, so that its file has that name too.
   virtual absl::Status rename(Value& value, std::string_view name) const;
+
+  /// Fails if the file cannot store `weight` under `key`, which is free.
+  virtual absl::Status checkKey(const Value& /*weight*/, std::string_view /*key*/) const { return absl::OkStatus(); }
 
   /// Brings `call` in line with operands whose types are no longer those that `old` had. It fails if the call may then
   /// raise or compute something else, for a reason that `inferResults` does not see.

@@ -15,6 +15,13 @@ enum class NodeNames : uint8_t {
   KeyToWeights  ///< The node's weights are stored elsewhere under it, so a node that stands for another takes its name.
 };
 
+/// How a caller tells the outputs of a model apart.
+enum class OutputKeys : uint8_t {
+  Positions,
+  Names,  ///< A file has no order of its outputs.
+  Both,
+};
+
 /// The common operators whose colour in a picture no tag decides. Each list has globs for plain names, between spaces.
 struct OperatorKinds {
   std::string_view products;    ///< Convolutions, matrix products, attention and recurrent layers.
@@ -58,6 +65,11 @@ struct DialectTraits {
 
   /// The precision in which a file holds a float argument, unless that is double.
   DType floatArguments = DType::Unknown;
+
+  // Outputs.
+
+  OutputKeys outputKeys = OutputKeys::Positions;
+  std::string_view returnedRole;  ///< The role of an output that the caller gets, as it gets those without a role.
 
   // Text.
 
