@@ -104,6 +104,8 @@ class TwinComparer {
     const Tensor* after = second.stored().tensor;
     std::string change = before && after ? contents_.differenceOf(*before, *after) : "";
     if (!before != !after) change = before ? "has lost its data" : "has data only now";
+    const bool goesByName = !before && !after && first_.traits().nodeNames == NodeNames::KeyToWeights;
+    if (goesByName && keyOrNameOf(first) != keyOrNameOf(second)) change = cat("is now ", quote(keyOrNameOf(second)));
     if (change.empty() && typesDiffer(first.type(), second.type()))
       change = cat("is ", printable(second.type().toString()), ", not ", printable(first.type().toString()));
     if (change.empty() && first.stored().constant != second.stored().constant)
@@ -154,6 +156,8 @@ class TwinComparer {
       if (pairing_.twinOf(before) != after)
         changes.push_back(cat("its graphs read ", quote(after->name()), ", not ", quote(before->name())));
     }
+    if (first.isCall() && first.name() != second.name() && first_.semantics().mayHaveHiddenWeights(first))
+      changes.push_back(cat("it has the weights of ", quote(second.name())));
     if (first.results().size() != second.results().size())
       changes.push_back(cat("it has ", counted(second.results().size(), "result"), ", not ", first.results().size()));
     if (changes.empty()) compareResults(first, second, changes);

@@ -37,6 +37,7 @@ void renameValue(Value& value, std::string_view from, std::string_view to) {
   });
   if (!value.isWeight() || value.stored().key != from) return;
   orFail(semanticsOf(graph).checkNewContent(value));
+  orFail(semanticsOf(graph).checkKey(value, to));
   Stored stored = value.stored();
   stored.key = graph.model().intern(to);
   graph.setStored(&value, stored);
@@ -57,7 +58,9 @@ void renameIn(Model& model, std::string_view from, std::string_view to) {
     const bool hasHint = messageOf(value.status()).ends_with('?') || !absl::IsNotFound(value.status());
     failWith(hasHint || node.ok() ? value.status() : node.status());
   }
-  if (isNodesName) renameNode(**node, to);
+  const bool needsItsName = isNodesName && semanticsOf(model.graph()).mayHaveHiddenWeights(**node);
+  if (needsItsName && !value.ok()) fail(quote(from), " may have weights in another file, which are found by that name");
+  if (isNodesName && !needsItsName) renameNode(**node, to);
   if (value.ok()) renameValue(**value, from, to);
 }
 

@@ -173,12 +173,14 @@ class ReplacementBuilder final : public Evaluator {
       }
     }
     std::string_view op = call.name;
+    const Node* namesake = nullptr;
     if (call.is(Expr::Kind::Label)) {
       const int labelled = match_.callWith(call.slot);
       if (labelled == Pattern::kNone) return invalid('@', call.name, " matched no node");
       op = operatorOf(labelled);
+      namesake = match_.calls[labelled];
     }
-    GM_ASSIGN_OR_RETURN(Node * node, drafter_.call(op, given, results));
+    GM_ASSIGN_OR_RETURN(Node * node, drafter_.call(op, given, results, {}, namesake));
     faultAt_ = outer;
     return node;
   }

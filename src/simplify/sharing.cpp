@@ -52,8 +52,8 @@ void keepFirst(const Weights& alike, Workbench& bench) {
 bool isSharableCall(const Node& node, Operators& operators) {
   const bool isKnown =
       operators.signatureOf(node) || operators.functionOf(node) || operators.semantics().isBookkeeping(node);
-  return isKnown && !node.hasSubgraphs() && node.op() != operators.traits().copyOperator &&
-         operators.effectsOf(node).pure();
+  if (!isKnown || operators.semantics().mayHaveHiddenWeights(node)) return false;
+  return !node.hasSubgraphs() && node.op() != operators.traits().copyOperator && operators.effectsOf(node).pure();
 }
 
 }  // namespace

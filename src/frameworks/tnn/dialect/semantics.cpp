@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/failure.h"
 #include "base/status.h"
 #include "base/word_list.h"
+#include "compute/datum.h"
 
 namespace graphmatch::tnn {
 namespace {
@@ -29,6 +31,7 @@ constexpr DialectTraits kTraits = {
 };
 
 constexpr size_t kImageRank = 4;
+constexpr std::string_view kNotInBlobNames = " \t\n\v\f\r\",:";
 
 bool isImageLayer(const Node& layer) {
   return isAmong(layer.op(), "Convolution Deconvolution QuantizedConvolution Pooling QuantizedPooling Upsample");
@@ -38,11 +41,38 @@ bool keepsRank(const Node& layer) {
   return isAmong(layer.op(), "ReLU ReLU6 PReLU Sigmoid Tanh Clip Add Sub Mul BatchNormCxx Concat SplitV Softmax");
 }
 
+/// The layers for which TNN has no resource. Arithmetic has one for the operand that is no blob.
+bool isWeightless(const Node& layer) {
+  if (isAmong(layer.op(), "Add Sub Mul Div Maximum Minimum MatMul")) return layer.operands().size() > 1;
+  return isAmong(
+      layer.op(),
+      "ReLU ReLU6 Sigmoid Tanh Clip HardSigmoid HardSwish Pooling Concat SplitV Softmax SoftmaxCaffe Reshape "
+      "Flatten Permute ShuffleChannel Upsample");
+}
+
+/// The .tnnmodel has the scales of such a blob under the blob's name.
+bool isQuantised(const Value& blob) {
+  const auto quantises = [](const Node* layer) { return layer->op().starts_with("Quantized"); };
+  return quantises(blob.producer()) || std::ranges::any_of(blob.uses(), quantises, &Use::user);
+}
+
+compute::Datum refuseToEvaluate(compute::Call& /*call*/) {
+  failWith(absl::UnimplementedError("no layer of TNN can be evaluated, since a .tnnproto holds no weights"));
+}
+
 class TnnSemantics final : public Semantics {
  public:
   using Semantics::Semantics;
 
   bool commutes(const Node& node) const override { return node.op() == "Add" || node.op() == "Mul"; }
+
+  /// A host converter's layer has its weights as arguments.
+  bool mayHaveHiddenWeights(const Node& call) const override {
+    const auto isWeight = [](const Argument& argument) { return argument.term.asTensor() != nullptr; };
+    return !isWeightless(call) && std::ranges::none_of(call.arguments(), isWeight);
+  }
+
+  Kernel kernelFor(std::string_view /*op*/) const override { return refuseToEvaluate; }
 
   /// A .tnnproto has types only for its inputs, but its image layers imply a rank.
   std::optional<size_t> impliedRank(const Value& value) const override {
@@ -64,6 +94,15 @@ class TnnSemantics final : public Semantics {
   absl::StatusOr<WeightForm> weightOf(const Tensor& content, std::string_view key, Model& model) const override {
     if (model.info().format == Format::Tnn) return invalid("a .tnnproto holds no weights");
     return Semantics::weightOf(content, key, model);
+  }
+
+  absl::Status rename(Value& value, std::string_view name) const override {
+    if (value.producer()->graph().model().info().format != Format::Tnn) return Semantics::rename(value, name);
+    const bool isKey = (value.isWeight() && !value.stored().tensor) || isQuantised(value);
+    if (isKey) return invalid("TNN finds data in the .tnnmodel by the name ", quote(value.name()));
+    if (name.find_first_of(kNotInBlobNames) != std::string_view::npos)
+      return invalid("in a .tnnproto, a name has no space, quote, comma or colon");
+    return Semantics::rename(value, name);
   }
 };
 
