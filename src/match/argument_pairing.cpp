@@ -114,6 +114,20 @@ void assignParts(const Pattern::Call& call, size_t positional, std::vector<Paire
   }
 }
 
+/// A pattern that asks about a parameter must not be told a default that does not hold, unless it also asks about the
+/// argument that overrides it.
+void overrideDefaults(const Node& node, const Semantics& semantics, std::vector<PairedArgument>& pairs) {
+  const auto isMentioned = [&](std::string_view name) {
+    const auto pair = std::ranges::find(pairs, name, &PairedArgument::name);
+    return pair != pairs.end() && pair->part != Pattern::kNone;
+  };
+  for (PairedArgument& pair : pairs) {
+    if (pair.given || !pair.parameter || pair.part == Pattern::kNone) continue;
+    const std::optional<ImpliedArgument> implied = semantics.impliedArgument(node, *pair.parameter);
+    if (implied && !isMentioned(implied->rival)) pair.term = implied->term;
+  }
+}
+
 }  // namespace
 
 bool isIgnorable(const Term& term, GraphFacts& facts) {
@@ -144,6 +158,7 @@ void pairArguments(const Pattern& pattern, const Pattern::Call& call, const Node
   const size_t positional = signature ? listParameters(node, *signature, pairs) : listAsGiven(node, pairs);
   if (call.listsOperands) packOperands(positional, scratch, pairs);
   assignParts(call, positional, pairs);
+  overrideDefaults(node, facts.operators().semantics(), pairs);
 }
 
 }  // namespace graphmatch

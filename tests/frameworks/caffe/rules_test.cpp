@@ -154,5 +154,29 @@ TEST(CaffeRules, LayersWhoseWeightsAreMissingAreNotAlike) {
   EXPECT_EQ(model->graph().size(), 5);
 }
 
+std::unique_ptr<Model> poolingWith(std::string_view params) {
+  return netOf(layer("p", "Pooling", "x", "p", cat("pooling_param { kernel_size: 3 ", params, " }")));
+}
+
+TEST(CaffeRules, APatternSeesAStrideOrAPaddingInEitherForm) {
+  const auto fits = [](std::string_view params, std::string_view wanted) {
+    const std::vector<Rule> pattern = rulesOf(cat("graph(%x): return (Pooling(%x, ", wanted, ", ...))"));
+    return !must(findMatches(*poolingWith(params), pattern)).matches.empty();
+  };
+  EXPECT_FALSE(fits("stride_h: 2 stride_w: 2", "stride=1"));
+  EXPECT_TRUE(fits("stride_h: 2 stride_w: 2", "stride=2"));
+  EXPECT_FALSE(fits("stride_h: 1 stride_w: 2", "stride=1"));
+  EXPECT_FALSE(fits("pad_h: 0 pad_w: 1", "pad=0"));
+  EXPECT_FALSE(fits("pad: 1", "pad_h=0"));
+  EXPECT_TRUE(fits("pad: 1", "pad_w=1"));
+  EXPECT_TRUE(fits("", "stride=1, pad=0, pad_h=0"));
+}
+
+TEST(CaffeRules, ANewLayerGetsOneFormOfItsStride) {
+  const auto model = swapped(poolingWith("stride_h: 2 stride_w: 2"), "Pooling(%x, pool=\"MAX\", stride=$s, ...rest)",
+                             "Pooling(%x, pool=\"AVE\", stride=$s, ...rest)");
+  EXPECT_THAT(prototxtOf(*model), AllOf(HasSubstr("stride_h: 2"), Not(HasSubstr("stride: "))));
+}
+
 }  // namespace
 }  // namespace graphmatch::caffe

@@ -9,6 +9,7 @@
 #include "frameworks/caffe/dialect/schema.h"
 #include "frameworks/caffe/dialect/size_rules.h"
 #include "frameworks/caffe/dialect/types.h"
+#include "frameworks/caffe/dialect/window_params.h"
 #include "graphmatch/base/messages.h"
 
 namespace graphmatch::caffe {
@@ -39,12 +40,15 @@ void removeParams(Node& draft, std::string_view names) {
   draft.graph().setArguments(&draft, arguments);
 }
 
-/// A rule that passes on every param passes defaults too, which Caffe rejects beside the other form of the param.
-void dropRivalDefaults(Node& draft) {
+/// A rule that passes on every param passes both forms of some, which Caffe rejects.
+void dropRivalForms(Node& draft) {
   const bool padsNeither = isParamAll(draft, "pad_h", 0) && isParamAll(draft, "pad_w", 0);
   if (hasParam(draft, "pad") && padsNeither) removeParams(draft, "pad_h pad_w");
   if (isParamAll(draft, "pad", 0) && hasParam(draft, "pad_h")) removeParams(draft, "pad");
   if (isParamAll(draft, "stride", 1) && hasParam(draft, "stride_h")) removeParams(draft, "stride");
+  for (const std::string_view name : {"pad", "stride"}) {
+    if (statesTwice(draft, name)) removeParams(draft, name);
+  }
 }
 
 void checkWindowParams(const Node& layer) {
@@ -112,7 +116,7 @@ void checkHasOperands(const Node& layer, const Signature& signature) {
 }  // namespace
 
 void fillInParams(Node& draft) {
-  if (isAmong(draft.op(), kWindowLayers)) dropRivalDefaults(draft);
+  if (isAmong(draft.op(), kWindowLayers)) dropRivalForms(draft);
   const Tensor* weight = draft.operands().size() > 1 ? draft.operands()[1]->constant() : nullptr;
   if (!weight) return;
   const Dims& dims = weight->dims;

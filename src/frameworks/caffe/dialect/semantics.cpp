@@ -10,6 +10,7 @@
 #include "frameworks/caffe/dialect/phases.h"
 #include "frameworks/caffe/dialect/schema.h"
 #include "frameworks/caffe/dialect/types.h"
+#include "frameworks/caffe/dialect/window_params.h"
 #include "graphmatch/base/messages.h"
 
 namespace graphmatch::caffe {
@@ -34,6 +35,7 @@ constexpr DialectTraits kTraits = {
     .tiesWeights = true,
     .copyOperator = "Split",
     .floatArguments = DType::F32,
+    .outputKeys = OutputKeys::Names,
     .operatorKinds = kOperatorKinds,
 };
 
@@ -91,6 +93,10 @@ class CaffeSemantics final : public Semantics {
   }
 
   Kernel kernelFor(std::string_view op) const override { return compute::caffe::kernelFor(op); }
+
+  std::optional<ImpliedArgument> impliedArgument(const Node& node, const Parameter& parameter) const override {
+    return impliedWindowParam(node, parameter.name);
+  }
 
   absl::Status respell(Node& draft) const override {
     return statusOf([&] { fillInParams(draft); });
