@@ -6,6 +6,7 @@
 #include "base/failure.h"
 #include "base/log.h"
 #include "edit/operand_checks.h"
+#include "edit/trial_call.h"
 #include "ir/lookup.h"
 
 namespace graphmatch {
@@ -77,6 +78,7 @@ class TypeFollower {
     absl::StatusOr<std::vector<Type>> inferred = semantics_.inferResults(call, operatorsAfter_);
     if (!inferred.ok() && semantics_.inferResults(*old, operatorsBefore_).ok())
       failWith(within(context, inferred.status()));
+    if (&call == edited_) orFail(within(context, checkStillRuns(call, operatorsAfter_, *old, operatorsBefore_)));
     std::vector<Type> types = std::move(inferred).value_or(std::vector<Type>());
     types.resize(call.results().size());
     const bool keepsSizes = operandsAgree(*old, call, haveSameSizes);

@@ -1,5 +1,8 @@
 #include "graphmatch/edit/edit.h"
 
+#include <algorithm>
+
+#include "graphmatch/io/io.h"
 #include "subgraph/support.h"
 
 namespace graphmatch {
@@ -39,6 +42,27 @@ TEST(PointEdits, AnInputGetsAWeightOrAnotherValue) {
   EXPECT_EQ(bodyOf(model->graph()),
             "%p = MaxPool(%x, kernel_shape=[2, 2], strides=[2, 2]); %r = Reshape(%p, %sizes); %y = Clip(%r, none, "
             "%max); return (%y)");
+}
+
+TEST(PointEdits, WhatTheKernelRejectsIsRefused) {
+  EXPECT_ERROR(setArgument(*editable(), "c", "kernel_shape", "[3, 3]"), "could then not run");
+  const std::unique_ptr<Model> model = must(loadModel(projectFile("docs/examples/model.pt2")));
+  EXPECT_ERROR(setArgument(*model, "conv2d", "bias", "%p_head_bias"), "could then not run");
+  EXPECT_ERROR(setArgument(*model, "batch_norm", "running_mean", "none"), "could then not run");
+  EXPECT_ERROR(setArgument(*model, "conv2d", "stride", "[1, 1, 1]"), "could then not run");
+  EXPECT_FALSE(model->edited());
+}
+
+TEST(PointEdits, AWeightGetsItsNewKeyOrKeepsItsOld) {
+  const std::unique_ptr<Model> model = must(loadModel(projectFile("docs/examples/model.pt2")));
+  EXPECT_ERROR(rename(*model, "head.bias", "forward"), "cannot call an attribute 'forward'");
+  EXPECT_ERROR(rename(*model, "head.bias", "a..b"), "cannot call an attribute ''");
+  EXPECT_ERROR(rename(*model, "head.bias", "stem"), "'stem' is a module");
+  EXPECT_ERROR(rename(*model, "head.bias", "head.weight.shift"), "'head.weight' is a weight");
+  ASSERT_OK(rename(*model, "head.bias", "stem.0.shift"));
+  const std::unique_ptr<Model> again = must(loadModel(Bytes(must(saveToString(*model, Format::Pt2))), "m.pt2"));
+  const auto keyOf = [](const Value* input) { return input->stored().key; };
+  EXPECT_EQ(std::ranges::count(again->graph().inputs(), "stem.0.shift", keyOf), 1);
 }
 
 TEST(PointEdits, AWindowMustFit) {

@@ -16,6 +16,7 @@
 #include "frameworks/torch/dialect/refit.h"
 #include "frameworks/torch/dialect/stride_checks.h"
 #include "frameworks/torch/dialect/types.h"
+#include "frameworks/torch/dialect/weight_keys.h"
 #include "ir/contents.h"
 
 namespace graphmatch::aten {
@@ -43,6 +44,7 @@ constexpr DialectTraits kTraits = {
     .hasNestedWeights = false,
     .tiesWeights = true,
     .copyOperator = "aten.alias.default",
+    .returnedRole = "loss_output",
     .telltalePrefix = "aten.",
     .hostCallPrefix = "torch.ops.",
     .hostLiteralPrefix = "torch.",
@@ -182,6 +184,10 @@ class AtenSemantics final : public Semantics {
   absl::Status rename(Value& value, std::string_view name) const override {
     if (isLegalName(name)) return Semantics::rename(value, name);
     return invalid("PyTorch needs a Python name that is no keyword or builtin, such as ", quote(legalName(name)));
+  }
+
+  absl::Status checkKey(const Value& weight, std::string_view key) const override {
+    return checkWeightKey(weight, key);
   }
 
   absl::Status refit(Node& call, const Node& old, Operators& operators) const override {

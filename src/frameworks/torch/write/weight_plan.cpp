@@ -5,25 +5,13 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "frameworks/torch/archive/failure.h"
+#include "frameworks/torch/dialect/weight_keys.h"
 #include "frameworks/torch/write/graph_names.h"
 
 namespace graphmatch::pt2 {
 namespace {
 
-/// Attributes of a GraphModule that a weight might well be called after.
-constexpr std::string_view kModuleAttributes[] = {"apply",   "bfloat16", "buffers", "children",   "code",    "cpu",
-                                                  "cuda",    "double",   "forward", "graph",      "half",    "meta",
-                                                  "modules", "to",       "train",   "parameters", "training"};
-
 bool isSameTensor(const Tensor* a, const Tensor* b) { return a && b ? Term::tensor(*a) == Term::tensor(*b) : a == b; }
-
-/// `part` as the name of a submodule or a tensor.
-std::string legalAttribute(std::string_view part) {
-  if (!part.empty() && part.find_first_not_of("0123456789") == std::string_view::npos) return std::string(part);
-  const bool isTaken =
-      std::find(std::begin(kModuleAttributes), std::end(kModuleAttributes), part) != std::end(kModuleAttributes);
-  return legalName(part) + (isTaken ? "_1" : "");
-}
 
 }  // namespace
 
@@ -137,7 +125,7 @@ std::string WeightPlan::claimKey(std::string_view wish) {
   std::string path;
   for (const std::string_view part : split(wish, '.')) {
     if (!path.empty()) path += keys_.contains(path) ? '_' : '.';
-    path += modules_.contains(cat(path, part)) && !part.empty() ? std::string(part) : legalAttribute(part);
+    path += modules_.contains(cat(path, part)) && !part.empty() ? std::string(part) : aten::legalAttribute(part);
   }
   std::string key = path;
   for (size_t number = keys_.size(); keys_.contains(key) || modules_.contains(key); ++number) {
