@@ -70,7 +70,7 @@ absl::Status Parts::addTo(OutputSet& outputs, const std::filesystem::path& folde
     GM_ASSIGN_OR_RETURN(const std::unique_ptr<Model> part, model(index));
     const Format written = formatFor(*part);
     files.push_back(fileName(index, parts_.size(), written));
-    GM_RETURN_IF_ERROR(addModel(*part, folder / files.back(), outputs, {.format = written}));
+    GM_RETURN_IF_ERROR(addModel(*part, folder / files.back(), outputs, {.format = written, .mayReplaceInput = false}));
   }
   if (!files.empty()) warnOfOldParts(folder, files);
   return outputs.add(folder / "manifest.json", [&](Output& out) {

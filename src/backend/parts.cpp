@@ -5,6 +5,7 @@
 #include "base/failure.h"
 #include "base/log.h"
 #include "graphmatch/backend/backend.h"
+#include "graphmatch/run/run.h"
 #include "ir/lookup.h"
 #include "ir/names.h"
 #include "subgraph/border.h"
@@ -39,7 +40,7 @@ std::vector<Value*> resultsInCallersOrder(const Graph& graph) {
   std::vector<Value*> results = resultsOfGraph(graph);
   std::ptrdiff_t updates = 0;
   for (const Argument& output : graph.returnNode()->arguments()) {
-    if (output.name.empty()) break;
+    if (isReturnedToCaller(output, graph) || output.passing == Passing::After) break;
     if (output.term.asValue() && !semanticsOf(graph).weightUpdatedBy(output)) ++updates;
   }
   std::rotate(results.begin(), results.begin() + std::min(updates, std::ssize(results)), results.end());
@@ -129,6 +130,8 @@ absl::StatusOr<Parts> Parts::of(const Model& model, const std::vector<Rule>& sup
     parts.inputs_ = namesOf(inputs);
     parts.outputs_ = namesOf(results);
     parts.plan_ = plan;
+    const std::vector<std::string>& others = model.info().otherPrograms;
+    if (!others.empty()) warn("the parts leave out ", printable(join(others, ", ")), "; split each with --model NAME");
     return parts;
   });
 }

@@ -27,7 +27,8 @@ absl::Status encodeInto(Output& out, Destination::Kind kind, const Model& model,
 OutputSet::FileOptions optionsOfFile(const Model& model, Format format, const std::string& shown,
                                      const SaveOptions& options) {
   // A view must not take the place of the model that it shows.
-  OutputSet::FileOptions file{.role = format == model.info().format ? OutputSet::Role::Model : OutputSet::Role::Other};
+  const bool mayReplaceInput = options.mayReplaceInput && format == model.info().format;
+  OutputSet::FileOptions file{.role = mayReplaceInput ? OutputSet::Role::Model : OutputSet::Role::Other};
   if (options.progress) {
     file.onProgress = [&options, total = codecOf(format).estimateSize(model)](uint64_t written) {
       options.progress(written, std::max(written, total));

@@ -60,6 +60,22 @@ std::pair<std::vector<StateSlot>, std::vector<StateSlot>> commonState(const Mode
   return common;
 }
 
+/// For each of `expected`, the position of its namesake in `actual`. Empty unless the names pair off.
+std::vector<size_t> positionsOfNamesakes(const std::vector<NamedDatum>& expected,
+                                         const std::vector<NamedDatum>& actual) {
+  ViewMap<size_t> unpaired;
+  for (size_t i = 0; i < actual.size(); ++i) unpaired.emplace(actual[i].name, i);
+  std::vector<size_t> positions;
+  for (const NamedDatum& output : expected) {
+    const auto namesake = unpaired.extract(output.name);
+    if (!namesake) return {};
+    positions.push_back(namesake.mapped());
+  }
+  return positions.size() == actual.size() ? positions : std::vector<size_t>();
+}
+
+OutputKeys outputKeysOf(const Model& model) { return semanticsOf(model.graph()).traits().outputKeys; }
+
 /// Says so if agreement on `outputs` means nothing.
 void warnIfBlank(const std::vector<NamedDatum>& outputs) {
   for (const auto& [name, datum] : outputs) {
@@ -106,14 +122,27 @@ class RunComparer {
         .value_or(std::vector<NamedDatum>());
   }
 
+  bool goesByNames() const {
+    return outputKeysOf(first_) != OutputKeys::Positions && outputKeysOf(second_) != OutputKeys::Positions;
+  }
+
+  bool goesByPositions() const {
+    return outputKeysOf(first_) != OutputKeys::Names && outputKeysOf(second_) != OutputKeys::Names;
+  }
+
   std::vector<Compared> compareOutputs(const std::vector<NamedDatum>& expected, const std::vector<NamedDatum>& actual,
                                        const std::vector<NamedDatum>& unrounded) const {
     const compute::Budget budget(options_.limits.bytes, options_.limits.steps, 0);
     std::vector<Compared> outputs;
+    const std::vector<size_t> namesakes =
+        goesByNames() ? positionsOfNamesakes(expected, actual) : std::vector<size_t>();
     for (size_t i = 0; i < std::min(expected.size(), actual.size()); ++i) {
+      const size_t twin = namesakes.empty() ? i : namesakes[i];
       const Datum* exact = i < unrounded.size() ? &unrounded[i].datum : nullptr;
-      const Closeness closeness = compareResults(expected[i].datum, actual[i].datum, options_.tolerance, exact);
-      outputs.push_back({expected[i].name, closeness.largestError, closeness.difference});
+      const Closeness closeness = compareResults(expected[i].datum, actual[twin].datum, options_.tolerance, exact);
+      Compared& output = outputs.emplace_back(Compared{expected[i].name, closeness.largestError, closeness.difference});
+      if (twin != i && output.difference.empty() && goesByPositions())
+        output.difference = cat("it is output ", twin, " of the second model, not ", i);
     }
     for (size_t i = outputs.size(); i < expected.size(); ++i)
       outputs.push_back({expected[i].name, compute::kInfinity, "only the first model has it"});

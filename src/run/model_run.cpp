@@ -24,8 +24,7 @@ using ValueSet = absl::flat_hash_set<const Value*>;
 std::vector<Term> userOutputsOf(const Graph& graph) {
   std::vector<Term> leaves;
   for (const Argument& output : graph.returnNode()->arguments()) {
-    if (output.name.empty() && output.passing != Passing::After)
-      forEachLeaf(output.term, [&](const Term& leaf) { leaves.push_back(leaf); });
+    if (isReturnedToCaller(output, graph)) forEachLeaf(output.term, [&](const Term& leaf) { leaves.push_back(leaf); });
   }
   return leaves;
 }
@@ -62,6 +61,11 @@ Program programFor(const Graph& graph, const std::vector<std::string>& names, co
 
 }  // namespace
 
+bool isReturnedToCaller(const Argument& output, const Graph& graph) {
+  if (output.passing == Passing::After) return false;
+  return output.name.empty() || output.name == semanticsOf(graph).traits().returnedRole;
+}
+
 compute::Budget budgetFor(const RunLimits& limits) { return {limits.bytes, limits.steps, limits.iterations}; }
 
 std::vector<const Value*> userInputsOf(const Graph& graph) {
@@ -78,8 +82,9 @@ std::vector<StateSlot> stateSlotsOf(const Model& model) {
   std::vector<StateSlot> slots;
   for (const Value* input : model.graph().inputs()) slots.push_back({input->name(), input, facts.isWritten(input)});
   for (const Argument& output : model.graph().returnNode()->arguments()) {
-    const Value* value = output.passing == Passing::After ? nullptr : output.term.asValue();
-    if (!output.name.empty() && value && value->type().isTensor()) slots.push_back({output.name, value, true});
+    if (output.passing == Passing::After || isReturnedToCaller(output, model.graph())) continue;
+    const Value* value = output.term.asValue();
+    if (value && value->type().isTensor()) slots.push_back({output.name, value, true});
   }
   return slots;
 }

@@ -38,6 +38,17 @@ class BringupTest(GmTest):
                     done = self.run_gm("check", f"{folder}/{part['file']}", "--supported", "chip.txt")
                     self.assertEqual(done.returncode, 0 if part["supported"] else 1)
 
+    def test_a_part_does_not_replace_the_input(self):
+        self.write("part_0.pt2", self.read("model.pt2"))
+        self.write("chip.txt", b"linear")
+        self.assert_refused(["partition", "-q", "part_0.pt2", "--supported", "chip.txt", "--parts", "."], "is an input")
+
+    def test_the_parts_say_which_signatures_they_leave_out(self):
+        self.write("chip.txt", b"SIN")
+        model = ROOT / "tests/fixtures/tflite/stateful.tflite"
+        done = self.run_gm("partition", model, "--supported", "chip.txt", "--parts", "parts")
+        self.assertIn(b"the parts leave out scaled", done.stderr)
+
     def test_weights_come_back_as_they_went(self):
         for model in ONE_OF_EACH_FRAMEWORK:
             with self.subTest(model.name):

@@ -70,7 +70,7 @@ class RunTest(GmTest):
         ]:
             with self.subTest(words=words):
                 self.assert_refused(["run", "squares.txt", *words], message)
-        self.assert_refused(["run", "model.tnnproto"], "model.tnnproto")
+        self.assert_refused(["run", "model.tnnproto"], "a .tnnproto holds no weights")
 
     def test_diff_compares_the_numbers(self):
         self.gm("rewrite", "model.pt2", "--rules", "all", "-o", "fused.pt2")
@@ -88,6 +88,31 @@ class RunTest(GmTest):
         self.write("two.txt", model.replace(b"1)", b"2)"))
         done = self.run_gm("diff", "--run", "one.txt", "two.txt", "--json")
         self.assertEqual([output["same"] for output in json.loads(done.stdout)["outputs"]], [True, False])
+
+    def with_second_program(self, name, second):
+        """Writes model.pt2 under `name`, with the graph of the file `second` as a further program."""
+        with zipfile.ZipFile(self.folder / "model.pt2") as first, zipfile.ZipFile(self.folder / name, "w") as both:
+            for entry in first.namelist():
+                both.writestr(entry, first.read(entry))
+            with zipfile.ZipFile(self.folder / second) as other:
+                for entry in other.namelist():
+                    folder, file = entry.rsplit("/", 1)
+                    if file.startswith(("model.", "model_")):
+                        both.writestr(f"{folder}/{file.replace('model', 'second', 1)}", other.read(entry))
+        return name
+
+    def test_diff_compares_every_program(self):
+        self.gm("edit", "model.pt2", "--bypass", "relu", "-o", "changed.pt2")
+        right = self.with_second_program("right.pt2", "model.pt2")
+        wrong = self.with_second_program("wrong.pt2", "changed.pt2")
+        self.gm("diff", "--run", right, right)
+        done = self.run_gm("diff", "--run", right, wrong, "--json")
+        outputs = json.loads(done.stdout)["outputs"]
+        self.assertEqual(done.returncode, 1, done.stderr)
+        self.assertEqual([output["same"] for output in outputs], [True, False])
+        self.assertTrue(outputs[1]["name"].startswith("second/"))
+        done = self.run_gm("diff", "--run", right, wrong, "--outputs", "relu_1")
+        self.assertIn(b"'second' is not compared", done.stderr)
 
     def test_diff_warns_of_an_output_without_numbers(self):
         self.write("nan.txt", SQUARES.replace(b"Neg(%x)", b"Log(Neg(Exp(%x)))"))

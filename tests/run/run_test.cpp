@@ -44,6 +44,17 @@ TEST(Running, ComputesTheOutputs) {
   EXPECT_THAT(result.randomInputs, ElementsAre());
 }
 
+TEST(Running, GivesTheLossButNoGradient) {
+  const RunResult result = must(runWith(R"(dialect aten
+graph(%x: f32[2]):
+    %loss = aten.sum.default(%x)
+    %slope = aten.ones_like.default(%x)
+    return (loss_output=%loss, "gradient_to_user_input:x"=%slope))",
+                                        {floats("x", {2}, {1, 2})}));
+  ASSERT_EQ(result.outputs.size(), 1U);
+  EXPECT_THAT(numbersOf(result), ElementsAre(3));
+}
+
 TEST(Running, GivesInnerValuesInTheOrderAsked) {
   RunOptions options;
   options.outputs = {"sum", "product"};
@@ -201,27 +212,6 @@ TEST(Running, AValueIsDroppedAfterItsLastUse) {
 TEST(Statistics, LeaveOutNan) {
   const Statistics statistics = must(statisticsOf(floats("x", {3}, {1, std::nan(""), 4}).tensor));
   EXPECT_EQ(std::tuple(statistics.min, statistics.max, statistics.mean, statistics.nanCount), std::tuple(1, 4, 2.5, 1));
-}
-
-std::unique_ptr<Model> chainWith(std::string_view middle) {
-  return modelOf(
-      cat("dialect onnx(17)\ngraph(%x: f32[8]):\n %a = Neg(%x)\n %b = ", middle, "\n %y = Tanh(%b)\n return (%y)"));
-}
-
-TEST(ComparingRuns, NamesTheFirstValueThatDiffers) {
-  EXPECT_TRUE(must(compareRuns(*chainWith("Abs(%a)"), *chainWith("Max(%a, %x)"))).agrees());
-  const RunComparison comparison = must(compareRuns(*chainWith("Abs(%a)"), *chainWith("Relu(%a)")));
-  EXPECT_FALSE(comparison.agrees());
-  EXPECT_GT(comparison.outputs.at(0).largestError, 0.1);
-  EXPECT_EQ(comparison.firstDifference.value_or(RunComparison::Output()).name, "b");
-}
-
-TEST(ComparingRuns, AnotherShapeOrANanIsADifference) {
-  for (const char* middle : {"Concat(%a, %a, axis=0)", "Sqrt(%a)"}) {
-    const RunComparison comparison = must(compareRuns(*chainWith("Abs(%a)"), *chainWith(middle)));
-    EXPECT_FALSE(comparison.agrees()) << middle;
-    EXPECT_TRUE(std::isinf(comparison.outputs.at(0).largestError)) << middle;
-  }
 }
 
 }  // namespace

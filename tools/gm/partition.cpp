@@ -12,7 +12,7 @@ namespace {
 void addParts(const graphmatch::Parts& parts, const PartitionOptions& options, graphmatch::OutputSet& files) {
   const auto add = [&] { return parts.addTo(files, options.parts); };
   orFail(options.dryRun ? files.rehearse(add) : files.stage(add));
-  note(graphmatch::counted(parts.parts().size(), "part") + " in " + graphmatch::printable(options.parts));
+  note(graphmatch::counted(parts.parts().size(), "part") + " in " + graphmatch::quote(options.parts));
 }
 
 }  // namespace

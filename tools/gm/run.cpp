@@ -25,7 +25,7 @@ size_t leastArraysOf(const graphmatch::Model& model, const RunOptions& options) 
   if (!options.feed.run.outputs.empty()) return options.feed.run.outputs.size();
   size_t count = 0;
   for (const graphmatch::Argument& output : model.graph().returnNode()->arguments()) {
-    if (!output.name.empty() || output.passing == graphmatch::Passing::After) continue;
+    if (!graphmatch::isReturnedToCaller(output, model.graph())) continue;
     forEachLeaf(output.term, [&](const graphmatch::Term& leaf) {
       const graphmatch::Value* value = leaf.asValue();
       if (value ? value->type().isTensor() || value->type().isScalar() : leaf.isNumberOrBool()) ++count;

@@ -13,9 +13,9 @@ namespace gm {
 using graphmatch::LogLevel;
 using graphmatch::ViewOptions;
 
-inline void addWeightsFile(CLI::App& app, const std::string& help, InputOptions& input) {
+inline void addWeightsFile(CLI::App& app, const char* help, InputOptions& input) {
   const auto set = [&input](const std::string& path) { input.load.weightsFile = path; };
-  app.add_option_function<std::string>("--weights-file", set, help)->type_name("FILE");
+  addValue(app, "--weights-file", "FILE", help, set);
 }
 
 inline void addInput(CLI::App& app, InputOptions& input) {

@@ -9,7 +9,7 @@
 
 /// Grows with every change to the code of the public headers, whose digest stands beside it. It is also the version in
 /// the names of the shared libraries.
-#define GRAPHMATCH_ABI_VERSION 5  // 8bd7d2a1
+#define GRAPHMATCH_ABI_VERSION 6  // 34d05b5a
 
 /// Keeps a private nested class from being exported with the class around it.
 #define GRAPHMATCH_HIDDEN __attribute__((visibility("hidden")))

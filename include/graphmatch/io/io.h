@@ -47,6 +47,9 @@ struct SaveOptions {
 
   /// Called as a long write proceeds, with the bytes written and an estimate of their total.
   std::function<void(uint64_t written, uint64_t total)> progress;
+
+  /// Whether the file may take the place of an input model that the `OutputSet` protects.
+  bool mayReplaceInput = true;
 };
 
 /// The format with this name or extension, in any case and without the dot: `json`, `txt`, `dot`, `svg`, `tnnproto`,

@@ -69,6 +69,9 @@ struct ModelInfo {
   /// What else the file states that bears on its results and is in no graph, such as how outputs are nested. Each key
   /// is a phrase for people. `compareModels` compares these.
   std::map<std::string, std::string, std::less<>> conventions;
+
+  /// The values of `LoadOptions::program` that give another main graph: a .pt2's programs, or a .tflite's signatures.
+  std::vector<std::string> otherPrograms;
 };
 
 /// What a format keeps of a file beyond the graph, in order to write it back. A model shares it with its clones, so it

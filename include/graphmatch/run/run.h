@@ -59,6 +59,10 @@ struct RunResult {
   std::vector<std::string> randomInputs;
 };
 
+/// Whether the caller of `graph` gets `output`, an argument of its return node. It gets no wait, no gradient, and no
+/// new content of a buffer or an input.
+bool isReturnedToCaller(const Argument& output, const Graph& graph);
+
 /// Computes the outputs of `model`, which stays as it is even if it writes to its buffers. An error names the node.
 absl::StatusOr<RunResult> runModel(const Model& model, const RunOptions& options = {});
 
@@ -87,8 +91,9 @@ struct RunComparison {
   bool agrees() const;
 };
 
-/// Runs both models on the inputs of the first, and compares their outputs in order, and then the inputs and
-/// buffers that either changes. The second takes its inputs by name, or by position if its names are others.
+/// Runs both models on the inputs of the first, and compares their outputs, and then the inputs and
+/// buffers that either changes. The second takes its inputs by name, or by position if its names are others. Outputs
+/// are paired in order, unless they have the same names in another order and callers go by those names.
 absl::StatusOr<RunComparison> compareRuns(const Model& first, const Model& second, const RunOptions& options = {});
 
 }  // namespace graphmatch

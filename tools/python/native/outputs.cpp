@@ -5,6 +5,7 @@
 
 #include "gm/failure.h"
 #include "graphmatch/ir/editor.h"
+#include "graphmatch/run/run.h"
 
 namespace gm::python {
 namespace {
@@ -14,9 +15,6 @@ using graphmatch::Term;
 using graphmatch::Value;
 
 bool isWait(const Argument& output) { return output.passing == graphmatch::Passing::After; }
-
-/// An output with a name has a role, such as `buffer_mutation:count`.
-bool isResult(const Argument& output) { return output.name.empty() && !isWait(output); }
 
 /// Puts new values in the places of the old ones, for as long as there are any.
 class Refill {
@@ -55,7 +53,7 @@ std::vector<Value*> resultsOf(const graphmatch::Graph& graph) {
   std::vector<Value*> results;
   for (const Argument& output : graph.returnNode()->arguments()) {
     graphmatch::forEachLeaf(output.term, [&](const Term& leaf) {
-      if (leaf.asValue() && isResult(output)) results.push_back(leaf.asValue());
+      if (leaf.asValue() && isReturnedToCaller(output, graph)) results.push_back(leaf.asValue());
     });
   }
   return results;
@@ -65,7 +63,7 @@ void setResults(graphmatch::Graph& graph, const std::vector<Value*>& values) {
   Refill refill(values);
   std::vector<Argument> outputs;
   for (const Argument& output : graph.returnNode()->arguments()) {
-    const std::optional<Term> term = isResult(output) ? refill.of(output.term) : output.term;
+    const std::optional<Term> term = isReturnedToCaller(output, graph) ? refill.of(output.term) : output.term;
     if (term) outputs.push_back({output.name, output.passing, *term});
   }
   for (Value* added : refill.rest()) outputs.insert(std::ranges::find_if(outputs, isWait), Argument::positional(added));

@@ -40,6 +40,7 @@ constexpr DialectTraits kTraits = {
     .storesAttributesOnly = true,
     .copyOperator = "Identity",
     .floatArguments = DType::F32,
+    .outputKeys = OutputKeys::Both,
     .constantOperator = "Constant",
     .showsOpsets = true,
     .defaultDomain = "ai.onnx",

@@ -41,6 +41,7 @@ constexpr DialectTraits kTraits = {
     .isChannelsLast = true,
     .copyOperator = "Identity",
     .floatArguments = DType::F32,
+    .outputKeys = OutputKeys::Names,
     .constantOperator = "Const",
     .operatorKinds = kOperatorKinds,
 };

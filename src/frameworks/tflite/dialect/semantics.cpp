@@ -36,6 +36,7 @@ constexpr DialectTraits kTraits = {
     .statesEveryType = true,
     .isChannelsLast = true,
     .floatArguments = DType::F32,
+    .outputKeys = OutputKeys::Both,
     .operatorKinds = kOperatorKinds,
 };
 

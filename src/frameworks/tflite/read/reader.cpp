@@ -32,6 +32,9 @@ void describe(const SourceFile& file, ModelInfo& info) {
     info.properties.emplace_back(
         cat("signature ", signature.bytes("signature_key")),
         cat('(', namesIn(signature.tables("inputs")), ") -> (", namesIn(signature.tables("outputs")), ')'));
+    const std::string_view key = signature.bytes("signature_key");
+    if (!key.empty() && std::cmp_not_equal(signature.integer("subgraph_index"), file.mainSubgraph))
+      info.otherPrograms.emplace_back(key);
   }
   const std::vector<Table> metadata = file.root.tables("metadata");
   for (const Table& entry : metadata) file.bufferAt(entry.integer("buffer"));  // Checks the index.

@@ -63,6 +63,9 @@ void readInfo(const Pt2Envelope& envelope, ModelInfo& info) {
     info.properties.emplace_back("program", envelope.archive.program());
     info.properties.emplace_back("programs", join(envelope.archive.programs(), ", "));
   }
+  for (const std::string_view name : envelope.archive.programs()) {
+    if (name != envelope.archive.program()) info.otherPrograms.emplace_back(name);
+  }
   for (const Json entry : envelope.graphModule()["module_call_graph"]) {
     if (!entry["fqn"].textOr("").empty()) continue;
     info.conventions["the nesting of the inputs"] = entry["signature"]["in_spec"].textOr("");
