@@ -30,6 +30,8 @@ PATH=$(dirname "$python"):$PATH "$python" -m auditwheel repair --wheel-dir "$scr
 "$python" -m wheel unpack --dest "$scratch/unpacked" "$scratch"/repaired/*.whl >/dev/null
 unpacked=$(echo "$scratch"/unpacked/*)
 cmake -DWHEEL="$unpacked" -P cmake/WheelLicences.cmake >&2
+nanobind=$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/nanobind
+cp "$nanobind"-*.dist-info/licenses/LICENSE "$(echo "$unpacked"/*.dist-info)/licenses/nanobind"
 rm -rf build/wheel
 mkdir build/wheel
 "$python" -m wheel pack --dest-dir build/wheel "$unpacked" >/dev/null

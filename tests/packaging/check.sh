@@ -54,8 +54,10 @@ case ${1:-} in
     mkdir "$work/tar"
     tar --extract --strip-components=1 --directory "$work/tar" --file "$work"/packages/*.tar.gz
     check_self_contained "$work/tar/bin/gm" "$work/tar"
-    compgen -G "$work/tar/lib*/graphmatch/licences/libabsl*" >/dev/null ||
-      fail "the .tar.gz lacks the licences of its libraries"
+    for library in libabsl libeigen; do
+      compgen -G "$work/tar/lib*/graphmatch/licences/$library*" >/dev/null ||
+        fail "the .tar.gz lacks the licence of $library"
+    done
     check_prefix "$work/tar"
     ;;
   fetched)
