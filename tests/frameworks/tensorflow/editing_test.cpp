@@ -30,6 +30,15 @@ TEST(TensorflowEdits, AFunctionThatWaitsForAMissingInputIsNotInlined) {
   }
 }
 
+TEST(TensorflowEdits, ALoopWithoutAnEnterHoldsNoWeight) {
+  const auto model = must(
+      opened(constant("start", "dtype: DT_FLOAT float_val: 1") + node("enter", "AcmeEnter", "start", ofFloats()) +
+             node("merge", "Merge", "enter next", ofFloats()) + node("next", "NextIteration", "merge", ofFloats())));
+  const std::string written = must(saveToString(*model, Format::GraphDefText, {.forceReencode = true}));
+  EXPECT_THAT(written, Not(HasSubstr("in_loop")));
+  EXPECT_OK(opened(written).status());
+}
+
 TEST(TensorflowEdits, TextHasOnceWhatTheBytesRepeat) {
   using std::string_literals::operator""s;
   const std::string node = "\n\x09\n\x01n\x12\x04NoOp";

@@ -23,7 +23,10 @@ GraphWriter::GraphWriter(WriteState& state, const Graph& graph, NodeNaming::Plac
     if (isMain_) nameOf(*input->producer());
   }
   for (const Node* node : graph.nodes()) {
-    if (!backEdgesOf(*node).empty()) anchors_.emplace(contexts_.after(*node)->frames, node);
+    if (backEdgesOf(*node).empty()) continue;
+    // A loop that no known Enter leads into has no frame of its own.
+    const Context* context = contexts_.after(*node);
+    if (!context->frames.empty()) anchors_.emplace(context->frames, node);
   }
   for (const Node* node : graph.nodes()) addCall(*node);
   for (const NodeNaming::Forwarder& forwarder : names_.forwarders()) addForwarder(forwarder);
