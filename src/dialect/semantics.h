@@ -30,10 +30,15 @@ struct CallForm {
   std::vector<Argument> arguments;
 };
 
-/// What a parameter amounts to where a call says the same thing with a rival parameter.
-struct ImpliedArgument {
-  Term term;  ///< None if no value of the parameter says the same.
-  std::string_view rival;
+/// What a call says with some arguments, said with others that it leaves out.
+struct Paraphrase {
+  struct Item {
+    std::string_view name;
+    std::vector<Term> terms;  ///< Several make a list.
+  };
+
+  std::vector<std::string_view> replaced;
+  std::vector<Item> arguments;
 };
 
 /// How a new weight goes into a model.
@@ -155,8 +160,8 @@ class Semantics {
   /// The attributes that `function` has where a call leaves them out.
   virtual std::span<const Argument> defaultsOf(const Graph& /*function*/) const { return {}; }
 
-  /// Absent unless another argument of `node` overrides the default of `parameter`, which it leaves out.
-  virtual std::optional<ImpliedArgument> impliedArgument(const Node& /*node*/, const Parameter& /*parameter*/) const {
+  /// Absent unless other arguments of `node` override the default of the parameter `name`, which it leaves out.
+  virtual std::optional<Paraphrase> paraphrase(const Node& /*node*/, std::string_view /*name*/) const {
     return std::nullopt;
   }
 

@@ -1,6 +1,7 @@
 #include "match/argument_pairing.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "dialect/binding.h"
 
@@ -114,17 +115,34 @@ void assignParts(const Pattern::Call& call, size_t positional, std::vector<Paire
   }
 }
 
-/// A pattern that asks about a parameter must not be told a default that does not hold, unless it also asks about the
-/// argument that overrides it.
-void overrideDefaults(const Node& node, const Semantics& semantics, std::vector<PairedArgument>& pairs) {
-  const auto isMentioned = [&](std::string_view name) {
-    const auto pair = std::ranges::find(pairs, name, &PairedArgument::name);
-    return pair != pairs.end() && pair->part != Pattern::kNone;
+/// Makes `pairs` look as if the call were spelt as `paraphrase` says, unless the pattern mentions what that replaces.
+void respell(const Paraphrase& paraphrase, Scratch& scratch, std::vector<PairedArgument>& pairs) {
+  const auto isReplaced = [&](const PairedArgument& pair) {
+    return std::ranges::count(paraphrase.replaced, pair.name) > 0;
   };
+  const auto isMentioned = [&](const PairedArgument& pair) { return isReplaced(pair) && pair.part != Pattern::kNone; };
+  if (std::ranges::any_of(pairs, isMentioned)) return;
+  const Argument* source = nullptr;
   for (PairedArgument& pair : pairs) {
+    if (!isReplaced(pair) || !pair.given) continue;
+    source = std::exchange(pair.given, nullptr);
+    pair.term = pair.parameter ? pair.parameter->defaultValue.value_or(Term()) : Term();
+  }
+  for (const auto& [name, terms] : paraphrase.arguments) {
+    const auto pair = std::ranges::find(pairs, name, &PairedArgument::name);
+    if (pair == pairs.end()) continue;
+    pair->term = terms.size() == 1 ? terms[0] : scratch.list(terms);
+    pair->given = source;
+  }
+}
+
+/// A pattern that asks about a parameter must not be told a default that other arguments override.
+void respellAsAsked(const Node& node, const Semantics& semantics, Scratch& scratch,
+                    std::vector<PairedArgument>& pairs) {
+  for (const PairedArgument& pair : pairs) {
     if (pair.given || !pair.parameter || pair.part == Pattern::kNone) continue;
-    const std::optional<ImpliedArgument> implied = semantics.impliedArgument(node, *pair.parameter);
-    if (implied && !isMentioned(implied->rival)) pair.term = implied->term;
+    if (const std::optional<Paraphrase> paraphrase = semantics.paraphrase(node, pair.name))
+      respell(*paraphrase, scratch, pairs);
   }
 }
 
@@ -158,7 +176,7 @@ void pairArguments(const Pattern& pattern, const Pattern::Call& call, const Node
   const size_t positional = signature ? listParameters(node, *signature, pairs) : listAsGiven(node, pairs);
   if (call.listsOperands) packOperands(positional, scratch, pairs);
   assignParts(call, positional, pairs);
-  overrideDefaults(node, facts.operators().semantics(), pairs);
+  respellAsAsked(node, facts.operators().semantics(), scratch, pairs);
 }
 
 }  // namespace graphmatch

@@ -48,12 +48,8 @@ bool takesWeightOf(std::span<const Argument> arguments, const Node& node) {
   });
 }
 
-bool hasOperandsOf(std::span<const Argument> arguments, const Node& node) {
-  std::vector<const Value*> operands;
-  for (const Argument& argument : arguments) {
-    if (argument.term.asValue()) operands.push_back(argument.term.asValue());
-  }
-  return std::ranges::equal(operands, node.operands());
+size_t countOperands(std::span<const Argument> arguments) {
+  return std::ranges::count_if(arguments, [](const Argument& argument) { return argument.term.asValue() != nullptr; });
 }
 
 }  // namespace
@@ -61,8 +57,7 @@ bool hasOperandsOf(std::span<const Argument> arguments, const Node& node) {
 /// The matched node that a new call of `op` descends from: one of the same operator, or whose name is part of it as
 /// with Conv and FusedConv; else the root. Where a node's name keys its weights, the first node stands in for the root,
 /// as it is the likelier to have weights.
-absl::StatusOr<const Node*> Drafter::predecessorOf(std::string_view op, std::span<const Argument> arguments,
-                                                   const Node* labelled) const {
+const Node& Drafter::predecessorOf(std::string_view op) const {
   const std::vector<Node*>& matched = splice_.matched;
   const OperatorNames& names = semantics_.names();
   const auto isSame = [&](const Node* node) { return node->op() == op; };
@@ -70,32 +65,27 @@ absl::StatusOr<const Node*> Drafter::predecessorOf(std::string_view op, std::spa
   const auto isPart = [&](const Node* node) {
     return plainName.find(names.plainName(node->op())) != std::string_view::npos;
   };
-  const bool namesAreKeys = semantics_.traits().nodeNames == NodeNames::KeyToWeights;
-  const auto handsOnWeights = [&](const Node* node) {
-    return namesAreKeys && isSame(node) && takesWeightOf(arguments, *node);
-  };
-  auto found = std::find_if(matched.begin(), matched.end(), handsOnWeights);
-  if (found != matched.end()) return *found;
-  if (namesAreKeys && labelled) return labelled;
-  found = std::find_if(matched.begin(), matched.end(), isSame);
-  if (found != matched.end() && semantics_.mayHaveHiddenWeights(**found)) return ownerOfWeightsFor(**found, arguments);
+  auto found = std::find_if(matched.begin(), matched.end(), isSame);
   if (found == matched.end()) found = std::find_if(matched.begin(), matched.end(), isPart);
-  if (found != matched.end()) return *found;
-  return namesAreKeys ? matched.front() : matched.back();
+  if (found != matched.end()) return **found;
+  return semantics_.traits().nodeNames == NodeNames::KeyToWeights ? *matched.front() : *matched.back();
 }
 
-/// Which of the matched nodes that are like `first` leaves its hidden weights to a new call with `arguments`: the only
-/// one that has no heir yet, or the only such one with the same operands.
-absl::StatusOr<const Node*> Drafter::ownerOfWeightsFor(const Node& first, std::span<const Argument> arguments) const {
-  const auto isFree = [&](const Node* node) {
-    return node->op() == first.op() && std::ranges::count(splice_.drafts, node->name(), &Node::name) == 0;
-  };
-  std::vector<const Node*> owners;
-  std::ranges::copy_if(splice_.matched, std::back_inserter(owners), isFree);
-  if (owners.empty()) return &first;
-  if (owners.size() > 1) std::erase_if(owners, [&](const Node* node) { return !hasOperandsOf(arguments, *node); });
-  if (owners.size() == 1) return owners[0];
-  return invalid("several layers are a ", printable(first.op()),
+/// Where a node's name keys its weights: the matched node whose weights `call` gets, or null. It fails if those are
+/// hidden, and could be those of several nodes.
+absl::StatusOr<const Node*> Drafter::ownerOfWeightsFor(const ResolvedCall& call, std::string_view name,
+                                                       const Node* ancestor) const {
+  if (semantics_.traits().nodeNames != NodeNames::KeyToWeights) return nullptr;
+  std::vector<const Node*> alike;
+  for (const Node* node : splice_.matched) {
+    if (node->op() != call.op) continue;
+    if (takesWeightOf(call.arguments, *node) || (!name.empty() && node->name() == name)) return node;
+    if (node->operands().size() == countOperands(call.arguments)) alike.push_back(node);
+  }
+  if (std::ranges::count(alike, ancestor) > 0) return ancestor;
+  if (alike.empty()) return nullptr;
+  if (alike.size() == 1 || !name.empty() || !semantics_.mayHaveHiddenWeights(*alike[0])) return alike[0];
+  return invalid("several layers are a ", printable(call.op),
                  ", and whose weights the new one needs is unknown; label that layer, and call it by its label");
 }
 
@@ -177,14 +167,14 @@ absl::StatusOr<Term> Drafter::withWeights(const Term& term, std::string_view hin
 }
 
 absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenArgument> given,
-                                    std::span<const ValueSpec> results, std::string_view name, const Node* labelled) {
+                                    std::span<const ValueSpec> results, std::string_view name, const Node* ancestor) {
   if (std::any_of(given.begin(), given.end(), hasOpenSize)) {
     return guarded([&] {
       std::vector<GivenArgument> computed(given.begin(), given.end());
       for (GivenArgument& argument : computed) {
         if (hasOpenSize(argument)) argument.term = withComputedSizes(argument.term);
       }
-      return call(op, computed, results, name, labelled);
+      return call(op, computed, results, name, ancestor);
     });
   }
   const DialectTraits& traits = semantics_.traits();
@@ -192,10 +182,11 @@ absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenAr
   if (!resolved.ok()) return resolved.status();
   ResolvedCall& call = *resolved;
   if (call.signature) GM_RETURN_IF_ERROR(checkResultCount(*call.signature, results.size()));
-  GM_ASSIGN_OR_RETURN(const Node* predecessor, predecessorOf(call.op, call.arguments, labelled));
+  GM_ASSIGN_OR_RETURN(const Node* owner, ownerOfWeightsFor(call, name, ancestor));
+  const Node& predecessor = owner ? *owner : predecessorOf(call.op);
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     if (call.arguments[i].term.asValue()) continue;
-    GM_ASSIGN_OR_RETURN(call.arguments[i].term, withWeights(call.arguments[i].term, call.weightHints[i], *predecessor));
+    GM_ASSIGN_OR_RETURN(call.arguments[i].term, withWeights(call.arguments[i].term, call.weightHints[i], predecessor));
   }
   absl::InlinedVector<ValueSpec, 2> named(results.begin(), results.end());
   for (ValueSpec& result : named) {
@@ -205,11 +196,11 @@ absl::StatusOr<Node*> Drafter::call(std::string_view op, std::span<const GivenAr
   const bool givesList = traits.hasListResults && call.signature && call.signature->results.size() == 1 &&
                          call.signature->results[0].isList;
   Node* draft = graph_.draft({.op = call.op,
-                              .name = name.empty() ? nameAfter(*predecessor, call.op) : name,
+                              .name = name.empty() ? nameAfter(predecessor, call.op) : name,
                               .arguments = call.arguments,
                               .results = named,
                               .form = givesList ? ResultForm::List : ResultForm::Single,
-                              .origin = &predecessor->origin(),
+                              .origin = &predecessor.origin(),
                               .rule = splice_.rule});
   if (const absl::Status status = semantics_.respell(*draft); !status.ok())
     return within(cat("cannot call ", printable(call.op)), status);

@@ -20,11 +20,11 @@ class Drafter final : public CallBuilder {
   Drafter(Splice& splice, Evaluator& evaluator)
       : splice_(splice), graph_(splice.matched[0]->graph()), semantics_(semanticsOf(graph_)), evaluator_(evaluator) {}
 
-  /// A call of `op`. A result whose spec has no type gets the inferred one, if there is any. `labelled` is the
-  /// matched node that it stands for, if the rule says so.
+  /// A call of `op`. A result whose spec has no type gets the inferred one, if there is any. `ancestor` is the
+  /// matched node whose label or other arguments the rule gives it.
   absl::StatusOr<Node*> call(std::string_view op, std::span<const GivenArgument> given,
                              std::span<const ValueSpec> results, std::string_view name = {},
-                             const Node* labelled = nullptr);
+                             const Node* ancestor = nullptr);
 
   /// `tensor` as a new weight, or the matched constant that already holds it. `beside` lends it its module.
   absl::StatusOr<Value*> weight(const Tensor& tensor, std::string_view hint, const Node* beside = nullptr,
@@ -54,9 +54,9 @@ class Drafter final : public CallBuilder {
   SizeSource sourceOf(const Term& size) const;
   Term draftNumber(const Term& size);
   absl::StatusOr<Value*> newWeight(const Tensor& tensor, WeightSpec spec);
-  absl::StatusOr<const Node*> predecessorOf(std::string_view op, std::span<const Argument> arguments,
-                                            const Node* labelled) const;
-  absl::StatusOr<const Node*> ownerOfWeightsFor(const Node& first, std::span<const Argument> arguments) const;
+  const Node& predecessorOf(std::string_view op) const;
+  absl::StatusOr<const Node*> ownerOfWeightsFor(const ResolvedCall& call, std::string_view name,
+                                                const Node* ancestor) const;
   std::string_view nameAfter(const Node& predecessor, std::string_view op);
 
   Splice& splice_;

@@ -158,8 +158,10 @@ class ReplacementBuilder final : public Evaluator {
   absl::StatusOr<Node*> draft(const Expr& call, std::span<const ValueSpec> results, std::span<const Term> known = {}) {
     const Location outer = std::exchange(faultAt_, call.where);
     GivenArguments given;
+    const Node* ancestor = nullptr;  // The matched call that the new one is made after.
     for (const Expr& argument : call.children) {
       if (argument.is(Expr::Kind::Rest)) {
+        ancestor = nodeWith(argument.slot);
         carry(argument.slot, given);
       } else if (argument.is(Expr::Kind::Spread)) {
         GM_ASSIGN_OR_RETURN(const Term list, evaluate(argument));
@@ -172,15 +174,15 @@ class ReplacementBuilder final : public Evaluator {
                          .spelling = argument.is(Expr::Kind::Variable) ? std::string_view(argument.name) : ""});
       }
     }
+    if (ancestor) GM_RETURN_IF_ERROR(checkNothingIsSaidTwice(given, *ancestor));
     std::string_view op = call.name;
-    const Node* namesake = nullptr;
     if (call.is(Expr::Kind::Label)) {
       const int labelled = match_.callWith(call.slot);
       if (labelled == Pattern::kNone) return invalid('@', call.name, " matched no node");
       op = operatorOf(labelled);
-      namesake = match_.calls[labelled];
+      ancestor = match_.calls[labelled];
     }
-    GM_ASSIGN_OR_RETURN(Node * node, drafter_.call(op, given, results, {}, namesake));
+    GM_ASSIGN_OR_RETURN(Node * node, drafter_.call(op, given, results, {}, ancestor));
     faultAt_ = outer;
     return node;
   }
@@ -191,6 +193,27 @@ class ReplacementBuilder final : public Evaluator {
     const Operators& operators = environment().facts->operators();
     if (match_.rule->pattern.calls[call].names(operators.dialect(), op)) return op;
     return scratch().text(operators.names().familyOf(operators.names().outOfPlace(op)));
+  }
+
+  const Node* nodeWith(int slot) const {
+    const int call = match_.callWith(slot);
+    return call == Pattern::kNone ? nullptr : match_.calls[call];
+  }
+
+  /// An argument that is carried over from `old` must not override one that the replacement spells out.
+  static absl::Status checkNothingIsSaidTwice(const GivenArguments& given, const Node& old) {
+    for (const GivenArgument& spelt : given) {
+      if (spelt.carried) continue;
+      const std::optional<Paraphrase> paraphrase = semanticsOf(old.graph()).paraphrase(old, spelt.name);
+      if (!paraphrase) continue;
+      const auto overrides = [&](const GivenArgument& other) {
+        return other.original && std::ranges::count(paraphrase->replaced, other.name) > 0;
+      };
+      const auto rival = std::ranges::find_if(given, overrides);
+      if (rival != given.end())
+        return invalid(rival->name, " is passed on, and overrides ", spelt.name, "; mention that in the pattern");
+    }
+    return absl::OkStatus();
   }
 
   void carry(int rest, GivenArguments& given) const {

@@ -77,7 +77,8 @@ TEST(CaffeRules, ALayerOfAnotherTypeKeepsTheWeightThatItShared) {
 
 TEST(CaffeRules, WritesOneFormOfEachParam) {
   const auto pooling = [](std::string_view params) {
-    return netOf(layer("p", "Pooling", "x", "p", cat("pooling_param { kernel_size: 3 ", params, " }")));
+    return netOf(layer("u", "OfUnknownShape", "x", "u"),
+                 layer("p", "Pooling", "u", "p", cat("pooling_param { kernel_size: 3 ", params, " }")));
   };
   const std::string_view old = "Pooling(%x, pool=\"MAX\", kernel_size=3, pad=$p, pad_h=$h, pad_w=$w)";
   const std::string_view average = "Pooling(%x, pool=\"AVE\", kernel_size=3, pad=$p, pad_h=$h, pad_w=$w)";
@@ -165,17 +166,35 @@ TEST(CaffeRules, APatternSeesAStrideOrAPaddingInEitherForm) {
   };
   EXPECT_FALSE(fits("stride_h: 2 stride_w: 2", "stride=1"));
   EXPECT_TRUE(fits("stride_h: 2 stride_w: 2", "stride=2"));
-  EXPECT_FALSE(fits("stride_h: 1 stride_w: 2", "stride=1"));
+  EXPECT_FALSE(fits("stride_h: 1 stride_w: 2", "stride=1 | none"));
   EXPECT_FALSE(fits("pad_h: 0 pad_w: 1", "pad=0"));
   EXPECT_FALSE(fits("pad: 1", "pad_h=0"));
   EXPECT_TRUE(fits("pad: 1", "pad_w=1"));
   EXPECT_TRUE(fits("", "stride=1, pad=0, pad_h=0"));
 }
 
-TEST(CaffeRules, ANewLayerGetsOneFormOfItsStride) {
-  const auto model = swapped(poolingWith("stride_h: 2 stride_w: 2"), "Pooling(%x, pool=\"MAX\", stride=$s, ...rest)",
-                             "Pooling(%x, pool=\"AVE\", stride=$s, ...rest)");
-  EXPECT_THAT(prototxtOf(*model), AllOf(HasSubstr("stride_h: 2"), Not(HasSubstr("stride: "))));
+TEST(CaffeRules, APatternSeesAnAxisInItsOlderForm) {
+  const auto model = netOf(layer("c", "Concat", "x x", "c", "concat_param { concat_dim: 0 }"));
+  EXPECT_THAT(must(findMatches(*model, rulesOf("graph(%x): return (Concat(%x, %x, axis=1))"))).matches,
+              testing::IsEmpty());
+  EXPECT_THAT(must(findMatches(*model, rulesOf("graph(%x): return (Concat(%x, %x, axis=0))"))).matches,
+              testing::SizeIs(1));
+}
+
+TEST(CaffeRules, AReplacementsValueTakesThePlaceOfEitherForm) {
+  const auto after = [](std::string_view params, std::string_view old, std::string_view given) {
+    auto model = poolingWith(params);
+    const std::vector<Rule> rule = ruleOf(cat("Pooling(%x, pool=\"MAX\", ", old, "...rest)"),
+                                          cat("Pooling(%x, pool=\"AVE\", ", given, ", ...rest)"));
+    const RewriteReport report = applyVerified(*model, rule, {.explain = true});
+    return model->edited() ? prototxtOf(*model) : explanationOf(report.nearMisses);
+  };
+  EXPECT_THAT(after("pad_h: 1 pad_w: 1", "pad=1, ", "pad=2"), AllOf(HasSubstr("pad: 2"), Not(HasSubstr("pad_h"))));
+  EXPECT_THAT(after("pad: 1", "pad_h=1, ", "pad_h=2"),
+              AllOf(HasSubstr("pad_h: 2"), HasSubstr("pad_w: 1"), Not(HasSubstr("pad:"))));
+  EXPECT_THAT(after("stride_h: 2 stride_w: 2", "stride=$s, ", "stride=$s"),
+              AllOf(HasSubstr("stride: 2"), Not(HasSubstr("stride_h"))));
+  EXPECT_THAT(after("stride_h: 2 stride_w: 2", "", "stride=1"), HasSubstr("overrides stride"));
 }
 
 }  // namespace

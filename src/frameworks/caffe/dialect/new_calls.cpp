@@ -9,7 +9,6 @@
 #include "frameworks/caffe/dialect/schema.h"
 #include "frameworks/caffe/dialect/size_rules.h"
 #include "frameworks/caffe/dialect/types.h"
-#include "frameworks/caffe/dialect/window_params.h"
 #include "graphmatch/base/messages.h"
 
 namespace graphmatch::caffe {
@@ -40,15 +39,12 @@ void removeParams(Node& draft, std::string_view names) {
   draft.graph().setArguments(&draft, arguments);
 }
 
-/// A rule that passes on every param passes both forms of some, which Caffe rejects.
-void dropRivalForms(Node& draft) {
+/// A rule that passes on every param passes defaults too, which Caffe rejects beside the other form of the param.
+void dropRivalDefaults(Node& draft) {
   const bool padsNeither = isParamAll(draft, "pad_h", 0) && isParamAll(draft, "pad_w", 0);
   if (hasParam(draft, "pad") && padsNeither) removeParams(draft, "pad_h pad_w");
   if (isParamAll(draft, "pad", 0) && hasParam(draft, "pad_h")) removeParams(draft, "pad");
   if (isParamAll(draft, "stride", 1) && hasParam(draft, "stride_h")) removeParams(draft, "stride");
-  for (const std::string_view name : {"pad", "stride"}) {
-    if (statesTwice(draft, name)) removeParams(draft, name);
-  }
 }
 
 void checkWindowParams(const Node& layer) {
@@ -116,7 +112,7 @@ void checkHasOperands(const Node& layer, const Signature& signature) {
 }  // namespace
 
 void fillInParams(Node& draft) {
-  if (isAmong(draft.op(), kWindowLayers)) dropRivalForms(draft);
+  if (isAmong(draft.op(), kWindowLayers)) dropRivalDefaults(draft);
   const Tensor* weight = draft.operands().size() > 1 ? draft.operands()[1]->constant() : nullptr;
   if (!weight) return;
   const Dims& dims = weight->dims;
@@ -139,6 +135,8 @@ void checkLayer(const Node& layer, Operators& operators) {
   checkHasOperands(layer, *signature);
   checkEnumerators(layer);
   if (isAmong(layer.op(), kWindowLayers)) checkWindowParams(layer);
+  const bool hasOlderAxis = hasParam(layer, "concat_dim") || hasParam(layer, "slice_dim");
+  if (hasOlderAxis && hasParam(layer, "axis")) fail("it takes axis, or concat_dim or slice_dim, but not both");
   if (const BlobLayout* layout = blobLayoutOf(layer.op())) checkBlobs(layer, *signature, *layout);
 }
 

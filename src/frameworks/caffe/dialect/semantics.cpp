@@ -7,10 +7,10 @@
 #include "frameworks/caffe/dialect/in_place.h"
 #include "frameworks/caffe/dialect/kernels/table.h"
 #include "frameworks/caffe/dialect/new_calls.h"
+#include "frameworks/caffe/dialect/paraphrases.h"
 #include "frameworks/caffe/dialect/phases.h"
 #include "frameworks/caffe/dialect/schema.h"
 #include "frameworks/caffe/dialect/types.h"
-#include "frameworks/caffe/dialect/window_params.h"
 #include "graphmatch/base/messages.h"
 
 namespace graphmatch::caffe {
@@ -94,8 +94,8 @@ class CaffeSemantics final : public Semantics {
 
   Kernel kernelFor(std::string_view op) const override { return compute::caffe::kernelFor(op); }
 
-  std::optional<ImpliedArgument> impliedArgument(const Node& node, const Parameter& parameter) const override {
-    return impliedWindowParam(node, parameter.name);
+  std::optional<Paraphrase> paraphrase(const Node& node, std::string_view name) const override {
+    return paraphraseOf(node, name);
   }
 
   absl::Status respell(Node& draft) const override {
