@@ -156,7 +156,8 @@ class TwinComparer {
       if (pairing_.twinOf(before) != after)
         changes.push_back(cat("its graphs read ", quote(after->name()), ", not ", quote(before->name())));
     }
-    if (first.isCall() && first.name() != second.name() && first_.semantics().mayHaveHiddenWeights(first))
+    const bool isRenamed = !first.name().empty() && !second.name().empty() && first.name() != second.name();
+    if (first.isCall() && isRenamed && first_.semantics().mayHaveHiddenWeights(first))
       changes.push_back(cat("it has the weights of ", quote(second.name())));
     if (first.results().size() != second.results().size())
       changes.push_back(cat("it has ", counted(second.results().size(), "result"), ", not ", first.results().size()));

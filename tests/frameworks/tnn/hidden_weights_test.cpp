@@ -9,7 +9,6 @@
 namespace graphmatch::tnn {
 namespace {
 
-using testing::AllOf;
 using testing::HasSubstr;
 
 /// From the input `x` to the output `y`.
@@ -54,22 +53,34 @@ TEST(TnnWeights, ALabelSaysWhoseWeightsANewLayerGets) {
   EXPECT_EQ(readerOf(*again, "ca"), "Add");
 }
 
-TEST(TnnWeights, WithoutALabelTheOperandsTell) {
+TEST(TnnWeights, WithoutALabelTheArgumentsThatArePassedOnTell) {
   const auto model = twoInARow();
   applyVerified(*model, rulesOf(R"(graph(%x): return (ReLU(Convolution(Convolution(%x, ...p), ...q)))
-                                   replace: return (Tanh(Convolution(Convolution(%x, ...p), ...q))))"));
-  EXPECT_THAT(written(*model),
-              AllOf(HasSubstr("Convolution ca 1 1 x "), HasSubstr("Convolution cb "), HasSubstr("Tanh")));
+                                   replace: return (Convolution(Convolution(Abs(%x), ...q), ...p)))"));
+  const auto again = must(loadModel(Bytes(written(*model)), "m.tnnproto"));
+  EXPECT_EQ(layerNamed(*again, "cb")->operands()[0]->producer()->op(), "Abs");
+  EXPECT_EQ(layerNamed(*again, "ca")->result()->name(), "y");
 }
 
 TEST(TnnWeights, ARewriteIsRefusedIfNothingTells) {
-  const auto model = twoBranches();
-  const RewriteReport report =
-      applyVerified(*model, rulesOf(R"(graph(%x): return (Sub(Convolution(%x, ...p), Convolution(%x, ...q)))
-                         replace: return (Add(Neg(Convolution(%x, ...q)), Convolution(%x, ...p))))"),
-                    {.explain = true});
+  const auto model = netWith({"PReLU p 1 1 x a", "PReLU q 1 1 a y"});
+  const RewriteReport report = applyVerified(*model, ruleOf("PReLU(PReLU(%x))", "PReLU(%x)"), {.explain = true});
   EXPECT_FALSE(model->edited());
   EXPECT_THAT(explanationOf(report.nearMisses), HasSubstr("whose weights the new one needs is unknown"));
+}
+
+TEST(TnnWeights, WhatTheOldFileCannotHaveGetsAWarning) {
+  const auto warningsAfter = [](const std::string& layer, std::string_view old, std::string_view replacement) {
+    const auto model = netWith({layer});
+    applyVerified(*model, ruleOf(old, replacement));
+    CapturedLog log;
+    written(*model);
+    return log.text();
+  };
+  EXPECT_THAT(warningsAfter("ReLU r 1 1 x y", "ReLU(%x)", "PReLU(%x)"), HasSubstr("needs weights"));
+  EXPECT_THAT(warningsAfter("QuantizedReLU r 1 1 x y", "QuantizedReLU(%x)", "QuantizedSigmoid(Abs(%x))"),
+              HasSubstr("needs scales"));
+  EXPECT_EQ(warningsAfter("QuantizedReLU r 1 1 x y", "QuantizedReLU(%x)", "QuantizedSigmoid(%x)"), "");
 }
 
 TEST(TnnWeights, ANameThatFindsDataIsNotChanged) {

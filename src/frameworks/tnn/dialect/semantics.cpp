@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "base/word_list.h"
 #include "compute/datum.h"
+#include "frameworks/tnn/dialect/resources.h"
 
 namespace graphmatch::tnn {
 namespace {
@@ -41,21 +42,6 @@ bool keepsRank(const Node& layer) {
   return isAmong(layer.op(), "ReLU ReLU6 PReLU Sigmoid Tanh Clip Add Sub Mul BatchNormCxx Concat SplitV Softmax");
 }
 
-/// The layers for which TNN has no resource. Arithmetic has one for the operand that is no blob.
-bool isWeightless(const Node& layer) {
-  if (isAmong(layer.op(), "Add Sub Mul Div Maximum Minimum MatMul")) return layer.operands().size() > 1;
-  return isAmong(
-      layer.op(),
-      "ReLU ReLU6 Sigmoid Tanh Clip HardSigmoid HardSwish Pooling Concat SplitV Softmax SoftmaxCaffe Reshape "
-      "Flatten Permute ShuffleChannel Upsample");
-}
-
-/// The .tnnmodel has the scales of such a blob under the blob's name.
-bool isQuantised(const Value& blob) {
-  const auto quantises = [](const Node* layer) { return layer->op().starts_with("Quantized"); };
-  return quantises(blob.producer()) || std::ranges::any_of(blob.uses(), quantises, &Use::user);
-}
-
 compute::Datum refuseToEvaluate(compute::Call& /*call*/) {
   failWith(absl::UnimplementedError("no layer of TNN can be evaluated, since a .tnnproto holds no weights"));
 }
@@ -69,7 +55,7 @@ class TnnSemantics final : public Semantics {
   /// A host converter's layer has its weights as arguments.
   bool mayHaveHiddenWeights(const Node& call) const override {
     const auto isWeight = [](const Argument& argument) { return argument.term.asTensor() != nullptr; };
-    return !isWeightless(call) && std::ranges::none_of(call.arguments(), isWeight);
+    return !surelyHasNoWeights(call) && std::ranges::none_of(call.arguments(), isWeight);
   }
 
   Kernel kernelFor(std::string_view /*op*/) const override { return refuseToEvaluate; }
@@ -98,7 +84,7 @@ class TnnSemantics final : public Semantics {
 
   absl::Status rename(Value& value, std::string_view name) const override {
     if (value.producer()->graph().model().info().format != Format::Tnn) return Semantics::rename(value, name);
-    const bool isKey = (value.isWeight() && !value.stored().tensor) || isQuantised(value);
+    const bool isKey = (value.isWeight() && !value.stored().tensor) || hasScales(value);
     if (isKey) return invalid("TNN finds data in the .tnnmodel by the name ", quote(value.name()));
     if (name.find_first_of(kNotInBlobNames) != std::string_view::npos)
       return invalid("in a .tnnproto, a name has no space, quote, comma or colon");

@@ -97,26 +97,16 @@ class Ancestry {
   }
 
   /// The origin may be that of the last of several layers that were fused. Erased layers still know their operands.
-  static std::vector<const Node*> fusedUpTo(const Node& last) {
-    constexpr size_t kMostFused = 32;
-    std::vector<const Node*> fused = {&last};
-    for (size_t i = 0; i < std::min(fused.size(), kMostFused); ++i) {
-      for (const Value* operand : fused[i]->operands()) {
-        if (!operand->producer()->attached()) fused.push_back(operand->producer());
-      }
-    }
-    return fused;
-  }
-
-  /// The layer that read what `heir` reads, or else the nearest.
   const Node* claimUpstream(const Node& last, const Node& heir) {
     // A further copy of a layer must not get the weights of another.
     if (areAlike(last, heir) && !unclaimed_.contains(&last)) return nullptr;
-    std::vector<const Node*> fused = fusedUpTo(last);
-    std::stable_partition(fused.begin(), fused.end(),
-                          [&](const Node* layer) { return std::ranges::equal(layer->operands(), heir.operands()); });
-    for (const Node* layer : fused) {
-      if (claimIfAlike(*layer, heir)) return layer;
+    constexpr size_t kMostFused = 32;
+    std::vector<const Node*> fused = {&last};
+    for (size_t i = 0; i < std::min(fused.size(), kMostFused); ++i) {
+      if (claimIfAlike(*fused[i], heir)) return fused[i];
+      for (const Value* operand : fused[i]->operands()) {
+        if (!operand->producer()->attached()) fused.push_back(operand->producer());
+      }
     }
     return nullptr;
   }

@@ -4,12 +4,15 @@
 
 #include "base/log.h"
 #include "base/status.h"
+#include "base/string_map.h"
+#include "frameworks/tnn/dialect/resources.h"
 #include "frameworks/tnn/file/envelope.h"
 #include "frameworks/tnn/file/tokens.h"
 #include "frameworks/tnn/tnn.h"
 #include "frameworks/tnn/write/layer_tokens.h"
 #include "frameworks/tnn/write/losses.h"
 #include "frameworks/tnn/write/naming.h"
+#include "ir/lookup.h"
 
 namespace graphmatch::tnn {
 namespace {
@@ -35,6 +38,7 @@ class ProtoWriter {
     addRecord(cat(' ', graph_.size()));
     for (const Node* layer : graph_.nodes()) addRecord(layerRecord(*layer));
     GM_RETURN_IF_ERROR(reportLosses());
+    if (file_) warnOfBlobsWithoutScales();
     return std::move(text_);
   }
 
@@ -52,6 +56,15 @@ class ProtoWriter {
       warn("this .tnnproto is only a view: it lacks ", all);
     }
     return absl::OkStatus();
+  }
+
+  void warnOfBlobsWithoutScales() const {
+    const std::vector<std::string_view> words = wordsOf(file_->bytes.view());
+    ViewSet known(words.begin(), words.end());
+    forEachValue(graph_, [&](const Value& blob) {
+      if (hasScales(blob) && known.insert(blobs_[&blob]).second)
+        warn("the new blob ", quote(blobs_[&blob]), " is quantised, and needs scales of that name in the .tnnmodel");
+    });
   }
 
   /// Files in the wild leave the list empty, or keep blobs that are long gone. It is put right at the first edit.
@@ -143,7 +156,7 @@ class ProtoWriter {
     const std::vector<const Parameter*> named = namedTokens(layer.op());
     if (tokenCount < named.size() && !named[tokenCount]->defaultValue) {
       losses_.add(cat("a layer without a number for ", named[tokenCount]->name), layer.label());
-    } else if (!named.empty() && !layers_.ancestorOf(&layer)) {
+    } else if (surelyHasWeights(layer) && !layers_.ancestorOf(&layer)) {
       warn("the new layer ", quote(layers_[&layer]), " needs weights of that name in the .tnnmodel");
     }
   }
