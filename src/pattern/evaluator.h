@@ -85,6 +85,7 @@ class Evaluator {
   absl::StatusOr<Term> applyOperator(const Expr& expr, std::span<const Term> operands);
   absl::StatusOr<bool> evaluateLogic(const Expr& expr);
   absl::StatusOr<bool> compare(const Expr& expr, const Term& a, const Term& b);
+  absl::Status checkSpelling(const Term& typed, const Term& other);
   absl::StatusOr<bool> testSides(const Expr& comparison, const Term& a, const Term& b, bool wantsEqual);
   absl::StatusOr<bool> testEquality(const Term& a, const Term& b, bool wantsEqual, bool approximately);
   absl::StatusOr<bool> testElements(const Term& many, const Term& number, bool wantsEqual, bool approximately);

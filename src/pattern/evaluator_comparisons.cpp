@@ -47,17 +47,8 @@ bool spellsEnum(const Term& text, const Term& enumerator) {
   return text.text() == enumerator.text() || literalNamed(text.text()) == enumerator;
 }
 
-/// Fails if `text` is unequal to `other` for no better reason than its spelling.
-absl::Status checkSpelling(const Term& text, const Term& other) {
-  if (!text.is(Term::Kind::String)) return absl::OkStatus();
-  const bool isDtype = other.is(Term::Kind::Enum) && other.enumKind() == Term::EnumKind::DType;
-  if (isDtype && !literalNamed(text.text())) return invalid(spell(text), " is no dtype; write one such as f32 or i64");
-  if (other.isNumber() && parseDouble(text.text()) == other.asFloat())
-    return invalid(spell(text), " is a string, and ", spell(other), " a number; leave out the quotes");
-  const auto lower = [](char c) { return absl::ascii_tolower(c); };
-  if (other.is(Term::Kind::String) && std::ranges::equal(text.text(), other.text(), {}, lower, lower))
-    return invalid(spell(text), " and ", spell(other), " differ only in case");
-  return absl::OkStatus();
+bool isTypedOut(const Expr& expr) {
+  return expr.is(Expr::Kind::Literal) || (expr.is(Expr::Kind::List) && std::ranges::all_of(expr.children, isTypedOut));
 }
 
 absl::Status tooLargeToCompare() {
@@ -192,11 +183,29 @@ absl::StatusOr<bool> Evaluator::testEquality(const Term& a, const Term& b, bool 
   }
   GM_ASSIGN_OR_RETURN(const bool same, equal(a, b, approximately));
   if (same) return wantsEqual;
-  GM_RETURN_IF_ERROR(checkSpelling(a, b));
-  GM_RETURN_IF_ERROR(checkSpelling(b, a));
   GM_ASSIGN_OR_RETURN(const bool differOnlyInForm, holdSameNumbers(a, b, approximately));
   if (!differOnlyInForm) return !wantsEqual;
   return invalid(spell(a), " and ", spell(b), " differ only in dtype or shape; compare those, or write a - b == 0");
+}
+
+/// Fails if a string in `typed` is unequal to its counterpart in `other` for no better reason than its spelling.
+absl::Status Evaluator::checkSpelling(const Term& typed, const Term& other) {
+  if (typed.is(Term::Kind::List) && typed.items().size() == other.items().size()) {
+    for (size_t i = 0; i < typed.items().size(); ++i)
+      GM_RETURN_IF_ERROR(checkSpelling(typed.items()[i], other.items()[i]));
+  }
+  if (!typed.is(Term::Kind::String) || typed == other || spellsEnum(typed, other)) return absl::OkStatus();
+  const std::optional<double> number = parseDouble(typed.text());
+  const std::optional<Term> unquoted = number ? Term::floating(*number) : literalNamed(typed.text());
+  if (unquoted && !other.isNone() && equal(*unquoted, other, false).value_or(false))
+    return invalid(spell(typed), " is a string; leave out the quotes");
+  const bool isEnum = other.is(Term::Kind::Enum);
+  if (isEnum && other.enumKind() == Term::EnumKind::DType && !unquoted)
+    return invalid(spell(typed), " is no dtype; write one such as f32 or i64");
+  const auto lower = [](char c) { return absl::ascii_tolower(c); };
+  if ((isEnum || other.is(Term::Kind::String)) && std::ranges::equal(typed.text(), other.text(), {}, lower, lower))
+    return invalid(spell(typed), " and ", spell(other), " differ only in case");
+  return absl::OkStatus();
 }
 
 /// `a` is the left side of `comparison`, and `b` the right one or an item of it.
@@ -210,6 +219,8 @@ absl::StatusOr<bool> Evaluator::testSides(const Expr& comparison, const Term& a,
     return fits == wantsEqual;
   }
   const bool approximately = comparison.name != "in" && (left.is(Expr::Kind::Near) || right.is(Expr::Kind::Near));
+  if (isTypedOut(left)) GM_RETURN_IF_ERROR(checkSpelling(a, b));
+  if (isTypedOut(right)) GM_RETURN_IF_ERROR(checkSpelling(b, a));
   return testEquality(a, b, wantsEqual, approximately);
 }
 

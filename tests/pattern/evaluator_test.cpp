@@ -34,6 +34,10 @@ TEST(Guards, AMisspeltStringIsNotJustUnequal) {
   EXPECT_THAT(verdictOn(R"(dtype(%x) != "fp32")"), HasSubstr("is no dtype"));
   EXPECT_THAT(verdictOn(R"(not (dtype(%x) in ["f16", "fp32"]))"), HasSubstr("is no dtype"));
   EXPECT_THAT(verdictOn(R"($n != "3")"), HasSubstr("leave out the quotes"));
+  EXPECT_THAT(verdictOn(R"(10 != "f16")"), HasSubstr("leave out the quotes"));
+  EXPECT_THAT(verdictOn(R"(is_float(%x) != "true")"), HasSubstr("leave out the quotes"));
+  EXPECT_THAT(verdictOn(R"([dtype(%x)] != ["fp32"])"), HasSubstr("is no dtype"));
+  EXPECT_EQ(verdictOn(R"("i" + "j" != "I" + "J")"), "true");
   EXPECT_THAT(verdictOn(R"("RELU6" != "relu6")"), HasSubstr("differ only in case"));
   EXPECT_EQ(verdictOn(R"(dtype(%x) != "f16", $n != "same", "RELU" != "RELU6")"), "true");
 }
