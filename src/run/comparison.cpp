@@ -25,13 +25,32 @@ auto about(const Model& model, std::string_view role, const Work& work) {
       work);
 }
 
+/// What the second model calls an input or an output of the first: the same, unless their signatures say otherwise.
+class Namesakes {
+ public:
+  Namesakes(const Model& first, const Model& second) {
+    for (const auto& [port, name] : first.info().portNames) {
+      const auto theirs = second.info().portNames.find(port);
+      if (theirs != second.info().portNames.end()) byPorts_.emplace(name, theirs->second);
+    }
+  }
+
+  std::string_view of(std::string_view name) const {
+    const auto found = byPorts_.find(name);
+    return found == byPorts_.end() ? name : found->second;
+  }
+
+ private:
+  ViewMap<std::string_view> byPorts_;
+};
+
 /// `options` with the inputs that the first model got, under the second one's names.
 RunOptions optionsForSecond(const ModelRun& run, const Model& first, const Model& second, RunOptions options) {
   const std::vector<const Value*> ours = userInputsOf(first.graph());
   const std::vector<const Value*> theirs = userInputsOf(second.graph());
+  const Namesakes namesakes(first, second);
   const auto isShared = [&](const Value* input) {
-    return std::any_of(theirs.begin(), theirs.end(),
-                       [&](const Value* other) { return other->name() == input->name(); });
+    return std::ranges::count(theirs, namesakes.of(input->name()), &Value::name) > 0;
   };
   const bool goesByPosition = ours.size() == theirs.size() && !std::all_of(ours.begin(), ours.end(), isShared);
   options.inputs.clear();
@@ -39,9 +58,10 @@ RunOptions optionsForSecond(const ModelRun& run, const Model& first, const Model
   options.fillsInputs = true;
   for (const auto& [input, datum] : run.inputs()) {
     const size_t position = std::find(ours.begin(), ours.end(), input) - ours.begin();
-    const Value* target = goesByPosition && position < ours.size() ? theirs[position] : input;
+    const bool hasTwinInPlace = goesByPosition && position < ours.size();
+    const std::string_view name = hasTwinInPlace ? theirs[position]->name() : namesakes.of(input->name());
     if (goesByPosition || input->isWeight() || isShared(input))
-      options.inputs.push_back({std::string(target->name()), compute::tensorOf(datum.array)});
+      options.inputs.push_back({std::string(name), compute::tensorOf(datum.array)});
   }
   return options;
 }
@@ -61,13 +81,13 @@ std::pair<std::vector<StateSlot>, std::vector<StateSlot>> commonState(const Mode
 }
 
 /// For each of `expected`, the position of its namesake in `actual`. Empty unless the names pair off.
-std::vector<size_t> positionsOfNamesakes(const std::vector<NamedDatum>& expected,
-                                         const std::vector<NamedDatum>& actual) {
+std::vector<size_t> positionsOfNamesakes(const std::vector<NamedDatum>& expected, const std::vector<NamedDatum>& actual,
+                                         const Namesakes& namesakes) {
   ViewMap<size_t> unpaired;
   for (size_t i = 0; i < actual.size(); ++i) unpaired.emplace(actual[i].name, i);
   std::vector<size_t> positions;
   for (const NamedDatum& output : expected) {
-    const auto namesake = unpaired.extract(output.name);
+    const auto namesake = unpaired.extract(namesakes.of(output.name));
     if (!namesake) return {};
     positions.push_back(namesake.mapped());
   }
@@ -75,6 +95,21 @@ std::vector<size_t> positionsOfNamesakes(const std::vector<NamedDatum>& expected
 }
 
 OutputKeys outputKeysOf(const Model& model) { return semanticsOf(model.graph()).traits().outputKeys; }
+
+/// Where callers go by position, the same numbers may still reach them in other places.
+void warnIfCalledDifferently(const Model& first, const Model& second) {
+  if (first.info().format != second.info().format || outputKeysOf(first) != OutputKeys::Positions) return;
+  for (const auto& [subject, statement] : first.info().conventions) {
+    const auto theirs = second.info().conventions.find(subject);
+    if (theirs != second.info().conventions.end() && theirs->second != statement)
+      warn(subject, " differs between the two, which this does not compare");
+  }
+  const std::vector<const Value*> ours = userInputsOf(first.graph());
+  const std::vector<const Value*> theirs = userInputsOf(second.graph());
+  if (std::ranges::is_permutation(ours, theirs, {}, &Value::name, &Value::name) &&
+      !std::ranges::equal(ours, theirs, {}, &Value::name, &Value::name))
+    warn("the second model takes the same inputs in another order; they are passed by name");
+}
 
 /// Says so if agreement on `outputs` means nothing.
 void warnIfBlank(const std::vector<NamedDatum>& outputs) {
@@ -99,6 +134,7 @@ class RunComparer {
     const std::vector<NamedDatum> expected = runFirst();
     const std::vector<NamedDatum> actual = runSecond();
     warnIfBlank(expected);
+    warnIfCalledDifferently(first_, second_);
     RunComparison comparison{compareOutputs(expected, actual, {})};
     if (comparison.agrees()) return comparison;
     if (!options_.tolerance) comparison.outputs = compareOutputs(expected, actual, runFirstUnrounded());
@@ -135,7 +171,7 @@ class RunComparer {
     const compute::Budget budget(options_.limits.bytes, options_.limits.steps, 0);
     std::vector<Compared> outputs;
     const std::vector<size_t> namesakes =
-        goesByNames() ? positionsOfNamesakes(expected, actual) : std::vector<size_t>();
+        goesByNames() ? positionsOfNamesakes(expected, actual, Namesakes(first_, second_)) : std::vector<size_t>();
     for (size_t i = 0; i < std::min(expected.size(), actual.size()); ++i) {
       const size_t twin = namesakes.empty() ? i : namesakes[i];
       const Datum* exact = i < unrounded.size() ? &unrounded[i].datum : nullptr;

@@ -112,7 +112,9 @@ class RunTest(GmTest):
         self.assertEqual([output["same"] for output in outputs], [True, False])
         self.assertTrue(outputs[1]["name"].startswith("second/"))
         done = self.run_gm("diff", "--run", right, wrong, "--outputs", "relu_1")
-        self.assertIn(b"'second' is not compared", done.stderr)
+        self.assertIn(b"'second' is left out", done.stderr)
+        self.assertIn(b"'second' is left out", self.run_gm("diff", right, wrong).stderr)
+        self.assertIn(b"only the second model has it", self.run_gm("diff", "--run", "model.pt2", right).stdout)
 
     def test_diff_warns_of_an_output_without_numbers(self):
         self.write("nan.txt", SQUARES.replace(b"Neg(%x)", b"Log(Neg(Exp(%x)))"))

@@ -48,5 +48,13 @@ TEST(ComparingRuns, OutputsArePairedAsCallersFindThem) {
   EXPECT_FALSE(agrees("onnx(17)", "Neg", "Abs", /*swapsNames=*/true));
 }
 
+TEST(ComparingRuns, SignaturesSayWhichOutputsArePaired) {
+  const auto first = twoOutputs("tensorflow", "Neg", "Abs", "%a, %b");
+  const auto second = first->clone();
+  first->info().portNames = {{"p", "a"}, {"q", "b"}};
+  second->info().portNames = {{"p", "b"}, {"q", "a"}};
+  EXPECT_FALSE(must(compareRuns(*first, *second)).agrees());
+}
+
 }  // namespace
 }  // namespace graphmatch

@@ -10,6 +10,7 @@ namespace gm {
 Exit run(const CheckOptions& options) {
   const std::vector<graphmatch::Rule> supported = orFail(graphmatch::loadSupported(options.supported));
   const graphmatch::Model& model = readModel(options.input);
+  if (!holdsAllPrograms(model)) warnOfOtherPrograms(model, options.input);
   const graphmatch::SupportReport report = orFail(graphmatch::checkSupport(model, supported), options.input.path);
   if (options.output.given()) {
     std::vector<std::vector<const graphmatch::Node*>> groups;

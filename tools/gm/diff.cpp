@@ -1,13 +1,13 @@
 #include "graphmatch/diff/diff.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <limits>
 
 #include "commands.h"
 #include "console.h"
 #include "failure.h"
 #include "files.h"
-#include "graphmatch/base/logger.h"
-#include "graphmatch/base/messages.h"
 #include "graphmatch/run/run.h"
 #include "reports.h"
 
@@ -21,7 +21,8 @@ bool canCompareAllPrograms(const DiffOptions& options) {
   const FeedOptions& feed = options.feed;
   const bool namesValues = !filesOf(feed).empty() || !feed.run.outputs.empty() || !feed.run.dims.empty();
   std::error_code ignored;
-  return !namesValues && std::filesystem::is_regular_file(options.first.path, ignored) &&
+  return !namesValues && options.first.load.program.empty() &&
+         std::filesystem::is_regular_file(options.first.path, ignored) &&
          std::filesystem::is_regular_file(options.second.path, ignored);
 }
 
@@ -41,16 +42,30 @@ void addComparisonOf(const std::string& program, DiffOptions options, RunCompari
   whole.firstDifference->name.insert(0, program + "/");
 }
 
+void addOtherPrograms(const graphmatch::Model& first, const graphmatch::Model& second, const DiffOptions& options,
+                      RunComparison& whole) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const std::vector<std::string>& ofFirst = first.info().otherPrograms;
+  const std::vector<std::string>& ofSecond = second.info().otherPrograms;
+  for (const std::string& program : ofFirst) {
+    if (std::ranges::count(ofSecond, program) > 0) {
+      addComparisonOf(program, options, whole);
+    } else {
+      whole.outputs.push_back({program + "/", kInfinity, "only the first model has it"});
+    }
+  }
+  for (const std::string& program : ofSecond) {
+    if (std::ranges::count(ofFirst, program) == 0)
+      whole.outputs.push_back({program + "/", kInfinity, "only the second model has it"});
+  }
+}
+
 Exit compareNumbers(const graphmatch::Model& first, const graphmatch::Model& second, const DiffOptions& options) {
   RunComparison comparison = orFail(graphmatch::compareRuns(first, second, readFeed(options.feed)));
-  const bool wantsAll = options.first.load.program.empty() && first.info().format == second.info().format;
-  for (const std::string& program : first.info().otherPrograms) {
-    if (wantsAll && canCompareAllPrograms(options)) {
-      addComparisonOf(program, options, comparison);
-    } else if (options.first.load.program.empty()) {
-      const std::string hint = graphmatch::quote(program) + " is not compared; compare it with --model";
-      graphmatch::Logger::instance().log(graphmatch::LogLevel::Warning, hint);
-    }
+  if (first.info().format == second.info().format && canCompareAllPrograms(options)) {
+    addOtherPrograms(first, second, options, comparison);
+  } else {
+    warnOfOtherPrograms(first, options.first);
   }
   print(options.json ? comparisonAsJson(comparison) : comparisonAsText(comparison));
   return comparison.agrees() ? Exit::Done : Exit::Missed;
@@ -62,6 +77,7 @@ Exit run(const DiffOptions& options) {
   const graphmatch::Model& first = readModel(options.first);
   const graphmatch::Model& second = readModel(options.second);
   if (options.run) return compareNumbers(first, second, options);
+  if (!holdsAllPrograms(first)) warnOfOtherPrograms(first, options.first);
   const graphmatch::ModelDiff diff = orFail(graphmatch::compareModels(first, second));
   if (!options.folder.empty()) {
     Outputs outputs(first, options.first);

@@ -36,6 +36,16 @@ Model& readModel(const InputOptions& input) {
   return *kept->emplace_back(orFail(graphmatch::loadModel(input.path, input.load)));
 }
 
+bool holdsAllPrograms(const Model& model) { return model.functions().size() >= model.info().otherPrograms.size(); }
+
+void warnOfOtherPrograms(const Model& model, const InputOptions& input) {
+  if (!input.load.program.empty()) return;
+  for (const std::string& program : model.info().otherPrograms) {
+    const std::string text = graphmatch::quote(program) + " is left out; choose it with --model";
+    graphmatch::Logger::instance().log(graphmatch::LogLevel::Warning, text);
+  }
+}
+
 graphmatch::RunOptions readFeed(const FeedOptions& feed) {
   graphmatch::RunOptions options = feed.run;
   for (const std::string& path : feed.archives) {

@@ -14,6 +14,12 @@ namespace gm {
 /// The model lives until the process ends, which frees it faster than its destructor would.
 graphmatch::Model& readModel(const InputOptions& input);
 
+/// Whether the further programs of its file are functions of `model`, as a .tflite's signatures are.
+bool holdsAllPrograms(const graphmatch::Model& model);
+
+/// For a command that covers only one program, unless the user chose it.
+void warnOfOtherPrograms(const graphmatch::Model& model, const InputOptions& input);
+
 /// `feed.run` with the arrays of the files that `feed` names; and the paths of those.
 graphmatch::RunOptions readFeed(const FeedOptions& feed);
 std::vector<std::string> filesOf(const FeedOptions& feed);
