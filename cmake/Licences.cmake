@@ -1,7 +1,7 @@
 # A header of each library that is compiled in.
 set(GRAPHMATCH_HEADER_LIBRARIES CLI/CLI.hpp Eigen/Core flatbuffers/flatbuffers.h nlohmann/json.hpp utf8cpp/utf8.h)
 
-# graphmatch_copy_licences(<folder> <name of a file of a library>...) copies the licence of each library's Debian package
+# graphmatch_copy_licences(<folder> <file of a library>...) copies the licence of each library's Debian package
 # into the folder, under the name of the package. It warns of a library that has none.
 function(graphmatch_copy_licences folder)
   file(MAKE_DIRECTORY "${folder}")

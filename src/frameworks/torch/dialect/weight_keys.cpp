@@ -10,9 +10,15 @@
 namespace graphmatch::aten {
 namespace {
 
-/// Attributes of a GraphModule that a weight might well be called after.
+/// The attributes of the module of an exported program, other than Python's builtins, hooks and most private ones.
 constexpr std::string_view kModuleAttributes =
-    "apply bfloat16 buffers children code cpu cuda double forward graph half meta modules parameters to train training";
+    "T_destination add_module add_submodule apply bfloat16 buffers call_super_init children code cpu cuda "
+    "delete_all_unused_submodules delete_submodule double dump_patches extra_repr forward get_buffer get_extra_state "
+    "get_parameter get_submodule graph half ipu load_state_dict meta modules mtia named_buffers named_children "
+    "named_modules named_parameters parameters print_readable range_constraints recompile requires_grad_ "
+    "set_extra_state set_submodule shape_env share_memory state_dict to to_empty to_folder train training "
+    "validate_inputs xpu zero_grad register_buffer register_module register_parameter "
+    "_apply _buffers _code _graph _guards_fn _in_spec _modules _out_spec _parameters _version";
 
 /// `a` and `a.b`, for `a.b.c`.
 std::vector<std::string_view> modulesAbove(std::string_view key) {
