@@ -34,6 +34,12 @@ std::unique_ptr<Model> rowNet(const std::string& layers) {
   return must(opened("input: 'x' input_shape { dim: [1, 2] }\n" + layers));
 }
 
+/// Its input has no shape, so a rule may change its window.
+std::unique_ptr<Model> poolingWith(std::string_view params) {
+  return netOf(layer("u", "OfUnknownShape", "x", "u"),
+               layer("p", "Pooling", "u", "p", cat("pooling_param { kernel_size: 3 ", params, " }")));
+}
+
 TEST(CaffeRules, TheFactorDividesBothStatistics) {
   const auto model = reloaded(*folded(rowNet(productLayer() + normLayer("2"))));
   EXPECT_THAT(numbersOf(*model, "fc", 1), ElementsAre(0.5, 1, 0.75, 1));
@@ -76,22 +82,18 @@ TEST(CaffeRules, ALayerOfAnotherTypeKeepsTheWeightThatItShared) {
 }
 
 TEST(CaffeRules, WritesOneFormOfEachParam) {
-  const auto pooling = [](std::string_view params) {
-    return netOf(layer("u", "OfUnknownShape", "x", "u"),
-                 layer("p", "Pooling", "u", "p", cat("pooling_param { kernel_size: 3 ", params, " }")));
-  };
   const std::string_view old = "Pooling(%x, pool=\"MAX\", kernel_size=3, pad=$p, pad_h=$h, pad_w=$w)";
   const std::string_view average = "Pooling(%x, pool=\"AVE\", kernel_size=3, pad=$p, pad_h=$h, pad_w=$w)";
   const auto averaged = [&](std::string_view params) {
-    const auto model = pooling(params);
+    const auto model = poolingWith(params);
     must(applyRules(*model, ruleOf(old, average)));
     return prototxtOf(*model);
   };
   EXPECT_THAT(averaged("pad: 1"), AllOf(HasSubstr("AVE"), HasSubstr("pad: 1"), Not(HasSubstr("pad_h"))));
   EXPECT_THAT(averaged("pad_h: 1 pad_w: 0"), AllOf(HasSubstr("AVE"), HasSubstr("pad_w: 0"), Not(HasSubstr("pad:"))));
-  EXPECT_THAT(refusalsOf(*pooling(""), ruleOf(old, "Pooling(%x, kernel_size=3, kernel_h=3, kernel_w=3)")),
+  EXPECT_THAT(refusalsOf(*poolingWith(""), ruleOf(old, "Pooling(%x, kernel_size=3, kernel_h=3, kernel_w=3)")),
               HasSubstr("but not both"));
-  EXPECT_THAT(refusalsOf(*pooling(""), ruleOf(old, "Pooling(%x, kernel_size=3, global_pooling=true)")),
+  EXPECT_THAT(refusalsOf(*poolingWith(""), ruleOf(old, "Pooling(%x, kernel_size=3, global_pooling=true)")),
               HasSubstr("takes no kernel"));
 }
 
@@ -153,10 +155,6 @@ TEST(CaffeRules, LayersWhoseWeightsAreMissingAreNotAlike) {
                            layer("d", "LSTM", "x", "d"), layer("sum", "Eltwise", "a b c d", "sum"));
   ASSERT_OK(simplify(*model));
   EXPECT_EQ(model->graph().size(), 5);
-}
-
-std::unique_ptr<Model> poolingWith(std::string_view params) {
-  return netOf(layer("p", "Pooling", "x", "p", cat("pooling_param { kernel_size: 3 ", params, " }")));
 }
 
 TEST(CaffeRules, APatternSeesAStrideOrAPaddingInEitherForm) {
