@@ -5,9 +5,9 @@
 #include "compute/budget.h"
 #include "compute/functions.h"
 #include "compute/rounding.h"
-#include "compute/tensors.h"
 #include "graphmatch/run/run.h"
 #include "run/closeness.h"
+#include "run/counterparts.h"
 #include "run/model_run.h"
 
 namespace graphmatch {
@@ -23,92 +23,6 @@ auto about(const Model& model, std::string_view role, const Work& work) {
   return inContext(
       [&] { return file.empty() ? cat("the ", role, " model") : cat("the ", role, " model, ", printable(file)); },
       work);
-}
-
-/// What the second model calls an input or an output of the first: the same, unless their signatures say otherwise.
-class Namesakes {
- public:
-  Namesakes(const Model& first, const Model& second) {
-    for (const auto& [port, name] : first.info().portNames) {
-      const auto theirs = second.info().portNames.find(port);
-      if (theirs != second.info().portNames.end()) byPorts_.emplace(name, theirs->second);
-    }
-  }
-
-  std::string_view of(std::string_view name) const {
-    const auto found = byPorts_.find(name);
-    return found == byPorts_.end() ? name : found->second;
-  }
-
- private:
-  ViewMap<std::string_view> byPorts_;
-};
-
-/// `options` with the inputs that the first model got, under the second one's names.
-RunOptions optionsForSecond(const ModelRun& run, const Model& first, const Model& second, RunOptions options) {
-  const std::vector<const Value*> ours = userInputsOf(first.graph());
-  const std::vector<const Value*> theirs = userInputsOf(second.graph());
-  const Namesakes namesakes(first, second);
-  const auto isShared = [&](const Value* input) {
-    return std::ranges::count(theirs, namesakes.of(input->name()), &Value::name) > 0;
-  };
-  const bool goesByPosition = ours.size() == theirs.size() && !std::all_of(ours.begin(), ours.end(), isShared);
-  options.inputs.clear();
-  options.dims.clear();
-  options.fillsInputs = true;
-  for (const auto& [input, datum] : run.inputs()) {
-    const size_t position = std::find(ours.begin(), ours.end(), input) - ours.begin();
-    const bool hasTwinInPlace = goesByPosition && position < ours.size();
-    const std::string_view name = hasTwinInPlace ? theirs[position]->name() : namesakes.of(input->name());
-    if (goesByPosition || input->isWeight() || isShared(input))
-      options.inputs.push_back({std::string(name), compute::tensorOf(datum.array)});
-  }
-  return options;
-}
-
-/// The slots that both models have under one name, and that either changes.
-std::pair<std::vector<StateSlot>, std::vector<StateSlot>> commonState(const Model& first, const Model& second) {
-  ViewMap<StateSlot> ofSecond;
-  for (const StateSlot& slot : stateSlotsOf(second)) ofSecond.emplace(slot.name, slot);
-  std::pair<std::vector<StateSlot>, std::vector<StateSlot>> common;
-  for (const StateSlot& slot : stateSlotsOf(first)) {
-    const auto other = ofSecond.find(slot.name);
-    if (other == ofSecond.end() || !(slot.changes || other->second.changes)) continue;
-    common.first.push_back(slot);
-    common.second.push_back(other->second);
-  }
-  return common;
-}
-
-/// For each of `expected`, the position of its namesake in `actual`. Empty unless the names pair off.
-std::vector<size_t> positionsOfNamesakes(const std::vector<NamedDatum>& expected, const std::vector<NamedDatum>& actual,
-                                         const Namesakes& namesakes) {
-  ViewMap<size_t> unpaired;
-  for (size_t i = 0; i < actual.size(); ++i) unpaired.emplace(actual[i].name, i);
-  std::vector<size_t> positions;
-  for (const NamedDatum& output : expected) {
-    const auto namesake = unpaired.extract(namesakes.of(output.name));
-    if (!namesake) return {};
-    positions.push_back(namesake.mapped());
-  }
-  return positions.size() == actual.size() ? positions : std::vector<size_t>();
-}
-
-OutputKeys outputKeysOf(const Model& model) { return semanticsOf(model.graph()).traits().outputKeys; }
-
-/// Where callers go by position, the same numbers may still reach them in other places.
-void warnIfCalledDifferently(const Model& first, const Model& second) {
-  if (first.info().format != second.info().format || outputKeysOf(first) != OutputKeys::Positions) return;
-  for (const auto& [subject, statement] : first.info().conventions) {
-    const auto theirs = second.info().conventions.find(subject);
-    if (theirs != second.info().conventions.end() && theirs->second != statement)
-      warn(subject, " differs between the two, which this does not compare");
-  }
-  const std::vector<const Value*> ours = userInputsOf(first.graph());
-  const std::vector<const Value*> theirs = userInputsOf(second.graph());
-  if (std::ranges::is_permutation(ours, theirs, {}, &Value::name, &Value::name) &&
-      !std::ranges::equal(ours, theirs, {}, &Value::name, &Value::name))
-    warn("the second model takes the same inputs in another order; they are passed by name");
 }
 
 /// Says so if agreement on `outputs` means nothing.
@@ -158,26 +72,17 @@ class RunComparer {
         .value_or(std::vector<NamedDatum>());
   }
 
-  bool goesByNames() const {
-    return outputKeysOf(first_) != OutputKeys::Positions && outputKeysOf(second_) != OutputKeys::Positions;
-  }
-
-  bool goesByPositions() const {
-    return outputKeysOf(first_) != OutputKeys::Names && outputKeysOf(second_) != OutputKeys::Names;
-  }
-
   std::vector<Compared> compareOutputs(const std::vector<NamedDatum>& expected, const std::vector<NamedDatum>& actual,
                                        const std::vector<NamedDatum>& unrounded) const {
     const compute::Budget budget(options_.limits.bytes, options_.limits.steps, 0);
     std::vector<Compared> outputs;
-    const std::vector<size_t> namesakes =
-        goesByNames() ? positionsOfNamesakes(expected, actual, Namesakes(first_, second_)) : std::vector<size_t>();
-    for (size_t i = 0; i < std::min(expected.size(), actual.size()); ++i) {
-      const size_t twin = namesakes.empty() ? i : namesakes[i];
+    const std::vector<size_t> twins = twinsOfOutputs(first_, expected, second_, actual);
+    for (size_t i = 0; i < twins.size(); ++i) {
+      const size_t twin = twins[i];
       const Datum* exact = i < unrounded.size() ? &unrounded[i].datum : nullptr;
       const Closeness closeness = compareResults(expected[i].datum, actual[twin].datum, options_.tolerance, exact);
       Compared& output = outputs.emplace_back(Compared{expected[i].name, closeness.largestError, closeness.difference});
-      if (twin != i && output.difference.empty() && goesByPositions())
+      if (twin != i && output.difference.empty() && bothOrderOutputs(first_, second_))
         output.difference = cat("it is output ", twin, " of the second model, not ", i);
     }
     for (size_t i = outputs.size(); i < expected.size(); ++i)

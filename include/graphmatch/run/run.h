@@ -91,9 +91,9 @@ struct RunComparison {
   bool agrees() const;
 };
 
-/// Runs both models on the inputs of the first, and compares their outputs, and then the inputs and
-/// buffers that either changes. The second takes its inputs by name, or by position if its names are others. Outputs
-/// are paired in order, unless they have the same names in another order and callers go by those names.
+/// Runs both models on the inputs of the first, and compares their outputs, and then the inputs and buffers that either
+/// changes. The second takes its inputs by name, or by position if its names are others. Outputs are paired in order,
+/// unless they have the same names in another order and callers go by those names.
 absl::StatusOr<RunComparison> compareRuns(const Model& first, const Model& second, const RunOptions& options = {});
 
 }  // namespace graphmatch
