@@ -4,50 +4,33 @@ Each job takes a size and a scratch folder, writes its inputs there, and returns
 """
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "cli"))
+
+from onnx_bytes import FLOAT, field, repeated  # noqa: E402
+
 # A JSON plugin file has at most 256 KB.
 PLUGINS_PER_FILE = 2000
-ONNX_FLOAT = 1
-
-
-def _varint(number: int) -> bytes:
-    encoded = bytearray()
-    while number >= 0x80:
-        encoded.append(number & 0x7F | 0x80)
-        number >>= 7
-    encoded.append(number)
-    return bytes(encoded)
-
-
-def _field(number: int, content: int | str | bytes) -> bytes:
-    """One field of a Protobuf message."""
-    if isinstance(content, int):
-        return _varint(number << 3) + _varint(content)
-    data = content.encode() if isinstance(content, str) else content
-    return _varint(number << 3 | 2) + _varint(len(data)) + data
-
-
-def _repeated(number: int, items: Iterable[str | bytes]) -> bytes:
-    return b"".join(_field(number, item) for item in items)
 
 
 def _node(op: str, operands: Sequence[str], results: Sequence[str], name: str = "") -> bytes:
-    return _repeated(1, operands) + _repeated(2, results) + _field(3, name) + _field(4, op)
+    return repeated(1, operands) + repeated(2, results) + field(3, name) + field(4, op)
 
 
 def _vector(name: str, length: int) -> bytes:
     """The declaration of a vector of floats."""
-    shape = _field(1, _field(1, length))
-    tensor_type = _field(1, ONNX_FLOAT) + _field(2, shape)
-    return _field(1, name) + _field(2, _field(1, tensor_type))
+    shape = field(1, field(1, length))
+    tensor_type = field(1, FLOAT) + field(2, shape)
+    return field(1, name) + field(2, field(1, tensor_type))
 
 
 def _write_onnx(path: Path, nodes: Iterable[bytes], outputs: Iterable[bytes], input_length: int = 1) -> str:
     """Writes a model of opset 12 whose one input is the vector `x`, and returns its path."""
-    graph = _repeated(1, nodes) + _field(2, "main") + _field(11, _vector("x", input_length)) + _repeated(12, outputs)
-    path.write_bytes(_field(1, 8) + _field(7, graph) + _field(8, _field(2, 12)))
+    graph = repeated(1, nodes) + field(2, "main") + field(11, _vector("x", input_length)) + repeated(12, outputs)
+    path.write_bytes(field(1, 8) + field(7, graph) + field(8, field(2, 12)))
     return str(path)
 
 
