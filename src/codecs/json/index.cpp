@@ -70,6 +70,8 @@ class JsonDocument::Indexer {
   /// Lists `value` and its children, and returns where it ends.
   uint32_t index(simdjson::ondemand::value& value, uint32_t key, int depth) {
     std::string_view token = value.raw_json_token();
+    // If the text ends early, simdjson takes the byte after it for a token. In an archive, that may well be a comma.
+    if (offsetOf(token.data()) >= text_.size()) check(simdjson::TAPE_ERROR);
     prefetchAfter(offsetOf(token.data()));
     while (!token.empty() && isSpace(token.back())) token.remove_suffix(1);
     if (token.empty()) check(simdjson::TAPE_ERROR);

@@ -42,6 +42,16 @@ TEST(Pt2Json, RefusesMalformedEscapes) {
   }
 }
 
+TEST(Pt2Json, WhatFollowsTheTextIsNoPartOfIt) {
+  for (const std::string_view text : {R"({"a":[{})", R"({"a":{"b":{})", R"([[[])", R"([{"a":[])"}) {
+    for (const char next : std::string_view(R"(,:"{}[]1 )")) {
+      const Bytes file(std::string(text) + std::string(256, next));
+      EXPECT_ERROR(statusOf([&] { const JsonDocument document(file.slice(0, text.size())); }), "corrupt")
+          << text << next;
+    }
+  }
+}
+
 TEST(Pt2Json, RefusesWhatIsNotJson) {
   for (const std::string_view text : {"", "1", "{", "[1,]", "[1 2]", "[}", R"({"a"})", R"({"a":})", "[nul]", "{} {}",
                                       R"(["a":1])", R"({"a":1,})", "[[]", "[1x]", R"(["a" "b"])", "[\"\xff\"]"}) {
