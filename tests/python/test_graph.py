@@ -10,6 +10,15 @@ from support import CHAIN, DETECTOR, FIXTURES, MODEL, Case, ops
 
 
 class WalkingTest(Case):
+    def test_the_outputs_have_the_loss_but_no_gradient(self):
+        model = graphmatch.load(b"""dialect aten
+graph(%x: f32[2]):
+    %loss = aten.sum.default(%x)
+    %slope = aten.ones_like.default(%x)
+    return (loss_output=%loss, "gradient_to_user_input:x"=%slope)
+""")
+        self.assertEqual([value.name for value in model.graph.outputs], ["loss"])
+
     def test_nodes_and_values(self):
         model = graphmatch.load(CHAIN)
         first, second, third = model.graph.nodes
