@@ -42,6 +42,11 @@ bool surelyHasNoWeights(const Node& layer) {
   return isAmong(type, kWithoutWeights) || (isAmong(type, kOfTwoOperands) && layer.operands().size() > 1);
 }
 
+bool bringsWeights(const Node& layer) {
+  const auto isWeight = [](const Argument& argument) { return argument.term.asTensor() != nullptr; };
+  return std::ranges::any_of(layer.arguments(), isWeight);
+}
+
 bool hasScales(const Value& blob) {
   return isQuantised(blob.producer()) || std::ranges::any_of(blob.uses(), isQuantised, &Use::user);
 }

@@ -8,6 +8,9 @@ namespace graphmatch::tnn {
 bool surelyHasWeights(const Node& layer);
 bool surelyHasNoWeights(const Node& layer);
 
+/// Whether `layer` has weights among its arguments, as one from a host converter does.
+bool bringsWeights(const Node& layer);
+
 /// Whether a quantised layer reads or writes `blob`, which then has scales.
 bool hasScales(const Value& blob);
 

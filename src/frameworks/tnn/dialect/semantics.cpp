@@ -52,10 +52,8 @@ class TnnSemantics final : public Semantics {
 
   bool commutes(const Node& node) const override { return node.op() == "Add" || node.op() == "Mul"; }
 
-  /// A host converter's layer has its weights as arguments.
   bool mayHaveHiddenWeights(const Node& call) const override {
-    const auto isWeight = [](const Argument& argument) { return argument.term.asTensor() != nullptr; };
-    return !surelyHasNoWeights(call) && std::ranges::none_of(call.arguments(), isWeight);
+    return !surelyHasNoWeights(call) && !bringsWeights(call);
   }
 
   Kernel kernelFor(std::string_view /*op*/) const override { return refuseToEvaluate; }

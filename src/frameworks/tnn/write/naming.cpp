@@ -6,6 +6,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "base/string_map.h"
+#include "frameworks/tnn/dialect/resources.h"
 #include "frameworks/tnn/file/envelope.h"
 #include "frameworks/tnn/file/tokens.h"
 #include "ir/names.h"
@@ -84,8 +85,7 @@ class Ancestry {
  private:
   /// A merged operator that is named after a member stands for it, unless it brings weights of its own.
   bool claimIfWrapped(const Node& erased, const Node& heir) {
-    const auto isWeight = [](const Argument& argument) { return argument.term.asTensor() != nullptr; };
-    return std::none_of(heir.arguments().begin(), heir.arguments().end(), isWeight) && unclaimed_.erase(&erased);
+    return !bringsWeights(heir) && unclaimed_.erase(&erased);
   }
 
   static bool areAlike(const Node& erased, const Node& heir) {

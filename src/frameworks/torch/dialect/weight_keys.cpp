@@ -20,14 +20,6 @@ constexpr std::string_view kModuleAttributes =
     "validate_inputs xpu zero_grad register_buffer register_module register_parameter "
     "_apply _buffers _code _graph _guards_fn _in_spec _modules _out_spec _parameters _version";
 
-/// `a` and `a.b`, for `a.b.c`.
-std::vector<std::string_view> modulesAbove(std::string_view key) {
-  std::vector<std::string_view> modules;
-  for (size_t dot = key.find('.'); dot != std::string_view::npos; dot = key.find('.', dot + 1))
-    modules.push_back(key.substr(0, dot));
-  return modules;
-}
-
 ViewSet modulesOf(const Graph& graph) {
   ViewSet modules;
   for (const Value* input : graph.inputs()) {
@@ -41,6 +33,13 @@ ViewSet modulesOf(const Graph& graph) {
 }
 
 }  // namespace
+
+std::vector<std::string_view> modulesAbove(std::string_view key) {
+  std::vector<std::string_view> modules;
+  for (size_t dot = key.find('.'); dot != std::string_view::npos; dot = key.find('.', dot + 1))
+    modules.push_back(key.substr(0, dot));
+  return modules;
+}
 
 std::string legalAttribute(std::string_view part) {
   if (!part.empty() && part.find_first_not_of("0123456789") == std::string_view::npos) return std::string(part);

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <absl/status/status.h>
 
@@ -9,6 +10,9 @@
 
 // The key of a weight is a path of attributes, such as `head.bias`.
 namespace graphmatch::aten {
+
+/// `a` and `a.b`, for `a.b.c`.
+std::vector<std::string_view> modulesAbove(std::string_view key);
 
 /// `part`, changed as little as needed to be the name of a submodule or a tensor.
 std::string legalAttribute(std::string_view part);

@@ -115,9 +115,7 @@ std::vector<std::string_view> WeightPlan::allKeysOf(const Value* added) const {
 
 void WeightPlan::reserveKey(std::string_view key) {
   keys_.emplace(key);
-  for (size_t dot = key.find('.'); dot != std::string_view::npos; dot = key.find('.', dot + 1)) {
-    modules_.emplace(key.substr(0, dot));
-  }
+  for (const std::string_view module : aten::modulesAbove(key)) modules_.emplace(module);
 }
 
 /// A key is a path of attributes, so it may neither lead through a tensor nor end at a module.
